@@ -105,7 +105,9 @@ def warn(message: str) -> None:
 
 
 _CHECK = re.compile(r"Check '(?P<condition>.*?)' failed at \S+?:\d+:?", re.DOTALL)
-_NOISE = re.compile(r"Exception from \S+?:\d+:?|While validating node .*?with friendly_name '.*?':\n", re.DOTALL)
+_NOISE = re.compile(
+    r"Exception from \S+?:\d+:?|While validating node .*?with friendly_name '.*?':\n", re.DOTALL
+)
 
 
 def plain_reason(error: BaseException) -> str:

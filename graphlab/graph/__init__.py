@@ -1,0 +1,1 @@
+"""The model as a graph of named nodes: the index, handles on it, and questions about it."""

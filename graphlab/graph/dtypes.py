@@ -1,0 +1,60 @@
+"""OpenVINO's element types and shapes as NumPy users know them."""
+
+import numpy as np
+import openvino as ov
+
+Shape = tuple[int | None, ...]
+
+_NUMPY = {
+    "boolean": np.dtype(bool),
+    **{f"f{bits}": np.dtype(f"float{bits}") for bits in (16, 32, 64)},
+    **{f"i{bits}": np.dtype(f"int{bits}") for bits in (8, 16, 32, 64)},
+    **{f"u{bits}": np.dtype(f"uint{bits}") for bits in (8, 16, 32, 64)},
+}
+
+TYPES: dict[str, ov.Type] = {
+    name: value
+    for name in dir(ov.Type)
+    if isinstance(value := getattr(ov.Type, name), ov.Type) and value.is_static()
+}
+
+
+def type_name(element: ov.Type) -> str:
+    """The short name that IR attributes use, such as `f32` or `boolean`."""
+    name: str = element.get_type_name()
+    return "boolean" if name == "char" else name
+
+
+def numpy_dtype(element: ov.Type) -> np.dtype | None:
+    """The same type in NumPy, or None for one that NumPy lacks, such as bf16 or u4."""
+    return _NUMPY.get(type_name(element))
+
+
+def holding_dtype(element: ov.Type) -> np.dtype:
+    """The smallest NumPy type that holds every value of `element` exactly."""
+    if (exact := numpy_dtype(element)) is not None:
+        return exact
+    if element.is_real() or type_name(element) == "nf4" or element.is_dynamic():
+        return np.dtype(np.float32)
+    return np.dtype(np.int8 if element.is_signed() else np.uint8)
+
+
+def shape_of(shape: ov.PartialShape) -> Shape | None:
+    """A tuple with None for each dynamic axis; None if even the rank is unknown."""
+    if shape.is_static:
+        return tuple(shape.to_shape())
+    if shape.rank.is_dynamic:
+        return None
+    return tuple(axis.get_length() if axis.is_static else None for axis in shape)
+
+
+def spell_shape(shape: Shape | None) -> str:
+    """A shape as messages show it: `[?, 3, 32, 32]`."""
+    if shape is None:
+        return "[...]"
+    return "[" + ", ".join("?" if axis is None else str(axis) for axis in shape) + "]"
+
+
+def spell_output(output: ov.Output) -> str:
+    """A tensor's type and shape as messages show them: `f32 [?, 3, 32, 32]`."""
+    return f"{type_name(output.get_element_type())} {spell_shape(shape_of(output.get_partial_shape()))}"

@@ -1,0 +1,267 @@
+"""`Node`, `Tensor` and `Subgraph`: light views on the index that resolve by name."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import openvino as ov
+
+from graphlab.errors import NotFoundError
+from graphlab.graph.bodies import CONTROL_FLOW
+from graphlab.graph.boundary import boundary
+from graphlab.graph.dtypes import Shape, numpy_dtype, shape_of, spell_output, type_name
+from graphlab.graph.index import Entry, Graph, Ref
+from graphlab.graph.names import output_name, tensor_name
+from graphlab.graph.scopes import scopes
+from graphlab.graph.weights import read_value
+
+
+def _entry(graph: Graph, name: str) -> Entry:
+    if name not in graph.entries:
+        raise NotFoundError(f"The node {name!r} is no longer in the model: it was removed or renamed.")
+    return graph.entries[name]
+
+
+def attributes(entry: Entry) -> dict[str, Any]:
+    """A node's attributes, spelt as `replace` and `set_attrs` take them."""
+    if entry.type in CONTROL_FLOW:
+        return {}
+    if entry.type in ("Constant", "Parameter"):
+        output = entry.op.output(0)
+        return {"shape": shape_of(output.get_partial_shape()), "element_type": type_name(output.element_type)}
+    if entry.type in ("ReadValue", "Assign"):
+        return {"variable_id": entry.op.get_variable_id()}
+    return dict(entry.op.get_attributes())
+
+
+class Node:
+    """One operator, or one weight with whatever decompresses it.
+
+    A handle resolves by name: it follows a replacement, and raises `NotFoundError` once its node is gone.
+
+    >>> s = gl.example()
+    >>> conv = s.find(type="Convolution")[0]
+    >>> conv.type, conv.version, conv.attrs["dilations"]
+    ('Convolution', 'opset1', [1, 1])
+    """
+
+    __slots__ = ("_graph", "_name")
+
+    def __init__(self, graph: Graph, name: str) -> None:
+        self._graph = graph
+        self._name = name
+
+    @property
+    def _entry(self) -> Entry:
+        return _entry(self._graph, self._name)
+
+    @property
+    def name(self) -> str:
+        """Unique in the model, and the same on every load of one file."""
+        return self._name
+
+    @property
+    def type(self) -> str:
+        """OpenVINO's name for the operator, such as `"Convolution"`."""
+        return self._entry.type
+
+    @property
+    def version(self) -> str:
+        """The opset that introduced this version of the operator, such as `"opset1"`."""
+        entry = self._entry
+        return "opset1" if entry.type == "Constant" else str(entry.op.get_type_info().version_id)
+
+    @property
+    def attrs(self) -> dict[str, Any]:
+        """A copy of the attributes. `Session.set_attrs` changes them."""
+        return attributes(self._entry)
+
+    @property
+    def inputs(self) -> list["Tensor"]:
+        """The tensor at each input port."""
+        return [Tensor(self._graph, ref) for ref in self._entry.sources]
+
+    @property
+    def outputs(self) -> list["Tensor"]:
+        """The tensors that the node makes."""
+        return [Tensor(self._graph, ref) for ref in self._graph.outputs(self._entry.name)]
+
+    @property
+    def scope(self) -> str:
+        """The dotted path of the module that the node came from; empty if its name shows none."""
+        return scopes(self._graph)[self._entry.name]
+
+    @property
+    def parent(self) -> "Node | None":
+        """The If, Loop or TensorIterator whose body holds the node."""
+        parent = self._entry.parent
+        return None if parent is None else Node(self._graph, parent)
+
+    @property
+    def frozen(self) -> bool:
+        """Whether the node is frozen. A constant is also frozen if any of its readers is."""
+        return bool(self._graph.holders(self._entry.name))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and other._graph is self._graph and other._name == self._name
+
+    def __hash__(self) -> int:
+        return hash(self._name)
+
+    def __repr__(self) -> str:
+        entry = self._graph.entries.get(self._name)
+        return f"<{entry.type if entry else 'Removed node'} {self._name!r}>"
+
+
+class Tensor:
+    """One output of a node.
+
+    >>> image = gl.example().inputs[0]
+    >>> image.name, image.dtype, image.shape
+    ('image', dtype('float32'), (None, 3, 32, 32))
+    """
+
+    __slots__ = ("_graph", "_ref", "_result")
+
+    def __init__(self, graph: Graph, ref: Ref, result: str | None = None) -> None:
+        self._graph = graph
+        self._ref = ref
+        self._result = result  # Tells apart two model outputs that are one tensor.
+
+    @property
+    def _output(self) -> ov.Output:
+        name, index = self._ref
+        op = _entry(self._graph, name).op
+        if index >= op.get_output_size():
+            raise NotFoundError(f"The node {name!r} no longer has an output {index}.")
+        return op.output(index)
+
+    @property
+    def _result_now(self) -> str | None:
+        entry = self._graph.entries.get(self._result) if self._result else None
+        return self._result if entry and entry.sources == [self._ref] else None
+
+    @property
+    def name(self) -> str:
+        """A string that stands for this tensor wherever one is wanted."""
+        _entry(self._graph, self._ref[0])
+        result = self._result_now
+        return output_name(self._graph, result) if result else tensor_name(self._graph, self._ref)
+
+    @property
+    def node(self) -> Node:
+        """The node that makes the tensor."""
+        return Node(self._graph, self._ref[0])
+
+    @property
+    def index(self) -> int:
+        """Which of its node's outputs this is."""
+        return self._ref[1]
+
+    @property
+    def dtype(self) -> Any:
+        """A NumPy dtype; an `openvino.Type` for the types that NumPy lacks, such as bf16."""
+        element = self._output.get_element_type()
+        exact = numpy_dtype(element)
+        return element if exact is None else exact
+
+    @property
+    def shape(self) -> Shape | None:
+        """A tuple with None for each dynamic axis; None if even the number of axes is unknown."""
+        return shape_of(self._output.get_partial_shape())
+
+    @property
+    def nbytes(self) -> int | None:
+        """The size in memory, decompressed; None if the shape is dynamic."""
+        return tensor_bytes(self._output)
+
+    @property
+    def consumers(self) -> list[Node]:
+        """The nodes that read the tensor, each once, in topological order."""
+        graph = self._graph
+        _entry(graph, self._ref[0])
+        names = (name for name, _ in graph.readers(self._ref) if graph.entries[name].type != "Result")
+        return [Node(graph, name) for name in graph.sorted(names)]
+
+    @property
+    def value(self) -> np.ndarray | None:
+        """The decompressed, read-only array if the tensor is constant, or else None."""
+        entry = _entry(self._graph, self._ref[0])
+        return read_value(entry.op, self._ref[1]) if entry.constant else None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tensor) and other._graph is self._graph and other._ref == self._ref
+
+    def __hash__(self) -> int:
+        return hash(self._ref)
+
+    def __repr__(self) -> str:
+        try:
+            return f"<Tensor {self.name!r} {spell_output(self._output)}>"
+        except NotFoundError:
+            return f"<Removed tensor {self._ref[0]!r}>"
+
+
+def tensor_bytes(output: ov.Output) -> int | None:
+    shape, element = output.get_partial_shape(), output.get_element_type()
+    if shape.is_dynamic or element.is_dynamic():
+        return None
+    return (math.prod(shape.to_shape()) * int(element.bitwidth) + 7) // 8
+
+
+class Subgraph:
+    """Some nodes, taken as one piece.
+
+    >>> s = gl.example()
+    >>> piece = s.match("Convolution", "Add", "Relu")[0]
+    >>> [node.type for node in piece.nodes], len(piece.inputs), len(piece.outputs)
+    (['Convolution', 'Add', 'Relu'], 1, 1)
+    """
+
+    def __init__(self, graph: Graph, names: Iterable[str]) -> None:
+        """`names` must be distinct and in topological order."""
+        self._graph = graph
+        self._names = tuple(names)
+
+    @property
+    def nodes(self) -> list[Node]:
+        """The nodes in topological order."""
+        return [Node(self._graph, name) for name in self._names]
+
+    @property
+    def inputs(self) -> list[Tensor]:
+        """The non-constant tensors that the nodes read from outside."""
+        return [Tensor(self._graph, ref) for ref in self._boundary()[0]]
+
+    @property
+    def outputs(self) -> list[Tensor]:
+        """The tensors that are read outside, or that are model outputs."""
+        return [Tensor(self._graph, ref) for ref in self._boundary()[1]]
+
+    def _boundary(self) -> tuple[list[Ref], list[Ref]]:
+        return boundary(self._graph, [_entry(self._graph, name).name for name in self._names])
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self.nodes)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Subgraph) and other._graph is self._graph and other._names == self._names
+
+    def __hash__(self) -> int:
+        return hash(self._names)
+
+    def __repr__(self) -> str:
+        shown = [*map(repr, self._names[:2]), "...", repr(self._names[-1])] if len(self) > 4 else None
+        return f"<Subgraph of {len(self)}: {', '.join(shown or map(repr, self._names))}>"
+
+
+def model_inputs(graph: Graph) -> list[Tensor]:
+    return [Tensor(graph, (name, 0)) for name in graph.parameters]
+
+
+def model_outputs(graph: Graph) -> list[Tensor]:
+    return [Tensor(graph, graph.entries[name].sources[0], name) for name in graph.results]

@@ -1,0 +1,79 @@
+"""From what users pass (strings, handles, lists) to nodes and tensors of one graph."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from graphlab.errors import NotFoundError
+from graphlab.graph.handles import Node, Subgraph, Tensor
+from graphlab.graph.index import Graph
+from graphlab.graph.names import Meaning, input_name, is_node, meaning, not_found, output_name
+
+Target = str | Node | Tensor
+
+
+def resolve(graph: Graph, target: Any) -> Meaning:
+    """What a string or handle stands for. A handle from another session resolves by its name."""
+    if isinstance(target, str):
+        if found := meaning(graph, target):
+            return found
+        raise not_found(graph, target)
+    if isinstance(target, Node):
+        found = Meaning(target._name)
+    elif isinstance(target, Tensor):
+        found = Meaning(*target._ref, target._result_now if target._graph is graph else None)
+    else:
+        kind = type(target).__name__
+        raise NotFoundError(f"Expected a node, a tensor or the name of one, and got a value of type {kind}.")
+    if not is_node(graph, found.node) or (found.index or 0) >= len(graph.outputs(found.node)):
+        raise not_found(graph, found.node)
+    return found
+
+
+def node(graph: Graph, target: Target) -> Node:
+    """The node itself, or the one that makes the tensor."""
+    return Node(graph, resolve(graph, target).node)
+
+
+def tensor(graph: Graph, target: Target | Subgraph) -> Tensor:
+    """The tensor itself, or the only output of the node or subgraph."""
+    if isinstance(target, Subgraph):
+        outputs = subgraph(graph, target).outputs
+        if len(outputs) != 1:
+            raise NotFoundError(f"{target!r} has {len(outputs)} outputs. Pick one of its `outputs`.")
+        return outputs[0]
+    name, index, result = resolve(graph, target)
+    if index is None and (count := len(graph.outputs(name))) != 1:
+        raise NotFoundError(f"{name!r} has {count} outputs. Say which, as in {name + ':0'!r}.")
+    return Tensor(graph, (name, index or 0), result)
+
+
+def subgraph(graph: Graph, targets: Any) -> Subgraph:
+    """All the nodes that a target, a subgraph or nested lists of them stand for."""
+    names: list[str] = []
+    stack = [targets]
+    while stack:
+        item = stack.pop()
+        if isinstance(item, Iterable) and not isinstance(item, str | bytes):
+            stack += item
+        else:
+            names.append(resolve(graph, item).node)
+    return Subgraph(graph, graph.sorted(names))
+
+
+def parameter(graph: Graph, target: Target) -> str:
+    """The name of the Parameter behind a model input."""
+    name = resolve(graph, target).node
+    if name not in graph.parameters:
+        known = ", ".join(repr(input_name(graph, each)) for each in graph.parameters)
+        raise NotFoundError(f"{name!r} is not an input of the model. The inputs are {known or 'none'}.")
+    return name
+
+
+def result(graph: Graph, target: Target) -> str:
+    """The name of the Result behind a model output."""
+    found = tensor(graph, target)
+    for name in [found._result] if found._result else graph.results:
+        if graph.entries[name].sources == [found._ref]:
+            return name
+    known = ", ".join(repr(output_name(graph, each)) for each in graph.results)
+    raise NotFoundError(f"{found.name!r} is not an output of the model. The outputs are {known}.")

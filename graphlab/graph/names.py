@@ -1,0 +1,117 @@
+"""What a string means: model inputs and outputs first, then nodes, `node:index`, and other tensor names."""
+
+import difflib
+from typing import NamedTuple
+
+from graphlab.errors import NotFoundError
+from graphlab.graph.index import Graph, Ref
+
+
+class Meaning(NamedTuple):
+    """A node; with `index` if the string named a tensor, and `result` if it named a model output."""
+
+    node: str
+    index: int | None = None
+    result: str | None = None
+
+
+def input_name(graph: Graph, parameter: str) -> str:
+    """The name by which users feed a model input."""
+    names = graph.output((parameter, 0)).get_names()
+    return parameter if not names or parameter in names else min(names)
+
+
+def output_name(graph: Graph, result: str) -> str:
+    """The name by which users read a model output."""
+    names = graph.output((result, 0)).get_names()
+    return min(names) if names else f"output_{graph.results.index(result)}"
+
+
+def interface(graph: Graph) -> dict[str, Meaning]:
+    """Every name of every model input and output."""
+
+    def collect() -> dict[str, Meaning]:
+        meanings: dict[str, Meaning] = {}
+        for parameter in graph.parameters:
+            for name in graph.output((parameter, 0)).get_names() or [parameter]:
+                meanings.setdefault(name, Meaning(parameter, 0))
+        for number, result in enumerate(graph.results):
+            for name in graph.output((result, 0)).get_names() or [f"output_{number}"]:
+                meanings.setdefault(name, Meaning(*graph.entries[result].sources[0], result))
+        return meanings
+
+    return graph.cached("interface", collect)
+
+
+def tensor_names(graph: Graph) -> dict[str, Ref]:
+    """Every tensor name that OpenVINO holds. Where a body repeats one, the outer tensor wins."""
+
+    def collect() -> dict[str, Ref]:
+        refs: dict[str, Ref] = {}
+        for entry in graph.entries.values():
+            if entry.type == "Result":
+                continue
+            for index, output in enumerate(entry.op.outputs()):
+                for name in output.get_names():
+                    if entry.parent is None or name not in refs:
+                        refs[name] = (entry.name, index)
+        return refs
+
+    return graph.cached("tensor names", collect)
+
+
+def is_node(graph: Graph, name: str) -> bool:
+    """Whether users can see a node of this name. Results are part of the index only."""
+    return name in graph.entries and graph.entries[name].type != "Result"
+
+
+def meaning(graph: Graph, text: str) -> Meaning | None:
+    if found := interface(graph).get(text):
+        return found
+    if is_node(graph, text):
+        return Meaning(text)
+    name, _, index = text.rpartition(":")
+    if index.isdecimal() and is_node(graph, name) and int(index) < len(graph.outputs(name)):
+        return Meaning(name, int(index))
+    ref = tensor_names(graph).get(text)
+    return Meaning(*ref) if ref else None
+
+
+def not_found(graph: Graph, text: str) -> NotFoundError:
+    """The error for a string that means nothing, with the nearest names."""
+    known = [*interface(graph), *(name for name in graph.entries if is_node(graph, name))]
+    lowered = text.lower()
+    containing = sorted((name for name in known if lowered and lowered in name.lower()), key=len)
+    near = containing[:3] or difflib.get_close_matches(text, known[:20_000], n=3)
+    hint = (
+        f"Did you mean {' or '.join(map(repr, dict.fromkeys(near)))}?" if near else "`find` lists the nodes."
+    )
+    return NotFoundError(f"There is no node or tensor named {text!r}. {hint}")
+
+
+def spell_node(graph: Graph, name: str) -> str:
+    """A string that means this node, even where a model output has the same name."""
+    found = interface(graph).get(name)
+    return name if found is None or found.node == name else f"{name}:0"
+
+
+def spell_tensor(graph: Graph, ref: Ref) -> str:
+    """The shortest string that means this tensor and that is made of its node's name."""
+    name, index = ref
+    if len(graph.outputs(name)) == 1:
+        return spell_node(graph, name)
+    return f"{name}:{index}"
+
+
+def tensor_name(graph: Graph, ref: Ref) -> str:
+    """The tensor's own name if it has one that leads back to it, or else one made of its node's."""
+    if graph.entries[ref[0]].type == "Parameter" and graph.entries[ref[0]].parent is None:
+        return input_name(graph, ref[0])
+    for reader, _ in graph.readers(ref):
+        if graph.entries[reader].type == "Result" and graph.entries[reader].parent is None:
+            return output_name(graph, reader)
+    spelling = spell_tensor(graph, ref)
+    for name in sorted(graph.output(ref).get_names()):
+        if name == spelling or ((found := meaning(graph, name)) and found[:2] == ref):
+            return name
+    return spelling

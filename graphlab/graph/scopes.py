@@ -1,0 +1,58 @@
+"""The module that each node came from, read from the names that converters leave."""
+
+import re
+from functools import lru_cache
+from os.path import commonprefix
+
+from graphlab.graph.index import Graph
+
+_MADE_UP = re.compile(r"[A-Z][A-Za-z0-9]*(_\d+)+|\d+")
+
+
+@lru_cache(maxsize=1 << 16)
+def stated_scope(name: str) -> str | None:
+    """The scope that a name spells out; None if it spells none.
+
+    PyTorch gives `__module.layer1.0.conv/aten::_convolution/Convolution`, its ONNX exporter
+    `/layer1/layer1.0/conv/Conv`, and TensorFlow `model/block/conv/Conv2D`.
+    """
+    first, slash, _ = name.partition("/")
+    if first.startswith("__module."):
+        return first.removeprefix("__module.")
+    if "::" in first:
+        return ""
+    if not slash or _MADE_UP.fullmatch(first):
+        return None
+    parts = [part for part in name.split("/")[:-1] if part]
+    return ".".join(
+        part for part, after in zip(parts, [*parts[1:], ""], strict=False) if not after.startswith(part + ".")
+    )
+
+
+def scopes(graph: Graph) -> dict[str, str]:
+    """Each node's dotted scope. Constants, and nodes with made-up names, take their readers' common scope."""
+    return graph.cached("scopes", lambda: _infer(graph))
+
+
+def _infer(graph: Graph) -> dict[str, str]:
+    found: dict[str, str] = {}
+    stated = {name: stated_scope(name) for name in graph.entries}
+    used = {scope.partition(".")[0] for scope in stated.values() if scope}
+    for name in reversed(graph.everything()):
+        kind, scope = graph.entries[name].type, stated[name]
+        if kind in ("Parameter", "Result"):
+            scope = ""
+        elif kind == "Constant" or (scope is None and _MADE_UP.fullmatch(name.partition("/")[0])):
+            scope = common_scope({found[reader] for reader in graph.successors(name)})
+        elif scope is None:
+            # Caffe models name a layer `conv1`, and its other parts `conv1/WithoutBiases`.
+            scope = name if name in used else ""
+        found[name] = scope
+    return found
+
+
+def common_scope(paths: set[str]) -> str:
+    """The innermost scope that holds all of these."""
+    if len(paths) == 1:
+        return next(iter(paths))
+    return ".".join(commonprefix([path.split(".") for path in paths]))
