@@ -1,0 +1,1 @@
+"""What a model computes and costs: run, compare, diff, profile and sizes."""

@@ -1,0 +1,35 @@
+"""Messages over an unbuffered pipe. Arrays travel beside the pickle, so they are not copied into it."""
+
+import pickle
+import struct
+from typing import Any
+
+import numpy as np
+
+_LENGTH = struct.Struct("<Q")
+
+
+def send(pipe: Any, message: object) -> None:
+    buffers: list[pickle.PickleBuffer] = []
+    body = pickle.dumps(message, protocol=5, buffer_callback=buffers.append)
+    head = pickle.dumps((body, [buffer.raw().nbytes for buffer in buffers]))
+    for part in (memoryview(_LENGTH.pack(len(head)) + head), *(buffer.raw() for buffer in buffers)):
+        while part.nbytes:
+            part = part[pipe.write(part) :]
+
+
+def receive(pipe: Any) -> Any:
+    """The next message. Raises `EOFError` once the other end is closed."""
+    (length,) = _LENGTH.unpack(_read(pipe, _LENGTH.size))
+    body, sizes = pickle.loads(_read(pipe, length))
+    return pickle.loads(body, buffers=[_read(pipe, size) for size in sizes])
+
+
+def _read(pipe: Any, size: int) -> memoryview:
+    whole = rest = np.empty(size, np.uint8).data
+    while rest.nbytes:
+        count = pipe.readinto(rest)
+        if not count:
+            raise EOFError
+        rest = rest[count:]
+    return whole
