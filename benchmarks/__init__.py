@@ -1,0 +1,1 @@
+"""Speed and memory measurements. Run one with `python -m benchmarks.NAME`; it prints a Markdown table."""
