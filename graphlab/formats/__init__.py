@@ -1,0 +1,1 @@
+"""Loading and exporting models, session files and the journal of unsaved edits."""
