@@ -44,7 +44,7 @@ def destination(path: str | os.PathLike[str]) -> Path:
 
 @contextmanager
 def staged(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Give a path of the same name in an empty folder; on success, move all that was made there beside `path`.
+    """Give a path of the same name in an empty folder; on success, move all files made there beside `path`.
 
     Whatever stops the work, `path` and its companions are all the earlier files or all the new ones.
     Missing folders are made. An `OSError` becomes an `ExportError`.

@@ -61,7 +61,7 @@ def explain(path: Path, weights: Path | None, error: BaseException) -> str:
     if found := re.search(r"externally stored data in file \((.+?), offset", reason):
         data = path.parent / found[1]
         if not data.is_file():
-            return f"its weights are in the external file '{found[1]}', which is missing. Put it beside the model"
+            return f"its external weights file '{found[1]}' is missing. Put it beside the model"
         if fake := impostor(data):
             return f"its external weights file '{found[1]}' is {fake}"
         return f"its external weights file '{found[1]}' is cut short, or is a link out of the model's folder"

@@ -6,14 +6,15 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import openvino as ov
-from openvino._offline_transformations import compress_model_transformation
 
 from graphlab.errors import ExportError, plain_reason
 from graphlab.formats.atomic import destination, staged
 from graphlab.formats.diagnosis import NEWEST_IR
-from graphlab.formats.reader import Reader, extension_list, models_in
+from graphlab.formats.precision import with_precision
+from graphlab.formats.reader import Reader, extension_list
+
+__all__ = ["export_ir", "upgrade", "with_precision", "write_checked"]
 
 
 def export_ir(
@@ -24,34 +25,18 @@ def export_ir(
     The model is not changed. A version 10 model stays version 10 unless that would alter its interface.
     """
     target = destination(path)
-    try:
-        copy = with_precision(model, precision)
-        with staged(target) as temporary:
-            xml = temporary.with_suffix(".xml")
-            problem = _write_and_check(copy, xml, extensions)
-            if problem and upgrade(copy):
-                problem = _write_and_check(copy, xml, extensions)
-            if problem:
-                raise ExportError(f"Cannot export '{target}': {problem}. Nothing was written.")
-            xml.rename(temporary)
-    except RuntimeError as error:
-        raise ExportError(f"Cannot export '{target}': {plain_reason(error)}. Nothing was written.") from error
+    copy = with_precision(model, precision)
+    if precision is not None:
+        upgrade(copy)  # Version 10 cannot mark a weight as compressed.
+    with staged(target) as temporary:
+        xml = temporary.with_suffix(".xml")
+        problem = write_checked(copy, xml, extensions)
+        if problem and upgrade(copy):
+            problem = write_checked(copy, xml, extensions)
+        if problem:
+            raise ExportError(f"Cannot export '{target}': {problem}. Nothing was written.")
+        xml.rename(temporary)
     return target
-
-
-def with_precision(model: ov.Model, precision: str | None) -> ov.Model:
-    """A copy whose floating-point weights are stored as "fp16" or "fp32", or as they are for None."""
-    wanted = precision.lower() if isinstance(precision, str) else precision
-    if wanted not in (None, "fp16", "fp32"):
-        raise ExportError(f'Cannot export with precision={precision!r}: use "fp16", "fp32" or None.')
-    copy = model.clone()
-    if wanted == "fp16":
-        # save_model would skip a model with any compressed weight, leaving the edited ones in FP32.
-        compress_model_transformation(copy)
-    elif wanted == "fp32":
-        for part in models_in(copy):
-            _widen(part)
-    return copy
 
 
 def upgrade(model: ov.Model) -> bool:
@@ -66,40 +51,24 @@ def upgrade(model: ov.Model) -> bool:
     return True
 
 
-def write(model: ov.Model, xml: Path) -> None:
-    """Write the model as it is. A failure of the disk is an `OSError`."""
+def write_checked(model: ov.Model, xml: Path, extensions: Any) -> str | None:
+    """Write the model as it is, and say what is wrong with the file, if anything. The disk raises `OSError`."""
+    weights = xml.with_suffix(".bin")
     try:
         # Unlike save_model, this leaves the metadata alone.
-        ov.serialize(model, xml, xml.with_suffix(".bin"))
+        ov.serialize(model, xml, weights)
     except RuntimeError as error:
-        if "iostream" not in str(error) and "basic_ios" not in str(error):
-            raise
-        code = errno.ENOSPC if shutil.disk_usage(xml.parent).free < 1 << 20 else errno.EIO
-        raise OSError(code, "the disk took only part of the file, so it may be full") from error
-
-
-def _widen(model: ov.Model) -> None:
-    for op in model.get_ordered_ops():
-        if op.get_type_name() != "Convert" or op.get_element_type() != ov.Type.f32:
-            continue
-        stored = op.input_value(0).get_node()
-        if stored.get_type_name() == "Constant" and stored.get_element_type() in (ov.Type.f16, ov.Type.bf16):
-            values = ov.Tensor(ov.Type.f32, stored.get_output_shape(0))
-            op.evaluate([values], [stored.get_tensor_view()])
-            wide = ov.op.Constant(np.asarray(values.data))
-            wide.set_friendly_name(op.get_friendly_name())
-            wide.output(0).get_tensor().set_names(op.output(0).get_names())
-            for reader in op.output(0).get_target_inputs():
-                reader.replace_source_output(wide.output(0))
-
-
-def _write_and_check(model: ov.Model, xml: Path, extensions: Any) -> str | None:
-    write(model, xml)
+        _raise_if_full(xml.parent, error)
+        if "iostream" in str(error) or "basic_ios" in str(error):
+            raise OSError(errno.EIO, "the disk took only part of the file, so it may be full") from error
+        return f"OpenVINO cannot write this model: {plain_reason(error)}"
     try:
         # Mapped, the weights are checked for length and not read.
-        back = Reader(xml, xml.with_suffix(".bin"), extension_list(extensions)).read(mmap=True)
+        back = Reader(xml, weights, extension_list(extensions)).read(mmap=True)
     except RuntimeError as error:
-        return f"OpenVINO cannot read the file back: {plain_reason(error)}"
+        _raise_if_full(xml.parent, error)
+        advice = ". Pass its library to load() as extensions=" if "unsupported opset" in str(error) else ""
+        return f"OpenVINO cannot read the file back: {plain_reason(error)}{advice}"
     expected, found = _interface(model), _interface(back)
     for part in expected:
         if expected[part] != found.get(part):
@@ -107,9 +76,14 @@ def _write_and_check(model: ov.Model, xml: Path, extensions: Any) -> str | None:
     return None
 
 
+def _raise_if_full(folder: Path, cause: Exception) -> None:
+    if shutil.disk_usage(folder).free == 0:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from cause
+
+
 def _interface(model: ov.Model) -> dict[str, str]:
     parts = {
-        "the number of inputs, outputs and sinks": str(
+        "the count of inputs, outputs and sinks": str(
             [len(model.inputs), len(model.outputs), len(model.sinks)]
         ),
         "the state": str(sorted(variable.get_info().variable_id for variable in model.get_variables())),
@@ -119,4 +93,6 @@ def _interface(model: ov.Model) -> dict[str, str]:
             parts[f"{kind} {index}"] = (
                 f"{port.get_element_type().to_string()} named {sorted(port.get_names())}"
             )
+    for index, parameter in enumerate(model.get_parameters()):
+        parts[f"the shape of input {index}"] = f"{parameter.get_partial_shape()} laid out {parameter.layout}"
     return parts

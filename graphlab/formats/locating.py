@@ -14,7 +14,7 @@ _MODELS = {".xml", ".onnx", ".tflite", ".pb", ".pdmodel", ".graphlab"}
 
 
 def locate(source: str | os.PathLike[str]) -> Path:
-    """The absolute path of the model that `source` means: itself, a weights file's model, or a folder's only one."""
+    """The model file that `source` means: itself, a weights file's model, or a folder's only one."""
     path = user_path(source)
     try:
         if not path.exists():

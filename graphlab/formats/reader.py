@@ -20,6 +20,7 @@ import openvino as ov
 from openvino import opset13
 
 from graphlab.errors import LoadError, plain_reason
+from graphlab.graph.bodies import all_ops
 
 Names = list[list[str]]
 
@@ -77,10 +78,10 @@ class Reader:
         return 60 + self.path.stat().st_size / 2e6
 
     def _fork(self, counter: int) -> bytes | None:
-        """Costs milliseconds where a new interpreter costs half a second, and has the caller's extension objects."""
+        """Takes milliseconds, unlike a new interpreter, and has the caller's extension objects."""
         deadline = time.monotonic() + self._patience()
         receive, send = os.pipe()
-        with open(receive, "rb", buffering=0) as pipe, open(send, "wb") as childs_end:
+        with os.fdopen(receive, "rb", buffering=0) as pipe, os.fdopen(send, "wb") as childs_end:
             # The warning is about locks that other threads hold. The deadline covers that.
             with _STREAMS, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
                 pid = os.fork()
@@ -139,27 +140,12 @@ def core_with(extensions: Any) -> ov.Core:
     return core
 
 
-def models_in(model: ov.Model) -> Iterator[ov.Model]:
-    """The model and the bodies of its If, Loop and TensorIterator operators, at any depth."""
-    waiting = [model]
-    while waiting:
-        yield (current := waiting.pop())
-        for op in current.get_ordered_ops():
-            if hasattr(op, "get_then_body"):
-                waiting += [op.get_then_body(), op.get_else_body()]
-            elif hasattr(op, "get_function"):
-                waiting.append(op.get_function())
-
-
 def names_in(model: ov.Model) -> Names:
     """The model's name, and then for each node its name and those of its tensors."""
-    names = [[model.get_friendly_name()]]
-    for part in models_in(model):
-        for op in part.get_ordered_ops():
-            names.append(
-                [op.get_friendly_name(), *(name for port in op.outputs() for name in port.get_names())]
-            )
-    return names
+    return [[model.get_friendly_name()]] + [
+        [op.get_friendly_name(), *(name for port in op.outputs() for name in port.get_names())]
+        for op in all_ops(model)
+    ]
 
 
 def _next_node_number() -> int:

@@ -14,7 +14,8 @@ import openvino as ov
 from graphlab.errors import LoadError, warn
 from graphlab.formats.diagnosis import NEWEST_IR, explain, impostor, weights_size
 from graphlab.formats.locating import ir_version, locate, user_path, weights_of
-from graphlab.formats.reader import Names, Reader, extension_list, models_in, names_in
+from graphlab.formats.reader import Names, Reader, extension_list, names_in
+from graphlab.graph.bodies import all_ops
 
 __all__ = ["Loaded", "locate", "read"]
 
@@ -91,7 +92,7 @@ def read_current_ir(reader: Reader, text: bytes, *, mmap: bool) -> ov.Model:
 
 
 def _looks_untouched(text: bytes) -> bool:
-    """Whether this is UTF-8 with every edge running forwards, as OpenVINO writes it. A cycle crashes the reader."""
+    """Whether this is UTF-8 with all edges running forwards, as OpenVINO writes. A cycle crashes the reader."""
     try:
         text.decode()
     except UnicodeDecodeError:
@@ -128,8 +129,7 @@ def _settle_names(model: ov.Model, earlier: Names, stem: str) -> set[str]:
         )
 
     generated, renamed = set[str](), dict[str, str]()
-    ops = [op for part in models_in(model) for op in part.get_ordered_ops()]
-    for op, before in zip(ops, earlier[1:], strict=False):
+    for op, before in zip(list(all_ops(model)), earlier[1:], strict=False):
         if made_up(op.get_friendly_name(), before):
             generated.add(op.get_friendly_name())
         for output in op.outputs():
