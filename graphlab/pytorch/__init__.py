@@ -1,0 +1,1 @@
+"""PyTorch both ways. A graph is written as Python source; the module is that source, executed."""

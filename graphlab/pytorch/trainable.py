@@ -1,0 +1,198 @@
+"""Which constants are weights. An IR does not say, so each is judged by what reads it. Needs no torch."""
+
+import math
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from graphlab.graph.bodies import CONTROL_FLOW, bodies
+from graphlab.graph.dtypes import shape_of
+from graphlab.graph.index import Entry, Graph, Ref
+from graphlab.graph.weights import read_value
+
+_CONVOLUTIONS = ("Convolution", "GroupConvolution", "ConvolutionBackpropData", "GroupConvolutionBackpropData")
+_BAGS = ("BagOffsets", "BagOffsetsSum", "BagPacked", "BagPackedSum", "SegmentsSum")
+_WEIGHT_PORTS = {
+    **dict.fromkeys(_CONVOLUTIONS, (1,)),
+    **{f"Embedding{kind}": (0,) for kind in _BAGS},
+    "DeformableConvolution": (2,),
+    "GroupNormalization": (1, 2),
+    "ScaledDotProductAttention": (0, 1, 2, 5),
+    **dict.fromkeys(["GRUCell", "RNNCell"], (2, 3, 4)),
+    **dict.fromkeys(["GRUSequence", "RNNSequence", "LSTMCell"], (3, 4, 5)),
+    "LSTMSequence": (4, 5, 6),
+}
+_SETTING_PORTS = {
+    "BatchNormInference": (3, 4),
+    "FakeQuantize": (1, 2, 3, 4),
+    "FakeConvert": (1, 2),
+    "Power": (1,),
+}
+_ARITHMETIC = frozenset({"Add", "Subtract", "Multiply", "Divide"})
+# What comes out of these is still the tensor at their first port, in another arrangement or precision.
+_CARRIERS = frozenset(
+    {
+        *(
+            "Broadcast",
+            "Convert",
+            "ConvertLike",
+            "FakeConvert",
+            "FakeQuantize",
+            "Identity",
+            "Interpolate",
+            "Pad",
+        ),
+        *("Reshape", "Slice", "Split", "Squeeze", "StridedSlice", "Tile", "Transpose", "Unsqueeze"),
+        "VariadicSplit",
+    }
+)
+_NAMED_AS_WEIGHT = re.compile(r"\.(weight|bias)$")
+# Attention masks add at least this much. Nothing that was learned comes near it.
+_MASKING = 1e4
+
+
+def trainable(graph: Graph) -> dict[str, int]:
+    """The constants that `to_torch` makes parameters, each with its number of values."""
+    return {name: count for name, count in weights(graph).items() if not graph.holders(name)}
+
+
+def weights(graph: Graph) -> dict[str, int]:
+    """The constants that train unless they are frozen, each with its number of values."""
+
+    def judge() -> dict[str, int]:
+        found, loose = {}, graph.loose
+        for name in graph.everything():
+            entry = graph.entries[name]
+            if (
+                entry.type == "Constant"
+                and name not in loose
+                and entry.op.get_output_element_type(0).is_real()
+            ):
+                count = math.prod(entry.op.get_output_shape(0))
+                if count and _is_weight(graph, entry, count):
+                    found[name] = count
+        return found
+
+    return graph.cached("weights that train", judge)
+
+
+def _is_weight(graph: Graph, constant: Entry, count: int) -> bool:
+    uses = list(_uses(graph, constant.name, count))
+    if any(port in _SETTING_PORTS.get(reader.type, ()) for reader, port in uses):
+        return False
+    return any(_learns_at(graph, constant, count, reader, port) for reader, port in uses)
+
+
+def _uses(graph: Graph, name: str, count: int) -> Iterator[tuple[Entry, int]]:
+    """The ports at which a node's values meet the data, past all that only carries them there."""
+    stack, seen, loose = [name], {name}, graph.loose
+    while stack:
+        for reader_name, ports in graph.successors(stack.pop()).items():
+            reader = graph.entries[reader_name]
+            for port in () if reader_name in loose else ports:
+                onward = _onward(reader, port, count)
+                if not onward:
+                    yield reader, port
+                stack += [after for after in onward if after not in seen]
+                seen.update(onward)
+
+
+def _onward(reader: Entry, port: int, count: int) -> list[str]:
+    if reader.type in CONTROL_FLOW:
+        op = reader.op
+        return [
+            body.get_parameters()[link.body_parameter_index].get_friendly_name()
+            for number, body in enumerate(bodies(op))
+            for link in (
+                op.get_input_descriptions(number) if reader.type == "If" else op.get_input_descriptions()
+            )
+            if link.input_index == port and not hasattr(link, "body_value_index")
+        ]
+    carries = reader.type in _CARRIERS and port == 0
+    # A weight may be put together from several, as in weight normalization or a low-rank update.
+    combines = reader.constant and count > 1 and reader.type in {*_ARITHMETIC, "Concat", "Gather", "MatMul"}
+    return [reader.name] if (carries or combines) and reader.op.get_output_element_type(0).is_real() else []
+
+
+def _learns_at(graph: Graph, constant: Entry, count: int, reader: Entry, port: int) -> bool:
+    kind, named = reader.type, bool(_NAMED_AS_WEIGHT.search(constant.name))
+    if kind in _WEIGHT_PORTS:
+        return port in _WEIGHT_PORTS[kind]
+    if kind == "BatchNormInference":
+        return port != (2 if reader.op.get_type_info().version_id == "opset1" else 0)
+    if kind in ("MatMul", "Einsum"):
+        return not _makes_angles(graph, reader)
+    if kind == "Gather":
+        return port == 0 and len(constant.op.get_output_shape(0)) > 1
+    if kind == "PRelu":
+        # With one slope it is a leaky Relu.
+        return port == 1 and (count > 1 or named)
+    if kind == "Concat":
+        # A class token, as opposed to padding.
+        return count > 1 and _looks_learned(constant)
+    if kind not in _ARITHMETIC or reader.constant or _dequantizes(graph, reader.sources[1 - port]):
+        return False
+    if named:
+        return True
+    if count == 1:
+        return kind == "Add" and _has_one_channel(graph, reader.sources[1 - port])
+    if count in constant.op.get_output_shape(0):
+        return kind != "Add" or not _masks(constant)
+    # Position embeddings, and the affine part of a normalization over several axes.
+    return kind in ("Add", "Multiply") and _looks_learned(constant) and not _is_rotary(constant, kind)
+
+
+def _masks(constant: Entry) -> bool:
+    value = read_value(constant.op)
+    return value is not None and bool(value.min() <= -_MASKING and value.max() == 0)
+
+
+def _looks_learned(constant: Entry) -> bool:
+    """False for masks, grids of coordinates and fillers, whose values are huge or round."""
+    value = read_value(constant.op)
+    if value is None or not np.abs(value).max() < _MASKING:
+        return False
+    return bool(value.min() != value.max() and (value % 0.5).any())
+
+
+def _is_rotary(constant: Entry, kind: str) -> bool:
+    """Whether it is a table of sines or cosines by position, which starts with a row of zeros or of ones."""
+    value = read_value(constant.op)
+    if value is None or kind != "Multiply" or np.abs(value).max() > 1:
+        return False
+    first = value.reshape(-1, value.shape[-1])[0]
+    return bool((first == 0).all() or (first == 1).all())
+
+
+def _makes_angles(graph: Graph, product: Entry) -> bool:
+    """Whether the product is of positions and rotary frequencies."""
+    stack, ends = [product.name], set()
+    while stack:
+        for name in graph.successors(stack.pop()):
+            if graph.entries[name].type in _CARRIERS or graph.entries[name].type == "Concat":
+                stack.append(name)
+            elif graph.entries[name].type in ("Sin", "Cos"):
+                ends.add(graph.entries[name].type)
+            else:
+                return False
+    return len(ends) == 2
+
+
+def _dequantizes(graph: Graph, data: Ref) -> bool:
+    entry = graph.entries[data[0]]
+    if entry.type == "Subtract":
+        entry = graph.entries[entry.sources[0][0]]
+    if entry.type != "Convert":
+        return False
+    while entry.type == "Convert":
+        entry = graph.entries[entry.sources[0][0]]
+    return entry.type == "FakeQuantize"
+
+
+def _has_one_channel(graph: Graph, data: Ref) -> bool:
+    """Whether a single number added to this tensor is the bias of a layer."""
+    kind, shape = graph.entries[data[0]].type, shape_of(graph.output(data).get_partial_shape())
+    if kind in _CONVOLUTIONS:
+        return shape is not None and shape[1] == 1
+    return kind == "MatMul" and shape is not None and shape[-1:] == (1,)
