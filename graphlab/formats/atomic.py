@@ -13,6 +13,7 @@ import errno
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,6 +23,7 @@ from filelock import FileLock
 from graphlab.errors import ExportError
 
 _PREFIX = ".graphlab-writing-"
+_GRACE_SECONDS = 60
 _ADVICE = {
     errno.ENOSPC: "the disk is full. Free some space or choose another folder",
     errno.EDQUOT: "your disk quota is used up. Free some space or choose another folder",
@@ -47,7 +49,8 @@ def staged(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Give a path of the same name in an empty folder; on success, move all files made there beside `path`.
 
     Whatever stops the work, `path` and its companions are all the earlier files or all the new ones.
-    Missing folders are made. An `OSError` becomes an `ExportError`.
+    Subfolders made there are scratch, and are dropped. Missing folders above `path` are made.
+    An `OSError` becomes an `ExportError`.
     """
     target = destination(path)
     if "\0" in str(target):
@@ -65,7 +68,7 @@ def staged(path: str | os.PathLike[str]) -> Iterator[Path]:
                 lock.acquire(blocking=False)
             (folder / "new").mkdir()
             yield folder / "new" / target.name
-            _move_in(folder, Path(target.name))
+            _move_in(folder, target.name)
         finally:
             _finish(folder, lock)
     except OSError as error:
@@ -76,9 +79,12 @@ def staged(path: str | os.PathLike[str]) -> Iterator[Path]:
 def recover(parent: Path) -> None:
     """Put in order what killed processes left half-written in a folder. Live writers are left alone."""
     with suppress(OSError):
-        for folder in list(parent.glob(f"{_PREFIX}*")):
-            if not folder.is_symlink() and (folder / "new").is_dir():
-                with suppress(NotImplementedError, OSError):
+        for folder in list(parent.resolve().glob(f"{_PREFIX}*")):
+            with suppress(NotImplementedError, OSError, RuntimeError):
+                # A writer takes its lock before it makes `new`.
+                begun = (folder / "new").is_dir() or time.time() - folder.stat().st_mtime > _GRACE_SECONDS
+                # The folder may have come with a download, so no link may lead out of it.
+                if begun and all(part.resolve().is_relative_to(folder) for part in folder.iterdir()):
                     lock = FileLock(folder / "lock")
                     lock.acquire(blocking=False)
                     _finish(folder, lock)
@@ -89,18 +95,17 @@ def _refuse_folder(target: Path) -> None:
         raise ExportError(f"Cannot write '{target}': it is a folder. Give the name of a file.")
 
 
-def _files(folder: Path) -> list[Path]:
-    return sorted(file.relative_to(folder) for file in folder.rglob("*") if not file.is_dir())
+def _files(folder: Path) -> list[str]:
+    return sorted(file.name for file in folder.iterdir() if not file.is_dir()) if folder.is_dir() else []
 
 
-def _move_in(folder: Path, main: Path) -> None:
+def _move_in(folder: Path, main: str) -> None:
     parent, new = folder.parent, folder / "new"
     if not (new / main).is_file():
         raise ExportError(f"Cannot write '{parent / main}': nothing was produced.")
     names = sorted(_files(new), key=lambda name: name == main)
     for name in names:
         _refuse_folder(parent / name)
-        (parent / name).parent.mkdir(parents=True, exist_ok=True)
         with suppress(OSError):
             shutil.copymode(parent / name, new / name)
     if len(names) > 1 and (parent / main).exists():
@@ -111,27 +116,23 @@ def _move_in(folder: Path, main: Path) -> None:
             return
         for name in reversed(names):
             if os.path.lexists(parent / name):
-                aside = folder / ("aside-main" if name == main else "aside") / name
-                aside.parent.mkdir(parents=True, exist_ok=True)
-                (parent / name).replace(aside)
+                aside = folder / ("aside-main" if name == main else "aside")
+                aside.mkdir(exist_ok=True)
+                (parent / name).replace(aside / name)
     for name in names:
         (new / name).replace(parent / name)
 
 
-def _link_text(folder: Path, name: Path) -> str:
-    return os.path.relpath(folder / "current" / name, (folder.parent / name).parent)
-
-
-def _prepare_links(folder: Path, names: list[Path]) -> bool:
+def _prepare_links(folder: Path, names: list[str]) -> bool:
     if os.name == "nt":  # It cannot rename over a link to a folder.
         return False
     try:
+        (folder / "earlier").mkdir()
+        (folder / "links").mkdir()
         for name in names:
-            for part in ("earlier", "links"):
-                (folder / part / name).parent.mkdir(parents=True, exist_ok=True)
             if (folder.parent / name).exists():
                 (folder / "earlier" / name).hardlink_to((folder.parent / name).resolve())
-            (folder / "links" / name).symlink_to(_link_text(folder, name))
+            (folder / "links" / name).symlink_to(Path(folder.name, "current", name))
         (folder / "next").symlink_to("new")
         (folder / "current").symlink_to("earlier")
     except OSError:
@@ -144,7 +145,7 @@ def _settle(folder: Path) -> None:
     parent, waiting = folder.parent, _files(folder / "new")
     for name in waiting:
         target, file = parent / name, folder / "current" / name
-        if target.is_symlink() and str(target.readlink()) == _link_text(folder, name):
+        if target.is_symlink() and target.readlink() == Path(folder.name, "current", name):
             if file.exists():
                 file.replace(target)
             else:

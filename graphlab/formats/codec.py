@@ -13,10 +13,10 @@ import openvino as ov
 
 from graphlab.edits.record import VERBS, Call, Edit, Piece
 from graphlab.errors import ExportError
-from graphlab.formats.diagnosis import explain
+from graphlab.formats.diagnosis import Unreadable
 from graphlab.formats.ir import upgrade, write_checked
-from graphlab.formats.reader import Reader, extension_list
-from graphlab.formats.reading import read_current_ir
+from graphlab.formats.reader import extension_list
+from graphlab.formats.reading import open_model
 
 Recorded = tuple[str, Sequence[Call]]
 """An edit as it is stored: its label and its calls."""
@@ -24,10 +24,6 @@ Recorded = tuple[str, Sequence[Call]]
 FILE_NAME = re.compile(r"model-\d{1,9}\.(xml|bin)|array-\d{1,9}\.bin")
 MAX_DEPTH = 80
 _DTYPE = re.compile(r"[<>|]([biuf][1248]|[US][1-9]\d{0,5})")
-
-
-class Damaged(Exception):
-    """The data is not what an `Encoder` writes. The text says what is wrong with it."""
 
 
 def recorded(edits: Iterable[Edit | Recorded]) -> list[Recorded]:
@@ -38,13 +34,13 @@ def parse(text: bytes) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise Damaged("its list of edits is not valid JSON") from error
+        raise Unreadable("its list of edits is not valid JSON") from error
 
 
 def expect(value: Any, kind: type, what: str) -> Any:
     """The value, if it has exactly that JSON type."""
     if type(value) is not kind:
-        raise Damaged(f"{what} is missing or malformed")
+        raise Unreadable(f"{what} is missing or malformed")
     return value
 
 
@@ -110,7 +106,7 @@ class Encoder:
 
 
 class Decoder:
-    """The inverse of `Encoder`, for data that may be anything. It raises only `Damaged` and `OSError`."""
+    """The inverse of `Encoder`, for data that may be anything. It raises only `Unreadable` and `OSError`."""
 
     def __init__(self, folder: Path, extensions: Any = ()) -> None:
         self._folder = folder
@@ -129,9 +125,9 @@ class Decoder:
         xml = self._file(expect(data, dict, "a model").get("file"), ".xml")
         weights = self._file(xml.with_suffix(".bin").name, ".bin")
         try:
-            model = read_current_ir(Reader(xml, weights, self._extensions), xml.read_bytes(), mmap=False)
-        except (RuntimeError, ValueError, IndexError, OverflowError, MemoryError) as error:
-            raise Damaged(f"a model in it cannot be read: {explain(xml, weights, error)}") from error
+            model, _ = open_model(xml, weights, self._extensions, mmap=False)
+        except Unreadable as error:
+            raise Unreadable(f"a model in it cannot be read: {error}") from error.__cause__
         if data.get("ir_version") == 10:
             model.set_rt_info(10, "version")
         elif data.get("ir_version") is None and model.has_rt_info("version"):
@@ -141,20 +137,20 @@ class Decoder:
     def _call(self, data: Any) -> Call:
         verb = expect(expect(data, dict, "a call").get("verb"), str, "a call's verb")
         if verb not in VERBS:
-            raise Damaged(f"{verb[:60]!r} is not an edit that this version of graphlab knows")
+            raise Unreadable(f"{verb[:60]!r} is not an edit that this version of graphlab knows")
         args = expect(data.get("args"), list, f"the argument list of {verb}")
         kwargs = expect(data.get("kwargs"), dict, f"the keyword list of {verb}")
         return Call(verb, tuple(self._value(args, 0)), self._value({"dict": kwargs}, 0))
 
     def _file(self, name: Any, suffix: str) -> Path:
         if not FILE_NAME.fullmatch(expect(name, str, "a file's name")) or not name.endswith(suffix):
-            raise Damaged(f"{name[:60]!r} is not a name that its parts can have")
+            raise Unreadable(f"{name[:60]!r} is not a name that its parts can have")
         # Or a small file could fill the memory by naming one array a million times.
         if name in self._used:
-            raise Damaged(f"its part '{name}' is used twice")
+            raise Unreadable(f"its part '{name}' is used twice")
         self._used.add(name)
         if not (self._folder / name).is_file():
-            raise Damaged(f"its part '{name}' is missing")
+            raise Unreadable(f"its part '{name}' is missing")
         return self._folder / name
 
     def _array(self, data: dict[str, Any]) -> np.ndarray:
@@ -163,17 +159,17 @@ class Decoder:
         shape = [expect(axis, int, "an array's shape") for axis in expect(data.get("shape"), list, "a shape")]
         content = np.fromfile(file, np.uint8)
         if zlib.crc32(content.data) != data.get("crc32"):
-            raise Damaged(f"its part '{file.name}' does not match its checksum")
+            raise Unreadable(f"its part '{file.name}' does not match its checksum")
         if not _DTYPE.fullmatch(dtype) or min(shape, default=0) < 0:
-            raise Damaged(f"its part '{file.name}' has a type or shape that no array has")
+            raise Unreadable(f"its part '{file.name}' has a type or shape that no array has")
         try:
             return content.view(dtype).reshape(shape)
         except (TypeError, ValueError, OverflowError) as error:
-            raise Damaged(f"its part '{file.name}' does not fit its type and shape") from error
+            raise Unreadable(f"its part '{file.name}' does not fit its type and shape") from error
 
     def _value(self, data: Any, depth: int) -> Any:
         if depth > MAX_DEPTH:
-            raise Damaged(f"an argument is nested more than {MAX_DEPTH} deep")
+            raise Unreadable(f"an argument is nested more than {MAX_DEPTH} deep")
         if isinstance(data, list):
             return [self._value(item, depth + 1) for item in data]
         if not isinstance(data, dict):
@@ -191,4 +187,4 @@ class Decoder:
                 return self._array(array)
             case [("model", model)]:
                 return self.model(model)
-        raise Damaged("an argument is of no known kind")
+        raise Unreadable("an argument is of no known kind")

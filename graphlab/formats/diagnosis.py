@@ -14,6 +14,9 @@ from graphlab.formats.locating import ir_version
 NEWEST_IR = 11
 _OPENVINO = f"OpenVINO {ov.get_version().split('-')[0]}"
 _EXTENSIONS = 'Pass the library that implements it: gl.load(path, extensions=["libcustom.so"])'
+_READER_NOISE = re.compile(
+    r".*CALLBACK HAS THROWN:|FrontEnd API failed with \w+:|(Loading|Converting) input model"
+)
 _KINDS = {
     ".onnx": "an ONNX model",
     ".tflite": "a TFLite model",
@@ -30,6 +33,10 @@ _OTHER_FORMATS = {
     ".safetensors": "it holds only weights. Build the module, and pass it: gl.load(module, example_input=x)",
     ".blob": "it is a model compiled for one device. Load the IR that it was compiled from",
 }
+
+
+class Unreadable(Exception):
+    """A file is not what it should be. The text says why, to follow "Cannot load 'path': "."""
 
 
 def impostor(path: Path) -> str | None:
@@ -66,10 +73,10 @@ def explain(path: Path, weights: Path | None, error: BaseException) -> str:
             return f"its external weights file '{found[1]}' is {fake}"
         return f"its external weights file '{found[1]}' is cut short, or is a link out of the model's folder"
     if found := re.search(r"No conversion rule found for operations: (.+?)(?: --| To facilitate|$)", reason):
-        return f"it uses an operator that {_OPENVINO} does not have: {found[1]}. {_EXTENSIONS}"
+        return f"it uses a custom operator, or one that {_OPENVINO} lacks: {found[1]}. {_EXTENSIONS}"
     if suffix == ".pdmodel" and weights and re.search("weight file doesn't|wasn't successfully read", reason):
         return _explain_weights(weights, None)
-    if "Unable to read the model" in reason:
+    if re.search("Unable to read the model|FlatBuffer verification failed|Model can't be parsed", reason):
         if suffix in _KINDS:
             return f"it is not {_KINDS[suffix]}, or it is damaged or cut short. Download or export it again"
         return _OTHER_FORMATS.get(
@@ -79,9 +86,14 @@ def explain(path: Path, weights: Path | None, error: BaseException) -> str:
         )
     if isinstance(error, UnicodeError):
         return "a name in it is not UTF-8 text, so it is damaged or was saved in another encoding"
-    reason = re.sub(r".*CALLBACK HAS THROWN:|FrontEnd API failed with \w+:|Loading input model", "", reason)
+    reason = _READER_NOISE.sub("", reason)
     reason = " ".join(reason.split())
-    return f"{_OPENVINO} cannot read it{f' as {_KINDS[suffix]}' if suffix in _KINDS else ''}: {reason[:600]}"
+    if suffix not in _KINDS:
+        return f"{_OPENVINO} cannot read it: {reason[:600]}"
+    return (
+        f"{_OPENVINO} cannot read it as {_KINDS[suffix]}: {reason[:600]}. "
+        "Export it again from its framework, or try a newer OpenVINO"
+    )
 
 
 def _explain_weights(weights: Path, needed: int | None) -> str:

@@ -23,7 +23,8 @@ import platformdirs
 
 from graphlab.edits.record import Call, Edit
 from graphlab.errors import ExportError, warn
-from graphlab.formats.codec import Damaged, Decoder, Encoder, Recorded, parse, recorded
+from graphlab.formats.codec import Decoder, Encoder, Recorded, parse, recorded
+from graphlab.formats.diagnosis import Unreadable
 from graphlab.formats.locating import user_path, weights_of
 
 VERSION = 1
@@ -92,7 +93,7 @@ class Journal:
         folder, edits = self._offer
         try:
             return Decoder(folder, self._extensions).edits(edits)
-        except (Damaged, OSError) as error:
+        except (Unreadable, OSError) as error:
             self._offer = None
             warn(f"The journal of earlier edits to '{self._source.name}' cannot be used: {error}.")
             return []
@@ -176,7 +177,7 @@ class Journal:
     def _read(self, folder: Path) -> tuple[Path, list[Any]] | None:
         """A journal's edits, still encoded; None if it has none for this content."""
         edits: list[Any] = []
-        with suppress(OSError, Damaged, LookupError, TypeError), (folder / _LOG).open("rb") as log:
+        with suppress(OSError, Unreadable, LookupError, TypeError), (folder / _LOG).open("rb") as log:
             head = parse(log.readline())
             if head["version"] == VERSION and head["fingerprint"] == self._fingerprint:
                 for line in map(parse, log):

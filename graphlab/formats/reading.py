@@ -12,15 +12,18 @@ from typing import Any
 import openvino as ov
 
 from graphlab.errors import LoadError, warn
-from graphlab.formats.diagnosis import NEWEST_IR, explain, impostor, weights_size
+from graphlab.formats.diagnosis import NEWEST_IR, Unreadable, explain, impostor, weights_size
 from graphlab.formats.locating import ir_version, locate, user_path, weights_of
 from graphlab.formats.reader import Names, Reader, extension_list, names_in
 from graphlab.graph.bodies import all_ops
 
-__all__ = ["Loaded", "locate", "read"]
+__all__ = ["Loaded", "locate", "open_model", "read"]
 
 # Above this size of .xml a trial read costs more than a person would wait for unnoticed.
-_ALWAYS_TRIED = 2_000_000
+_ALWAYS_TRIED = 4_000_000
+_SUSPECT = re.compile(
+    rb'="(?:(?<= name=")"|(?<= keep_top_k=")"|(?:(?<=strides=")|(?<=dilations="))(?:[^"]*[ ,])?0)'
+)
 
 
 @dataclass(frozen=True)
@@ -51,52 +54,55 @@ def read(
         if not companion.is_file():
             raise LoadError(f"Cannot load '{file}': there is no weights file '{companion}'.")
     try:
-        return _read(file, companion, extension_list(extensions), mmap)
+        model, generated = open_model(file, companion, extension_list(extensions), mmap=mmap)
+    except Unreadable as error:
+        raise LoadError(f"Cannot load '{file}': {error}.") from error.__cause__
     except OSError as error:
         raise LoadError(f"Cannot load '{error.filename or file}': {error.strerror}.") from error
+    if not model.outputs and not model.sinks:
+        raise LoadError(f"Cannot load '{file}': the model in it has no outputs, so it computes nothing.")
+    return Loaded(model, file, generated)
 
 
-def _read(file: Path, companion: Path | None, extensions: list[Any], mmap: bool) -> Loaded:
+def open_model(
+    file: Path, companion: Path | None, extensions: list[Any], *, mmap: bool
+) -> tuple[ov.Model, set[str]]:
+    """The model and its made-up node names. `companion` is where its weights belong. Raises `Unreadable`."""
     weights = companion if companion and companion.is_file() else None
     if file.is_file() and (fake := impostor(file)):
-        raise LoadError(f"Cannot load '{file}': it is {fake}.")
+        raise Unreadable(f"it is {fake}")
     # A small model would take a pointer's text for its weights. One without weights has an empty .bin.
     if weights and weights.stat().st_size and (fake := impostor(weights)):
-        raise LoadError(f"Cannot load '{file}': its weights file '{weights.name}' is {fake}.")
-    version = ir_version(file) if file.suffix.lower() == ".xml" else None
-    text = file.read_bytes() if version else b""
+        raise Unreadable(f"its weights file '{weights.name}' is {fake}")
+    text = file.read_bytes() if file.suffix.lower() == ".xml" and ir_version(file) else b""
     try:
         with _lower_case(file) as spelled:
             reader = Reader(spelled, weights, extensions)
-            if version == NEWEST_IR:
-                model, generated = read_current_ir(reader, text, mmap=mmap), set[str]()
+            if len(text) > _ALWAYS_TRIED and _as_openvino_writes(text):
+                model, generated = reader.read(mmap=mmap), set[str]()
             else:
                 earlier = reader.trial() or names_in(reader.read(mmap=True))
                 model = reader.read(mmap=mmap)
                 generated = _settle_names(model, earlier, file.stem)
     except (RuntimeError, ValueError, IndexError, OverflowError, MemoryError) as error:
-        raise LoadError(f"Cannot load '{file}': {explain(file, companion, error)}.") from error
+        raise Unreadable(explain(file, companion, error)) from error
     if weights and (needed := weights_size(text)) and weights.stat().st_size > needed * 1.01 + 4096:
         warn(
             f"'{weights.name}' has {weights.stat().st_size:,} bytes, but '{file.name}' uses only {needed:,}. "
             "If it belongs to another model or precision, the weights are wrong."
         )
-    return Loaded(model, file, generated)
+    return model, generated
 
 
-def read_current_ir(reader: Reader, text: bytes, *, mmap: bool) -> ov.Model:
-    """Read an IR of the newest version, whose .xml holds `text`. All its names come from the file."""
-    if len(text) < _ALWAYS_TRIED or not _looks_untouched(text):
-        reader.trial()
-    return reader.read(mmap=mmap)
-
-
-def _looks_untouched(text: bytes) -> bool:
-    """Whether this is UTF-8 with all edges running forwards, as OpenVINO writes. A cycle crashes the reader."""
+def _as_openvino_writes(text: bytes) -> bool:
+    """Whether an IR names all its nodes itself, and has none of the faults known to crash the reader."""
     try:
         text.decode()
     except UnicodeDecodeError:
         return False
+    if not re.search(rb'<net name="[^"]+" version="%d">' % NEWEST_IR, text[:4096]) or _SUSPECT.search(text):
+        return False
+    # Edges that all run forwards form no cycle.
     edges = re.findall(rb'<edge from-layer="(\d+)" from-port="\d+" to-layer="(\d+)"', text)
     return len(edges) == text.count(b"from-port=") and all(int(start) < int(end) for start, end in edges)
 

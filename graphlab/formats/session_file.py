@@ -15,8 +15,8 @@ import openvino as ov
 
 from graphlab.errors import ExportError, LoadError
 from graphlab.formats.atomic import destination, staged
-from graphlab.formats.codec import FILE_NAME, Damaged, Decoder, Encoder, Recorded, expect, parse, recorded
-from graphlab.formats.diagnosis import impostor
+from graphlab.formats.codec import FILE_NAME, Decoder, Encoder, Recorded, expect, parse, recorded
+from graphlab.formats.diagnosis import Unreadable, impostor
 
 VERSION = 1
 MAX_UNPACKED = 256 << 30
@@ -83,7 +83,7 @@ def load(path: str | os.PathLike[str], extensions: Any = ()) -> Stored:
             manifest = _manifest(archive, parts, file)
             _unpack(archive, parts, Path(folder), file)
             return _decode(manifest, Decoder(Path(folder), extensions))
-    except Damaged as error:
+    except Unreadable as error:
         raise LoadError(f"Cannot load '{file}': {error}.") from error
     except _ZIP_ERRORS as error:
         raise LoadError(
@@ -124,26 +124,26 @@ def _parts(archive: zipfile.ZipFile, file: Path) -> dict[str, zipfile.ZipInfo]:
     parts = {part.filename: part for part in archive.infolist()}
     sizes = {name: part.file_size for name, part in parts.items()}
     if excess := _beyond_limits(sizes):
-        raise Damaged(excess)
+        raise Unreadable(excess)
     if sum(sizes.values()) > max(_ALWAYS_UNPACKED, MAX_GROWTH * file.stat().st_size):
-        raise Damaged(
+        raise Unreadable(
             f"it would unpack to {sum(sizes.values()):,} bytes, and the limit is {MAX_GROWTH} times its own size"
         )
     # The other methods unpack without a bound on memory.
     if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts.values()):
-        raise Damaged("it is damaged, or was packed again with another method than deflate")
+        raise Unreadable("it is damaged, or was packed again with another method than deflate")
     if any(part.header_offset < 0 for part in parts.values()):
-        raise Damaged("it is damaged: its start is missing")
+        raise Unreadable("it is damaged: its start is missing")
     return parts
 
 
 def _manifest(archive: zipfile.ZipFile, parts: dict[str, zipfile.ZipInfo], file: Path) -> dict[str, Any]:
     if _MANIFEST not in parts:
-        raise Damaged(f"it is a ZIP archive, but not a graphlab session: it has no {_MANIFEST}")
+        raise Unreadable(f"it is a ZIP archive, but not a graphlab session: it has no {_MANIFEST}")
     with archive.open(parts[_MANIFEST]) as stream:
         manifest = expect(parse(stream.read(parts[_MANIFEST].file_size)), dict, _MANIFEST)
     if manifest.get("format") != _FORMAT:
-        raise Damaged("it is a ZIP archive, but not a graphlab session")
+        raise Unreadable("it is a ZIP archive, but not a graphlab session")
     version = expect(manifest.get("version"), int, "its version")
     if version > VERSION:
         raise LoadError(
@@ -151,7 +151,7 @@ def _manifest(archive: zipfile.ZipFile, parts: dict[str, zipfile.ZipInfo], file:
             f"and this one reads up to version {VERSION}. Upgrade graphlab."
         )
     if version < 1:
-        raise Damaged("its version is malformed")
+        raise Unreadable("its version is malformed")
     return manifest
 
 
@@ -175,5 +175,5 @@ def _decode(manifest: dict[str, Any], decoder: Decoder) -> Stored:
     edits = decoder.edits(manifest.get("edits"))
     position = expect(manifest.get("position"), int, "its position in the history")
     if not 0 <= position <= len(edits):
-        raise Damaged("its position in the history is malformed")
+        raise Unreadable("its position in the history is malformed")
     return Stored(decoder.model(manifest.get("model")), frozen, edits, position)
