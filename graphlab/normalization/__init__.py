@@ -1,0 +1,1 @@
+"""Normalization: finding every kind, explaining it, and removing, adding or folding that of an input."""

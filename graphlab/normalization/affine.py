@@ -1,0 +1,100 @@
+"""The learned scale and shift that end a normalization, and that alone are a batch norm's inference form."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from graphlab.graph.index import Entry, Ref
+from graphlab.normalization.probe import ARITHMETIC, RESHAPES, Probe
+
+SCALES = frozenset({"Multiply", "Divide"})
+SHIFTS = frozenset({"Add", "Subtract"})
+NEUTRAL = frozenset({"Convert", "FakeQuantize", "Identity"})
+"""Operators that stand between the steps of a formula without being one."""
+
+
+class Step(NamedTuple):
+    """Arithmetic between a tensor and learned numbers."""
+
+    entry: Entry
+    source: Ref
+    along: frozenset[int]
+    """The axes, counted from the end, along which the numbers vary."""
+
+
+def is_learned(probe: Probe, ref: Ref) -> bool:
+    """Whether a tensor is a constant, or one put in a shape that is worked out at run time."""
+    entry = probe.maker(ref)
+    shapes = entry.type in RESHAPES or entry.type in ("Broadcast", "ConvertLike")
+    return entry.constant or (shapes and is_learned(probe, entry.sources[0]))
+
+
+def as_step(probe: Probe, entry: Entry) -> Step | None:
+    if entry.type not in ARITHMETIC:
+        return None
+    source, numbers = entry.sources
+    if not is_learned(probe, numbers):
+        if entry.type not in ("Add", "Multiply") or not is_learned(probe, source):
+            return None
+        source, numbers = numbers, source
+    shape = probe.shape(probe.constant(numbers) or numbers)
+    if shape is None:
+        return None
+    return Step(entry, source, frozenset(axis for axis in range(-len(shape), 0) if shape[axis] != 1))
+
+
+def next_step(probe: Probe, ref: Ref, types: Collection[str]) -> tuple[Step, list[str]] | None:
+    """The step that alone reads a tensor, with its name and those of the neutral operators before it."""
+    names = []
+    while reader := probe.only_reader(ref):
+        names.append(reader.name)
+        if reader.type not in NEUTRAL:
+            step = as_step(probe, reader) if reader.type in types else None
+            return (step, names) if step and step.source == ref else None
+        ref = (reader.name, 0)
+    return None
+
+
+class Affine(NamedTuple):
+    names: list[str]
+    end: Ref
+    along: frozenset[int]
+
+
+def affine_after(probe: Probe, ref: Ref, normalized: Collection[int]) -> Affine:
+    """A scale, a shift, or one after the other. They vary along one axis, or along the normalized ones.
+
+    A position embedding, which varies along more, is therefore not taken for a shift.
+    """
+    names: list[str] = []
+    along: frozenset[int] = frozenset()
+    for types in (SCALES, SHIFTS):
+        if found := next_step(probe, ref, types):
+            step, passed = found
+            both = along | step.along
+            if len(both) > 1 and not both.issubset(normalized):
+                break
+            names, along, ref = names + passed, both, (step.entry.name, 0)
+    return Affine(names, ref, along)
+
+
+def batch_norm_at(probe: Probe, entry: Entry) -> list[str] | None:
+    """A per-channel scale and then shift, with the `(x - mean) / std` before them if that is spelt out."""
+    scale = as_step(probe, entry)
+    if not scale or len(scale.along) != 1 or not (found := next_step(probe, (entry.name, 0), SHIFTS)):
+        return None
+    shift, names = found
+    rank = probe.rank(scale.source) or 0
+    real = entry.op.get_output_element_type(0).is_real()
+    if shift.along != scale.along or rank < 2 or not real or not scale.along <= {-1, 1 - rank}:
+        return None
+    if (probe.shape(scale.source) or ())[min(scale.along)] == 1:
+        return None
+
+    def before(step: Step, types: Collection[str]) -> Step | None:
+        earlier = as_step(probe, maker) if (maker := probe.maker(step.source)).type in types else None
+        return earlier if earlier and earlier.along == step.along and probe.only_reader(step.source) else None
+
+    divide = before(scale, SCALES)
+    # With a single scale, an Add before it is the bias of a convolution.
+    centre = before(divide, SHIFTS) if divide else before(scale, ["Subtract"])
+    return [step.entry.name for step in (centre, divide, scale) if step] + names

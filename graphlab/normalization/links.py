@@ -1,0 +1,132 @@
+"""The run of operators after a model input that could be preprocessing, judged by structure alone."""
+
+from typing import Literal, NamedTuple
+
+from graphlab.graph.index import Entry, Ref
+from graphlab.normalization.movement import MOVES, Labels, carry, pads
+from graphlab.normalization.probe import ARITHMETIC, CONVOLUTIONS, Probe
+
+Role = Literal["arithmetic", "convert", "quantize", "move", "join"]
+
+# Constants broadcast from the last axis, so with this many made-up axes an unknown rank needs no special case.
+_ANY_RANK = 8
+
+
+class Link(NamedTuple):
+    """One operator on the way, or a Concat with the strands that lead to it from one tensor."""
+
+    role: Role
+    entry: Entry
+    source: Ref
+    output: Ref
+    strands: tuple[tuple["Link", ...], ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        inner = (link.entry.name for strand in self.strands for link in strand)
+        return [*dict.fromkeys(inner), self.entry.name]
+
+
+class Run(NamedTuple):
+    """Links in a row. `labels` are those of each link's source, and then of the end."""
+
+    links: list[Link]
+    labels: list[Labels]
+    end: Ref
+    readers: list[Entry]
+
+
+def data_port(entry: Entry) -> int:
+    # The first version of BatchNormInference takes gamma and beta before the data.
+    old = entry.type == "BatchNormInference" and entry.op.get_type_info().version_id == "opset1"
+    return 2 if old else 0
+
+
+def as_link(probe: Probe, entry: Entry, output: int = 0) -> Link | None:
+    """The operator as a link, if its output holds the values of one tensor, moved, shifted or scaled."""
+    made = (entry.name, output)
+    if entry.type in ARITHMETIC:
+        operands = probe.operands(entry)
+        by_numpy = entry.op.get_attributes()["auto_broadcast"] != "pdpd"
+        return Link("arithmetic", entry, operands[0], made) if operands and by_numpy else None
+    if entry.type in ("BatchNormInference", "Negative", "FakeQuantize"):
+        others = list(entry.sources)
+        source = others.pop(data_port(entry))
+        role: Role = "quantize" if entry.type == "FakeQuantize" else "arithmetic"
+        return Link(role, entry, source, made) if all(probe.maker(ref).constant for ref in others) else None
+    if entry.type == "Convert":
+        old, new = entry.op.get_input_element_type(0), entry.op.get_output_element_type(0)
+        widens = old.is_integral() and new.is_signed() and new.bitwidth > old.bitwidth
+        keeps = old == new or widens or (new.is_real() and new.bitwidth >= 16)
+        return Link("convert", entry, entry.sources[0], made) if keeps else None
+    if entry.type in MOVES and not (entry.type == "Interpolate" and pads(entry)):
+        return Link("move", entry, entry.sources[0], made)
+    return None
+
+
+def _join(probe: Probe, fork: Ref, readers: list[Entry]) -> Link | None:
+    """The Concat at which all that reads `fork` comes together again, and nothing else does."""
+    entry = readers[0]
+    while entry.type != "Concat":
+        after = [reader for ref in probe.graph.outputs(entry.name) for reader in probe.readers(ref)]
+        if not after or not as_link(probe, entry):
+            return None
+        entry = after[0]
+    strands = []
+    for ref in entry.sources:
+        strand: list[Link] = []
+        while ref != fork:
+            if not (link := as_link(probe, probe.maker(ref), ref[1])):
+                return None
+            strand.insert(0, link)
+            ref = link.source
+        strands.append(tuple(strand))
+    join = Link("join", entry, fork, (entry.name, 0), tuple(strands))
+    *pieces, _ = inside = join.names
+    tensors = [fork, *(ref for name in pieces for ref in probe.graph.outputs(name))]
+    closed = {reader.name for ref in tensors for reader in live_readers(probe, ref)}.issubset(inside)
+    return join if closed and probe.rank(fork) == probe.rank(join.output) else None
+
+
+def live_readers(probe: Probe, ref: Ref) -> list[Entry]:
+    loose = probe.graph.loose
+    return [reader for reader in probe.readers(ref) if reader.name not in loose]
+
+
+def input_labels(probe: Probe, ref: Ref) -> Labels:
+    rank = probe.rank(ref)
+    return tuple(range(-(_ANY_RANK if rank is None else rank), 0))
+
+
+def follow(probe: Probe, ref: Ref, labels: Labels, first: Entry | None = None) -> Run:
+    """The links after a tensor, for as long as all of its values take one way. `first` picks the way."""
+    links, trail = [], [labels]
+    while readers := [first] if first else live_readers(probe, ref):
+        link, first = None, None
+        if len(readers) == 1 and readers[0].op.get_output_size() == 1:
+            link = as_link(probe, readers[0])
+        link = link or _join(probe, ref, readers)
+        if not link or link.source != ref:
+            break
+        if link.role == "move":
+            moved = carry(probe, link.entry, labels)
+        elif probe.rank(ref) is None:
+            moved = None if link.role == "join" or link.entry.type == "BatchNormInference" else labels
+        else:
+            moved = (None,) * ((probe.rank(link.output) or 0) - len(labels)) + labels
+        if moved is None:
+            break
+        links.append(link)
+        trail.append(labels := moved)
+        ref = link.output
+    return Run(links, trail, ref, readers)
+
+
+def is_layer(probe: Probe, entry: Entry, ref: Ref) -> bool:
+    """Whether the operator multiplies this tensor by weights."""
+    weighted = entry.type in CONVOLUTIONS or entry.type == "MatMul"
+    return (
+        weighted
+        and entry.sources[0] == ref
+        and (entry.type != "MatMul" or probe.maker(entry.sources[1]).constant)
+    )

@@ -1,0 +1,86 @@
+"""A view of the graph that notes each node it is asked about."""
+
+import numpy as np
+
+from graphlab.graph.dtypes import Shape, shape_of
+from graphlab.graph.index import Entry, Graph, Ref
+from graphlab.graph.weights import read_value
+
+ARITHMETIC = frozenset({"Add", "Subtract", "Multiply", "Divide"})
+CONVOLUTIONS = frozenset(
+    {"Convolution", "GroupConvolution", "ConvolutionBackpropData", "GroupConvolutionBackpropData"}
+)
+RESHAPES = frozenset({"Reshape", "Squeeze", "Unsqueeze"})
+
+
+class Probe:
+    """What a search finds through a probe stays true until a node in `seen` changes."""
+
+    __slots__ = ("graph", "seen")
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.seen: set[str] = set()
+
+    def maker(self, ref: Ref) -> Entry:
+        self.seen.add(ref[0])
+        return self.graph.entries[ref[0]]
+
+    def readers(self, ref: Ref) -> list[Entry]:
+        """The nodes that compute with a tensor's values, by name. ShapeOf and Result only look on."""
+        entries, names = self.graph.entries, self.graph.successors(ref[0])
+        self.seen.add(ref[0])
+        self.seen.update(names)
+        return [
+            entry
+            for name in sorted(names)
+            if (entry := entries[name]).type not in ("ShapeOf", "Result") and ref in entry.sources
+        ]
+
+    def only_reader(self, ref: Ref) -> Entry | None:
+        readers = self.readers(ref)
+        return readers[0] if len(readers) == 1 else None
+
+    def shape(self, ref: Ref) -> Shape | None:
+        return shape_of(self.maker(ref).op.get_output_partial_shape(ref[1]))
+
+    def rank(self, ref: Ref) -> int | None:
+        rank = self.maker(ref).op.get_output_partial_shape(ref[1]).rank
+        return rank.get_length() if rank.is_static else None
+
+    def value(self, ref: Ref) -> np.ndarray | None:
+        """The tensor's values, if they depend on constants alone."""
+        entry = self.maker(ref)
+        if not entry.constant:
+            return None
+        if entry.sources:
+            self.seen |= self.graph.upstream([entry.name])
+        return read_value(entry.op, ref[1])
+
+    def integers(self, ref: Ref) -> list[int] | None:
+        value = self.value(ref)
+        return None if value is None else [int(number) for number in value.flat]
+
+    def axes(self, ref: Ref, rank: int) -> list[int] | None:
+        """A constant list of axes, with the negative ones counted from the front."""
+        axes = self.integers(ref)
+        return None if axes is None or not rank else [axis % rank for axis in axes]
+
+    def constant(self, ref: Ref) -> Ref | None:
+        """The constant that an operand is, or that it repeats to fit a shape known only at run time."""
+        entry = self.maker(ref)
+        if entry.constant:
+            return ref
+        if entry.type == "ConvertLike" or (entry.type == "Broadcast" and len(entry.sources) == 2):
+            return self.constant(entry.sources[0])
+        return None
+
+    def operands(self, entry: Entry) -> tuple[Ref, Ref] | None:
+        """The data and the constant of an operator that combines one of each. `1 / x` is not such a one."""
+        first, second = entry.sources
+        left, right = self.constant(first), self.constant(second)
+        if right and not left:
+            return first, right
+        if left and not right and entry.type != "Divide":
+            return second, left
+        return None
