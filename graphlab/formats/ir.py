@@ -52,7 +52,7 @@ def upgrade(model: ov.Model) -> bool:
 
 
 def write_checked(model: ov.Model, xml: Path, extensions: Any) -> str | None:
-    """Write the model as it is, and say what is wrong with the file, if anything. The disk raises `OSError`."""
+    """Write the model as it is, and say what, if anything, is wrong with the file. May raise `OSError`."""
     weights = xml.with_suffix(".bin")
     try:
         # Unlike save_model, this leaves the metadata alone.

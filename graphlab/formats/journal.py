@@ -41,7 +41,7 @@ _PROCESS = secrets.token_hex(4)
 class Journal:
     """One session's journal, and the offer of what another session left for the same file content.
 
-    Nothing is written before the first edit. No method raises because of the disk: at worst it warns, once.
+    Nothing is written before the first edit. No method raises because of the disk: at worst it warns once.
     """
 
     def __init__(
@@ -67,7 +67,7 @@ class Journal:
         """Note that these are the edits in force. Only what changed since the last call is written."""
         edits = recorded(edits)
         done = len(self._in_source)
-        # Once an edit that is already in the file has been undone, no list of edits leads from the file to here.
+        # Once an edit that is already in the file is undone, no list of edits leads from the file to here.
         edits = edits[done:] if _shared(edits, self._in_source) == done else []
         if _shared(edits, self._logged) == len(edits) == len(self._logged):
             return
@@ -87,7 +87,7 @@ class Journal:
             raise
 
     def pending(self) -> list[Recorded]:
-        """The unsaved edits that the latest other session had made to this very content when this one began."""
+        """The unsaved edits that the latest other session had made to this content when this one began."""
         if self._offer is None:
             return []
         folder, edits = self._offer

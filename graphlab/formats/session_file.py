@@ -127,7 +127,7 @@ def _parts(archive: zipfile.ZipFile, file: Path) -> dict[str, zipfile.ZipInfo]:
         raise Unreadable(excess)
     if sum(sizes.values()) > max(_ALWAYS_UNPACKED, MAX_GROWTH * file.stat().st_size):
         raise Unreadable(
-            f"it would unpack to {sum(sizes.values()):,} bytes, and the limit is {MAX_GROWTH} times its own size"
+            f"it would unpack to {sum(sizes.values()):,} bytes, and the limit is {MAX_GROWTH} times its size"
         )
     # The other methods unpack without a bound on memory.
     if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts.values()):
@@ -160,7 +160,7 @@ def _unpack(archive: zipfile.ZipFile, parts: dict[str, zipfile.ZipInfo], folder:
     needed = sum(part.file_size for part in wanted.values())
     if needed > shutil.disk_usage(folder).free:
         raise LoadError(
-            f"Cannot load '{file}': unpacking it takes {needed:,} bytes, and '{folder.parent}' has less free. "
+            f"Cannot load '{file}': unpacking takes {needed:,} bytes, and '{folder.parent}' has less free. "
             "Set TMPDIR to a folder with more room."
         )
     for name, part in wanted.items():
