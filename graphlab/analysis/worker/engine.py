@@ -23,6 +23,17 @@ class Settings(NamedTuple):
     counters: bool = False
 
 
+class Job(NamedTuple):
+    """What to compute: `probes` in place of the outputs, and from `pins` in place of what makes those tensors."""
+
+    inputs: list[np.ndarray]
+    settings: Settings
+    probes: tuple[Probe, ...] | None = None
+    pins: tuple[tuple[Probe, np.ndarray], ...] = ()
+    keep: bool = True
+    """Whether the compiled model is worth its memory afterwards."""
+
+
 class Kernel(NamedTuple):
     """One step of a compiled model: the operators that went into it and the steps that it reads."""
 
@@ -46,7 +57,7 @@ class _Held:
     core: ov.Core
     model: ov.Model
     open_inputs: list[int]
-    compiled: dict[object, _Compiled] = field(default_factory=dict)
+    compiled: dict[tuple[Any, ...], _Compiled] = field(default_factory=dict)
 
 
 class Engine:
@@ -94,11 +105,9 @@ class Engine:
     def compilations(self, held: _Held) -> int:
         return self._compilations
 
-    def infer(
-        self, held: _Held, inputs: list[np.ndarray], probes: tuple[Probe, ...] | None, settings: Settings
-    ) -> list[np.ndarray | None]:
+    def infer(self, held: _Held, job: Job) -> list[np.ndarray | None]:
         """The outputs, or the probed tensors: `None` for one in a branch that did not run."""
-        compiled = self._prepare(held, inputs, probes, settings)
+        compiled = self._prepare(held, job)
         _run_afresh(compiled.request)
         arrays: list[Any] = [
             to_array(compiled.request.get_output_tensor(index)) for index in range(compiled.output_count)
@@ -108,18 +117,19 @@ class Engine:
                 arrays[index] = arrays[index][0, ...] if len(arrays[index]) else None
         return arrays
 
-    def latencies(self, held: _Held, inputs: list[np.ndarray], settings: Settings, budget: float) -> list[float]:
+    def latencies(self, held: _Held, job: Job, budget: float) -> list[float]:
         """The seconds that each run took, of as many as fit in `budget` seconds, after one to warm up."""
-        request = self._prepare(held, inputs, None, settings).request
+        request = self._prepare(held, job).request
         _run_afresh(request)
         times, end = [_run_afresh(request)], time.perf_counter() + budget
         while time.perf_counter() + times[-1] < end and len(times) < 200:
             times.append(_run_afresh(request))
         return times
 
-    def kernels(self, held: _Held, inputs: list[np.ndarray], settings: Settings, budget: float) -> list[Kernel]:
+    def kernels(self, held: _Held, job: Job, budget: float) -> list[Kernel]:
         """The compiled model's steps in order, each with its median time."""
-        request = self._prepare(held, inputs, None, settings._replace(counters=True), keep=False).request
+        settings = job.settings._replace(counters=True)
+        request = self._prepare(held, job._replace(settings=settings, keep=False)).request
         _run_afresh(request)
         runs, end = [_counters(request)], time.perf_counter() + budget
         while len(runs) < 4 or (time.perf_counter() < end and len(runs) < 50):
@@ -138,46 +148,46 @@ class Engine:
                 for key in ("layerType", "primitiveType", "originalLayersNames")
             )
             sources = [source.get_node().get_friendly_name() for source in op.input_values()]
-            kernels.append(Kernel(name, kind, implementation, origins.split(","), sources, seconds.get(name, 0.0)))
+            kernels.append(
+                Kernel(name, kind, implementation, origins.split(","), sources, seconds.get(name, 0.0))
+            )
         return kernels
+
+    def accepts(self, held: _Held, shapes: Sequence[tuple[int, ...]]) -> bool:
+        try:
+            _with_shapes(held.model, shapes)
+        except RuntimeError:
+            return False
+        return True
 
     def sizes(self, held: _Held, shapes: Sequence[tuple[int, ...]]) -> dict[Probe, int]:
         """The elements of each tensor whose size follows from these input shapes. Fails if they do not fit."""
-        copy = held.model.clone()
-        copy.reshape({index: ov.PartialShape(list(shape)) for index, shape in enumerate(shapes)})
         return {
             (op.get_friendly_name(), index): math.prod(output.get_shape())
-            for op, _ in places(copy)
+            for op, _ in places(_with_shapes(held.model, shapes))
             for index, output in enumerate(op.outputs())
             if output.get_partial_shape().is_static
         }
 
-    def _prepare(
-        self,
-        held: _Held,
-        inputs: list[np.ndarray],
-        probes: tuple[Probe, ...] | None,
-        settings: Settings,
-        *,
-        keep: bool = True,
-    ) -> _Compiled:
-        variant = (probes, settings, *((inputs[index].ndim, inputs[index].dtype) for index in held.open_inputs))
+    def _prepare(self, held: _Held, job: Job) -> _Compiled:
+        open_inputs = [(job.inputs[index].ndim, job.inputs[index].dtype) for index in held.open_inputs]
+        variant = (job.probes, job.settings, *((pin, array.shape) for pin, array in job.pins), *open_inputs)
         compiled = held.compiled.pop(variant, None)
         if compiled is None:
             # Probed variants are seldom wanted twice, so they give way before the plain model does.
-            others = sorted(held.compiled, key=lambda other: other[0] is None)  # type: ignore[index]
-            for other in others[: len(others) + 1 - _VARIANTS_HELD]:
+            others = sorted(held.compiled, key=lambda other: other[0] is None)
+            for other in others[: max(0, len(others) + 1 - _VARIANTS_HELD)]:
                 del held.compiled[other]
-            compiled = self._compile(held, inputs, probes, settings)
-        if keep:
+            compiled = self._compile(held, job)
+        if job.keep:
             held.compiled[variant] = compiled
-        for index, (array, element) in enumerate(zip(inputs, compiled.input_types, strict=True)):
+        arrays = [*job.inputs, *(array for _, array in job.pins)]
+        for index, (array, element) in enumerate(zip(arrays, compiled.input_types, strict=True)):
             compiled.request.set_input_tensor(index, to_tensor(array, element))
         return compiled
 
-    def _compile(
-        self, held: _Held, inputs: list[np.ndarray], probes: tuple[Probe, ...] | None, settings: Settings
-    ) -> _Compiled:
+    def _compile(self, held: _Held, job: Job) -> _Compiled:
+        inputs, settings = job.inputs, job.settings
         model = held.model
         if held.open_inputs:
             # Plugins need each input's rank and type.
@@ -189,11 +199,20 @@ class Engine:
                 if parameter.get_element_type().is_dynamic():
                     parameter.set_element_type(ov.Type(inputs[index].dtype))
             model.validate_nodes_and_infer_types()
-        model, in_branch = (model, []) if probes is None else probed(model, probes)
+        pins = {pin: array.shape for pin, array in job.pins}
+        model, in_branch = (model, []) if job.probes is None else probed(model, job.probes, pins)
         compiled = held.core.compile_model(model, settings.device, _configuration(held.core, settings))
         self._compilations += 1
         types = [port.get_element_type() for port in compiled.inputs]
         return _Compiled(compiled.create_infer_request(), types, len(compiled.outputs), in_branch)
+
+
+def _with_shapes(model: ov.Model, shapes: Sequence[tuple[int, ...]]) -> ov.Model:
+    copy = model.clone()
+    for parameter, shape in zip(copy.get_parameters(), shapes, strict=True):
+        parameter.set_partial_shape(ov.PartialShape(list(shape)))
+    copy.validate_nodes_and_infer_types()
+    return copy
 
 
 def _configuration(core: ov.Core, settings: Settings) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """A copy of a model whose outputs are chosen tensors, wherever they are."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
+
+from graphlab.graph.bodies import bodies
 
 Probe = tuple[str, int]
 
@@ -15,13 +17,6 @@ class Place(NamedTuple):
 
     op: ov.Node
     around: tuple[tuple[ov.Node, int], ...]
-
-
-def bodies(op: ov.Node) -> list[ov.Model]:
-    kind = op.get_type_name()
-    if kind == "If":
-        return [op.get_then_body(), op.get_else_body()]
-    return [op.get_function()] if kind in ("Loop", "TensorIterator") else []
 
 
 def places(model: ov.Model) -> Iterator[Place]:
@@ -34,11 +29,13 @@ def places(model: ov.Model) -> Iterator[Place]:
             waiting += [(inner, ((op, number), *around)) for number, inner in enumerate(bodies(op))]
 
 
-def probed(model: ov.Model, probes: Sequence[Probe]) -> tuple[ov.Model, list[bool]]:
+def probed(
+    model: ov.Model, probes: Sequence[Probe], pins: Mapping[Probe, tuple[int, ...]]
+) -> tuple[ov.Model, list[bool]]:
     """The part of `model` that computes `probes`, and for each whether it sits in a branch of an If.
 
     Such an output has an extra first axis, of length 1 if the branch ran and 0 if not. A tensor in a loop
-    comes from the last iteration.
+    comes from the last iteration. Each of `pins` gives way to a further input, of the shape given.
     """
     copy = model.clone()
     found = {place.op.get_friendly_name(): place for place in places(copy)}
@@ -52,8 +49,14 @@ def probed(model: ov.Model, probes: Sequence[Probe]) -> tuple[ov.Model, list[boo
         for parent, number in around:
             output = _lift(output, parent, number)
         results.append(ops.result(output))
-    part = ov.Model(results, copy.get_sinks(), copy.get_parameters())
-    if any(found[name].around for name, _ in probes):
+    parameters = copy.get_parameters()
+    for (name, index), shape in pins.items():
+        output = found[name].op.output(index)
+        parameters.append(ops.parameter(list(shape), output.get_element_type()))
+        for reader in output.get_target_inputs():
+            reader.replace_source_output(parameters[-1].output(0))
+    part = ov.Model(results, copy.get_sinks(), parameters)
+    if pins or any(found[name].around for name, _ in probes):
         part.validate_nodes_and_infer_types()
     return part, in_branch
 

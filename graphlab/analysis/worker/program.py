@@ -7,12 +7,12 @@ import os
 import re
 import weakref
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import openvino as ov
 
-from graphlab.analysis.worker.engine import Engine, Kernel, Settings
+from graphlab.analysis.worker.engine import Engine, Job, Kernel
 from graphlab.analysis.worker.probes import Probe, places
 from graphlab.analysis.worker.process import WorkerDied, worker
 from graphlab.errors import RunError, plain_reason
@@ -30,7 +30,10 @@ class Program:
 
     def __init__(self, snapshot: Callable[[], ov.Model], extensions: Sequence[Any] = ()) -> None:
         self._snapshot = snapshot
-        self._extensions = tuple(os.fspath(e) if isinstance(e, os.PathLike) else e for e in extensions)
+        self._extensions = tuple(
+            str(Path(e).absolute()) if isinstance(e, str | os.PathLike) and Path(e).exists() else e
+            for e in extensions
+        )
         # An extension that is a Python object exists in this process only.
         self._here = None if all(isinstance(e, str) for e in self._extensions) else Engine()
         self._key = next(_keys)
@@ -38,25 +41,31 @@ class Program:
         self._aliases: dict[str, str] = {}
         weakref.finalize(self, _dropped.append, self._key)
 
-    def infer(
-        self, inputs: list[np.ndarray], settings: Settings, probes: Sequence[Probe] | None = None
-    ) -> list[Any]:
-        """The outputs in order, or the (operator name, output index) `probes`, from fresh state."""
-        if probes is None:
-            return self._call("infer", lambda: (inputs, None, settings))
-        return self._call(
-            "infer", lambda: (inputs, tuple((self._aliases[name], index) for name, index in probes), settings)
-        )
+    def infer(self, job: Job) -> list[Any]:
+        """The outputs in order, or the (operator name, output index) probes, from fresh state."""
+        return self._call("infer", lambda: (self._aliased_job(job),))
 
-    def latencies(self, inputs: list[np.ndarray], settings: Settings, budget: float) -> list[float]:
-        return self._call("latencies", lambda: (inputs, settings, budget))
+    def latencies(self, job: Job, budget: float) -> list[float]:
+        return self._call("latencies", lambda: (self._aliased_job(job), budget))
 
-    def kernels(self, inputs: list[np.ndarray], settings: Settings, budget: float) -> list[Kernel]:
+    def kernels(self, job: Job, budget: float) -> list[Kernel]:
         """The compiled model's steps, whose `origins` are names of the model's operators."""
         return [
             kernel._replace(origins=[self._names[int(n)] for n in _ALIAS.findall(",".join(kernel.origins))])
-            for kernel in self._call("kernels", lambda: (inputs, settings, budget))
+            for kernel in self._call("kernels", lambda: (job, budget))
         ]
+
+    def _aliased_job(self, job: Job) -> Job:
+        if job.probes is None:
+            return job
+        return job._replace(
+            probes=tuple((self._aliases[name], index) for name, index in job.probes),
+            pins=tuple(((self._aliases[name], index), array) for (name, index), array in job.pins),
+        )
+
+    def accepts(self, shapes: Sequence[tuple[int, ...]]) -> bool:
+        """Whether shape inference passes with inputs of these shapes."""
+        return self._call("accepts", lambda: (shapes,))
 
     def sizes(self, shapes: Sequence[tuple[int, ...]]) -> dict[Probe, int]:
         """The number of elements of each tensor that has a known size, given these input shapes."""
@@ -93,8 +102,9 @@ class Program:
             raise RunError(f"Cannot start the model's worker process: {error}.") from error
 
     def _write(self, path: str) -> str:
+        model = self._aliased()
         try:
-            ov.save_model(self._aliased(), path, compress_to_fp16=False)
+            ov.save_model(model, path, compress_to_fp16=False)
         except RuntimeError as error:
             raise RunError(
                 f"Cannot hand the model to the worker process: {self._reason(str(error))}. If the temporary "
@@ -104,10 +114,19 @@ class Program:
 
     def _aliased(self) -> ov.Model:
         """The model with numbers for names: XML changes some characters, and plugins join names with commas."""
-        model, names = self._snapshot(), []
+        try:
+            model, names = self._snapshot(), []
+        except RuntimeError as error:
+            raise RunError(
+                f"Cannot run the model in the middle of an edit: {plain_reason(error)}."
+            ) from error
+        # As version 10, the file's inputs and outputs would be renamed and converted when it is read.
+        model.set_rt_info(11, "version")
         for number, (op, _) in enumerate(list(places(model))):
             names.append(op.get_friendly_name())
             op.set_friendly_name(f"gl{number}op")
+            for output in op.outputs():
+                output.get_tensor().set_names(set())
         self._aliases = {name: f"gl{number}op" for number, name in enumerate(names)}
         self._names = names
         return model
@@ -115,7 +134,9 @@ class Program:
     def _checked(self, reply: tuple[str, Any]) -> Any:
         status, value = reply
         if status != "done":
-            raise RunError(f"Cannot run the model: {self._reason(value)}.") from RuntimeError(self._named(value))
+            raise RunError(f"Cannot run the model: {self._reason(value)}.") from RuntimeError(
+                self._named(value)
+            )
         return value
 
     def _named(self, text: str) -> str:

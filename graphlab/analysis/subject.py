@@ -1,0 +1,99 @@
+"""A session as the checks see it: a model to run, the model as loaded, and what the last run was fed."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import openvino as ov
+
+from graphlab.analysis.worker.program import Program
+from graphlab.graph.index import Graph
+
+if TYPE_CHECKING:
+    from graphlab.edits.history import History
+    from graphlab.normalization.found import Normalization
+    from graphlab.normalization.tracker import Tracker
+
+Feed = dict[str, np.ndarray]
+"""An array for each Parameter, by its node's name."""
+
+
+class Runnable:
+    """A graph, and the worker's compiled copy of it, which is replaced once the graph has changed."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        tracker: "Tracker | None",
+        extensions: Sequence[Any],
+        stored: Mapping[str, np.ndarray],
+    ) -> None:
+        self.graph = graph
+        self.stored = stored
+        """The inputs that came with the file, by input name."""
+        self._tracker = tracker
+        self._extensions = extensions
+        self._programs: dict[bool, Program] = {}
+        self._revision = graph.revision
+
+    def program(self, *, loose: bool = False) -> Program:
+        """With `loose`, one that also holds the nodes that no output depends on."""
+        graph = self.graph
+        if self._revision != graph.revision:
+            self._programs, self._revision = {}, graph.revision
+        if loose not in self._programs:
+            snapshot = (lambda: _with_loose_nodes(graph)) if loose else graph.model.clone
+            self._programs[loose] = Program(snapshot, self._extensions)
+        return self._programs[loose]
+
+    def normalization(self, parameter: str) -> "Normalization | None":
+        """The normalization that is visible after this input."""
+        if self._tracker is None:
+            from graphlab.normalization.tracker import Tracker
+
+            self._tracker = Tracker(self.graph)
+        return next((found for found in self._tracker.inputs() if found.input.node.name == parameter), None)
+
+
+def _with_loose_nodes(graph: Graph) -> ov.Model:
+    model = graph.model
+    ends = [name for name in graph.loose if not graph.successors(name) and graph.entries[name].parent is None]
+    results = [ov.op.Result(graph.output((name, 0))) for name in ends]
+    return ov.Model([*model.get_results(), *results], model.get_sinks(), model.get_parameters()).clone()
+
+
+class Subject(Runnable):
+    """The model as it is now, with its history."""
+
+    def __init__(
+        self,
+        history: "History",
+        tracker: "Tracker",
+        extensions: Sequence[Any] = (),
+        stored_inputs: Mapping[str, np.ndarray] | None = None,
+    ) -> None:
+        super().__init__(history.graph, tracker, extensions, stored_inputs or {})
+        self.history = history
+        self.last_feed: Feed | None = None
+        """What the model was given by the last `run`, `compare` or `profile`; None before the first."""
+        self._observers: list[Callable[[Any], None]] = []
+
+    @cached_property
+    def original(self) -> Runnable:
+        """The model as loaded."""
+        return Runnable(self.history.original, None, self._extensions, self.stored)
+
+    def observe(self, callback: Callable[[Any], None]) -> Callable[[], None]:
+        """Call back with the result of each `run`, `compare` and `profile`. Returns what unsubscribes."""
+        self._observers = [*self._observers, callback]
+
+        def unsubscribe() -> None:
+            self._observers = [other for other in self._observers if other is not callback]
+
+        return unsubscribe
+
+    def ran(self, feed: Feed, result: Any) -> None:
+        self.last_feed = feed
+        for callback in self._observers:
+            callback(result)

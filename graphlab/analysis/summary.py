@@ -1,0 +1,195 @@
+"""What a model is made of: a table, a few lines of text, and plain data for programs."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from graphlab.analysis import memory
+from graphlab.analysis.tables import Report, Table, plural, printable
+from graphlab.graph import sizes
+from graphlab.graph.dtypes import spell_output, type_name
+from graphlab.graph.handles import Node, Tensor, model_inputs, model_outputs
+from graphlab.graph.index import Graph
+from graphlab.graph.sizes import spell_bytes, spell_count
+from graphlab.graph.weights import stored_constant
+
+if TYPE_CHECKING:
+    from graphlab.normalization.found import Normalization
+
+_LISTED = 8
+
+
+class Row(NamedTuple):
+    """All the operators of one type. A weight counts for its first reader."""
+
+    type: str
+    operators: int
+    parameters: int
+    weight_bytes: int
+    activation_bytes: int
+    multiply_adds: int
+
+
+@dataclass(frozen=True, repr=False)
+class Summary(Report):
+    """A model's totals, and one of `rows` for each type of operator, the costliest first."""
+
+    rows: list[Row]
+    operators: int
+    parameters: int
+    weight_bytes: int
+    activation_bytes: int
+    multiply_adds: int
+    peak_activation_bytes: int
+    peak_node: str | None
+    dynamic: bool
+    """Whether some axis is dynamic, and was counted as 1."""
+
+    def _totals(self) -> str:
+        return (
+            f"{plural(self.operators, 'operator')}, {spell_count(self.parameters)} parameters, "
+            f"{spell_bytes(self.weight_bytes)} of weights, {spell_count(self.multiply_adds)} multiply-adds"
+        )
+
+    def _parts(self) -> list[str | Table]:
+        def cells(label: str, row: "Row | Summary") -> list[str]:
+            figures = (row.parameters, row.weight_bytes, row.activation_bytes, row.multiply_adds)
+            spellings = (spell_count, spell_bytes, spell_bytes, spell_count)
+            spelt = [
+                spell(figure) if figure else "" for spell, figure in zip(spellings, figures, strict=True)
+            ]
+            return [label, f"{row.operators:,}", *spelt]
+
+        headings = ["Operator", "Count", "Parameters", "Weights", "Activations", "Multiply-adds"]
+        shares = [row.multiply_adds / self.multiply_adds for row in self.rows] if self.multiply_adds else []
+        table = Table(headings, "<>>>>>", [cells(r.type, r) for r in self.rows], shares, cells("Total", self))
+        note = f"Live activations peak at {spell_bytes(self.peak_activation_bytes)}, at {self.peak_node!r}."
+        notes = [note] * bool(self.peak_node) + ["Dynamic axes count as 1."] * self.dynamic
+        return [self._totals(), table, *([" ".join(notes)] if notes else [])]
+
+
+def summarize(graph: Graph) -> Summary:
+    return graph.cached("summary", lambda: _summarize(graph))
+
+
+def _summarize(graph: Graph) -> Summary:
+    figures: dict[str, list[int]] = {}
+
+    def count(kind: str, *more: int) -> None:
+        figures[kind] = [a + b for a, b in zip(figures.get(kind, [0] * 5), more, strict=True)]
+
+    owners: dict[str, str] = {}
+    for name in reversed(graph.everything()):
+        entry = graph.entries[name]
+        if name in graph.loose or entry.type == "Parameter":
+            continue
+        owner = owners.get(name, entry.type) if entry.constant else entry.type
+        owners.update((source, "Constant" if owner == "Result" else owner) for source, _ in entry.sources)
+        if entry.type == "Constant":
+            count(owner, 0, sizes.parameter_count(entry), sizes.weight_bytes(entry), 0, 0)
+        elif entry.type != "Result":
+            made = [] if entry.constant or entry.type == "Assign" else graph.outputs(name)
+            count(entry.type, 1, 0, 0, memory.amount(graph, made).bytes, sizes.multiply_adds(entry))
+    rows = [Row(kind, *numbers) for kind, numbers in figures.items()]
+    rows.sort(key=lambda row: (-row.multiply_adds, -row.parameters, -row.operators, row.type))
+    operators, parameters, weights, activations, arithmetic = (
+        sum(r[k] for r in figures.values()) for k in range(5)
+    )
+    (peak, exact), node = memory.peak_activations(graph)
+    return Summary(rows, operators, parameters, weights, activations, arithmetic, peak, node, not exact)
+
+
+def describe(graph: Graph, normalizations: Sequence["Normalization"], name: str) -> str:
+    """The text of `print(session)`."""
+    summary = summarize(graph)
+    rows = [*_listed("input", model_inputs(graph)), *_listed("output", model_outputs(graph))]
+    rows += [("normalization", _spell_input(found)) for found in normalizations if found.kind == "input"]
+    if others := Counter(found.kind for found in normalizations if found.kind != "input"):
+        rows.append(("inner norms", _spell_counts(others)))
+    if states := len(graph.model.get_variables()):
+        rows.append(("state", plural(states, "variable")))
+    if stored := _stored_types(graph):
+        rows.append(
+            ("weights", ", ".join(f"{spell_bytes(size)} {kind}" for kind, size in stored.most_common()))
+        )
+    if kinds := +Counter({row.type: row.operators for row in summary.rows}):
+        rows.append(("operators", _spell_counts(kinds)))
+    width = max((len(label) for label, _ in rows), default=0)
+    lines = [f"{name}: {summary._totals()}", *(f"  {label:{width}}  {text}" for label, text in rows)]
+    return "\n".join(map(printable, lines))
+
+
+def _listed(label: str, tensors: list[Tensor]) -> list[tuple[str, str]]:
+    rows = [(label, f"{tensor.name}  {spell_output(tensor._output)}") for tensor in tensors[:_LISTED]]
+    return rows + [("", f"and {len(tensors) - _LISTED} more")] * (len(tensors) > _LISTED)
+
+
+def _spell_counts(counts: Counter[str]) -> str:
+    listed = ", ".join(f"{number:,} {kind}" for kind, number in counts.most_common(_LISTED))
+    return listed + (f", and {plural(len(counts) - _LISTED, 'more type')}" if len(counts) > _LISTED else "")
+
+
+def _spell_input(found: "Normalization") -> str:
+    def spell(values: np.ndarray) -> str:
+        return "[" + ", ".join([f"{value:g}" for value in values[:4]] + ["..."] * (len(values) > 4)) + "]"
+
+    order = f", channel order {list(found.channel_order)}" if found.channel_order else ""
+    return f"{found.input.name}: mean {spell(found.mean)}, std {spell(found.std)}{order}"
+
+
+def _stored_types(graph: Graph) -> Counter[str]:
+    stored: Counter[str] = Counter()
+    for entry in graph.entries.values():
+        if sizes.parameter_count(entry) and entry.name not in graph.loose:
+            stored[type_name(stored_constant(entry.op).get_element_type())] += sizes.weight_bytes(entry)
+    return stored
+
+
+def info(graph: Graph, normalizations: Sequence["Normalization"]) -> dict[str, Any]:
+    """What `graphlab info --json` prints. Null stands for a dynamic axis, and for a size that depends on one."""
+    summary = summarize(graph)
+    nodes = [Node(graph, name) for name in graph.everything() if memory.is_operator(graph, name)]
+    return {
+        "inputs": _tensors(model_inputs(graph)),
+        "outputs": _tensors(model_outputs(graph)),
+        "operators": {row.type: row.operators for row in summary.rows if row.operators},
+        "parameters": summary.parameters,
+        "weight_bytes": summary.weight_bytes,
+        "multiply_adds": summary.multiply_adds,
+        "peak_activation_bytes": summary.peak_activation_bytes,
+        "dynamic": summary.dynamic,
+        "normalizations": [_normalization(found) for found in normalizations],
+        "nodes": [
+            {"name": n.name, "type": n.type, "inputs": _tensors(n.inputs), "outputs": _tensors(n.outputs)}
+            for n in nodes
+        ],
+    }
+
+
+def _tensors(tensors: Iterable[Tensor]) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": tensor.name,
+            "type": type_name(tensor._output.get_element_type()),
+            "shape": None if tensor.shape is None else list(tensor.shape),
+            "bytes": tensor.nbytes,
+            "node": tensor.node.name,
+            "index": tensor.index,
+        }
+        for tensor in tensors
+    ]
+
+
+def _normalization(found: "Normalization") -> dict[str, Any]:
+    facts: dict[str, Any] = {"kind": found.kind, "nodes": [node.name for node in found.nodes]}
+    if found.kind == "input":
+        facts |= {
+            "input": found.input.name,
+            "mean": found.mean.tolist(),
+            "std": found.std.tolist(),
+            "channel_order": list(found.channel_order) if found.channel_order else None,
+        }
+    return facts
