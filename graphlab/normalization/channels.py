@@ -8,7 +8,7 @@ import openvino as ov
 
 from graphlab.graph.index import Entry
 from graphlab.normalization.links import Link, Run, is_layer
-from graphlab.normalization.movement import SELECTIONS, Labels, picks
+from graphlab.normalization.movement import Labels
 from graphlab.normalization.probe import ARITHMETIC, CONVOLUTIONS, Probe
 
 MOST_COLOURS = 4
@@ -92,7 +92,7 @@ def _from_selection(probe: Probe, link: Link, labels: Labels) -> Iterator[Channe
     if link.role == "join":
         axes = [link.entry.op.get_attributes()["axis"]]
     else:
-        chosen = picks(probe, link.entry) if link.entry.type in SELECTIONS else None
+        chosen = link.chosen
         axes = list(chosen) if chosen and not any(pick.drops for pick in chosen.values()) else []
     if len(axes) == 1 and labels[axes[0]] and (shape := probe.shape(link.output)):
         yield Channels(labels[axes[0]], shape[axes[0]] or len(link.strands) or None)

@@ -51,15 +51,16 @@ def spell_numbers(values: Sequence[float] | np.ndarray, *, brackets: bool = Fals
 
 @dataclass(frozen=True, eq=False)
 class Formula:
-    """Channels taken in some order, and then stages, which alternate and begin and end with a `Standardize`."""
+    """Channels taken in some order, and then stages: a `Standardize`, and another after each `Quantize`."""
 
+    dtype: np.dtype
+    """The type of the result."""
     axis: int | None = None
     """The input's channel axis, counted from the end so that a batch axis makes no difference."""
     channels: int | None = None
     """How many channels the input has, if that is known."""
     picked: tuple[int, ...] | None = None
     stages: tuple[Stage, ...] = (NOTHING,)
-    dtype: np.dtype = np.dtype(np.float32)
 
     @property
     def order(self) -> tuple[int, ...] | None:

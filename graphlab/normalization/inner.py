@@ -7,7 +7,8 @@ from graphlab.graph.index import Entry, Ref
 from graphlab.normalization.affine import SCALES, Affine, affine_after, as_step, batch_norm_at
 from graphlab.normalization.found import Kind
 from graphlab.normalization.probe import CONVOLUTIONS, Probe
-from graphlab.normalization.spelt import Core, Statistic, core_at, is_fixed, reduced_axes
+from graphlab.normalization.sizes import with_shapes
+from graphlab.normalization.spelt import Core, Statistic, core_at, reduced_axes
 
 _ROOTS = frozenset({"Sqrt", "Power", "ReduceL2"})
 _COMPLETE: dict[str, Kind] = {"BatchNormInference": "batch", "GroupNormalization": "group", "RMS": "rms"}
@@ -28,7 +29,7 @@ def match_at(probe: Probe, anchor: Entry) -> Match | None:
         names = batch_norm_at(probe, anchor)
         return Match("batch", tuple(names)) if names else None
     if anchor.type in _COMPLETE:
-        return Match(_COMPLETE[anchor.type], _with_shapes(probe, [anchor.name]))
+        return Match(_COMPLETE[anchor.type], with_shapes(probe, [anchor.name]))
     core = core_at(probe, anchor) if anchor.type in _ROOTS else _operator(probe, anchor)
     if core is None:
         return None
@@ -42,7 +43,7 @@ def match_at(probe: Probe, anchor: Entry) -> Match | None:
         names += around
     else:
         kind = _by_axes(probe, anchor, core, affine)
-    return Match(kind, _with_shapes(probe, names + _converted_back(probe, core, names, affine.end)))
+    return Match(kind, with_shapes(probe, names + _converted_back(probe, core, names, affine.end)))
 
 
 def _operator(probe: Probe, entry: Entry) -> Core | None:
@@ -100,8 +101,6 @@ def _grouping(probe: Probe, core: Core, affine: Affine) -> tuple[Kind, list[str]
     names = [into.name, back.name, *outer.names]
     if not channels_last and grouped[-1] == before[-1] and -1 in (outer.along or affine.along):
         return "layer", names
-    if not channels_last and grouped[1] is not None and grouped[1] == before[1] and len(before) > 2:
-        return "instance", names
     return "group", names
 
 
@@ -113,17 +112,3 @@ def _converted_back(probe: Probe, core: Core, names: list[str], end: Ref) -> lis
         if reader.op.get_output_element_type(0) == element != reader.op.get_input_element_type(0):
             return [reader.name]
     return []
-
-
-def _with_shapes(probe: Probe, names: list[str]) -> tuple[str, ...]:
-    """Adds the nodes that work out shapes and counts for these alone, so that the piece has one input."""
-    graph, members = probe.graph, dict.fromkeys(names)
-    stack = list(members)
-    while stack:
-        for ref in graph.entries[stack.pop()].sources:
-            if ref[0] in members or (entry := probe.maker(ref)).constant:
-                continue
-            if all(reader in members for reader in graph.successors(entry.name)) and is_fixed(probe, ref):
-                members[entry.name] = None
-                stack.append(entry.name)
-    return tuple(members)

@@ -5,10 +5,11 @@ from typing import Literal, NamedTuple
 from graphlab.graph.index import Entry, Ref
 from graphlab.normalization.movement import MOVES, Labels, carry, pads
 from graphlab.normalization.probe import ARITHMETIC, CONVOLUTIONS, Probe
+from graphlab.normalization.selections import SELECTIONS, Pick, advanced_indexing, picks
 
 Role = Literal["arithmetic", "convert", "quantize", "move", "join"]
 
-# Constants broadcast from the last axis, so with this many made-up axes an unknown rank needs no special case.
+# Constants broadcast from the last axis, so made-up axes can stand in for an unknown rank.
 _ANY_RANK = 8
 
 
@@ -20,11 +21,15 @@ class Link(NamedTuple):
     source: Ref
     output: Ref
     strands: tuple[tuple["Link", ...], ...] = ()
+    chosen: dict[int, Pick] | None = None
+    """What it selects from each axis of the source, if it is a selection that can be read."""
+    before: tuple[str, ...] = ()
+    """The nodes before `entry`, where it takes several to spell one selection."""
 
     @property
     def names(self) -> list[str]:
         inner = (link.entry.name for strand in self.strands for link in strand)
-        return [*dict.fromkeys(inner), self.entry.name]
+        return [*self.before, *dict.fromkeys(inner), self.entry.name]
 
 
 class Run(NamedTuple):
@@ -60,8 +65,19 @@ def as_link(probe: Probe, entry: Entry, output: int = 0) -> Link | None:
         keeps = old == new or widens or (new.is_real() and new.bitwidth >= 16)
         return Link("convert", entry, entry.sources[0], made) if keeps else None
     if entry.type in MOVES and not (entry.type == "Interpolate" and pads(entry)):
-        return Link("move", entry, entry.sources[0], made)
+        chosen = picks(probe, entry, output) if entry.type in SELECTIONS else None
+        return Link("move", entry, entry.sources[0], made, chosen=chosen)
     return None
+
+
+def _next_link(probe: Probe, ref: Ref, readers: list[Entry]) -> Link | None:
+    reader = readers[0]
+    if len(readers) > 1 or reader.op.get_output_size() > 1 or reader.type == "Concat":
+        return _join(probe, ref, readers)
+    if reader.type == "Transpose" and (indexing := advanced_indexing(probe, reader)):
+        (*before, last), chosen = indexing
+        return Link("move", last, ref, (last.name, 0), (), chosen, tuple(entry.name for entry in before))
+    return as_link(probe, reader)
 
 
 def _join(probe: Probe, fork: Ref, readers: list[Entry]) -> Link | None:
@@ -102,14 +118,11 @@ def follow(probe: Probe, ref: Ref, labels: Labels, first: Entry | None = None) -
     """The links after a tensor, for as long as all of its values take one way. `first` picks the way."""
     links, trail = [], [labels]
     while readers := [first] if first else live_readers(probe, ref):
-        link, first = None, None
-        if len(readers) == 1 and readers[0].op.get_output_size() == 1:
-            link = as_link(probe, readers[0])
-        link = link or _join(probe, ref, readers)
+        link, first = _next_link(probe, ref, readers), None
         if not link or link.source != ref:
             break
         if link.role == "move":
-            moved = carry(probe, link.entry, labels)
+            moved = labels if link.before else carry(probe, link.entry, labels)
         elif probe.rank(ref) is None:
             moved = None if link.role == "join" or link.entry.type == "BatchNormInference" else labels
         else:

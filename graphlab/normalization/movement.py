@@ -1,122 +1,17 @@
-"""Operators that move values without changing them: what they select, and where each axis goes."""
+"""Operators that move values without changing them, and where each axis goes."""
 
 import math
-from collections.abc import Callable
-from operator import itemgetter
-from typing import NamedTuple
-
-import numpy as np
+from itertools import takewhile
 
 from graphlab.graph.dtypes import Shape
 from graphlab.graph.index import Entry
 from graphlab.normalization.probe import RESHAPES, Probe
+from graphlab.normalization.selections import SELECTIONS, picks
 
-SELECTIONS = frozenset({"Gather", "Slice", "StridedSlice", "Split", "VariadicSplit", "Reverse", "Roll"})
 MOVES = SELECTIONS | RESHAPES | {"Transpose", "Interpolate", "Identity"}
 
 Labels = tuple[int | None, ...]
 """For each axis of a tensor, the axis of the model input that it is (counted from the end), or None."""
-
-
-class Pick(NamedTuple):
-    """What a selection does to one axis."""
-
-    take: Callable[[np.ndarray], np.ndarray] | None
-    """Selects from a 1-D array. None if the positions are known only at run time."""
-    drops: bool = False
-
-    def positions(self, length: int) -> list[int] | None:
-        try:
-            return None if self.take is None else np.atleast_1d(self.take(np.arange(length))).tolist()
-        except (IndexError, ValueError):
-            return None
-
-
-def picks(probe: Probe, entry: Entry, output: int = 0) -> dict[int, Pick] | None:
-    """The axes from which a selection selects, for one of its outputs; None if they cannot be told."""
-    rank = probe.rank(entry.sources[0])
-    if not rank:
-        return None
-    if entry.type == "Gather":
-        return _gather(probe, entry, rank)
-    if entry.type == "Slice":
-        return _slice(probe, entry, rank)
-    if entry.type == "StridedSlice":
-        return _strided_slice(probe, entry, rank)
-    if entry.type == "Roll":
-        shifts, axes = probe.integers(entry.sources[1]), probe.axes(entry.sources[2], rank)
-        if not shifts or not axes or len(axes) > 1:
-            return None
-        return {axes[0]: Pick(lambda values: np.roll(values, shifts[0]))}
-    axes = probe.axes(entry.sources[1], rank)
-    if axes is None:
-        return None
-    if entry.type == "Reverse":
-        masked = entry.op.get_attributes()["mode"] == "mask"
-        flags = probe.integers(entry.sources[1]) or []
-        return dict.fromkeys([at for at, on in enumerate(flags) if on] if masked else axes, Pick(np.flip))
-    if entry.type == "Split":
-        count = entry.op.get_output_size()
-        return {axes[0]: Pick(lambda values: np.split(values, count)[output])}
-    lengths = probe.integers(entry.sources[2])
-
-    def part(values: np.ndarray) -> np.ndarray:
-        assert lengths is not None
-        rest = len(values) - sum(lengths) - 1
-        return np.split(values, np.cumsum([rest if length < 0 else length for length in lengths]))[output]
-
-    return {axes[0]: Pick(part if lengths else None)}
-
-
-def _gather(probe: Probe, entry: Entry, rank: int) -> dict[int, Pick] | None:
-    axes, depth = probe.axes(entry.sources[2], rank), probe.rank(entry.sources[1])
-    if not axes or depth not in (0, 1) or entry.op.get_attributes().get("batch_dims"):
-        return None
-    indices = probe.integers(entry.sources[1])
-    return {axes[0]: Pick(None if indices is None else itemgetter(indices), depth == 0)}
-
-
-def _range(start: int | None, stop: int | None, step: int, length: int | None) -> Pick | None:
-    if not start and step == 1 and (stop is None or stop >= (length or 2**31 - 1)):
-        return None
-    return Pick(itemgetter(slice(start, stop, step)))
-
-
-def _slice(probe: Probe, entry: Entry, rank: int) -> dict[int, Pick] | None:
-    shape = probe.shape(entry.sources[0]) or ()
-    starts, stops, steps = (probe.integers(ref) for ref in entry.sources[1:4])
-    axes = probe.axes(entry.sources[4], rank) if len(entry.sources) > 4 else starts and [*range(len(starts))]
-    if axes is None:
-        return None
-    if starts is None or stops is None or steps is None:
-        return dict.fromkeys(axes, Pick(None))
-    ranges = zip(axes, starts, stops, steps, strict=True)
-    return {axis: pick for axis, *bounds in ranges if (pick := _range(*bounds, shape[axis]))}  # type: ignore[call-arg]
-
-
-def _strided_slice(probe: Probe, entry: Entry, rank: int) -> dict[int, Pick] | None:
-    shape, attrs = probe.shape(entry.sources[0]) or (), entry.op.get_attributes()
-    starts, stops = probe.integers(entry.sources[1]), probe.integers(entry.sources[2])
-    steps = probe.integers(entry.sources[3]) if len(entry.sources) > 3 else [1] * len(starts or ())
-    if not steps or any(attrs["new_axis_mask"]):
-        return None
-    found, axis = {}, 0
-    for at, step in enumerate(steps):
-        on = {mask for mask, bits in attrs.items() if any(bits[at : at + 1])}
-        if "ellipsis_mask" in on:
-            axis += rank - len(steps) + 1
-            continue
-        if "shrink_axis_mask" in on:
-            found[axis] = Pick(itemgetter(0 if "begin_mask" in on else starts[at]) if starts else None, True)
-        elif (starts is None and "begin_mask" not in on) or (stops is None and "end_mask" not in on):
-            found[axis] = Pick(None)
-        else:
-            start = starts[at] if starts and "begin_mask" not in on else None
-            stop = stops[at] if stops and "end_mask" not in on else None
-            if pick := _range(start, stop, step, shape[axis]):
-                found[axis] = pick
-        axis += 1
-    return found
 
 
 def carry(probe: Probe, entry: Entry, labels: Labels) -> Labels | None:
@@ -133,7 +28,9 @@ def carry(probe: Probe, entry: Entry, labels: Labels) -> Labels | None:
     if entry.type in SELECTIONS:
         if (chosen := picks(probe, entry)) is None:
             return (None,) * len(after)
-        return tuple(label for axis, label in enumerate(labels) if not chosen.get(axis, Pick(None)).drops)
+        return tuple(
+            label for axis, label in enumerate(labels) if axis not in chosen or not chosen[axis].drops
+        )
     if entry.type == "Unsqueeze" and (new := probe.axes(entry.sources[1], len(after))):
         old = iter(labels)
         return tuple(None if axis in new else next(old) for axis in range(len(after)))
@@ -141,7 +38,13 @@ def carry(probe: Probe, entry: Entry, labels: Labels) -> Labels | None:
         gone = probe.axes(entry.sources[1], len(before)) or []
         if len(before) - len(gone) == len(after):
             return tuple(label for axis, label in enumerate(labels) if axis not in gone)
-    return _reshaped(labels, before, after) if entry.type in RESHAPES else labels
+    if entry.type not in RESHAPES:
+        return labels
+    copied = entry.type == "Reshape" and entry.op.get_attributes()["special_zero"]
+    zeros = (
+        len(list(takewhile(lambda size: size == 0, probe.integers(entry.sources[1]) or ()))) if copied else 0
+    )
+    return labels[:zeros] + _reshaped(labels[zeros:], before[zeros:], after[zeros:])
 
 
 def _resized(probe: Probe, entry: Entry, before: Shape, after: Shape) -> set[int]:

@@ -3,8 +3,9 @@
 from typing import Literal, NamedTuple
 
 from graphlab.graph.index import Entry, Ref
-from graphlab.normalization.affine import NEUTRAL, as_step
+from graphlab.normalization.affine import NEUTRAL, SCALES, as_step
 from graphlab.normalization.probe import RESHAPES, Probe
+from graphlab.normalization.sizes import is_fixed
 
 Statistic = Literal["variance", "mean square", "length"]
 
@@ -36,14 +37,6 @@ def _number(probe: Probe, ref: Ref) -> float | None:
     return float(value.flat[0]) if value is not None and value.size == 1 else None
 
 
-def is_fixed(probe: Probe, ref: Ref, depth: int = _LONGEST) -> bool:
-    """Whether a tensor depends on constants and shapes alone, as the count of a mean does."""
-    entry = probe.maker(ref)
-    if entry.constant or entry.type == "ShapeOf":
-        return True
-    return bool(depth and entry.sources) and all(is_fixed(probe, each, depth - 1) for each in entry.sources)
-
-
 def _adjusted(probe: Probe, entry: Entry) -> Ref | None:
     """The statistic that an operator only reshapes, guards against zero, or scales by a count."""
     if (
@@ -52,7 +45,7 @@ def _adjusted(probe: Probe, entry: Entry) -> Ref | None:
         or entry.type in ("Broadcast", "Clamp", "Relu", "Tile")
     ):
         return entry.sources[0]
-    if entry.type in ("Add", "Maximum", "Multiply", "Divide"):
+    if entry.type in ("Add", "Maximum", "Minimum", "Multiply", "Divide"):
         left, right = entry.sources
         if is_fixed(probe, right):
             return left
@@ -225,6 +218,10 @@ def core_at(probe: Probe, root: Entry) -> Core | None:
     if end is None:
         return None
     names = list(dict.fromkeys(spelling.names))
+    after = probe.only_reader((root.name, 0))
+    if root.type == "ReduceL2" and after and after.type in SCALES and _adjusted(probe, after):
+        # A length over the root of the count is a root mean square.
+        statistic = "mean square"
     # A Convert or FakeQuantize that the rest of the network reads too is the source, and no part of this.
     while (shared := probe.only_reader(source)) and shared.type in NEUTRAL and shared.name in names:
         if all(reader.name in names for reader in probe.readers((shared.name, 0))):

@@ -37,13 +37,9 @@ class Tracker:
         return owners.get(name)
 
     def _find_inputs(self) -> list[Normalization]:
-        graph, found = self._graph, []
-        for parameter in graph.parameters:
-            if chain := find_chain(graph, parameter):
-                branches = any(link.strands for link in chain.links)
-                names = graph.sorted(chain.names) if branches else chain.names
-                found.append(Normalization(graph, names, "input", chain))
-        return found
+        graph = self._graph
+        chains = filter(None, (find_chain(graph, parameter) for parameter in graph.parameters))
+        return [Normalization(graph, chain.names(graph), "input", chain) for chain in chains]
 
     def _list(self) -> list[Normalization]:
         self._catch_up()
