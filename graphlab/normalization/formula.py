@@ -140,6 +140,12 @@ class Formula:
                 x = x / steps * (new_high - new_low) + new_low
         return np.asarray(x, self.dtype, order="C")
 
+    def undo(self, data: Any) -> np.ndarray:
+        """The values that `apply` turns into these, for a formula that neither rounds nor drops channels."""
+        mean, std = map(self.shaped, self.overall)
+        x = np.asarray(data, self.working_dtype) * std + mean
+        return np.take(x, np.argsort(self.order), axis=self.axis) if self.order else x
+
     def _check(self, x: np.ndarray) -> None:
         per_channel = self.order or any(part.size > 1 for stage in self.stages for part in stage)
         if per_channel and self.axis and (x.ndim < -self.axis or x.shape[self.axis] != self.channels):

@@ -64,7 +64,7 @@ def as_link(probe: Probe, entry: Entry, output: int = 0) -> Link | None:
         widens = old.is_integral() and new.is_signed() and new.bitwidth > old.bitwidth
         keeps = old == new or widens or (new.is_real() and new.bitwidth >= 16)
         return Link("convert", entry, entry.sources[0], made) if keeps else None
-    if entry.type in MOVES and not (entry.type == "Interpolate" and pads(entry)):
+    if entry.type in MOVES and not (entry.type in ("Interpolate", "Pad") and pads(probe, entry)):
         chosen = picks(probe, entry, output) if entry.type in SELECTIONS else None
         return Link("move", entry, entry.sources[0], made, chosen=chosen)
     return None

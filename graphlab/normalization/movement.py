@@ -8,7 +8,7 @@ from graphlab.graph.index import Entry
 from graphlab.normalization.probe import RESHAPES, Probe
 from graphlab.normalization.selections import SELECTIONS, picks
 
-MOVES = SELECTIONS | RESHAPES | {"Transpose", "Interpolate", "Identity"}
+MOVES = SELECTIONS | RESHAPES | {"Transpose", "Interpolate", "Identity", "Pad"}
 
 Labels = tuple[int | None, ...]
 """For each axis of a tensor, the axis of the model input that it is (counted from the end), or None."""
@@ -25,6 +25,9 @@ def carry(probe: Probe, entry: Entry, labels: Labels) -> Labels | None:
     if entry.type == "Interpolate":
         resized = _resized(probe, entry, before, after)
         return tuple(None if axis in resized else label for axis, label in enumerate(labels))
+    if entry.type == "Pad":
+        sides = [probe.integers(ref) or [1] * len(labels) for ref in entry.sources[1:3]]
+        return tuple(None if any(more) else label for label, *more in zip(labels, *sides, strict=False))
     if entry.type in SELECTIONS:
         if (chosen := picks(probe, entry)) is None:
             return (None,) * len(after)
@@ -83,7 +86,10 @@ def _reshaped(labels: Labels, before: Shape, after: Shape) -> Labels:
     return tuple(found)
 
 
-def pads(entry: Entry) -> bool:
-    """Whether an operator puts zeros around its input, which a shifted input would show."""
+def pads(probe: Probe, entry: Entry) -> bool:
+    """Whether an operator puts fixed values around its input, which would not shift along with it."""
     attrs = entry.op.get_attributes()
+    if entry.type == "Pad":
+        sides = [probe.integers(ref) for ref in entry.sources[1:3]]
+        return attrs["pad_mode"] == "constant" and any(side is None or max(side) > 0 for side in sides)
     return any(attrs.get("pads_begin", ())) or any(attrs.get("pads_end", ()))

@@ -1,0 +1,86 @@
+"""Taking an input's normalization out of a draft, and spelling one into it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import openvino as ov
+import openvino.opset13 as ops
+
+from graphlab.edits.draft import Draft
+from graphlab.edits.outputs import reroute
+from graphlab.graph.index import Graph, Ref
+from graphlab.graph.names import output_name
+from graphlab.normalization.formula import Formula
+from graphlab.normalization.inputs import Chain
+from graphlab.normalization.links import Link
+
+
+def onlookers(graph: Graph, links: Sequence[Link], *, shapes_too: bool = False) -> list[str]:
+    """The nodes and model outputs that read a tensor before the last link's output, without being links."""
+    inside = {name for link in links for name in link.names}
+    made = (ref for name in inside - {links[-1].entry.name} for ref in graph.outputs(name))
+    readers = {reader for ref in (links[0].source, *made) for reader, _ in graph.readers(ref)}
+    return [
+        output_name(graph, name) if graph.entries[name].type == "Result" else name
+        for name in graph.sorted(readers - inside - graph.loose)
+        if shapes_too or graph.entries[name].type != "ShapeOf"
+    ]
+
+
+def operate(draft: Draft, operator: str, *sources: Ref, **attrs: object) -> Ref:
+    outputs = map(draft.graph.output, sources)
+    return draft.attach(getattr(ops, operator)(*outputs, **attrs), sources), 0
+
+
+def integers(draft: Draft, values: int | Sequence[int]) -> Ref:
+    return draft.constant(np.array(values), ov.Type.i64)
+
+
+def spell_out(draft: Draft, ref: Ref, formula: Formula) -> list[Ref]:
+    """Adds the operators of a formula after a tensor, and returns their outputs. Nothing reads them yet."""
+    made = [ref]
+    element = draft.graph.output(ref).get_element_type()
+    if element.is_integral():
+        element = ov.Type.f32
+        made.append(operate(draft, "convert", ref, destination_type=element))
+    if formula.order and formula.axis:
+        rank = draft.graph.output(ref).get_partial_shape().rank
+        axis = formula.axis + (rank.get_length() if rank.is_static else 0)
+        made.append(operate(draft, "gather", made[-1], integers(draft, formula.order), integers(draft, axis)))
+    mean, std = formula.overall
+    for operator, values, neutral in ("subtract", mean, 0), ("divide", std, 1):
+        if np.any(values != neutral):
+            made.append(operate(draft, operator, made[-1], draft.constant(formula.shaped(values), element)))
+    return made[1:]
+
+
+def bypass(draft: Draft, chain: Chain, *, now_float: bool, start: int = 0) -> None:
+    """Joins the neighbours of every link whose work the formula does, and unfreezes the others.
+
+    With `now_float`, integers have become f32 before the link at `start`, so their Converts go too.
+    """
+    graph = draft.graph
+    for name in chain.names(graph):
+        draft.mark(name, None)
+    going = [
+        link
+        for link in chain.run.links[start:]
+        if link.output in chain.taken or (now_float and _widens(link))
+    ]
+    ranks = [
+        [graph.output(ref).get_partial_shape().rank for ref in (link.source, link.output)] for link in going
+    ]
+    for link, (before, after) in zip(reversed(going), reversed(ranks), strict=True):
+        source = link.source
+        if before.is_static and (added := after.get_length() - before.get_length()):
+            # A constant with more axes than the input also added those axes.
+            source = operate(draft, "unsqueeze", source, integers(draft, range(added)))
+        reroute(draft, link.output, source)
+        draft.discard(link.entry.name)
+
+
+def _widens(link: Link) -> bool:
+    if link.role != "convert" or not link.entry.op.get_input_element_type(0).is_integral():
+        return False
+    element = link.entry.op.get_output_element_type(0)
+    return bool(element.is_integral() or element == ov.Type.f32)
