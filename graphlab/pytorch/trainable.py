@@ -133,8 +133,8 @@ def _learns_at(graph: Graph, constant: Entry, count: int, reader: Entry, port: i
         return count > 1 and _looks_learned(constant)
     if kind not in _ARITHMETIC or reader.constant or _dequantizes(graph, reader.sources[1 - port]):
         return False
-    if named:
-        return True
+    if named or _makes_angles(graph, reader):
+        return named
     if count == 1:
         return kind == "Add" and _has_one_channel(graph, reader.sources[1 - port])
     if count in constant.op.get_output_shape(0):

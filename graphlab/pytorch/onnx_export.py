@@ -1,0 +1,161 @@
+"""`export("model.onnx")`: the PyTorch module, traced by PyTorch's exporter."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import openvino as ov
+import torch
+
+from graphlab.errors import ExportError, plain_reason, warn
+from graphlab.graph.dtypes import shape_of, type_name
+from graphlab.graph.index import Graph
+from graphlab.pytorch.elements import DECLARED, HELD
+from graphlab.pytorch.lowering import Lowering
+from graphlab.pytorch.module import build
+from graphlab.pytorch.naming import unique
+from graphlab.pytorch.onnx_forms import OPSET, OVERRIDES, TRANSLATIONS
+from graphlab.pytorch.text import write_text
+
+# Lengths to trace dynamic axes with, in turn, until the graph accepts one. Tracing would take a 1 as fixed.
+_TRIAL_LENGTHS = (32, 224, 3, 8, 256, 640)
+
+
+def export_onnx(graph: Graph, path: Path) -> None:
+    """Write `path`. Weights of over 2 GB, which one ONNX file cannot hold, go beside it in `NAME.onnx.data`."""
+    lowering = Lowering(graph, spell_floats=True, open_state=True)
+    program = lowering.run()
+    module = build(write_text(program), OVERRIDES).eval().requires_grad_(False)
+    states = {variable: output for variable, (_, output) in (lowering.opened or {}).items()}
+    inputs = [*graph.model.inputs, *states.values()]
+    for name, port in zip(program.input_names, inputs, strict=True):
+        if port.get_partial_shape().rank.is_dynamic or port.get_element_type().is_dynamic():
+            raise ExportError(
+                f"Cannot export to ONNX: the input {name!r} has no known type or number of axes. "
+                "Give it a shape with `reshape` first."
+            )
+    shapes = [shape_of(port.get_partial_shape()) or () for port in inputs]
+    dynamic = [
+        {axis: torch.export.Dim.AUTO for axis, length in enumerate(shape) if length is None}
+        for shape in shapes
+    ]
+    failure: BaseException | None = None
+    for examples in _examples(graph, inputs):
+        try:
+            with _quietly():
+                traced = torch.export.export(
+                    module, examples, dynamic_shapes=[d or None for d in dynamic] or None, strict=False
+                )
+            break
+        except Exception as error:
+            failure = failure or error
+    else:
+        raise _refusal(failure) from failure
+    try:
+        with _quietly():
+            exported = torch.onnx.export(
+                traced, opset_version=OPSET, custom_translation_table=TRANSLATIONS, verbose=False
+            )
+    except Exception as error:
+        raise _refusal(error) from error
+    assert exported is not None
+    _name_interface(exported.model, program.input_names, program.output_names)
+    _warn_of_fixed_axes(exported.model, dynamic)
+    exported.model.graph.name = graph.model.get_friendly_name()
+    for node in exported.model.graph.all_nodes():
+        # These are stack traces, with the paths of this computer.
+        node.metadata_props.clear()
+    if states:
+        warn(
+            f"ONNX has no state, so each of the {len(states)} variables became an input, such as "
+            f"{next(iter(states))!r}, and an output with '.next' after that name, which you feed back."
+        )
+    exported.save(path, external_data=False)
+
+
+def _examples(graph: Graph, inputs: list[ov.Output]) -> Iterator[tuple[torch.Tensor, ...]]:
+    """Inputs whose shapes fit the graph. Tracing does not look at their values."""
+    tried = []
+    for length in _TRIAL_LENGTHS:
+        shapes = [
+            [_within(axis, length if place else 2) for place, axis in enumerate(port.get_partial_shape())]
+            for port in inputs
+        ]
+        if shapes not in tried and (_fits(graph, shapes) or length == _TRIAL_LENGTHS[-1]):
+            tried.append(shapes)
+            elements = [type_name(port.get_element_type()) for port in inputs]
+            yield tuple(
+                torch.zeros(shape, dtype=DECLARED.get(element, HELD[element]))
+                for shape, element in zip(shapes, elements, strict=True)
+            )
+            if len(tried) == 2:
+                return
+
+
+def _within(axis: ov.Dimension, length: int) -> int:
+    return int(max(axis.min_length, length if axis.max_length < 0 else min(length, axis.max_length)))
+
+
+def _fits(graph: Graph, shapes: list[list[int]]) -> bool:
+    model = graph.model.clone()
+    for parameter, shape in zip(model.get_parameters(), shapes, strict=False):
+        parameter.set_partial_shape(ov.PartialShape(shape))
+    try:
+        model.validate_nodes_and_infer_types()
+    except RuntimeError:
+        return False
+    return True
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    level = logging.root.manager.disable
+    logging.disable(logging.CRITICAL)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        logging.disable(level)
+
+
+def _refusal(error: BaseException | None) -> ExportError:
+    while error and error.__cause__:
+        error = error.__cause__
+    if "DataDependent" in type(error).__name__:
+        reason = "a shape, an axis or the course of a loop depends on the values of a tensor"
+    else:
+        reason = plain_reason(Exception(str(error).partition("\n\n")[0]))[:300]
+    return ExportError(
+        f"Cannot export to ONNX: PyTorch's exporter cannot follow this model, because {reason}. "
+        "Fixing inputs with `reshape` or `fix_input`, or cutting that part off, may help; so may a `.py` export."
+    )
+
+
+def _name_interface(model: Any, input_names: list[str], output_names: list[str]) -> None:
+    graph, names = model.graph, list[str]()
+    for name in [*input_names, *output_names]:
+        # An output that is an input has its name, which ONNX allows only once.
+        names.append(unique(name, names) if name in names else name)
+    inner = [*graph.initializers.values(), *(value for node in graph.all_nodes() for value in node.outputs)]
+    used = {*names, *(value.name for value in inner)}
+    for value in inner:
+        if value.name in names:
+            value.name = unique(value.name, used)
+            used.add(value.name)
+    for value, name in zip([*graph.inputs, *graph.outputs], names, strict=True):
+        value.name = name
+
+
+def _warn_of_fixed_axes(model: Any, dynamic: list[dict[int, Any]]) -> None:
+    fixed = [
+        f"axis {axis} of {value.name!r} to {value.shape[axis]}"
+        for value, axes in zip(model.graph.inputs, dynamic, strict=True)
+        for axis in axes
+        if isinstance(value.shape[axis], int)
+    ]
+    if fixed:
+        warn(f"The ONNX file fixes {', '.join(fixed)}, because its operators need one size there.")
