@@ -1,0 +1,59 @@
+"""The kinds of operator that share a colour."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+
+class Family(NamedTuple):
+    key: str
+    label: str
+    """Empty for a family that needs no line in the legend."""
+    colour: str
+
+
+# Okabe and Ito's palette, with two of Paul Tol's colours, which stay apart for colour-blind eyes.
+FAMILIES = {
+    family.key: family
+    for family in [
+        Family("linear", "Convolution, matrix", "#1f77d0"),
+        Family("attention", "Attention, recurrent", "#aa4499"),
+        Family("normalization", "Normalization", "#009e73"),
+        Family("activation", "Activation", "#d55e00"),
+        Family("arithmetic", "Arithmetic", "#d9b310"),
+        Family("pooling", "Pooling, reduction", "#56b4e9"),
+        Family("movement", "Data movement", "#8794a3"),
+        Family("precision", "Quantize, convert", "#e08bb5"),
+        Family("control", "Control flow, state", "#7a62d9"),
+        Family("other", "Other", "#997755"),
+        Family("interface", "", "#64748b"),
+        Family("group", "", "#64748b"),
+    ]
+}
+
+_TYPES = {
+    "interface": "Parameter|Result",
+    "linear": ".*Convolution.*|.*MatMul|Einsum|Embedding.*",
+    "attention": ".*Attention.*|(LSTM|GRU|RNN).*",
+    "normalization": "BatchNormInference|MVN|GroupNormalization|NormalizeL2|LRN|GRN",
+    "activation": "P?Relu|Gelu|S?[Ee]lu|H?Swish|Mish|.*Sigmoid|Tanh|Clamp|Soft(Plus|Sign)|(Log)?Softmax",
+    "pooling": ".*Pool.*|Reduce.*|TopK|CumSum|SegmentMax|ROIAlign.*",
+    "precision": "Convert.*|Fake.*",
+    "control": "If|Loop|TensorIterator|ReadValue|Assign",
+    "arithmetic": (
+        "Add|Subtract|Multiply|Divide|Power|Sqrt|Exp|Log|Abs|Negative|Sign|Floor|Ceiling|Round|(Floor)?Mod"
+        "|Maximum|Minimum|SquaredDifference|Erf.*|(?i:a?(sin|cos|tan)h?)|(Not)?Equal|Less.*|Greater.*"
+        "|Logical.*|Bitwise.*|Xor|Is(Finite|Inf|NaN)|Select"
+    ),
+    "movement": (
+        "Constant|Reshape|Squeeze|Unsqueeze|Transpose|Concat|.*Split|.*Slice.*|Gather.*|Scatter.*|Pad|Tile"
+        "|Broadcast|ShapeOf|Range|Roll|Reverse.*|Interpolate|GridSample|Identity|OneHot|ShuffleChannels"
+        "|.*To(Space|Depth|Batch)|Col2Im|ExtractImagePatches|ReorgYolo|Eye"
+    ),
+}
+
+
+@cache
+def family_of(kind: str) -> Family:
+    """The family of an operator type."""
+    return FAMILIES[next((key for key, types in _TYPES.items() if re.fullmatch(types, kind)), "other")]

@@ -1,0 +1,46 @@
+"""Short texts for boxes, and how wide they will be. Only the browser knows its font, so this estimates."""
+
+import re
+from functools import lru_cache
+
+import openvino as ov
+
+_EMS = {
+    **dict.fromkeys("iljI.,:;|!'` ", 0.28),
+    **dict.fromkeys("tfr()[]/\\-", 0.38),
+    **dict.fromkeys("ABCDEFGHJKLNOPQRSTUVXYZ\N{MULTIPLICATION SIGN}+", 0.69),
+    **dict.fromkeys("mwMW\N{HORIZONTAL ELLIPSIS}\N{RIGHTWARDS ARROW}", 0.92),
+}
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+TIMES = "\N{MULTIPLICATION SIGN}"
+
+
+@lru_cache(maxsize=1 << 14)
+def width(text: str, size: float = 10) -> int:
+    return round(size * sum(_EMS.get(letter, 0.61 if letter < "\u1100" else 1.2) for letter in text))
+
+
+def printable(text: str) -> str:
+    """On one line, and without the characters that XML forbids."""
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def shorten(text: str, most: int) -> str:
+    """Names differ at their ends, so it is the start that is cut."""
+    return printable(text if len(text) <= most else "\N{HORIZONTAL ELLIPSIS}" + text[1 - most :])
+
+
+def spell_axes(shape: ov.PartialShape) -> str:
+    """The axes joined by multiplication signs, with a question mark for each dynamic one."""
+    return _axes(shape.to_string())
+
+
+@lru_cache(maxsize=1 << 12)
+def _axes(text: str) -> str:
+    if text in ("[]", "[...]"):
+        return "scalar" if text == "[]" else "any shape"
+    return TIMES.join(axis if axis.isdecimal() else "?" for axis in text[1:-1].split(","))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,179 @@
+"""Where things go within their rows. Graphviz orders them, and then chains are pulled straight."""
+
+from bisect import bisect
+from collections import defaultdict
+from graphlib import TopologicalSorter
+from itertools import pairwise
+from typing import NamedTuple
+
+import graphviz
+import pygraphviz
+
+BETWEEN_BOXES, BETWEEN_WIRES = 22, 14
+MOST_FOR_DOT = 900
+"""Joins. Beyond this, or with many crossings, dot's time grows too fast."""
+MOST_EXTRA_JOINS = 120
+
+
+class Join(NamedTuple):
+    """A stretch of an edge between two adjacent rows."""
+
+    upper: int
+    start: int
+    lower: int
+    end: int
+    pull: float
+
+
+class Rows:
+    """Slots in rows: boxes, frames, and the points where an edge passes a row."""
+
+    def __init__(self) -> None:
+        self.rows: list[list[int]] = []
+        self.row: list[int] = []
+        self.joins: list[Join] = []
+        self._left: list[int] = []
+        self._width: list[int] = []
+        self._right: list[int] = []
+        self._framed: list[bool] = []
+
+    def add(self, row: int, left: int = 0, width: int = 0, right: int = 0, framed: bool = False) -> int:
+        self.rows += [[] for _ in range(row + 1 - len(self.rows))]
+        self.rows[row].append(len(self.row))
+        self.row.append(row)
+        self._left.append(left)
+        self._width.append(width)
+        self._right.append(right)
+        self._framed.append(framed)
+        return len(self.row) - 1
+
+    def join(self, upper: int, start: int, lower: int, end: int, pull: float) -> None:
+        self.joins.append(Join(upper, start, lower, end, pull))
+
+    def place(self) -> tuple[list[int], int]:
+        """The left side of each slot, and the width of the whole."""
+        if all(len(row) < 2 for row in self.rows):
+            centres = [0.0] * len(self.row)
+        elif len(self.joins) <= min(MOST_FOR_DOT, len(self.row) + MOST_EXTRA_JOINS):
+            centres = self._ask_dot()
+        else:
+            centres = self._follow_neighbours()
+        if self._crossings([-centre for centre in centres]) < self._crossings(centres):
+            centres = [-centre for centre in centres]
+        for row in self.rows:
+            row.sort(key=centres.__getitem__)
+        xs = self._straighten(centres)
+        low = min(x - left for x, left in zip(xs, self._left, strict=True))
+        xs = [x - low for x in xs]
+        return xs, max(map(sum, zip(xs, self._width, self._right, strict=True)))
+
+    def _side(self, slot: int, x: int) -> str:
+        offset = x - self._width[slot] / 2
+        return "" if abs(offset) < 4 else "w" if offset < 0 else "e"
+
+    def _ask_dot(self) -> list[float]:
+        source = graphviz.Digraph(
+            graph_attr={"splines": "none", "nodesep": str(BETWEEN_BOXES / 72), "nslimit": "4"},
+            node_attr={"shape": "box", "label": "", "fixedsize": "true"},
+        )
+        for slot, sizes in enumerate(zip(self._left, self._width, self._right, strict=True)):
+            source.node(str(slot), width=f"{max(sum(sizes), 2) / 72:.2f}")
+        for upper, start, lower, end, pull in self.joins:
+            ends = f"{upper}:s{self._side(upper, start)}", f"{lower}:n{self._side(lower, end)}"
+            source.edge(*ends, weight=str(max(1, int(pull))))
+        laid_out = pygraphviz.AGraph(string=source.source)
+        plain = laid_out.draw(format="plain", prog="dot").decode()
+        laid_out.close()
+        nodes = [line.split() for line in plain.splitlines() if line.startswith("node ")]
+        found = {int(words[1]): float(words[2]) * 72 for words in nodes}
+        return [found[slot] for slot in range(len(self.row))]
+
+    def _follow_neighbours(self) -> list[float]:
+        """A quicker way: sweep down and up, and put each slot near the mean of its neighbours."""
+        above, below = defaultdict(list), defaultdict(list)
+        for upper, start, lower, end, _ in self.joins:
+            above[lower].append((upper, start - self._width[upper] / 2))
+            below[upper].append((lower, end - self._width[lower] / 2))
+        centres = [0.0] * len(self.row)
+        for rows, neighbours in [(self.rows, above), (self.rows[::-1], below), (self.rows, above)]:
+            for row in rows:
+                for slot in row:
+                    if near := neighbours.get(slot):
+                        centres[slot] = sum(centres[other] + x for other, x in near) / len(near)
+                row.sort(key=centres.__getitem__)
+                packed = [0.0]
+                for one, other in pairwise(row):
+                    halves = (self._width[other] - self._width[one]) / 2
+                    packed.append(packed[-1] + self._apart(one, other) + halves)
+                for slot, x in zip(row, packed, strict=False):
+                    centres[slot] = x - packed[-1] / 2
+        return centres
+
+    def _crossings(self, centres: list[float]) -> int:
+        """How often two edges into one box, or out of one, swap sides: what a mirror image would change."""
+        fans = defaultdict(list)
+        for upper, start, lower, end, _ in self.joins:
+            fans[lower, "in"].append((end, centres[upper]))
+            fans[upper, "out"].append((start, centres[lower]))
+        return sum(a < b and x > y for fan in fans.values() for (a, x), (b, y) in pairwise(sorted(fan)))
+
+    def _apart(self, one: int, other: int) -> int:
+        """The least distance between the left sides of two neighbours."""
+        gap = BETWEEN_BOXES if self._width[one] and self._width[other] else BETWEEN_WIRES
+        return self._width[one] + self._right[one] + gap + self._left[other]
+
+    def _offset(self, join: Join) -> int:
+        """How far right of its upper slot a join wants its lower one. Boxes line up by their middles."""
+        start = join.start if self._framed[join.upper] else self._width[join.upper] // 2
+        return start - (join.end if self._framed[join.lower] else self._width[join.lower] // 2)
+
+    def _columns(self, centres: list[float]) -> tuple[list[int], list[int]]:
+        """Chain slots along the strongest joins that do not cross. Returns each one's top, and its shift."""
+        order = {slot: index for row in self.rows for index, slot in enumerate(row)}
+        chosen: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        hung: dict[int, Join] = {}
+        for join in sorted(self.joins, key=lambda j: (-j.pull, abs(centres[j.upper] - centres[j.lower]))):
+            others, pair = chosen[self.row[join.upper]], (order[join.upper], order[join.lower])
+            at = bisect(others, pair)
+            fits = [*others[max(0, at - 1) : at], pair, *others[at : at + 1]]
+            if all(a[0] < b[0] and a[1] < b[1] for a, b in pairwise(fits)):
+                others.insert(at, pair)
+                hung[join.lower] = join
+        top, shift = list(range(len(self.row))), [0] * len(self.row)
+        for slot in order:
+            if slot in hung:
+                upper = hung[slot].upper
+                top[slot], shift[slot] = top[upper], shift[upper] + self._offset(hung[slot])
+        return top, shift
+
+    def _straighten(self, centres: list[float]) -> list[int]:
+        top, shift = self._columns(centres)
+        lefts: dict[int, dict[int, int]] = {column: {} for column in top}
+        rights: dict[int, dict[int, int]] = {column: {} for column in top}
+        for row in self.rows:
+            for one, other in pairwise(row):
+                least = self._apart(one, other) + shift[one] - shift[other]
+                least = max(least, lefts[top[other]].get(top[one], least))
+                lefts[top[other]][top[one]] = rights[top[one]][top[other]] = least
+        wishes = defaultdict(list)
+        for join in self.joins:
+            upper, lower = top[join.upper], top[join.lower]
+            if upper != lower:
+                offset = self._offset(join) + shift[join.upper] - shift[join.lower]
+                wishes[lower].append((upper, offset, join.pull))
+                wishes[upper].append((lower, -offset, join.pull))
+
+        columns = list(TopologicalSorter(lefts).static_order())
+        x: dict[int, int] = {}
+        for column in columns:
+            wanted = round(centres[column] - self._width[column] / 2)
+            x[column] = max([wanted, *(x[other] + least for other, least in lefts[column].items())])
+        middle = sum(x.values()) / len(x)
+        for sweep in range(8):
+            for column in columns[:: 1 if sweep % 2 else -1]:
+                pulls = [(x[other] + offset, pull) for other, offset, pull in wishes[column]]
+                total = sum(pull for _, pull in pulls)
+                wanted = round(sum(at * pull for at, pull in pulls) / total if pulls else middle)
+                wanted = min([wanted, *(x[other] - least for other, least in rights[column].items())])
+                x[column] = max([wanted, *(x[other] + least for other, least in lefts[column].items())])
+        return [x[column] + offset for column, offset in zip(top, shift, strict=True)]

@@ -1,0 +1,53 @@
+/** The anywidget module behind `GraphView`. It draws and reports gestures; the kernel decides everything else. */
+
+import type { RenderProps } from "@anywidget/types";
+import { controls, help, toast } from "./controls";
+import { Kernel, type Traits } from "./kernel";
+import { listenToKeys } from "./keys";
+import { legend } from "./legend";
+import { menu } from "./menu";
+import { minimap } from "./minimap";
+import { listenToPointer } from "./pointer";
+import { search } from "./search";
+import { tooltip } from "./tooltip";
+import { View } from "./view";
+
+function render({ model, el }: RenderProps<Traits>): () => void {
+  const life = new AbortController();
+  const view = new View(new Kernel(model, life.signal), life.signal);
+  const finder = search(view);
+  const panels = { legend: legend(view), minimap: minimap(view), help: help() };
+  listenToPointer(view);
+  listenToKeys(view, {
+    "/": finder.focus,
+    "Ctrl+f": finder.focus,
+    "?": () => {
+      panels.help.hidden = !panels.help.hidden;
+    },
+    Escape: () => {
+      const { selected, holding, wire } = view.stage.marks;
+      if (!panels.help.hidden) panels.help.hidden = true;
+      else if (selected.length || holding.length || wire !== null) view.select([]);
+      else (document.activeElement as HTMLElement).blur();
+    },
+  });
+  view.stage.element.addEventListener("pointerdown", () => {
+    panels.help.hidden = true;
+  });
+  view.root.append(
+    finder.element,
+    controls(view, panels),
+    ...Object.values(panels),
+    toast(view),
+    tooltip(view),
+    menu(view),
+  );
+  el.classList.add("graphlab-view");
+  el.append(view.root);
+  return () => {
+    life.abort();
+    view.root.remove();
+  };
+}
+
+export default { render };

@@ -1,0 +1,99 @@
+/** The buttons that float over the canvas, with the help that explains them. */
+
+import { button, html, type ICONS } from "./dom";
+import type { View } from "./view";
+
+const HELP = [
+  ["Drag", "Pan"],
+  ["Wheel", "Pan, once the canvas is clicked"],
+  ["Ctrl + wheel, + and −", "Zoom"],
+  ["F", "Fit to view"],
+  ["Click", "Select a node, weight, group or edge"],
+  ["Shift + click or drag", "Select more"],
+  ["Arrow keys", "Walk along the edges"],
+  ["Double-click, Enter", "Fold or unfold a group"],
+  ["Drag from an output", "Connect it to a port"],
+  ["Right-click", "Menu"],
+  ["/", "Search by name, type or scope"],
+  ["Delete", "Remove the selection"],
+  ["Ctrl + Z", "Undo"],
+  ["Ctrl + Shift + Z", "Redo"],
+  ["Esc", "Deselect, then give the keys back"],
+];
+
+export function help(): HTMLElement {
+  const rows = HELP.flatMap(([keys, effect]) => [html("dt", {}, keys), html("dd", {}, effect)]);
+  return html(
+    "div",
+    { class: "glc-help glc-float", role: "dialog", "aria-label": "Mouse and keys", hidden: "" },
+    html("dl", {}, ...rows),
+  );
+}
+
+/** A button that shows and hides `panel`. */
+function switchFor(label: string, name: keyof typeof ICONS, panel: HTMLElement): HTMLElement {
+  const control = button(label, name, () => {
+    panel.hidden = !panel.hidden;
+  });
+  const reflect = () => control.setAttribute("aria-pressed", String(!panel.hidden));
+  new MutationObserver(reflect).observe(panel, { attributeFilter: ["hidden"] });
+  reflect();
+  return control;
+}
+
+function fullScreen(view: View): void {
+  if (document.fullscreenElement) document.exitFullscreen();
+  else (view.root.closest(".graphlab-editor") ?? view.root).requestFullscreen();
+}
+
+export function controls(
+  view: View,
+  panels: Record<"legend" | "minimap" | "help", HTMLElement>,
+): HTMLElement {
+  const { camera, kernel, stage } = view;
+  const shapes = button("Hide shape arithmetic", "shapes", () =>
+    kernel.ask({ kind: "hide_shapes", hidden: !stage.scene.shapesHidden }),
+  );
+  const unfold = button("Unfold all", "unfold", () => kernel.ask({ kind: "unfold_all" }));
+  const fold = button("Fold to the overview", "fold", () => view.foldAll());
+  const screen = button("Full screen", "screen", () => fullScreen(view));
+  screen.hidden = !document.fullscreenEnabled;
+  view.on("change", () => {
+    const { shapesHidden, boxes } = stage.scene;
+    shapes.hidden = shapesHidden === null;
+    shapes.setAttribute("aria-pressed", String(shapesHidden === true));
+    unfold.disabled = !boxes.some((box) => box.kind === "group");
+  });
+  const cluster = (...buttons: HTMLElement[]) => html("div", { class: "glc-float" }, ...buttons);
+  return html(
+    "div",
+    { class: "glc-controls", role: "toolbar", "aria-label": "View" },
+    cluster(
+      button("Zoom in", "plus", () => camera.zoom(1.25)),
+      button("Zoom out", "minus", () => camera.zoom(0.8)),
+      button("Fit to view", "fit", () => camera.fit()),
+    ),
+    cluster(unfold, fold, shapes),
+    cluster(
+      switchFor("Show legend", "legend", panels.legend),
+      switchFor("Show minimap", "map", panels.minimap),
+      switchFor("Help", "help", panels.help),
+      screen,
+    ),
+  );
+}
+
+/** Messages from the kernel, such as a refusal when the view stands alone. */
+export function toast(view: View): HTMLElement {
+  const element = html("div", { class: "glc-toast glc-float", role: "alert", hidden: "" });
+  view.kernel.watch("_notice", () => {
+    element.textContent = view.kernel.get("_notice")[1];
+    element.hidden = false;
+  });
+  for (const event of ["pointerdown", "keydown"]) {
+    view.root.addEventListener(event, (cause) => {
+      element.hidden ||= cause.target !== element;
+    });
+  }
+  return element;
+}

@@ -1,0 +1,73 @@
+import type { AnyModel } from "@anywidget/types";
+import type { Hits, Marks, Offer, Scene } from "./scene";
+
+/** Everything comes down as traits, which keep their order and outlive a reload of the page. */
+export interface Traits {
+  _scene: string;
+  _marks: string;
+  _hits: Hits;
+  _menu: Offer;
+  _notice: [serial: number, text: string];
+  _answered: string;
+}
+
+export type Request =
+  | { kind: "delete" | "undo" | "redo" | "unfold_all" | "fold_all" }
+  | { kind: "select"; ids: string[]; mode: "only" | "toggle" | "add" }
+  | { kind: "pick"; serial: number; wire: number }
+  | { kind: "toggle"; id: string }
+  | { kind: "hide_shapes"; hidden: boolean }
+  | { kind: "search"; query: string; index: number | null }
+  | { kind: "open_menu"; on: "nodes" | "edge" | "canvas"; serial: number }
+  | { kind: "menu"; label: string }
+  | { kind: "connect"; source: [string, number]; target: [string, number] };
+
+/** One view's line to its `GraphView`. Closing the signal frees every listener. */
+export class Kernel {
+  private readonly view = Math.random().toString(36).slice(2);
+  private sent = 0;
+  /** Whether a request of this view is still unanswered. */
+  busy = false;
+  onBusy = () => {};
+
+  constructor(
+    private readonly model: AnyModel<Traits>,
+    private readonly signal: AbortSignal,
+  ) {
+    this.watch("_answered", () => {
+      if (this.get("_answered") !== `${this.view}:${this.sent}`) return;
+      this.busy = false;
+      this.onBusy();
+    });
+    this.tell("shown");
+    signal.addEventListener("abort", () => this.tell("removed"));
+  }
+
+  private tell(kind: string): void {
+    this.model.send({ kind, view: this.view });
+  }
+
+  ask(request: Request): void {
+    this.sent += 1;
+    this.busy = true;
+    this.onBusy();
+    this.model.send({ ...request, ticket: `${this.view}:${this.sent}` });
+  }
+
+  get<K extends keyof Traits>(name: K): Traits[K] {
+    return this.model.get(name);
+  }
+
+  get scene(): Scene {
+    return JSON.parse(this.get("_scene"));
+  }
+
+  get marks(): Marks {
+    return JSON.parse(this.get("_marks"));
+  }
+
+  watch(name: keyof Traits, callback: () => void): void {
+    this.model.on(`change:${name}`, callback);
+    this.signal.addEventListener("abort", () => this.model.off(`change:${name}`, callback));
+  }
+}

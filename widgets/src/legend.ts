@@ -1,0 +1,34 @@
+import { html, swatch } from "./dom";
+import type { View } from "./view";
+
+function entry(mark: HTMLElement, label: string): HTMLElement {
+  return html("span", {}, mark, label);
+}
+
+/** What the colours mean: the families that are on the canvas, or the overlay's scale. */
+export function legend(view: View): HTMLElement {
+  const element = html("div", { class: "glc-legend glc-float", role: "group", "aria-label": "Legend" });
+  view.on("change", () => {
+    const { scene, marks } = view.stage;
+    const { overlay } = marks;
+    const parts: HTMLElement[] = [];
+    if (overlay) {
+      parts.push(html("b", {}, overlay.title));
+      if (overlay.ramp) {
+        const { colours, low, high } = overlay.ramp;
+        const ramp = html("i", { class: "glc-ramp", style: `background:linear-gradient(90deg,${colours})` });
+        parts.push(html("span", {}, low, ramp, high));
+      }
+      parts.push(...overlay.swatches.map(([label, colour]) => entry(swatch(colour), label)));
+    } else {
+      const drawn = new Set(scene.boxes.flatMap((box) => box.mix?.map(([family]) => family) ?? box.family));
+      const families = scene.families.filter((family) => family.label && drawn.has(family.key));
+      parts.push(...families.map((family) => entry(swatch(family.colour), family.label)));
+    }
+    if (marks.trainable)
+      parts.push(entry(html("i", { class: "glc-swatch glc-trains" }), marks.trainable.label));
+    if (marks.changed.length) parts.push(entry(html("i", { class: "glc-swatch glc-ring" }), "Last edit"));
+    element.replaceChildren(...parts);
+  });
+  return element;
+}

@@ -1,0 +1,170 @@
+import { Camera } from "./camera";
+import { html } from "./dom";
+import type { Kernel } from "./kernel";
+import { around, type Box, type Frame, overlaps, type Scene } from "./scene";
+import { Stage } from "./stage";
+
+/** One canvas on the page: it follows the kernel's scene, and paints at most once a frame. */
+export class View {
+  readonly camera = new Camera(() => this.repaint());
+  readonly stage = new Stage(this.camera);
+  readonly root = html(
+    "div",
+    {
+      class: "graphlab-canvas",
+      tabindex: 0,
+      role: "application",
+      "aria-label": "Model graph",
+      "data-ready": "false",
+      "data-lm-suppress-shortcuts": "true",
+      "data-jp-suppress-context-menu": "true",
+    },
+    this.stage.element,
+  );
+  /** "change" when the scene or its marks are new, "paint" on each frame. */
+  readonly events = new EventTarget();
+  private sceneText = "";
+  private stale = true;
+  private opened = false;
+  private focused = 0;
+  private frame = 0;
+  /** The group that is being folded or unfolded, which must stay under the pointer. */
+  private pinned: string | null = null;
+  private refit = false;
+
+  constructor(
+    readonly kernel: Kernel,
+    readonly signal: AbortSignal,
+  ) {
+    const changed = () => {
+      this.stale = true;
+      this.repaint();
+    };
+    kernel.watch("_scene", changed);
+    kernel.watch("_marks", changed);
+    kernel.onBusy = () => {
+      this.root.ariaBusy = String(kernel.busy);
+      this.repaint();
+    };
+    // A cell that is off screen has no size until it is scrolled to.
+    const sizes = new ResizeObserver(([{ contentRect }]) => {
+      if (contentRect.width && contentRect.height) this.camera.resize(contentRect.width, contentRect.height);
+    });
+    sizes.observe(this.root);
+    signal.addEventListener("abort", () => {
+      sizes.disconnect();
+      cancelAnimationFrame(this.frame);
+    });
+    this.receive();
+  }
+
+  on(event: "change" | "paint", listener: () => void): void {
+    this.events.addEventListener(event, listener);
+  }
+
+  /** The scene point under the pointer. */
+  pointed(event: MouseEvent): [number, number] {
+    const bounds = this.stage.element.getBoundingClientRect();
+    return this.camera.toScene(event.clientX - bounds.left, event.clientY - bounds.top);
+  }
+
+  select(ids: string[], mode: "only" | "toggle" | "add" = "only"): void {
+    // Shown at once, since the kernel may be busy with another cell.
+    const { marks } = this.stage;
+    const kept = mode === "only" ? [] : marks.selected;
+    const [had, given] = [new Set(kept), new Set(ids)];
+    const selected = [...new Set([...kept, ...ids])].filter(
+      (id) => !(mode === "toggle" && had.has(id) && given.has(id)),
+    );
+    this.stage.setMarks({ ...marks, selected, holding: [], wire: null });
+    this.kernel.ask({ kind: "select", ids, mode });
+  }
+
+  pick(wire: number): void {
+    this.stage.setMarks({ ...this.stage.marks, selected: [], holding: [], wire });
+    this.kernel.ask({ kind: "pick", serial: this.stage.scene.serial, wire });
+  }
+
+  toggle(id: string): void {
+    this.pinned = id;
+    this.kernel.ask({ kind: "toggle", id });
+  }
+
+  foldAll(): void {
+    this.refit = true;
+    this.kernel.ask({ kind: "fold_all" });
+  }
+
+  repaint(): void {
+    this.root.dataset.ready = "false";
+    this.frame ||= requestAnimationFrame(() => this.paint());
+  }
+
+  private paint(): void {
+    this.frame = 0;
+    if (!this.camera.width) return;
+    const { camera, stage } = this;
+    const news = this.stale || !this.opened;
+    if (this.stale) this.receive();
+    if (!this.opened || (this.refit && !this.kernel.busy)) {
+      camera.open(stage.items.get(stage.scene.start) ?? camera.world);
+      [this.opened, this.refit] = [true, false];
+    }
+    this.obeyFocus();
+    camera.advance();
+    stage.paint();
+    if (news) this.events.dispatchEvent(new Event("change"));
+    this.events.dispatchEvent(new Event("paint"));
+    this.root.dataset.ready = String(!camera.gliding && !this.kernel.busy);
+  }
+
+  private receive(): void {
+    this.stale = false;
+    const text = this.kernel.get("_scene");
+    if (text !== this.sceneText) {
+      this.sceneText = text;
+      this.replaceScene(this.kernel.scene);
+    }
+    this.stage.setMarks(this.kernel.marks);
+  }
+
+  /** Swap scenes so that what the user was looking at stays where it is on the screen. */
+  private replaceScene(scene: Scene): void {
+    const { camera, stage } = this;
+    const before = stage.items;
+    const anchors = this.opened ? this.anchors() : [];
+    stage.setScene(scene);
+    camera.world = { x: 0, y: 0, w: scene.width, h: scene.height };
+    this.pinned = null;
+    for (const anchor of anchors) {
+      // A box that was folded away is followed to the group that now stands for it.
+      let old: Box | Frame | undefined = anchor;
+      while (old && !stage.items.has(old.id)) old = before.get(old.parent);
+      const now = old && stage.items.get(old.id);
+      if (!old || !now || (old !== anchor && !("rows" in now))) continue;
+      camera.follow(now.x + now.w / 2 - old.x - old.w / 2, now.y - old.y);
+      if (!overlaps(now, camera.view)) camera.show(now);
+      return;
+    }
+  }
+
+  /** What could hold the view in place, best first: edits mostly move what lies below them. */
+  private anchors(): (Box | Frame)[] {
+    const { x, y, w, h } = this.camera.view;
+    const away = (box: Box) => Math.hypot(box.x + box.w / 2 - x - w / 2, 2 * (box.y - y - h / 5));
+    const nearest = [...this.stage.scene.boxes].sort((a, b) => away(a) - away(b));
+    const pinned = this.stage.items.get(this.pinned ?? "");
+    return pinned ? [pinned, ...nearest] : nearest;
+  }
+
+  private obeyFocus(): void {
+    const { serial, ids, centre } = this.stage.marks.focus;
+    if (serial === this.focused) return;
+    this.focused = serial;
+    const items = ids.flatMap((id) => this.stage.items.get(id) ?? []);
+    if (!items.length || (!centre && items.some((item) => overlaps(item, this.camera.view)))) return;
+    const all = around(items);
+    // Nodes that lie far apart may have nothing to see at their centre.
+    this.camera.show(all.w * 0.6 > this.camera.width ? items[0] : all);
+  }
+}
