@@ -20,3 +20,11 @@ def shared():
 def private_journals(tmp_path_factory):
     """Keeps the tests' journals out of the user's cache folder."""
     os.environ["GRAPHLAB_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keeps a file's tests on one xdist worker, so that its fixtures are made once."""
+    for item in items:
+        if item.path.parent.name != "browser":
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))

@@ -1,7 +1,8 @@
 """The record of an edit, from which undo, the script, the session file and the journal all come."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,7 +28,7 @@ class Piece:
 
     names: tuple[str, ...]
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[str]:
         return iter(self.names)
 
 
@@ -68,6 +69,7 @@ class Edit:
     _steps: tuple["Step", ...]
     _named: dict[str, str]
     """The nodes that the calls name, each with the type that it had then."""
+    _reach: int
 
     @property
     def calls(self) -> tuple[Call, ...]:
@@ -82,7 +84,7 @@ class Edit:
         lines = [spell_call(call, spell_large) for call in self._calls]
         if len(lines) == 1:
             return lines[0]
-        return "\n".join(["with s.transaction():", *(f"    {line}" for line in lines)])
+        return "with s.transaction():\n" + indent("\n".join(lines), "    ")
 
     def __repr__(self) -> str:
         return f"<Edit {self}>" if len(self._calls) == 1 else f"<Edit {self.verb}: {len(self._calls)} calls>"

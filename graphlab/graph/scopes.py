@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 
 from graphlab.graph.index import Graph
 
@@ -55,4 +55,5 @@ def common_scope(paths: set[str]) -> str:
     """The innermost scope that holds all of these."""
     if len(paths) == 1:
         return next(iter(paths))
-    return ".".join(commonprefix([path.split(".") for path in paths]))
+    levels = zip(*(path.split(".") for path in paths), strict=False)
+    return ".".join(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels))

@@ -1,0 +1,178 @@
+"""Keeping samples apart when an input's shape changes.
+
+OpenVINO lets a Reshape to `[1, 6]` block a new batch size, and one to `[1, -1]` merge the batch without a
+word. So each Reshape with a constant target is followed on a forecast, and repaired or named.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import openvino as ov
+
+from graphlab.edits import catalogue
+from graphlab.edits.draft import Draft
+from graphlab.edits.inference import Forecast
+from graphlab.edits.outputs import reroute
+from graphlab.edits.refusal import Refusal
+from graphlab.graph.dtypes import Shape, shape_of, spell_shape
+from graphlab.graph.index import Entry
+from graphlab.graph.weights import make_constant, read_value
+
+
+def batch_axis(parameter: ov.Node) -> int | None:
+    """The layout's N, or else the first of several axes."""
+    layout, rank = parameter.get_layout(), parameter.get_partial_shape().rank
+    if rank.is_dynamic or rank.get_length() < 2:
+        return None
+    return int(layout.get_index_by_name("N")) % rank.get_length() if layout.has_name("N") else 0
+
+
+@dataclass(frozen=True)
+class _Reshape:
+    pattern: list[int]
+    special_zero: bool
+    before: Shape
+    after: Shape
+    """The shapes of its input and output, as they were."""
+
+
+class BatchChange:
+    """Made before these inputs change, and carried out after."""
+
+    def __init__(self, draft: Draft, parameters: list[str], batches: set[int], *, repair: bool) -> None:
+        """With `repair` only the batch changes, and without it only the other axes."""
+        graph = draft.graph
+        self._draft, self._batches, self._repair = draft, batches, repair
+        self._readers = {reader for name in parameters for reader in graph.successors(name)}
+        self._reshapes: dict[str, _Reshape] = {}
+        self._repairs: dict[str, tuple[list[int], bool]] = {}
+        self._merged: dict[str, str] = {}
+        """Nodes whose output holds the batch merged with another axis, each with the Reshape that did it."""
+        for name in graph.downstream(parameters) if batches else ():
+            entry = graph.entries[name]
+            if entry.type == "Reshape" and graph.entries[entry.sources[1][0]].constant:
+                source, index = entry.sources[1]
+                pattern = read_value(graph.entries[source].op, index)
+                before = shape_of(entry.op.get_input_partial_shape(0))
+                after = shape_of(entry.op.get_output_partial_shape(0))
+                if pattern is not None and before is not None and after is not None:
+                    special_zero = entry.op.get_attributes()["special_zero"]
+                    self._reshapes[name] = _Reshape(pattern.reshape(-1).tolist(), special_zero, before, after)
+
+    def carry_out(self) -> None:
+        if not self._reshapes:
+            return
+        draft, graph = self._draft, self._draft.graph
+        Forecast(graph, self._readers, always=True).run(self._adjust)
+        for result in graph.results:
+            if culprit := self._merged.get(graph.entries[result].sources[0][0]):
+                self._object(culprit, "merges the batch with other axes")
+        waived, draft.despite_locks = draft.despite_locks, True
+        for name, (pattern, special_zero) in self._repairs.items():
+            entry = graph.entries[name]
+            target = draft.constant(np.array(pattern), entry.op.get_input_element_type(1))
+            if special_zero == self._reshapes[name].special_zero:
+                draft.connect(name, 1, target)
+            else:
+                self._rebuild(entry, target)
+        draft.prune()
+        draft.despite_locks = waived
+
+    def _rebuild(self, entry: Entry, target: tuple[str, int]) -> None:
+        """Give a Reshape `special_zero`. What it reads has stale shapes, so it is built on a stand-in."""
+        draft, graph = self._draft, self._draft.graph
+        blank = ov.op.Parameter(entry.op.get_input_element_type(0), ov.PartialShape.dynamic())
+        op = catalogue.factory("opset1").create(
+            "Reshape", [blank, graph.output(target)], {"special_zero": True}
+        )
+        op.input(0).replace_source_output(graph.output(entry.sources[0]))
+        name, mark = entry.name, graph.frozen.get(entry.name)
+        fresh = draft.attach(op, [entry.sources[0], target])
+        draft.inference.suspect([fresh], same_rank=True)
+        draft.set_names((fresh, 0), graph.output((name, 0)).get_names())
+        reroute(draft, (name, 0), (fresh, 0))
+        draft.drop([name])
+        draft.rename(fresh, name)
+        draft.mark(name, mark)
+
+    def _object(self, name: str, what: str) -> None:
+        reason = f"{name!r} reshapes to {self._reshapes[name].pattern}, which {what}"
+        if not self._draft.lenient:
+            raise Refusal(f"{reason}. Change its target and the input's shape in one transaction")
+        self._draft.warnings.append(f"{reason}. Make sure that the transaction changes its target.")
+
+    def _adjust(self, entry: Entry, inputs: list[ov.Output]) -> ov.Node | None:
+        merged = next((self._merged[name] for name, _ in entry.sources if name in self._merged), None)
+        if merged and entry.type != "ShapeOf":
+            self._merged[entry.name] = merged
+        known, now = self._reshapes.get(entry.name), shape_of(inputs[0].get_partial_shape())
+        if known is None:
+            if entry.type == "Reshape":
+                # A target that is computed from shapes follows the batch by design.
+                self._merged.pop(entry.name, None)
+            return None
+        if now is None or len(now) != len(known.before) or now == known.before:
+            return None
+        if not self._repair:
+            self._check_spread(entry.name, known, now)
+            return None
+        if (repaired := self._follow(entry.name, known, now)) is None:
+            return None
+        self._repairs[entry.name] = repaired
+        target = make_constant(np.array(repaired[0]), ov.Type.i64)
+        return catalogue.factory("opset1").create(
+            "Reshape", [inputs[0], target], {"special_zero": repaired[1]}
+        )
+
+    def _check_spread(self, name: str, known: _Reshape, now: Shape) -> None:
+        if known.pattern[:1] == [-1] and known.before[0] == known.after[0] == now[0]:
+            sizes = [_product(shape[1:]) for shape in (known.before, now)]
+            if None not in sizes and sizes[0] != sizes[1] and 0 not in known.pattern:
+                self._object(name, f"would mix the samples of {spell_shape(now)}")
+
+    def _follow(self, name: str, known: _Reshape, now: Shape) -> tuple[list[int], bool] | None:
+        """The target that carries the batch through, if the Reshape's own does not."""
+        moved = [axis for axis in range(len(now)) if now[axis] != known.before[axis]]
+        source = moved[0]
+        size, outer = known.before[source], _product(known.before[:source])
+        starts = [axis for axis in range(len(known.after)) if _product(known.after[:axis]) == outer]
+        whole = [axis for axis in starts if known.after[axis] in self._batches]
+        if len(moved) > 1 or size is None or outer is None:
+            return self._lost(name)
+        if not whole:
+            # Only a target of -1 says that the samples may share an axis with something else.
+            if not any(known.pattern[axis] == -1 or self._copies(known, axis, source) for axis in starts):
+                return self._lost(name)
+            if size in self._batches:
+                self._merged.setdefault(name, name)
+            return None
+        axis = source if source in whole else whole[0]
+        if len(whole) > 1 and source not in whole:
+            return self._lost(name)
+        self._merged.pop(name, None)
+        if known.pattern[axis] == -1 or (self._copies(known, axis, source) and size == known.after[axis]):
+            return None
+        pattern = list(known.pattern)
+        if (count := now[source]) is not None:
+            pattern[axis] = count * (known.after[axis] or 1) // size
+        elif axis == source and size == known.after[axis] and (known.special_zero or 0 not in pattern):
+            pattern[axis] = 0
+            return pattern, True
+        else:
+            others = [known.after[at] if value == -1 else value for at, value in enumerate(pattern)]
+            if None in others:
+                return self._lost(name)
+            pattern = [-1 if at == axis else value or 0 for at, value in enumerate(others)]
+        return pattern, known.special_zero
+
+    @staticmethod
+    def _copies(known: _Reshape, axis: int, source: int) -> bool:
+        return known.special_zero and known.pattern[axis] == 0 and axis == source
+
+    def _lost(self, name: str) -> None:
+        self._object(name, "has no axis that is clearly the batch")
+
+
+def _product(sizes: Shape) -> int | None:
+    return None if None in sizes else math.prod(size or 0 for size in sizes)

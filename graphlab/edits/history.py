@@ -1,0 +1,193 @@
+"""The edits of a session: making one whole or not at all, undo and redo."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import numpy as np
+
+from graphlab.edits.draft import Draft
+from graphlab.edits.inference import Reach, touch_after, validate
+from graphlab.edits.interrupts import uninterrupted
+from graphlab.edits.lineage import Lineage, Origin, trace
+from graphlab.edits.record import Edit
+from graphlab.edits.refusal import Locked, Refusal
+from graphlab.edits.state import drop_dead_state, unread_variables
+from graphlab.edits.steps import Step
+from graphlab.errors import EditError, FrozenError, GraphlabError, warn
+from graphlab.graph.dtypes import spell_output
+from graphlab.graph.index import Graph
+from graphlab.graph.names import output_name
+
+
+class History:
+    def __init__(self, graph: Graph, together: Callable[[str, str], bool] = lambda a, b: False) -> None:
+        """`together` says whether two nodes lie in one normalization."""
+        self.graph = graph
+        self.loaded = graph.model.clone()
+        """The model before any edit. It shares the weights."""
+        self.edits: list[Edit] = []
+        """The edits in force, oldest first."""
+        self.undone: list[Edit] = []
+        """The edits that redo would bring back, the next one last."""
+        self._together = together
+        self._write_only = unread_variables(graph)
+        self._draft: Draft | None = None
+        self._observers: list[Callable[[], None]] = []
+
+    @cached_property
+    def original(self) -> Graph:
+        """The index of the model as loaded. Nothing may edit it."""
+        return Graph(self.loaded)
+
+    def lineage(self) -> Lineage:
+        steps = [step for edit in self.edits for step in edit._steps]
+        return trace(self.original, [*steps, *(self._draft.steps if self._draft else ())])
+
+    def loaded_names(self) -> dict[str, str]:
+        """Each present name, with the node's name as loaded. A new node is missing; a replacement is not."""
+        renamed, known = self.lineage().renamed, self.original.entries
+        moved = set(renamed.values())
+        return {
+            name: old
+            for name in self.graph.entries
+            if (old := renamed.get(name, name)) in known and (name in renamed or name not in moved)
+        }
+
+    def input_origins(self) -> dict[str, Origin]:
+        origins = self.lineage().origins
+        return {name: origins[name] for name in self.graph.parameters if name in origins}
+
+    def fixed_inputs(self) -> dict[str, np.ndarray]:
+        return self.lineage().fixed
+
+    def observe(self, callback: Callable[[], None]) -> Callable[[], None]:
+        """Call back after each edit, undo and redo. Returns the function that ends this."""
+        self._observers.append(callback)
+
+        def stop() -> None:
+            if callback in self._observers:
+                self._observers.remove(callback)
+
+        return stop
+
+    def _notify(self) -> None:
+        for callback in list(self._observers):
+            callback()
+
+    @contextmanager
+    def edit(self, what: str, *, group: str | None = None) -> Iterator[Draft]:
+        """One verb. A `Refusal` inside becomes `Cannot <what>: <reason>.`, and any exception rolls back.
+
+        With `group`, it is a transaction of that name: the verbs inside join it, and mismatches count
+        only at its end.
+        """
+        outermost = self._draft is None
+        draft = self._draft or Draft(self.graph, self._together)
+        outputs = self._outputs() if outermost else {}
+        savepoint = len(draft.steps), len(draft.calls), len(draft.warnings)
+        flags = draft.lenient, draft.despite_locks
+        draft.lenient |= group is not None
+        try:
+            self._draft = draft
+            yield draft
+            draft.prune()
+            if outermost:
+                self._check(draft, outputs)
+            else:
+                draft.inference.settle_what_fits()
+        except BaseException as error:
+            with uninterrupted():
+                self._roll_back(draft, *savepoint, whole=outermost)
+            if isinstance(error, Refusal):
+                kind = FrozenError if isinstance(error, Locked) else EditError
+                end = "" if str(error).endswith("?") else "."
+                raise kind(f"Cannot {what}: {error}{end}") from error.__cause__
+            raise
+        else:
+            if outermost and draft.calls:
+                verb = group or draft.calls[0].verb
+                steps, reach = tuple(draft.steps), draft.inference.reach
+                self.edits.append(Edit(verb, tuple(draft.calls), steps, draft.named, reach))
+                self.undone.clear()
+        finally:
+            draft.lenient, draft.despite_locks = flags
+            if outermost:
+                self._draft = None
+        if outermost and draft.calls:
+            self._notify()
+
+    def _outputs(self) -> dict[str, str]:
+        graph = self.graph
+        return {
+            output_name(graph, name): spell_output(graph.output(graph.entries[name].sources[0]))
+            for name in graph.results
+        }
+
+    def _check(self, draft: Draft, outputs: dict[str, str]) -> None:
+        if not self.graph.results:
+            raise Refusal("the model would have no outputs")
+        drop_dead_state(draft, self._write_only)
+        if mismatch := draft.inference.settle():
+            raise Refusal(mismatch.reason) from mismatch.cause
+        changed = [
+            f"{name!r} from {outputs[name]} to {now}"
+            for name, now in self._outputs().items()
+            if outputs.get(name, now) != now
+        ]
+        if changed:
+            more = f", and {len(changed) - 3} more" if len(changed) > 3 else ""
+            draft.warnings.append(f"This edit changed the output {', '.join(changed[:3])}{more}.")
+        # Before the edit is kept, so that a warning turned into an error leaves the model as it was.
+        for message in dict.fromkeys(draft.warnings):
+            warn(message)
+
+    def _roll_back(self, draft: Draft, steps: int, calls: int, warnings: int, *, whole: bool) -> None:
+        touched = self.graph.watch()
+        draft.roll_back(steps)
+        del draft.calls[calls:], draft.warnings[warnings:]
+        if whole:
+            self._infer(draft.inference.reach, touched)
+        elif touched and draft.inference.reach:
+            draft.inference.suspect(touched)
+            draft.inference.settle_what_fits()
+
+    def _infer(self, reach: Reach, touched: set[str]) -> None:
+        if reach >= Reach.VALUES:
+            validate(self.graph)
+        if reach >= Reach.SHAPES:
+            touch_after(self.graph, list(touched))
+
+    def require_valid(self, error: type[GraphlabError], what: str) -> None:
+        """Raise if an open transaction has left the model with a mismatch for now."""
+        if self._draft and (mismatch := self._draft.inference.settle()):
+            raise error(f"Cannot {what} in the middle of this transaction: {mismatch.reason}.")
+
+    def require_closed(self, what: str) -> None:
+        if self._draft:
+            raise EditError(f"Cannot {what} inside a transaction. Do it after the `with` block.")
+
+    def undo(self) -> Edit:
+        self.require_closed("undo")
+        if not self.edits:
+            raise EditError("Cannot undo: there are no edits.")
+        edit = self.edits[-1]
+        self._travel([step.inverse() for step in reversed(edit._steps)], self.edits, self.undone)
+        return edit
+
+    def redo(self) -> Edit:
+        self.require_closed("redo")
+        if not self.undone:
+            raise EditError("Cannot redo: nothing has been undone since the last edit.")
+        edit = self.undone[-1]
+        self._travel(list(edit._steps), self.undone, self.edits)
+        return edit
+
+    def _travel(self, steps: list[Step], source: list[Edit], target: list[Edit]) -> None:
+        with uninterrupted():
+            touched = self.graph.watch()
+            for step in steps:
+                step.apply(self.graph)
+            self._infer(Reach(source[-1]._reach), touched)
+            target.append(source.pop())
+        self._notify()

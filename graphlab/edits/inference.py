@@ -1,0 +1,210 @@
+"""Bringing shapes up to date after some steps, at the least cost, and finding what no longer fits."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+
+import networkx as nx
+import openvino as ov
+
+from graphlab.edits import catalogue
+from graphlab.edits.mismatch import explain
+from graphlab.errors import plain_reason
+from graphlab.graph.bodies import bodies
+from graphlab.graph.index import Entry, Graph, Ref
+
+_MOST_AXES = 64
+
+# Validating one of these again kills the process if its input has lost axes. A new twin only raises.
+_FRAGILE = frozenset(
+    {"Convolution", "GroupConvolution", "BinaryConvolution", "DeformableConvolution"}
+    | {"ConvolutionBackpropData", "GroupConvolutionBackpropData", "MaxPool", "AvgPool"}
+)
+
+
+class Reach(IntEnum):
+    """How far the effect of some steps went, which is how much undoing them has to infer."""
+
+    NONE = 0
+    VALUES = 1
+    SHAPES = 2
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    reason: str
+    cause: BaseException
+
+
+def signature(output: ov.Output) -> tuple[ov.Type, ov.PartialShape]:
+    return output.get_element_type(), ov.PartialShape(output.get_partial_shape())
+
+
+def may_set_shapes(output: ov.Output) -> bool:
+    """Whether the tensor is small enough for its values to decide a shape, as axes and sizes do."""
+    shape = output.get_partial_shape()
+    if shape.is_static:
+        return math.prod(shape.to_shape()) <= _MOST_AXES
+    return bool(shape.rank.is_dynamic or len(shape) <= 1)
+
+
+class Inference:
+    """What the steps of one edit have left to infer.
+
+    Most edits swap a large tensor for one of the same shape and type, and need nothing. The rest cost
+    one `validate_nodes_and_infer_types`, the only call that also refreshes values computed from shapes.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.reach = Reach.NONE
+        self.stale = False
+        """Whether a shape or type has changed, so that nodes after it must not be built on yet."""
+        self._dirty: set[str] = set()
+        self._ranks_changed = False
+
+    def rewired(self, reader: str, old: ov.Output, new: ov.Output) -> None:
+        if signature(old) != signature(new):
+            self.suspect([reader], same_rank=old.get_partial_shape().rank == new.get_partial_shape().rank)
+        elif may_set_shapes(new):
+            self._dirty.add(reader)
+            self.reach = max(self.reach, Reach.VALUES)
+
+    def retyped(self, parameter: str, *, same_rank: bool) -> None:
+        self.suspect(self.graph.successors(parameter), same_rank=same_rank)
+
+    def suspect(self, names: Iterable[str], *, same_rank: bool = False) -> None:
+        """Note nodes whose inputs are not what their shapes were inferred from."""
+        self._dirty.update(names)
+        self._ranks_changed |= not same_rank
+        self.stale, self.reach = True, Reach.SHAPES
+
+    def renamed(self, old: str, new: str) -> None:
+        if old in self._dirty:
+            self._dirty.add(new)
+
+    def settle(self) -> Mismatch | None:
+        """Infer all shapes. After a mismatch, infer those that do not depend on it, and stay unsettled."""
+        graph = self.graph
+        dirty = self._dirty = {name for name in self._dirty if name in graph.entries}
+        if not dirty and not self.stale:
+            return None
+        watched = {name: _outputs(graph.entries[name]) for name in _within_reach_of_values(graph, dirty)}
+        careful = self._ranks_changed or _is_fragile(graph)
+        mismatch = (Forecast(graph, dirty).run() if careful else None) or validate(graph)
+        if mismatch or any(_outputs(graph.entries[name]) != old for name, old in watched.items()):
+            self.reach = Reach.SHAPES
+            touch_after(graph, dirty)
+        if mismatch is None:
+            self._dirty, self.stale, self._ranks_changed = set(), False, False
+        return mismatch
+
+    def settle_what_fits(self) -> None:
+        if self.settle():
+            forecast = Forecast(self.graph, self._dirty, always=True)
+            forecast.run()
+            for name in forecast.passed:
+                # Values computed from shapes may be stale here, so this can fail where the twin did not.
+                try:
+                    self.graph.entries[name].op.validate_and_infer_types()
+                except RuntimeError:
+                    continue
+
+
+def _outputs(entry: Entry) -> list[tuple[ov.Type, ov.PartialShape]]:
+    return [signature(output) for output in entry.op.outputs()]
+
+
+def _is_fragile(graph: Graph) -> bool:
+    pads = (entry.op.get_attributes() for entry in graph.entries.values() if entry.type in _FRAGILE)
+    return any(attributes.get("auto_pad", "").startswith("same") for attributes in pads)
+
+
+def _within_reach_of_values(graph: Graph, names: set[str]) -> set[str]:
+    """The nodes through which any change of shape would have to pass."""
+    found, stack = set(names), list(names)
+    while stack:
+        entry = graph.entries[stack.pop()]
+        fresh = {entry.parent} if entry.parent else set()
+        if any(may_set_shapes(output) for output in entry.op.outputs()):
+            fresh.update(graph.successors(entry.name))
+        stack += fresh - found
+        found |= fresh
+    return found
+
+
+def touch_after(graph: Graph, names: Iterable[str]) -> None:
+    """Tell the graph's watchers that shapes may have changed from these nodes on."""
+    found: set[str] = set()
+    fresh = {name for name in names if name in graph.entries}
+    while fresh:
+        found |= graph.downstream(fresh)
+        fresh = {parent for name in fresh if (parent := graph.entries[name].parent)} - found
+    graph.touch(*found, *(name for name, entry in graph.entries.items() if entry.parent in found))
+
+
+def validate(graph: Graph) -> Mismatch | None:
+    """Have OpenVINO infer the whole model, and then the loose nodes, which it does not see."""
+    try:
+        graph.model.validate_nodes_and_infer_types()
+    except RuntimeError as error:
+        return _first_failure(graph.model.get_ordered_ops()) or Mismatch(plain_reason(error), error)
+    return _first_failure(graph.entries[name].op for name in graph.loose_order())
+
+
+def _first_failure(ops: Iterable[ov.Node]) -> Mismatch | None:
+    for op in ops:
+        try:
+            op.validate_and_infer_types()
+        except RuntimeError as error:
+            inside = _first_failure(inner for body in bodies(op) for inner in body.get_ordered_ops())
+            return inside or Mismatch(explain(op, op.input_values(), error), error)
+    return None
+
+
+Adjust = Callable[[Entry, list[ov.Output]], ov.Node | None]
+
+
+class Forecast:
+    """What would become of the nodes after a change, worked out on throwaway twins of them.
+
+    It does not look past control flow, state or extensions, which have no twins.
+    """
+
+    def __init__(self, graph: Graph, dirty: set[str], *, always: bool = False) -> None:
+        """With `always`, go on past a mismatch, on the branches that do not depend on it."""
+        self.passed: list[str] = []
+        self._graph, self._dirty, self._always = graph, dirty, always
+        self._twins: dict[Ref, ov.Output] = {}
+
+    def run(self, adjust: Adjust = lambda entry, inputs: None) -> Mismatch | None:
+        """`adjust` may give the twin of a node, in place of a faithful one."""
+        graph, first = self._graph, None
+        unknown: set[str] = set()
+        for name in nx.topological_sort(graph.nx.subgraph(graph.downstream(self._dirty))):
+            entry = graph.entries[name]
+            if any(source in unknown for source, _ in entry.sources):
+                unknown.add(name)
+            if name in unknown or not (
+                name in self._dirty or any(ref in self._twins for ref in entry.sources)
+            ):
+                continue
+            if (operator := catalogue.operator_of(entry.op)) is None or not entry.sources:
+                unknown.add(name)
+                continue
+            inputs = [self._twins[ref] if ref in self._twins else graph.output(ref) for ref in entry.sources]
+            try:
+                create = catalogue.factory(operator.opset).create
+                twin = adjust(entry, inputs) or create(entry.type, inputs, entry.op.get_attributes())
+            except RuntimeError as error:
+                first = first or Mismatch(explain(entry.op, inputs, error), error)
+                if not self._always:
+                    break
+                unknown.add(name)
+                continue
+            self.passed.append(name)
+            for index, output in enumerate(twin.outputs()):
+                if may_set_shapes(output) or signature(output) != signature(entry.op.output(index)):
+                    self._twins[name, index] = output
+        return first

@@ -1,0 +1,144 @@
+"""The primitive steps that every edit is made of. Each is a value that knows its inverse.
+
+Steps hold live operators, so undo copies no weights, and brings back the very nodes that were there.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Protocol
+
+import openvino as ov
+
+from graphlab.graph.index import Entry, Graph, Ref
+
+
+class Step(Protocol):
+    def apply(self, graph: Graph) -> None: ...
+
+    def inverse(self) -> "Step": ...
+
+
+@dataclass(frozen=True)
+class Attach:
+    """Add a node whose operator already reads its sources."""
+
+    entry: Entry
+
+    def apply(self, graph: Graph) -> None:
+        graph.attach(self.entry)
+
+    def inverse(self) -> Step:
+        return Detach(self.entry)
+
+
+@dataclass(frozen=True)
+class Detach:
+    """Drop a node that nothing reads."""
+
+    entry: Entry
+
+    def apply(self, graph: Graph) -> None:
+        graph.detach(self.entry)
+
+    def inverse(self) -> Step:
+        return Attach(self.entry)
+
+
+@dataclass(frozen=True)
+class Change:
+    """A step that takes something from `before` to `after`."""
+
+    before: Any
+    after: Any
+
+    def inverse(self) -> Any:
+        return replace(self, before=self.after, after=self.before)
+
+
+@dataclass(frozen=True)
+class Connect(Change):
+    """Make a port read another tensor."""
+
+    reader: str
+    port: int
+
+    def apply(self, graph: Graph) -> None:
+        graph.rewire(self.reader, self.port, self.after)
+        if graph.entries[self.reader].type == "Result":
+            # A body's Result takes its tensor names along only when it is validated.
+            graph.entries[self.reader].op.validate_and_infer_types()
+
+
+@dataclass(frozen=True)
+class Rename(Change):
+    same_node: bool = False
+    """Whether the user renamed it, as opposed to a replacement taking over a name."""
+
+    def apply(self, graph: Graph) -> None:
+        graph.rename(self.before, self.after)
+
+
+@dataclass(frozen=True)
+class SetNames(Change):
+    """Set a tensor's names."""
+
+    ref: Ref
+
+    def apply(self, graph: Graph) -> None:
+        graph.output(self.ref).get_tensor().set_names(set(self.after))
+        graph.touch(self.ref[0])
+
+
+@dataclass(frozen=True)
+class SetLayout(Change):
+    """Set the layout of a model input or output."""
+
+    name: str
+
+    def apply(self, graph: Graph) -> None:
+        graph.entries[self.name].op.set_layout(self.after)
+        graph.touch(self.name)
+
+
+@dataclass(frozen=True)
+class SetParameter(Change):
+    """Set a model input's (element type, shape). Unlike `Model.reshape`, this can be undone."""
+
+    name: str
+
+    def apply(self, graph: Graph) -> None:
+        op = graph.entries[self.name].op
+        op.set_element_type(self.after[0])
+        op.set_partial_shape(self.after[1])
+        op.validate_and_infer_types()
+        graph.touch(self.name)
+
+
+@dataclass(frozen=True)
+class SetMembers(Change):
+    """Set the model's ordered list of Parameters, Results, sinks or variables."""
+
+    kind: Literal["parameter", "result", "sink", "variable"]
+
+    def apply(self, graph: Graph) -> None:
+        model: ov.Model = graph.model
+        variables = model.get_variables()
+        for member in getattr(model, f"get_{self.kind}s")():
+            getattr(model, f"remove_{self.kind}")(member)
+        getattr(model, f"add_{self.kind}s")(list(self.after))
+        if self.kind == "sink":
+            # Adding a sink adds its variable, which is another step's business.
+            SetMembers(None, variables, "variable").apply(graph)
+        graph.touch()
+
+
+@dataclass(frozen=True)
+class Mark(Change):
+    """Set a frozen mark: None for none, or else whether the node is locked."""
+
+    name: str
+
+    def apply(self, graph: Graph) -> None:
+        if self.after is None:
+            del graph.frozen[self.name]
+        else:
+            graph.frozen[self.name] = self.after

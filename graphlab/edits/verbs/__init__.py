@@ -1,0 +1,1 @@
+"""The verbs of `Session`, each a function over the primitive steps."""

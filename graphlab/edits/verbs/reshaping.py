@@ -1,0 +1,93 @@
+"""Changing the shapes of inputs, and fixing an input to a value."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import openvino as ov
+
+from graphlab.edits import attributes, operands
+from graphlab.edits.batch import BatchChange, batch_axis
+from graphlab.edits.draft import Draft
+from graphlab.edits.history import History
+from graphlab.edits.lineage import Note
+from graphlab.edits.outputs import is_output, move, names_of
+from graphlab.edits.refusal import Refusal, counted, listed
+from graphlab.graph import lookup
+from graphlab.graph.dtypes import shape_of, spell_shape
+from graphlab.graph.index import TOP
+from graphlab.graph.names import input_name
+from graphlab.graph.weights import read_value
+
+
+def reshape(history: History, shapes: Any) -> None:
+    graph = history.graph
+    if not isinstance(shapes, Mapping) and len(graph.parameters) == 1:
+        shapes = {graph.parameters[0] + ":0": shapes}
+    given = (
+        {lookup.parameter(graph, key): shapes[key] for key in shapes} if isinstance(shapes, Mapping) else {}
+    )
+    with history.edit(f"reshape {listed(input_name(graph, name) for name in given) or 'the model'}") as draft:
+        if not given:
+            raise Refusal(f"give {{input: shape}} for some of its {counted(len(graph.parameters), 'input')}")
+        wanted = {name: attributes.partial_shape(shape) for name, shape in given.items()}
+        draft.mention(*wanted)
+        draft.record(
+            "reshape", {input_name(graph, n): attributes.spell_dimensions(wanted[n]) for n in wanted}
+        )
+        change_inputs(draft, wanted)
+
+
+def change_inputs(draft: Draft, shapes: dict[str, ov.PartialShape]) -> None:
+    """The batch changes first, and alone, so that its axis is the only one that moves."""
+    graph = draft.graph
+    draft.inference.settle_what_fits()
+    batches, sizes = {}, set()
+    for name, shape in shapes.items():
+        op = graph.entries[name].op
+        old, axis = ov.PartialShape(op.get_partial_shape()), batch_axis(op)
+        if axis is not None and old.rank == shape.rank and old[axis].is_static:
+            sizes.add(old[axis].get_length())
+            old[axis] = shape[axis]
+            batches[name] = old
+    for step, repair in ((batches, True), (shapes, False)):
+        if changed := [name for name in step if step[name] != graph.entries[name].op.get_partial_shape()]:
+            change = BatchChange(draft, changed, sizes, repair=repair)
+            for name in changed:
+                draft.set_parameter(name, shape=step[name])
+            change.carry_out()
+            if repair and step != shapes:
+                draft.inference.settle_what_fits()
+
+
+def fix_input(history: History, target: Any, value: Any) -> None:
+    graph = history.graph
+    name = lookup.parameter(graph, target)
+    with history.edit(f"fix the input {input_name(graph, name)!r}") as draft:
+        given, output = operands.numbers(value), graph.output((name, 0))
+        shape, array = output.get_partial_shape(), given
+        if shape.is_static and (given.ndim == 0 or given.shape == (np.prod(shape.to_shape()),)):
+            array = (
+                np.broadcast_to(given, tuple(shape.to_shape()))
+                if given.ndim == 0
+                else given.reshape(tuple(shape.to_shape()))
+            )
+        if not shape.compatible(ov.PartialShape(list(array.shape))):
+            raise Refusal(
+                f"it has the shape {spell_shape(shape_of(shape))}, and the value {spell_shape(given.shape)}"
+            )
+        element = output.get_element_type()
+        ref = operands.constant(
+            draft, array, operands.natural_type(array) if element.is_dynamic() else element, TOP
+        )
+        draft.mention(name)
+        draft.record("fix_input", input_name(graph, name), operands.spell(draft, given, ref))
+        draft.do(Note(name, fixed=read_value(graph.entries[ref[0]].op)))
+        for reader, port in graph.readers((name, 0)):
+            if is_output(graph, reader):
+                move(draft, reader, ref, names_of(graph, reader))
+            else:
+                draft.connect(reader, port, ref)
+        draft.drop([name])
+        draft.rename(ref[0], name)
+        draft.discard(name)

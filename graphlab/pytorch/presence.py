@@ -1,0 +1,19 @@
+"""Asking about PyTorch without importing it."""
+
+import sys
+from importlib.util import find_spec
+
+from graphlab.errors import ExportError
+
+
+def is_module(value: object) -> bool:
+    # Nobody has a module without having imported torch.
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.nn.Module)
+
+
+def require_torch(what: str) -> None:
+    if find_spec("torch") is None:
+        raise ExportError(
+            f'Cannot {what}: PyTorch is not installed. In graphlab\'s folder, run: pip install ".[torch]"'
+        )
