@@ -1,11 +1,11 @@
 """Seeded inputs that make sense for a model, guessed from what it does with them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 import openvino as ov
 
-from graphlab.analysis.inputs import Port, ports, stored_value
+from graphlab.analysis.inputs import Port, stored_value
 from graphlab.analysis.pictures import Pixels, channel_axis
 from graphlab.analysis.subject import Feed, Runnable
 from graphlab.errors import RunError
@@ -23,35 +23,28 @@ _INDEX_PORTS = {"Gather": 1, "GatherElements": 1, "EmbeddingBagPackedSum": 1, "E
 _POSITIVE_PORTS = {("Log", 0), ("Sqrt", 0), ("Divide", 1), ("BatchNormInference", 4)}
 
 
-def default_feed(model: Runnable) -> Feed:
-    """Read-only arrays that stay the same until the model changes."""
-    return model.graph.cached("default feed", lambda: seeded(model, ports(model.graph)))
-
-
-def seeded(model: Runnable, known: list[Port]) -> Feed:
-    """The stored value of each input, or else a seeded one."""
-    stored = {port.parameter: value for port in known if (value := stored_value(model, port)) is not None}
-    shapes = _shapes(model, known, stored)
-    feed = dict(stored)
+def seeded(model: Runnable, known: list[Port], shapes: Shapes) -> Feed:
+    """The stored value of each of these inputs, or else a seeded one."""
+    feed = {}
     for port in known:
-        if port.parameter not in stored:
+        array = stored_value(model, port)
+        if array is None or array.shape != shapes[port.parameter]:
             try:
                 array = np.asarray(_values(model, port, shapes[port.parameter])).astype(port.dtype, order="C")
             except (MemoryError, ValueError) as error:
                 raise RunError(
                     f"The input {port.name!r} takes {port}, which is too large for memory."
                 ) from error
-            array.flags.writeable = False
-            feed[port.parameter] = array
+        feed[port.parameter] = array
     return feed
 
 
-def _shapes(model: Runnable, known: list[Port], stored: Feed) -> Shapes:
-    """The first choice of sizes that passes shape inference, or else the first of all."""
-    fixed = {name: array.shape for name, array in stored.items()}
+def default_shapes(model: Runnable, known: list[Port], settled: Shapes | None = None) -> Shapes:
+    """For all the model's inputs, the first choice of sizes that passes shape inference, if any does."""
+    stored = {p.parameter: value.shape for p in known if (value := stored_value(model, p)) is not None}
     choices: list[Shapes] = []
     for length, side in _SIZES:
-        choice = {port.parameter: _shape(model.graph, port, length, side) for port in known} | fixed
+        choice = {p.parameter: _shape(model.graph, p, length, side) for p in known} | stored | (settled or {})
         if choice not in choices:
             choices.append(choice)
     if len(choices) > 1:
@@ -176,7 +169,3 @@ def _rows(graph: Graph, entry: Entry) -> int | None:
         given = graph.entries[entry.sources[2][0]].op
         axis = int(given.data.flat[0]) if given.get_type_name() == "Constant" else 0
     return table[axis] if table else None
-
-
-def shapes_of(graph: Graph, feed: Mapping[str, np.ndarray]) -> list[tuple[int, ...]]:
-    return [feed[name].shape for name in graph.parameters]

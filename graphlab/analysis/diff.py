@@ -1,6 +1,8 @@
 """Which nodes were added, removed and changed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import eq
 
 from graphlab.analysis.matching import Matching, match_files, match_history
 from graphlab.analysis.subject import Subject
@@ -62,7 +64,7 @@ def diff(subject: Subject, other: Subject | None = None) -> Diff:
     old, new, pairs = matching.old, matching.new, matching.pairs
     added = [name for name in matching.added if is_node(new, name)]
     reasons = {name: f"was named {was!r}" for name, was in pairs.items() if other is None and name != was}
-    reasons |= _interface_changes(matching) | matching.changed
+    reasons |= _interface_changes(matching, eq if other is None else _renumbered) | matching.changed
     changed = new.sorted(name for name in reasons if is_node(new, name) and name in pairs)
     removed = [name for name in matching.removed if is_node(old, name)]
     types = {
@@ -77,7 +79,7 @@ def diff(subject: Subject, other: Subject | None = None) -> Diff:
     return Diff(added, removed, changed, {name: reasons[name] for name in changed}, types)
 
 
-def _interface_changes(matching: Matching) -> dict[str, str]:
+def _interface_changes(matching: Matching, alike: Callable[[str, str], bool]) -> dict[str, str]:
     """Results are not nodes to the user, so a change to one is laid on the node that feeds it."""
     old, new, pairs = matching.old, matching.new, matching.pairs
     reasons = {}
@@ -90,13 +92,12 @@ def _interface_changes(matching: Matching) -> dict[str, str]:
         named = new.output((result, 0)).get_names()
         if result not in pairs or result in matching.changed:
             reasons[maker] = f"is now the output {name!r}"
-        elif named and named != old.output((pairs[result], 0)).get_names():
-            if (was := output_name(old, pairs[result])) != name and not _renumbered(was, name):
-                reasons[maker] = f"is now the output {name!r}, which was named {was!r}"
+        elif named and not alike(was := output_name(old, pairs[result]), name):
+            reasons[maker] = f"is now the output {name!r}, which was named {was!r}"
     for parameter in new.parameters:
         if pairs.get(parameter) in old.parameters:
             was, name = input_name(old, pairs[parameter]), input_name(new, parameter)
-            if was != name and not _renumbered(was, name):
+            if not alike(was, name):
                 reasons[parameter] = f"is now the input {name!r}, which was named {was!r}"
     return reasons
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import openvino as ov
 
-from graphlab.analysis.pictures import Pixels, is_picture, read_pictures
+from graphlab.analysis.pictures import Pixels, are_pictures, is_picture, read_pictures
 from graphlab.analysis.subject import Feed, Runnable
 from graphlab.errors import NotFoundError, RunError
 from graphlab.graph import lookup
@@ -127,10 +127,9 @@ def stored_value(model: Runnable, port: Port) -> np.ndarray | None:
 
 
 def as_array(model: Runnable, port: Port, value: Any) -> np.ndarray:
-    several = isinstance(value, list | tuple) and len(value) > 0 and all(map(is_picture, value))
-    if port.element != ov.Type.string and (several or is_picture(value)):
+    if port.element != ov.Type.string and are_pictures(value):
         pixels = Pixels.implied_by(model.normalization(port.parameter))
-        value = read_pictures(value if several else [value], port, pixels)
+        value = read_pictures([value] if is_picture(value) else value, port, pixels)
     elif isinstance(value, ov.Tensor):
         value = value.data
     elif hasattr(value, "detach"):

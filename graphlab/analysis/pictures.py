@@ -44,6 +44,13 @@ def is_picture(value: Any) -> bool:
     return isinstance(value, str | os.PathLike | Image.Image)
 
 
+def are_pictures(value: Any) -> bool:
+    """Whether this is a picture, or a list of them."""
+    return is_picture(value) or (
+        isinstance(value, list | tuple) and bool(value) and all(map(is_picture, value))
+    )
+
+
 def channel_axis(port: "Port") -> int | None:
     """Of the last three axes, -3 or -1; None if the input does not look like a picture."""
     bounds = port.bounds
@@ -78,7 +85,7 @@ def read_pictures(sources: Sequence[Any], port: "Port", pixels: Pixels) -> np.nd
     fitted = [
         picture.convert(mode).resize((width, height), Image.Resampling.BILINEAR) for picture in pictures
     ]
-    batch = np.stack([np.atleast_3d(picture) for picture in fitted])
+    batch = np.stack([np.atleast_3d(np.asarray(picture)) for picture in fitted])
     if pixels.bgr and mode == "RGB":
         batch = batch[..., ::-1]
     if port.dtype == np.int8:

@@ -6,10 +6,10 @@ from contextlib import suppress
 from statistics import median
 from typing import Any
 
-from graphlab.analysis.adaptation import feeds_for_timing
+from graphlab.analysis.compute import job_for, settings_for
+from graphlab.analysis.feeding import feed_for, feed_for_timing
 from graphlab.analysis.memory import is_operator
 from graphlab.analysis.progress import Progress, silent
-from graphlab.analysis.run import feed_for, job_for, settings_for
 from graphlab.analysis.subject import Subject
 from graphlab.analysis.tables import Report, Table
 from graphlab.analysis.worker.engine import Kernel
@@ -95,6 +95,7 @@ def profile(
     precision: str = "f32",
     progress: Progress | None = None,
 ) -> Profile:
+    subject.history.require_valid(RunError, "profile the model")
     progress = progress or silent
     settings, feed = settings_for(device, precision), feed_for(subject, inputs)
     job = job_for(subject.graph, feed, settings)
@@ -104,7 +105,7 @@ def profile(
     if subject.history.edits:
         progress(0.3, "Compiling the model as loaded")
         with suppress(RunError):
-            earlier = job_for(subject.original.graph, feeds_for_timing(subject, feed), settings)
+            earlier = job_for(subject.original.graph, feed_for_timing(subject, feed), settings)
             subject.original.program().latencies(earlier, 0)
             runs.append((subject.original.program(), earlier))
     times: list[list[float]] = [[] for _ in runs]
@@ -127,7 +128,7 @@ def _attribute(
     running = {name for name in operators if not graph.entries[name].constant}
     members = {kernel.name: [name for name in kernel.origins if name in running] for kernel in kernels}
     group = {name: kernel for kernel, names in members.items() for name in names}
-    # A fusion such as RMS keeps only its last node's name. Nodes that no step names are part of their readers'.
+    # A fusion such as RMS keeps only its last node's name, so a node that no step names joins its reader.
     for name in reversed(operators):
         if name in running and name not in group:
             later = graph.sorted(reader for reader in graph.successors(name) if reader in group)

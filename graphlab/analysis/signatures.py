@@ -14,7 +14,7 @@ _CHUNK = 1 << 22
 
 
 def signature(entry: Entry) -> Hashable:
-    """Equal for nodes that are alike. Of a weight's bytes it takes a sample, so `difference` has the last word."""
+    """Equal for nodes that are alike. It only samples a weight, so `difference` has the last word."""
     if entry.type == "Constant":
         return tuple(_sample(part) for part in chain(entry.op))
     return entry.type, _version(entry), repr(sorted(_attributes(entry).items()))

@@ -44,7 +44,7 @@ def statistics(array: np.ndarray, bins: int = 32) -> Statistics | None:
     with np.errstate(all="ignore"):
         parts = np.array([(x.size, np.count_nonzero(x), x.sum(), x.min(), x.max()) for x in finite()])
         if not parts.size:
-            return Statistics(array.size, 0, array.size, *[math.nan] * 4, [0] * bins)
+            return Statistics(array.size, 0, array.size, math.nan, math.nan, math.nan, math.nan, [0] * bins)
         count, nonzero, total = parts[:, :3].sum(axis=0).tolist()
         low, high, mean = float(parts[:, 3].min()), float(parts[:, 4].max()), total / count
         squares, counts = 0.0, np.zeros(bins, np.int64)

@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import openvino as ov
 
 from graphlab.analysis.worker.program import Program
+from graphlab.edits.history import History
+from graphlab.edits.lineage import Origin
 from graphlab.graph.index import Graph
-
-if TYPE_CHECKING:
-    from graphlab.edits.history import History
-    from graphlab.normalization.found import Normalization
-    from graphlab.normalization.tracker import Tracker
+from graphlab.normalization.found import Normalization
+from graphlab.normalization.tracker import Tracker
 
 Feed = dict[str, np.ndarray]
 """An array for each Parameter, by its node's name."""
@@ -25,7 +24,7 @@ class Runnable:
     def __init__(
         self,
         graph: Graph,
-        tracker: "Tracker | None",
+        tracker: Tracker | None,
         extensions: Sequence[Any],
         stored: Mapping[str, np.ndarray],
     ) -> None:
@@ -47,13 +46,14 @@ class Runnable:
             self._programs[loose] = Program(snapshot, self._extensions)
         return self._programs[loose]
 
-    def normalization(self, parameter: str) -> "Normalization | None":
+    def normalization(self, parameter: str) -> Normalization | None:
         """The normalization that is visible after this input."""
         if self._tracker is None:
-            from graphlab.normalization.tracker import Tracker
-
             self._tracker = Tracker(self.graph)
-        return next((found for found in self._tracker.inputs() if found.input.node.name == parameter), None)
+        return next(
+            (found for found in self._tracker.inputs() if found.input and found.input.node.name == parameter),
+            None,
+        )
 
 
 def _with_loose_nodes(graph: Graph) -> ov.Model:
@@ -63,26 +63,46 @@ def _with_loose_nodes(graph: Graph) -> ov.Model:
     return ov.Model([*model.get_results(), *results], model.get_sinks(), model.get_parameters()).clone()
 
 
+class LastRun(NamedTuple):
+    feed: Feed
+    origins: Mapping[str, Origin]
+    """What the inputs stood for at the time."""
+    source: Feed | None
+    """The same inputs for the model as loaded, if they are known."""
+
+
 class Subject(Runnable):
     """The model as it is now, with its history."""
 
     def __init__(
         self,
-        history: "History",
-        tracker: "Tracker",
+        history: History,
+        tracker: Tracker,
         extensions: Sequence[Any] = (),
         stored_inputs: Mapping[str, np.ndarray] | None = None,
     ) -> None:
         super().__init__(history.graph, tracker, extensions, stored_inputs or {})
         self.history = history
-        self.last_feed: Feed | None = None
-        """What the model was given by the last `run`, `compare` or `profile`; None before the first."""
+        self.last_run: LastRun | None = None
         self._observers: list[Callable[[Any], None]] = []
 
     @cached_property
     def original(self) -> Runnable:
         """The model as loaded."""
         return Runnable(self.history.original, None, self._extensions, self.stored)
+
+    @property
+    def origins(self) -> Mapping[str, Origin]:
+        """What each input is to the model as loaded."""
+        if not self.history.edits:
+            # The history would index the model as loaded, which a session that only runs never needs.
+            return {name: Origin((name, 0)) for name in self.graph.parameters}
+        return self.history.input_origins()
+
+    @property
+    def last_feed(self) -> Feed | None:
+        """What the model was given by the last `run`, `compare` or `profile`; None before the first."""
+        return self.last_run.feed if self.last_run else None
 
     def observe(self, callback: Callable[[Any], None]) -> Callable[[], None]:
         """Call back with the result of each `run`, `compare` and `profile`. Returns what unsubscribes."""
@@ -93,7 +113,12 @@ class Subject(Runnable):
 
         return unsubscribe
 
-    def ran(self, feed: Feed, result: Any) -> None:
-        self.last_feed = feed
+    def ran(self, feed: Feed, result: Any, source: Feed | None = None) -> None:
+        origins = self.origins
+        if source is None and not any(origin.converters for origin in origins.values()):
+            source = {origin.tensor[0]: feed[name] for name, origin in origins.items()}
+            if self.history.edits and source.keys() != set(self.original.graph.parameters):
+                source = None
+        self.last_run = LastRun(feed, origins, source)
         for callback in self._observers:
             callback(result)

@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from graphlab.analysis import memory
 from graphlab.analysis.tables import Report, Table, plural, printable
@@ -15,9 +13,7 @@ from graphlab.graph.handles import Node, Tensor, model_inputs, model_outputs
 from graphlab.graph.index import Graph
 from graphlab.graph.sizes import spell_bytes, spell_count
 from graphlab.graph.weights import stored_constant
-
-if TYPE_CHECKING:
-    from graphlab.normalization.found import Normalization
+from graphlab.normalization.found import Normalization
 
 _LISTED = 8
 
@@ -102,12 +98,12 @@ def _summarize(graph: Graph) -> Summary:
     return Summary(rows, operators, parameters, weights, activations, arithmetic, peak, node, not exact)
 
 
-def describe(graph: Graph, normalizations: Sequence["Normalization"], name: str) -> str:
+def describe(graph: Graph, normalizations: Sequence[Normalization], name: str) -> str:
     """The text of `print(session)`."""
     summary = summarize(graph)
     rows = [*_listed("input", model_inputs(graph)), *_listed("output", model_outputs(graph))]
     rows += [("normalization", _spell_input(found)) for found in normalizations if found.kind == "input"]
-    if others := Counter(found.kind for found in normalizations if found.kind != "input"):
+    if others := Counter(str(found.kind) for found in normalizations if found.kind != "input"):
         rows.append(("inner norms", _spell_counts(others)))
     if states := len(graph.model.get_variables()):
         rows.append(("state", plural(states, "variable")))
@@ -132,12 +128,9 @@ def _spell_counts(counts: Counter[str]) -> str:
     return listed + (f", and {plural(len(counts) - _LISTED, 'more type')}" if len(counts) > _LISTED else "")
 
 
-def _spell_input(found: "Normalization") -> str:
-    def spell(values: np.ndarray) -> str:
-        return "[" + ", ".join([f"{value:g}" for value in values[:4]] + ["..."] * (len(values) > 4)) + "]"
-
-    order = f", channel order {list(found.channel_order)}" if found.channel_order else ""
-    return f"{found.input.name}: mean {spell(found.mean)}, std {spell(found.std)}{order}"
+def _spell_input(found: Normalization) -> str:
+    assert found.input and found._chain
+    return f"{found.input.name}: {found._chain.formula}"
 
 
 def _stored_types(graph: Graph) -> Counter[str]:
@@ -148,8 +141,8 @@ def _stored_types(graph: Graph) -> Counter[str]:
     return stored
 
 
-def info(graph: Graph, normalizations: Sequence["Normalization"]) -> dict[str, Any]:
-    """What `graphlab info --json` prints. Null stands for a dynamic axis, and for a size that depends on one."""
+def info(graph: Graph, normalizations: Sequence[Normalization]) -> dict[str, Any]:
+    """What `graphlab info --json` prints. Null stands for a dynamic axis, or a size that depends on one."""
     summary = summarize(graph)
     nodes = [Node(graph, name) for name in graph.everything() if memory.is_operator(graph, name)]
     return {
@@ -183,9 +176,9 @@ def _tensors(tensors: Iterable[Tensor]) -> list[dict[str, Any]]:
     ]
 
 
-def _normalization(found: "Normalization") -> dict[str, Any]:
+def _normalization(found: Normalization) -> dict[str, Any]:
     facts: dict[str, Any] = {"kind": found.kind, "nodes": [node.name for node in found.nodes]}
-    if found.kind == "input":
+    if found.input and found.mean is not None and found.std is not None:
         facts |= {
             "input": found.input.name,
             "mean": found.mean.tolist(),

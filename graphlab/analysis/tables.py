@@ -19,6 +19,10 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def _paragraph(text: str, style: str) -> str:
+    return f'<div style="margin: 4px 0; {style}">{escape(printable(text))}</div>'
+
+
 @dataclass
 class Table:
     """`align` has `<` or `>` for each column. `shares`, from 0 to 1 for each row, are drawn as bars."""
@@ -73,7 +77,7 @@ class Report:
 
     def _repr_html_(self) -> str:
         pieces = [
-            f'<div style="margin: 4px 0; {_MUTED if number else "font-weight: 600"}">{escape(printable(part))}</div>'
+            _paragraph(part, _MUTED if number else "font-weight: 600")
             if isinstance(part, str)
             else part.html()
             for number, part in enumerate(self._parts())

@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -16,6 +16,8 @@ from graphlab.analysis.worker.probes import Probe, places, probed
 _MODELS_HELD = 4
 _VARIANTS_HELD = 2
 
+_PortChange = tuple[int, tuple[int, ...], np.dtype]
+
 
 class Settings(NamedTuple):
     device: str = "CPU"
@@ -24,7 +26,7 @@ class Settings(NamedTuple):
 
 
 class Job(NamedTuple):
-    """What to compute: `probes` in place of the outputs, and from `pins` in place of what makes those tensors."""
+    """What to compute: `probes` in place of the outputs, with `pins` fed in place of those tensors."""
 
     inputs: list[np.ndarray]
     settings: Settings
@@ -56,7 +58,7 @@ class _Compiled(NamedTuple):
 class _Held:
     core: ov.Core
     model: ov.Model
-    open_inputs: list[int]
+    ports: list[tuple[ov.PartialShape, ov.Type]]
     compiled: dict[tuple[Any, ...], _Compiled] = field(default_factory=dict)
 
 
@@ -95,12 +97,8 @@ class Engine:
         # The file is deleted next, which Windows refuses while it is mapped.
         mapped = {"ENABLE_MMAP": os.name == "posix"}
         model = core.read_model(source, config=mapped) if isinstance(source, str) else source
-        open_inputs = [
-            index
-            for index, port in enumerate(model.inputs)
-            if port.get_partial_shape().rank.is_dynamic or port.get_element_type().is_dynamic()
-        ]
-        self._held[key] = _Held(core, model, open_inputs)
+        ports = [(port.get_partial_shape(), port.get_element_type()) for port in model.inputs]
+        self._held[key] = _Held(core, model, ports)
 
     def compilations(self, held: _Held) -> int:
         return self._compilations
@@ -161,7 +159,7 @@ class Engine:
         return True
 
     def sizes(self, held: _Held, shapes: Sequence[tuple[int, ...]]) -> dict[Probe, int]:
-        """The elements of each tensor whose size follows from these input shapes. Fails if they do not fit."""
+        """The elements of each tensor whose size follows from these input shapes."""
         return {
             (op.get_friendly_name(), index): math.prod(output.get_shape())
             for op, _ in places(_with_shapes(held.model, shapes))
@@ -170,15 +168,15 @@ class Engine:
         }
 
     def _prepare(self, held: _Held, job: Job) -> _Compiled:
-        open_inputs = [(job.inputs[index].ndim, job.inputs[index].dtype) for index in held.open_inputs]
-        variant = (job.probes, job.settings, *((pin, array.shape) for pin, array in job.pins), *open_inputs)
+        changes = tuple(_port_changes(held, job.inputs))
+        variant = (job.probes, job.settings, changes, *((pin, array.shape) for pin, array in job.pins))
         compiled = held.compiled.pop(variant, None)
         if compiled is None:
             # Probed variants are seldom wanted twice, so they give way before the plain model does.
             others = sorted(held.compiled, key=lambda other: other[0] is None)
             for other in others[: max(0, len(others) + 1 - _VARIANTS_HELD)]:
                 del held.compiled[other]
-            compiled = self._compile(held, job)
+            compiled = self._compile(held, job, changes)
         if job.keep:
             held.compiled[variant] = compiled
         arrays = [*job.inputs, *(array for _, array in job.pins)]
@@ -186,18 +184,14 @@ class Engine:
             compiled.request.set_input_tensor(index, to_tensor(array, element))
         return compiled
 
-    def _compile(self, held: _Held, job: Job) -> _Compiled:
-        inputs, settings = job.inputs, job.settings
-        model = held.model
-        if held.open_inputs:
-            # Plugins need each input's rank and type.
+    def _compile(self, held: _Held, job: Job, changes: tuple[_PortChange, ...]) -> _Compiled:
+        model, settings = held.model, job.settings
+        if changes:
             model = model.clone()
-            for index in held.open_inputs:
-                parameter = model.get_parameters()[index]
-                if parameter.get_partial_shape().rank.is_dynamic:
-                    parameter.set_partial_shape(ov.PartialShape([-1] * inputs[index].ndim))
-                if parameter.get_element_type().is_dynamic():
-                    parameter.set_element_type(ov.Type(inputs[index].dtype))
+            for index, _, dtype in changes:
+                if held.ports[index][1].is_dynamic():
+                    model.get_parameters()[index].set_element_type(ov.Type(dtype))
+            model.reshape({index: ov.PartialShape(list(shape)) for index, shape, _ in changes})
             model.validate_nodes_and_infer_types()
         pins = {pin: array.shape for pin, array in job.pins}
         model, in_branch = (model, []) if job.probes is None else probed(model, job.probes, pins)
@@ -205,6 +199,15 @@ class Engine:
         self._compilations += 1
         types = [port.get_element_type() for port in compiled.inputs]
         return _Compiled(compiled.create_infer_request(), types, len(compiled.outputs), in_branch)
+
+
+def _port_changes(held: _Held, inputs: list[np.ndarray]) -> Iterator[_PortChange]:
+    """Plugins need each input's rank and type. And `compare` runs an original in the edited model's sizes."""
+    for index, ((shape, element), array) in enumerate(zip(held.ports, inputs, strict=True)):
+        if shape.rank.is_dynamic or element.is_dynamic():
+            yield index, (-1,) * array.ndim, array.dtype
+        elif not shape.compatible(ov.PartialShape(list(array.shape))):
+            yield index, array.shape, array.dtype
 
 
 def _with_shapes(model: ov.Model, shapes: Sequence[tuple[int, ...]]) -> ov.Model:
@@ -226,7 +229,7 @@ def _configuration(core: ov.Core, settings: Settings) -> dict[str, Any]:
     if settings.precision != "auto":
         wanted["INFERENCE_PRECISION_HINT"] = settings.precision
     if settings.precision == "f32":
-        # Whatever the hint says, plugins quantize the attention cache, and activations that meet INT8 weights.
+        # Despite the hint, plugins quantize the attention cache, and activations that meet INT8 weights.
         wanted |= {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0"}
         if family == "CPU":
             wanted["KV_CACHE_PRECISION"] = "f32"

@@ -35,10 +35,16 @@ def probed(
     """The part of `model` that computes `probes`, and for each whether it sits in a branch of an If.
 
     Such an output has an extra first axis, of length 1 if the branch ran and 0 if not. A tensor in a loop
-    comes from the last iteration. Each of `pins` gives way to a further input, of the shape given.
+    comes from the last iteration. The readers of each of `pins` get a further input, of the shape given.
     """
     copy = model.clone()
     found = {place.op.get_friendly_name(): place for place in places(copy)}
+    parameters = copy.get_parameters()
+    for (name, index), shape in pins.items():
+        output = found[name].op.output(index)
+        parameters.append(ops.parameter(list(shape), output.get_element_type()))
+        for reader in output.get_target_inputs():
+            reader.replace_source_output(parameters[-1].output(0))
     results, in_branch = [], []
     for name, index in probes:
         op, around = found[name]
@@ -49,12 +55,6 @@ def probed(
         for parent, number in around:
             output = _lift(output, parent, number)
         results.append(ops.result(output))
-    parameters = copy.get_parameters()
-    for (name, index), shape in pins.items():
-        output = found[name].op.output(index)
-        parameters.append(ops.parameter(list(shape), output.get_element_type()))
-        for reader in output.get_target_inputs():
-            reader.replace_source_output(parameters[-1].output(0))
     part = ov.Model(results, copy.get_sinks(), parameters)
     if pins or any(found[name].around for name, _ in probes):
         part.validate_nodes_and_infer_types()

@@ -113,7 +113,7 @@ class Program:
         return path
 
     def _aliased(self) -> ov.Model:
-        """The model with numbers for names: XML changes some characters, and plugins join names with commas."""
+        """The model with numbers for names: XML changes some characters, and plugins split at commas."""
         try:
             model, names = self._snapshot(), []
         except RuntimeError as error:

@@ -1,0 +1,119 @@
+"""Inputs for two models that mean the same, though one has lost its normalization or its front."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphlab.analysis.compute import compute
+from graphlab.analysis.defaults import default_shapes, seeded
+from graphlab.analysis.inputs import Port, checked, complete, given_values, ports
+from graphlab.analysis.matching import Matching
+from graphlab.analysis.subject import Feed, Runnable
+from graphlab.analysis.worker.engine import Settings
+from graphlab.edits.lineage import Converter, Origin
+from graphlab.errors import RunError
+from graphlab.graph.index import Ref
+from graphlab.graph.names import meaning
+from graphlab.normalization.found import Normalization
+
+Origins = Mapping[str, Origin]
+
+
+class Feeds(NamedTuple):
+    old: Feed
+    new: Feed
+    pins: dict[Ref, np.ndarray]
+    """The old model's tensors at a cut. Started from there too, it is fused as the new model is."""
+
+
+def old_feed(old: Runnable, new: Runnable, origins: Origins, inputs: Any, fixed: Feed | None = None) -> Feed:
+    """The user's inputs for the old model, or seeded ones, in shapes that the new one takes too."""
+    heirs = {origins[p.parameter].tensor[0]: p for p in ports(new.graph) if p.parameter in origins}
+    known = []
+    for port in ports(old.graph):
+        heir = heirs.get(port.parameter)
+        # After `reshape` no array may fit both, and the worker then reshapes the old model.
+        resized = heir and heir.shape.rank == port.shape.rank and not heir.shape.compatible(port.shape)
+        known.append(replace(port, shape=heir.shape) if heir and resized else port)
+    preset = {
+        port.parameter: value.astype(port.dtype)
+        for port in known
+        if (value := (fixed or {}).get(port.parameter)) is not None
+    }
+    if inputs is not None:
+        return complete(old, preset | given_values(old.graph, inputs), known)
+    sizes = default_shapes(new, ports(new.graph)) if heirs.keys() & set(old.graph.parameters) else {}
+    shapes = {
+        port.parameter: shape
+        for port in known
+        if (heir := heirs.get(port.parameter)) and port.fits(shape := sizes[heir.parameter])
+    }
+    shapes |= {name: value.shape for name, value in preset.items()}
+    return seeded(old, known, default_shapes(old, known, shapes)) | preset
+
+
+def adapted(old: Runnable, new: Runnable, origins: Origins, feed: Feed, settings: Settings) -> Feeds:
+    """The new model's equivalent of the old one's `feed`. An input that has none gets seeded values."""
+    cuts = [origin.tensor for origin in origins.values() if origin.tensor[0] not in feed]
+    pins = dict(zip(cuts, compute(old, feed, cuts, settings), strict=True))
+    made: Feed = {}
+    for port in ports(new.graph):
+        if origin := origins.get(port.parameter):
+            value = pins[origin.tensor] if origin.tensor in pins else feed[origin.tensor[0]]
+            try:
+                made[port.parameter] = converted(port, origin, value)
+            except RunError as error:
+                raise RunError(f"The edited model cannot take the original's inputs. {error}") from error
+    if rest := [port for port in ports(new.graph) if port.parameter not in made]:
+        shapes = default_shapes(new, ports(new.graph), {name: value.shape for name, value in made.items()})
+        made |= seeded(new, rest, shapes)
+    return Feeds(feed, made, pins)
+
+
+def converted(port: Port, origin: Origin, value: np.ndarray) -> np.ndarray:
+    for converter in origin.converters:
+        value = converter(value)
+    return checked(port, value)
+
+
+def same_inputs(matching: Matching, *, cuts: bool) -> dict[str, Origin]:
+    """Inputs paired as they stand. With `cuts`, one may stand for the old inner tensor of its name."""
+    old, origins = matching.old, {}
+    taken = {port.parameter: port for port in ports(old)}
+    for port in ports(matching.new):
+        was = taken.get(matching.pairs.get(port.parameter, ""))
+        found = meaning(old, port.name) if cuts else None
+        if found and found.node not in taken and old.entries[found.node].parent is None:
+            inner = found.node, found.index or 0
+            fits = port.shape.compatible(old.output(inner).get_partial_shape())
+            if fits and not (was and was.shape.compatible(port.shape)):
+                origins[port.parameter] = Origin(inner)
+                continue
+        if was:
+            origins[port.parameter] = Origin((was.parameter, 0))
+    return origins
+
+
+def through_normalization(old: Runnable, new: Runnable, origins: Origins) -> dict[str, Origin]:
+    """`origins`, converted wherever only one of the two models normalizes an input."""
+    result = dict(origins)
+    for parameter, origin in origins.items():
+        before, after = old.normalization(origin.tensor[0]), new.normalization(parameter)
+        if before is not None and after is None:
+            result[parameter] = Origin(origin.tensor, (before.apply,))
+        elif after is not None and before is None and origin.tensor[0] in old.graph.parameters:
+            result[parameter] = Origin(origin.tensor, (_inverse(after),))
+    return result
+
+
+def _inverse(found: Normalization) -> Converter:
+    def undo(x: np.ndarray) -> np.ndarray:
+        axis, order = found.channel_axis, found.channel_order
+        if axis is None:
+            return x * found.std + found.mean
+        raw = np.moveaxis(x, axis, -1) * found.std + found.mean
+        return np.moveaxis(raw[..., np.argsort(order)] if order else raw, -1, axis)
+
+    return undo
