@@ -20,7 +20,7 @@ class Declared:
     """The preprocessing `(x[channel_order] - mean) / std` that the metadata states for one input."""
 
     source: str
-    """`"model_info"`, which is addressed to the application, or `"conversion_parameters"`, the converter's flags."""
+    """`"model_info"`, which instructs the application, or the converter's `"conversion_parameters"`."""
     input: str
     mean: np.ndarray
     std: np.ndarray

@@ -52,7 +52,7 @@ class Normalization(Subgraph):
     @property
     def input(self) -> Tensor | None:
         """The model input that it normalizes."""
-        return self._chain and Tensor(self._graph, (self._chain.parameter, 0))
+        return Tensor(self._graph, (self._chain.parameter, 0)) if self._chain else None
 
     @property
     def channel_axis(self) -> int | None:

@@ -1,0 +1,164 @@
+"""The same normalization as PyTorch's converter, ONNX, PrePostProcessor and NNCF spell it."""
+
+import io
+
+import numpy as np
+import openvino as ov
+import openvino.opset13 as ops
+import pytest
+import torch
+from openvino.preprocess import ColorFormat, PrePostProcessor, ResizeAlgorithm
+from torch import nn
+from torch.nn import functional
+
+import graphlab as gl
+from tests.normalization.laws import (
+    CORE,
+    MEAN,
+    STD,
+    assert_foldable,
+    assert_numbers,
+    assert_removable,
+    build,
+    conv,
+    imagenet,
+    kinds,
+    pixels,
+    reverse,
+)
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning", "ignore::UserWarning"
+)
+
+M, S = (torch.tensor(values).view(1, 3, 1, 1) for values in (MEAN, STD))
+GAMMA, BETA = torch.linspace(0.5, 2, 6), torch.linspace(-1, 1, 6)
+BGR = (2, 1, 0)
+
+
+class Pipeline(nn.Module):
+    def __init__(self, *steps):
+        super().__init__()
+        self.steps = steps
+        self.layers = nn.ModuleList(step for step in steps if isinstance(step, nn.Module))
+        generator = torch.Generator().manual_seed(0)
+        for parameter in self.parameters():
+            parameter.data.uniform_(0.5, 1.5, generator=generator)
+
+    def forward(self, x):
+        for step in self.steps:
+            x = step(x)
+        return x
+
+
+def converted(module, way):
+    example = torch.zeros(2, 3, 6, 6)
+    if way.startswith("torch"):
+        shape = list(example.shape) if way == "torch, static" else None
+        return gl.load(ov.convert_model(module.eval(), example_input=example, input=shape))
+    file, axes = io.BytesIO(), {"x": {0: "batch"}} if way == "onnx 18" else None
+    options = {"opset_version": int(way[-2:]), "input_names": ["x"], "dynamic_axes": axes, "dynamo": False}
+    torch.onnx.export(module.eval(), (example,), file, **options)
+    return gl.load(CORE.read_model(file.getvalue()))
+
+
+WAYS = ["torch, dynamic", "torch, static", "onnx 13", "onnx 18"]
+INPUTS = {
+    "in two steps": (lambda x: (x / 255 - M / 255) / (S / 255), MEAN, STD, None),
+    "flip": (lambda x: (x.flip(1) - M) / S, MEAN, STD, BGR),
+    "indexing": (lambda x: (x[:, [2, 1, 0]] - M) / S, MEAN, STD, BGR),
+    "indexing last": (lambda x: (x / 255)[:, [2, 0, 1], :, :], 0, 255, (2, 0, 1)),
+    "chunks": (lambda x: torch.cat(x.chunk(3, 1)[::-1], 1) / 255, 0, 255, BGR),
+    "unbind and stack": (lambda x: torch.stack(x.unbind(1)[::-1], 1) - M, MEAN, 1, BGR),
+    "Inception's slices": (
+        lambda x: torch.cat(
+            [x[:, at].unsqueeze(1) * (1 / STD[at]) - MEAN[at] / STD[at] for at in range(3)], 1
+        ),
+        MEAN,
+        STD,
+        None,
+    ),
+    "a resize between": (
+        lambda x: functional.interpolate(x - M.expand_as(x), (8, 8), mode="bilinear") / S,
+        MEAN,
+        STD,
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("form", INPUTS)
+def test_input_normalization_from_pytorch_is_found_removed_and_folded(form, way):
+    function, *numbers = INPUTS[form]
+    s = converted(Pipeline(function, nn.Conv2d(3, 4, 3)), way)
+    assert_numbers(assert_removable(s, pixels(2, 3, 6, 6)), *numbers)
+    assert assert_foldable(s, pixels(2, 3, 6, 6)).stayed == {}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_batch_norm_straight_on_the_input_is_input_normalization(way):
+    norm = nn.BatchNorm2d(3, affine=False)
+    norm.running_mean, norm.running_var = M.flatten(), S.flatten() ** 2
+    s = converted(Pipeline(norm, nn.Conv2d(3, 4, 3)), way)
+    assert kinds(s) == ["input"]
+    assert_numbers(assert_removable(s, pixels(2, 3, 6, 6)), MEAN, STD)
+
+
+def annotated_transformer_norm(x):
+    return GAMMA * (x - x.mean(-1, keepdim=True)) / (x.std(-1, keepdim=True) + 1e-6) + BETA
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_every_inner_kind_from_pytorch_is_found_whole(way):
+    forms = [
+        ("batch", nn.BatchNorm2d(4)),
+        ("layer", nn.LayerNorm(6)),
+        ("layer", nn.LayerNorm([6, 6])),
+        ("layer", annotated_transformer_norm),
+        ("rms", lambda x: GAMMA * (x * torch.rsqrt(x.pow(2).mean(-1, keepdim=True) + 1e-6))),
+        ("rms", lambda x: x / (x.norm(2, dim=-1, keepdim=True) * 6**-0.5 + 1e-8) * GAMMA),
+        ("group", nn.GroupNorm(2, 4)),
+        ("group", nn.GroupNorm(2, 4, affine=False)),
+        ("instance", nn.InstanceNorm2d(4, affine=True)),
+        ("instance", nn.InstanceNorm2d(4)),
+        ("l2", functional.normalize),
+    ]
+    steps = [step for _, form in forms for step in (torch.tanh, form)]
+    s = converted(Pipeline(nn.Conv2d(3, 4, 1, bias=False), *steps, torch.tanh), way)
+    assert kinds(s) == [kind for kind, _ in forms]
+    s.remove(s.normalizations)
+    assert {node.type for node in s.nodes} == {"Parameter", "Constant", "Convolution", "Tanh"}
+
+
+def test_prepostprocessor_on_bgr_bytes_with_a_resize():
+    steps = PrePostProcessor(build(conv))
+    tensor = steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
+    tensor.set_color_format(ColorFormat.BGR).set_spatial_dynamic_shape()
+    before = steps.input().preprocess().convert_element_type(ov.Type.f32).convert_color(ColorFormat.RGB)
+    before.resize(ResizeAlgorithm.RESIZE_LINEAR).mean(MEAN).scale(STD)
+    steps.input().model().set_layout(ov.Layout("NCHW"))
+    s, x = gl.load(steps.build()), pixels(1, 9, 11, 3, dtype=np.uint8)
+    assert_numbers(assert_removable(s, x), MEAN, STD, BGR)
+    assert assert_foldable(s, x).stayed == {}
+
+
+def test_prepostprocessor_leaves_only_the_mean_visible():
+    steps = PrePostProcessor(build(conv))
+    steps.input().tensor().set_layout(ov.Layout("NCHW"))
+    steps.input().preprocess().mean(MEAN).scale(STD)
+    assert_numbers(assert_removable(gl.load(steps.build()), pixels()), MEAN, 1)
+
+
+def test_a_model_quantized_by_nncf(monkeypatch):
+    monkeypatch.setenv("NNCF_CI", "1")
+    import nncf
+
+    model, x = (
+        build(lambda x: ops.relu(conv(imagenet(reverse(x)), pad=1)), (1, 3, 16, 16)),
+        pixels(1, 3, 16, 16),
+    )
+    s = gl.load(nncf.quantize(model, nncf.Dataset([x]), subset_size=1, fast_bias_correction=False))
+    assert s.find(type="FakeQuantize")
+    assert_numbers(assert_removable(s, x, 0.01), MEAN, STD, BGR, tolerance=0.01)
+    assert assert_foldable(s, x).moved == ()

@@ -1,0 +1,298 @@
+import numpy as np
+import openvino as ov
+import openvino.opset13 as ops
+import pytest
+
+import graphlab as gl
+from tests.normalization.laws import (
+    MEAN,
+    STD,
+    assert_close,
+    assert_numbers,
+    assert_removable,
+    build,
+    conv,
+    f32,
+    imagenet,
+    infer,
+    kinds,
+    load,
+    noise,
+    pixels,
+    reverse,
+)
+
+HALF = f32(0.5)
+
+
+def as_float(x):
+    return ops.convert(x, np.float32)
+
+
+NOT_NORMALIZATION = {
+    "a bias after a convolution": lambda x: ops.add(conv(x), noise(1, 4, 1, 1)),
+    "x * x": lambda x: conv(ops.multiply(x, x)),
+    "1 / x": lambda x: conv(ops.divide(ops.constant(f32(1)), x)),
+    "x * 0": lambda x: conv(ops.multiply(x, f32(0))),
+    "x + 0": lambda x: conv(ops.add(x, f32(0))),
+    "a position embedding": lambda x: conv(ops.add(x, noise(1, 3, 6, 6))),
+    "a ramp along the width": lambda x: conv(ops.add(x, noise(1, 1, 1, 6))),
+    "a mirror image": lambda x: conv(ops.slice(x, [-1], [-99], [-1], [3])),
+    "a choice of channels": lambda x: conv(ops.slice(x, [0], [2], [1], [1]), 2),
+    "a Transpose": lambda x: conv(ops.transpose(x, [0, 1, 3, 2])),
+    "a FakeQuantize": lambda x: conv(ops.fake_quantize(x, f32(0), f32(255), f32(0), f32(1), 256)),
+    "Gelu spelt out": lambda x: conv(
+        ops.multiply(ops.multiply(x, HALF), ops.add(ops.erf(ops.divide(x, f32(1.414))), f32(1)))
+    ),
+    "leaky Relu spelt out": lambda x: conv(ops.maximum(x, ops.multiply(x, f32(0.1)))),
+    "arithmetic after padding with zeros": lambda x: imagenet(
+        ops.pad(x, [0, 0, 1, 1], [0, 0, 1, 1], "constant")
+    ),
+}
+
+
+@pytest.mark.parametrize("case", NOT_NORMALIZATION)
+def test_this_is_no_input_normalization(case):
+    assert "input" not in kinds(load(NOT_NORMALIZATION[case]))
+
+
+def additive_mask(x):
+    inverted = ops.subtract(ops.constant(f32(1)), as_float(ops.unsqueeze(x, [1, 2])))
+    return ops.softmax(ops.multiply(inverted, f32(-10000)), -1)
+
+
+@pytest.mark.parametrize(
+    ("network", "dtype", "name"),
+    [
+        (lambda x: ops.gather(noise(9, 4), ops.add(x, np.int64(2)), 0), np.int64, "x"),
+        (lambda x: ops.gather(noise(9, 4), ops.convert(ops.add(x, f32(2)), np.int64), 0), np.float32, "x"),
+        (lambda x: ops.sin(ops.divide(as_float(x), f32(8))), np.int32, "x"),
+        (additive_mask, np.int64, "x"),
+        (additive_mask, np.float32, "x"),
+        (additive_mask, bool, "x"),
+        (lambda x: ops.relu(ops.subtract(ops.constant(f32(1)), x)), np.float32, "x"),
+        (lambda x: ops.relu(ops.multiply(x, f32(3))), np.float32, "attention_mask"),
+        (lambda x: as_float(ops.subtract(x, np.uint8(128))), np.uint8, "x"),
+    ],
+)
+def test_ids_masks_and_arithmetic_that_wraps_around_are_no_normalization(network, dtype, name):
+    assert load(network, (1, 8), dtype, name).normalizations == []
+
+
+def test_the_example_has_its_numbers_and_is_frozen():
+    s = gl.example()
+    (norm,) = s.normalizations
+    assert_numbers(norm, MEAN, STD, (2, 1, 0))
+    assert (norm.input, norm.channel_axis, norm.exact, norm.frozen) == (s.inputs[0], 1, True, True)
+    assert [node.name for node in norm.nodes] == ["bgr_to_rgb", "subtract_mean", "divide_std"]
+    assert "(x[2, 1, 0] - [123.675, 116.28, 103.53]) / [58.395, 57.12, 57.375], frozen" in repr(norm)
+
+
+def spectrogram(x):
+    return conv(ops.divide(ops.subtract(x, noise(6, 1)), f32(4)), 1)
+
+
+def widened(x):
+    return conv(ops.multiply(as_float(ops.subtract(ops.convert(x, np.int32), np.int32(128))), HALF))
+
+
+def strided(x):
+    return ops.strided_slice(x, [0, 0], [0, 0], [1, -1], [0, 1], [0, 1], ellipsis_mask=[1, 0])
+
+
+def dense(x, features):
+    return ops.matmul(x, noise(features, 2), False, False)
+
+
+BGR = (2, 1, 0)
+FORMS = {
+    "16-bit audio": (
+        lambda x: ops.relu(ops.divide(as_float(x), f32(32768))),
+        (1, 50),
+        np.int16,
+        0,
+        32768,
+        None,
+    ),
+    "a spectrogram, by frequency": (spectrogram, (1, 1, 6, 9), np.float32, noise(6), 4, None),
+    "a table": (lambda x: dense(ops.subtract(x, noise(40)), 40), (2, 40), np.float32, noise(40), 1, None),
+    "whole-number arithmetic": (widened, (1, 3, 6, 6), np.uint8, 128, 2, None),
+    "a flattened picture": (
+        lambda x: dense(ops.divide(ops.reshape(x, [1, -1], False), f32(255)), 108),
+        (1, 3, 6, 6),
+        np.float32,
+        0,
+        255,
+        None,
+    ),
+    "no batch axis": (lambda x: conv(imagenet(ops.unsqueeze(x, 0))), (3, 6, 6), np.float32, MEAN, STD, None),
+    "a batch axis from the constants": (lambda x: conv(imagenet(x)), (3, 6, 6), np.float32, MEAN, STD, None),
+    "grey, broadcast": (lambda x: conv(imagenet(x)), (1, 1, 6, 6), np.float32, MEAN, STD, (0, 0, 0)),
+    "grey, repeated": (
+        lambda x: conv(imagenet(ops.concat([x, x, x], 1))),
+        (1, 1, 6, 6),
+        np.float32,
+        MEAN,
+        STD,
+        (0, 0, 0),
+    ),
+    "BGRA": (lambda x: conv(imagenet(reverse(x))), (1, 4, 6, 6), np.float32, MEAN, STD, BGR),
+    "one channel of three": (
+        lambda x: conv(ops.add(ops.gather(x, [1], 1), HALF), 1),
+        (1, 3, 6, 6),
+        np.float32,
+        -0.5,
+        1,
+        None,
+    ),
+    "reordering alone": (lambda x: conv(reverse(x)), (1, 3, 6, 6), np.float32, 0, 1, BGR),
+    "reordering bytes": (lambda x: conv(as_float(reverse(x))), (1, 3, 6, 6), np.uint8, 0, 1, BGR),
+    "x[..., ::-1]": (
+        lambda x: ops.relu(ops.subtract(strided(x), f32(MEAN))),
+        (1, 6, 6, 3),
+        np.float32,
+        MEAN,
+        1,
+        BGR,
+    ),
+    "Roll": (lambda x: conv(ops.roll(x, 1, 1)), (1, 3, 6, 6), np.float32, 0, 1, (2, 0, 1)),
+    "Negative": (lambda x: conv(ops.negative(x)), (1, 3, 6, 6), np.float32, 0, -1, None),
+    "a crop and a mirror": (
+        lambda x: conv(imagenet(ops.slice(x, [1, 4], [5, 0], [1, -1], [2, 3]))),
+        (1, 3, 6, 6),
+        np.float32,
+        MEAN,
+        STD,
+        None,
+    ),
+    "reflected padding": (
+        lambda x: conv(imagenet(ops.pad(x, [0, 0, 1, 1], [0, 0, 1, 1], "reflect"))),
+        (1, 3, 6, 6),
+        np.float32,
+        MEAN,
+        STD,
+        None,
+    ),
+    "a mean as large as the picture": (
+        lambda x: conv(ops.subtract(x, np.tile(f32(MEAN, 1, 3, 1, 1), (6, 6)))),
+        (1, 3, 6, 6),
+        np.float32,
+        MEAN,
+        1,
+        None,
+    ),
+    "nothing after it": (imagenet, (1, 3, 6, 6), np.float32, MEAN, STD, None),
+    "half precision": (
+        lambda x: ops.relu(ops.multiply(x, np.float16(0.25))),
+        (1, 3, 6, 6),
+        np.float16,
+        0,
+        4,
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_this_form_is_found_and_removed(form):
+    network, shape, dtype, *numbers = FORMS[form]
+    norm = assert_removable(load(network, shape, dtype), pixels(*shape, dtype=dtype))
+    assert_numbers(norm, *numbers)
+    assert norm.exact
+
+
+def test_an_input_of_unknown_rank_has_its_channels_counted_from_the_end():
+    s = load(lambda x: ops.relu(imagenet(x)), None)
+    assert s.normalizations[0].channel_axis == -3
+    assert_numbers(assert_removable(s, pixels()), MEAN, STD)
+
+
+def test_the_first_version_of_batch_norm_takes_its_data_last():
+    def network(x):
+        inputs = [ops.constant(f32([v] * 3)).output(0) for v in (2, 1)] + [x.output(0)]
+        inputs += [ops.constant(f32([v] * 3)).output(0) for v in (10, 16)]
+        factory = ov.utils.node_factory.NodeFactory("opset1")
+        return conv(factory.create("BatchNormInference", inputs, {"epsilon": 0.0}))
+
+    (norm,) = load(network).normalizations
+    assert_numbers(norm, 8, 2)
+
+
+def test_a_quantizer_before_the_last_arithmetic_goes_and_one_after_it_stays():
+    def rounded(x, top):
+        return ops.fake_quantize(x, f32(-top), f32(top), f32(-top), f32(top), 16)
+
+    s = load(
+        lambda x: conv(reverse(rounded(ops.divide(rounded(ops.subtract(x, f32(100.3)), 90), f32(50)), 3)))
+    )
+    norm = assert_removable(s, pixels())
+    assert_numbers(norm, 100.3, 50, BGR)
+    assert not norm.exact
+    s.redo()
+    assert len(s.find(type="FakeQuantize")) == 1
+
+
+def test_a_quantizer_that_rescales_counts_in_the_numbers():
+    s = load(lambda x: conv(ops.subtract(ops.fake_quantize(x, f32(0), f32(255), f32(0), f32(1), 256), HALF)))
+    assert_numbers(assert_removable(s, pixels()), 127.5, 255)
+
+
+def test_resizing_whole_numbers_rounds_so_removal_is_not_exact():
+    def network(x):
+        return conv(imagenet(as_float(ops.interpolate(x, [9, 9], "linear_onnx", "sizes", axes=[2, 3]))))
+
+    s = load(network, dtype=np.uint8)
+    assert not assert_removable(s, pixels(dtype=np.uint8), 0.02).exact
+
+
+def two_inputs():
+    left, right = (ops.parameter([1, 3, 6, 6], np.float32, name=name) for name in ("left", "right"))
+    return gl.load(
+        ov.Model([conv(ops.concat([imagenet(left), ops.divide(right, f32(255))], 1), 6)], [left, right])
+    )
+
+
+def test_each_input_has_its_own_normalization():
+    s, x = two_inputs(), pixels()
+    expected = infer(s, x, x)
+    left, right = s.normalizations
+    assert_numbers(left, MEAN, STD)
+    assert_numbers(right, 0, 255)
+    assert s.remove_normalization("right").input.name == "right"
+    assert_close(infer(s, x, right.apply(x)), expected)
+    assert s.remove_normalization().input.name == "left"
+    assert_close(infer(s, left.apply(x), right.apply(x)), expected)
+
+
+@pytest.mark.parametrize("verb", ["remove_normalization", "fold_normalization", "add_normalization"])
+def test_a_verb_asks_which_of_several_inputs_is_meant(verb):
+    with pytest.raises(gl.EditError, match=r"'left' and 'right'.*input='left'"):
+        getattr(two_inputs(), verb)()
+
+
+def test_a_normalization_that_raw_values_go_round_is_found_and_not_removed():
+    s = load(lambda x: ops.concat([conv(imagenet(x), pad=1), x], 1, name="skip"))
+    assert_numbers(s.normalizations[0], MEAN, STD)
+    with pytest.raises(gl.EditError, match="'skip' would change too"):
+        s.remove_normalization()
+    assert "'skip'" in s.fold_normalization().stayed["std"]
+    assert s.history == []
+
+
+def test_apply_takes_one_picture_or_a_list_and_leaves_it_alone():
+    norm, picture = gl.example().normalizations[0], pixels(3, 4, 4)
+    kept = picture.copy()
+    np.testing.assert_array_equal(norm.apply(picture), norm.apply([picture.tolist()])[0])
+    np.testing.assert_array_equal(picture, kept)
+
+
+def test_apply_names_the_axis_when_the_layout_is_wrong():
+    with pytest.raises(gl.GraphlabError, match=r"\[1, 32, 32, 3\]: axis -3 must hold the 3 channels"):
+        gl.example().normalizations[0].apply(pixels(1, 32, 32, 3))
+
+
+def test_a_layout_decides_which_axis_holds_the_channels():
+    model = build(lambda x: ops.relu(reverse(x)), (1, 3, 3, 3))
+    assert kinds(gl.load(model)) == ["input"]
+    model.get_parameters()[0].set_layout(ov.Layout("NHWC"))
+    assert kinds(gl.load(model)) == []
