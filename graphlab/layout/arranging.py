@@ -1,5 +1,6 @@
-"""Giving everything in sight a place: each frame is laid out alone, from the inside out, and then stitched."""
+"""A place for all that is in sight: frames are laid out one by one from the inside, and then stitched."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from graphlab.graph.index import Ref
@@ -12,6 +13,7 @@ from graphlab.layout.strands import Shown, Sight, Strand
 INSET = 14
 MARGIN = 24
 STUB, MOST_STUBS = 17, 8
+MOST_SPARE = 4
 
 
 @dataclass(slots=True)
@@ -25,6 +27,8 @@ class Spot:
     card: Card | None = None
     ins: dict[tuple[Ref, int | None], int] = field(default_factory=dict)
     outs: dict[Ref, int] = field(default_factory=dict)
+    spare: dict[Ref, int] = field(default_factory=dict)
+    """Outputs that nothing reads, such as a pool's indices. They wait in a corner to be dragged from."""
     stubs_in: list[tuple[str, Ref | None, int | None]] = field(default_factory=list)
     stubs_out: list[tuple[str, Ref | None, int | None]] = field(default_factory=list)
 
@@ -52,6 +56,7 @@ class Arrangement:
         }
         self._insides = {frame: _Inside() for frame in sight.children}
         self._labels: dict[Ref, str] = {}
+        self._uses: Counter[str] = Counter()
         hops = {strand: self._enter(strand) for strand in sight.strands}
         for item, spot in self.spots.items():
             if spot.card:
@@ -72,7 +77,8 @@ class Arrangement:
         ref, source, target = strand.tensor, self.spots[strand.source], self.spots[strand.target]
         if strand.stub:
             if ref not in self._labels:
-                self._labels[ref] = self.cards.stub_label(ref)
+                self._uses[label := self.cards.stub_label(ref)] += 1
+                self._labels[ref] = label if self._uses[label] == 1 else f"{label} {self._uses[label]}"
             target.stubs_in.append((self._labels[ref], ref, strand.port))
             source.stubs_out.append((self._labels[ref], ref, None))
             return []
@@ -97,7 +103,11 @@ class Arrangement:
     def _size(self, item: Shown, spot: Spot, card: Card) -> None:
         graph = self.cards.graph
         if isinstance(item, str) and graph.entries[item].type not in ("Result", "Assign"):
-            spot.outs = dict.fromkeys(graph.outputs(item), 0)
+            made = graph.outputs(item)
+            read = {link.tensor for link in self.cards.flow.outgoing[item]} if len(made) > 1 else ()
+            spot.outs = dict.fromkeys([ref for ref in made if ref in read] or made, 0)
+            spare = [ref for ref in made if ref not in spot.outs][:MOST_SPARE]
+            spot.spare = {ref: card.w - 12 * (len(spare) - number) for number, ref in enumerate(spare)}
         spot.stubs_in, spot.stubs_out = _few(spot.stubs_in), _few(spot.stubs_out)
         spot.w = max(card.w, 10 * max(len(spot.ins), len(spot.outs)) + 2 * PAD)
         spot.h = card.h

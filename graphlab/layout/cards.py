@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from graphlab.graph.dtypes import type_name
-from graphlab.graph.index import Entry, Ref
+from graphlab.graph.index import Entry, Graph, Ref
 from graphlab.graph.names import input_name, output_name
 from graphlab.graph.scopes import stated_scope
 from graphlab.graph.sizes import parameter_count, spell_count
@@ -48,6 +48,7 @@ _PORTS = {
         "ScaledDotProductAttention": "query key value mask scale",
         "LSTMSequence": "data hidden cell lengths W R bias",
         "GRUSequence RNNSequence": "data hidden lengths W R bias",
+        "ShapeOf": "of",
         "Loop": "trips condition",
         "If": "condition",
         "Result ReadValue": "value",
@@ -67,14 +68,15 @@ class Card:
     family: str
     rows: list[dict[str, Any]] = field(default_factory=list)
     mix: list[tuple[str, float]] = field(default_factory=list)
-    narrowest: int = 144
+    narrowest: int = 160
 
     @property
     def w(self) -> int:
         heading = width(self.title, TITLE_SIZE) + max(width(self.note) + 8, self.narrowest // 4)
         heading += {"group": 28, "operator": 0}.get(self.kind, 14)
         rows = [width(row["label"]) + width(row["text"]) + 16 for row in self.rows]
-        return max(self.narrowest, -(-(max([heading, *rows]) + 2 * PAD) // 16) * 16)
+        step = 32 if self.kind == "operator" else 16
+        return max(self.narrowest, -(-(max([heading, *rows]) + 2 * PAD) // step) * step)
 
     @property
     def h(self) -> int:
@@ -123,7 +125,7 @@ class Cards:
             return shorten(min(words, key=lambda word: (len(word), word)), 20)
         if entry.name in self.flow.quiet and not entry.constant:
             return "shape"
-        return shorten(self._name(entry) or entry.type, 20)
+        return shorten(self._name(entry) or entry.name, 20)
 
     def _name(self, entry: Entry) -> str:
         """What the node's name adds to its type and its group's title."""
@@ -132,7 +134,7 @@ class Cards:
             return name if name.startswith(entry.type) and name not in self.graph.reserved else ""
         scope = stated_scope(name)
         if scope is None or not (name.startswith(("__module.", "/")) or "::" in name):
-            return shorten(name, 22)
+            return shorten(name, 16)
         words = scope.split(".")
         last = ".".join(words[-2:] if words[-1].isdecimal() else words[-1:])
         titles = (group.nest.title for group in self.outline.home[name].lineage())
@@ -140,13 +142,14 @@ class Cards:
 
     def _node(self, entry: Entry, hiding: bool) -> Card:
         name, kind = entry.name, entry.type
+        end = "interface" if entry.parent is None else "control"
         if kind == "Parameter":
             title = shorten(input_name(self.graph, name), 32)
-            return Card("input", title, self.element((name, 0)), "interface", narrowest=96)
+            return Card("input", title, self.element((name, 0)), end, narrowest=96)
         rows = self._rows(entry, hiding)
         if kind == "Result":
-            title = "output" if entry.parent else shorten(output_name(self.graph, name), 32)
-            return Card("output", title, self.element((name, 0)), "interface", rows, narrowest=96)
+            title = shorten(_role(self.graph, entry) if entry.parent else output_name(self.graph, name), 32)
+            return Card("output", title, self.element((name, 0)), end, rows, narrowest=96)
         if name in self.flow.quiet:
             return Card("operator", printable(kind), "", self.family(name), rows, narrowest=96)
         return Card("operator", printable(kind), self._name(entry), self.family(name), rows)
@@ -230,6 +233,7 @@ class Cards:
                 for link in links[name]
                 if (link.target not in inside or link.tensor[0] not in inside)
                 and link.tensor[0] not in flow.quiet
+                and link.target not in flow.quiet
                 and (links is flow.outgoing or link not in flow.stubs)
             ]
             for links in (flow.incoming, flow.outgoing)
@@ -252,6 +256,24 @@ class Cards:
 
     def _some_shapes(self, refs: list[Ref]) -> str:
         return "" if not refs else self.shape(refs[0]) + (f" +{len(refs) - 1}" if len(refs) > 1 else "")
+
+
+def _role(graph: Graph, result: Entry) -> str:
+    """What becomes of one output of a body."""
+    assert result.parent is not None
+    owner, body = graph.entries[result.parent], graph.model_at(result.place)
+    index = [end.get_friendly_name() for end in body.get_results()].index(result.name)
+    if owner.type == "Loop" and owner.op.get_special_body_ports()[1] == index:
+        return "condition"
+    which = [result.body] if owner.type == "If" else []
+    for feed in owner.op.get_input_descriptions(*which):
+        if getattr(feed, "body_value_index", None) == index:
+            carried = body.get_parameters()[feed.body_parameter_index]
+            return f"next {input_name(graph, carried.get_friendly_name())}"
+    for drain in owner.op.get_output_descriptions(*which):
+        if drain.body_value_index == index:
+            return f"output {drain.output_index}"
+    return "unused"
 
 
 def _number(value: float) -> str:

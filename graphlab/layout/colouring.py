@@ -26,7 +26,7 @@ def _members(drawing: Drawing) -> dict[Shown, list[str]]:
 def _scaled(
     title: str, values: Mapping[Shown, float], drawing: Drawing, spell: Callable[[float], str]
 ) -> Overlay:
-    """Figures span orders of magnitude, so the scale is logarithmic. Frames get a figure but do not set it."""
+    """The scale is logarithmic, as figures span magnitudes. Frames get a figure, but do not set it."""
     frames = drawing.sight.children
     sizes = [value for item, value in values.items() if 0 < value < math.inf and item not in frames]
     overlay: Overlay = {"title": title, "items": {}, "swatches": []}

@@ -190,44 +190,49 @@ class Divider:
             unit[name] = (own, max(crossings, default=0))
 
     def _blocks(self, units: list[Unit]) -> list[Unit]:
-        entries, quiet = self.flow.graph.entries, self.flow.quiet
-        ends = [unit for unit in units if entries[unit[1][0]].type in ENDS]
+        """Merge the units of each block that `find_blocks` sees."""
+        entries, flow = self.flow.graph.entries, self.flow
+        aside = [unit for unit in units if unit[0] == SHARED or entries[unit[1][0]].type in ENDS]
         # Quiet boxes join the block of their first reader afterwards: merged ones would hide the repeats.
-        loud = [unit for unit in units if unit[1][0] in self.counted or len(unit[1]) > 1]
+        loud = [(title, names) for title, names in units if title != SHARED and self.size(names)]
         at = {name: index for index, (_, names) in enumerate(loud) for name in names}
-        last_read = list(range(len(loud)))
-        for name, index in at.items():
-            for source in self.sources[name]:
-                if source in at:
-                    last_read[at[source]] = max(last_read[at[source]], index)
-        marks = [self.together.get(names[0], -index - 1) for index, (_, names) in enumerate(loud)]
         blocks = find_blocks(
             [entries[names[-1]].type if len(names) == 1 else len(names) for _, names in loud],
             [self.size(names) for _, names in loud],
-            last_read,
-            {index for index in range(1, len(loud)) if marks[index] == marks[index - 1]},
+            *self._ties(loud, at),
         )
         owner = list(range(len(loud)))
         merged = [(title, list(names)) for title, names in loud]
         for number, block in enumerate(blocks, 1):
             owner[block.start : block.stop] = [block.start] * len(block)
             merged[block.start] = (f"block {number}", [name for index in block for name in loud[index][1]])
-        apart = []
-        for name in reversed([names[0] for _, names in units if len(names) == 1 and names[0] in quiet]):
-            first = min(
-                [at.get(link.reader, len(loud)) for link in self.flow.outgoing[name]], default=len(loud)
-            )
-            if first < len(loud):
-                at[name] = first
-            if first < len(loud) and merged[owner[first]][0]:
-                merged[owner[first]][1].append(name)
+        for name in reversed([names[0] for title, names in units if not title and names[0] in flow.quiet]):
+            readers = [at[link.reader] for link in flow.outgoing[name] if link.reader in at]
+            if readers:
+                at[name] = min(readers)
+            if readers and merged[owner[at[name]]][0]:
+                merged[owner[at[name]]][1].append(name)
             else:
-                apart.append(("", [name]))
-        position = self.flow.position.__getitem__
-        kept = [
-            (title, sorted(names, key=position)) for i, (title, names) in enumerate(merged) if owner[i] == i
-        ]
-        return sorted(ends + apart + kept, key=lambda unit: position(unit[1][-1]))
+                aside.append(("", [name]))
+        position = flow.position.__getitem__
+        kept = [(merged[index][0], sorted(merged[index][1], key=position)) for index in dict.fromkeys(owner)]
+        return sorted(aside + kept, key=lambda unit: position(unit[1][-1]))
+
+    def _ties(self, units: list[Unit], at: dict[str, int]) -> tuple[list[int], set[int]]:
+        """Where each unit is last read, and the positions at which no block may start."""
+        last_read, outside = list(range(len(units))), defaultdict(list)
+        for name, index in at.items():
+            for source in self.sources[name]:
+                if source in at:
+                    last_read[at[source]] = max(last_read[at[source]], index)
+                elif source not in self.flow.quiet:
+                    outside[source].append(index)
+        marks = [self.together.get(names[0], -index - 1) for index, (_, names) in enumerate(units)]
+        glued = {index for index in range(1, len(units)) if marks[index] == marks[index - 1]}
+        for readers in outside.values():
+            if max(readers) - min(readers) < LONG_LEVEL:
+                glued.update(range(min(readers) + 1, max(readers) + 1))
+        return last_read, glued
 
     def _settle(
         self, nest: Nest, units: list[Unit], pending: list[tuple[Nest, list[str]]], first: int = 1

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 from graphlab.graph.index import Graph
 from graphlab.layout.arranging import Arrangement
 from graphlab.layout.cards import Cards
-from graphlab.layout.dividing import FLAT
 from graphlab.layout.flow import Flow
 from graphlab.layout.nesting import Nesting
-from graphlab.layout.outline import Group, Outline
+from graphlab.layout.outline import SMALL, Group, Outline
 from graphlab.layout.scene import Scene, write_scene
 from graphlab.layout.strands import Shown, Sight, Strand
 
@@ -40,7 +39,7 @@ class Drawing:
             self.nesting.rename(old, new)
         self._read(normalizations)
         if fresh := [group for key, group in self.outline.groups.items() if key not in self._known]:
-            overview, small = self.outline.overview(), len(before.home) <= FLAT
+            overview, small = self.outline.overview(), len(before.home) <= SMALL
             for group in fresh:
                 homes = {before.home[name] for name in group.members if name in before.home}
                 seen = any(self._is_open(home) for home in homes)

@@ -96,7 +96,9 @@ def _box(box: dict[str, Any]) -> Iterator[Figure]:
     faint = box.get("quiet") or box.get("loose")
     colour = tint(WIRE, 0.5) if faint else FAMILIES[box["family"]].colour
     end = box["kind"] in ("input", "output")
-    radius, cap = (13, "#333b46") if end else (6, tint(colour, 0.2))
+    radius = 13 if end else 6
+    end &= box["family"] == "interface"
+    cap = "#333b46" if end else tint(colour, 0.2)
     if box["kind"] == "group":
         yield Panel(x + 4, y + 3.5, w - 8, h, radius, WHITE, tint(colour, 0.7))
     yield Panel(x, y, w, h, radius, cap)
@@ -116,8 +118,8 @@ def _box(box: dict[str, Any]) -> Iterator[Figure]:
             round(left, 1), y + h - 9, round(max(length - 1.5, 0.5), 1), 3, 0, FAMILIES[family].colour
         )
         left += length
-    for (port, _, _), shape in zip(box["outs"], box["shapes"], strict=True):
-        if len(box["outs"]) < 3:
+    for (port, _, _), shape in zip(box["outs"], box["shapes"], strict=False):
+        if len(box["shapes"]) < 3:
             yield Words(x + port + 6, y + h + 15, shape)
     for side in ("stubsIn", "stubsOut"):
         for number, (label, _, _) in enumerate(box.get(side, ())):

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from graphlab.layout.dividing import FLAT
 from graphlab.layout.flow import Flow
 from graphlab.layout.nesting import Nesting
 from graphlab.layout.nests import Nest, common
@@ -13,6 +12,8 @@ from graphlab.layout.nests import Nest, common
 if TYPE_CHECKING:
     from graphlab.normalization.found import Normalization
 
+SMALL = 60
+"""A model with no more boxes than this opens flat."""
 OVERVIEW = 72
 """The most boxes for which lists of layers are unfolded at first."""
 
@@ -125,7 +126,7 @@ class Outline:
     def overview(self) -> set[str]:
         """The groups to unfold at first: all in a small model, and down to the layers in a big one."""
         total = len(self.flow.names)
-        if total <= FLAT:
+        if total <= SMALL:
             return set(self.groups)
         opened = {group.id for group in self.groups.values() if self._always_open(group)}
         level, shown = self.root.groups, len(self.root.children)

@@ -10,6 +10,7 @@ from graphlab.layout.scene import Scene
 
 THUMBNAIL = (760, 520)
 FONT = "Inter, 'Segoe UI', Helvetica, Arial, sans-serif"
+PAINTED_FONT = "Arial,Helvetica,Liberation Sans,sans-serif"
 LONGEST_SIDE, MOST_PIXELS = 30_000, 40e6
 """Cairo refuses a bitmap with a side over 32,767 pixels."""
 
@@ -85,7 +86,7 @@ def _xdot(shape: Figure, height: int) -> str:
         case Arrow(x, y, fill):
             return f"{colours(fill, None)} P {path([(x, y), (x - 3.2, y - 6), (x + 3.2, y - 6)])}"
         case Words(x, y, words, fill, title, right) if words:
-            font = f"F {12 if title else 10} {text('Helvetica-Bold' if title else 'Helvetica')}"
+            font = f"F {12 if title else 10} {text(PAINTED_FONT + (' Bold' if title else ''))}"
             return f"{font} c {text(fill)} T {x} {height - y} {1 if right else -1} 0 {text(words)}"
     return ""
 

@@ -42,7 +42,7 @@ class Piece(NamedTuple):
 
 
 def rank(kinds: Sequence[str], pairs: Sequence[tuple[int, int]]) -> list[int]:
-    """Each item's row: as high as its sources allow, but inputs and shape arithmetic next to their readers."""
+    """Each item's row: as high as can be, but inputs and shape arithmetic next to their readers."""
     sources, targets = defaultdict(list), defaultdict(list)
     for source, target in pairs:
         sources[target].append(source)
@@ -92,18 +92,24 @@ def lay_out(items: tuple[Item, ...], edges: tuple[Edge, ...]) -> Piece:
     for upper, start, lower, end, _ in rows.joins:
         row = rows.row[upper]
         sway[row] = max(sway[row], abs(xs[upper] + start - xs[lower] - end))
-    tops = [0]
+    tops, bends = [0], []
     for row, height in enumerate(heights[:-1]):
-        gap = (GAP if not framed[row] else 20 if height else 10) - (0 if heights[row + 1] else 8)
-        tops.append(tops[-1] + height + gap + (0 if sway[row] < 40 else min(48, 8 + sway[row] // 120 * 8)))
+        if sway[row] < 20:
+            bends.append(tops[-1] + height)
+            gap = (GAP if not framed[row] else 20 if height else 10) - (0 if heights[row + 1] else 6)
+        else:
+            # The bend starts below the shapes that are written under the boxes.
+            bends.append(tops[-1] + height + (0 if framed[row] else 14))
+            gap = min(64, 28 + sway[row] // 120 * 8)
+        tops.append(bends[-1] + gap)
 
     routes = []
     for edge, trunk in zip(edges, passed, strict=True):
         row = ranks[edge.source]
-        points = [(xs[edge.source] + edge.start, tops[row] + heights[row])]
+        points = [(xs[edge.source] + edge.start, bends[row])]
         for slot in trunk:
             row += 1
-            points += [(xs[slot], tops[row]), (xs[slot], tops[row] + heights[row])]
+            points += [(xs[slot], tops[row]), (xs[slot], bends[row])]
         routes.append([*points, (xs[edge.target] + edge.end, tops[row + 1])])
     corners = [(xs[item], tops[row]) for item, row in enumerate(ranks)]
     return Piece(width, tops[-1] + heights[-1], corners, routes)

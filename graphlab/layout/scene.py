@@ -53,7 +53,9 @@ def write_scene(arrangement: Arrangement, hiding: bool) -> Scene:
             "family": card.family,
             "rows": card.rows,
             "ins": [(x, port, number(ref)) for (ref, port), x in spot.ins.items()],
-            "outs": [(x, ref[1] if numbered else None, number(ref)) for ref, x in spot.outs.items()],
+            "outs": [
+                (x, ref[1] if numbered else None, number(ref)) for ref, x in (spot.outs | spot.spare).items()
+            ],
             "shapes": [cards.shape(ref) for ref in spot.outs],
         }
         if spot.stubs_in or spot.stubs_out:

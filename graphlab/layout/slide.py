@@ -10,14 +10,21 @@ from graphlab.layout.lettering import width
 from graphlab.layout.scene import Scene
 
 ASPECT = 16 / 9
+SHORT = 700
+"""A scene no taller than this stays in one piece."""
 MARGIN, GUTTER, TAIL = 24, 20, 26
 
 
 def slide(scene: Scene) -> tuple[list[Figure], int, int]:
     """The figures, and the width and height that they take."""
-    count = round((ASPECT * scene["height"] / scene["width"]) ** 0.5)
-    cuts = _cuts(scene, count if scene["height"] > 700 else 1)
-    marks: dict[tuple[int, int], str] = {}
+    guess = (ASPECT * scene["height"] / scene["width"]) ** 0.5 if scene["height"] > SHORT else 0
+    counts = sorted({max(1, round(guess * more)) for more in (0.8, 1, 1.2, 1.5)})
+    choices = (_in_columns(scene, _cuts(scene, count)) for count in counts)
+    return min(choices, key=lambda choice: max(choice[1] / ASPECT, choice[2]))
+
+
+def _in_columns(scene: Scene, cuts: list[int]) -> tuple[list[Figure], int, int]:
+    marks: dict[int, str] = {}
     shapes: list[Figure] = []
     x, bottom = MARGIN, 0
     for top, end in pairwise([0, *cuts, scene["height"]]):
@@ -28,7 +35,7 @@ def slide(scene: Scene) -> tuple[list[Figure], int, int]:
         for wire in part["wires"]:
             for at, y in ((wire["points"][0], wire["points"][1]), (wire["points"][-2], wire["points"][-1])):
                 if y in cuts:
-                    mark = marks.setdefault((y, at), str(len(marks) + 1))
+                    mark = marks.setdefault(wire["tensor"], str(len(marks) + 1))
                     shapes += _connector(at + dx, y + dy + (-8 if y == top else 8), mark)
         x, bottom = x + right - left + GUTTER, max(bottom, end + dy + (TAIL if end in cuts else 0))
     w = max(x - GUTTER + MARGIN, 320)
@@ -84,7 +91,7 @@ def _sides(part: Scene) -> tuple[int, int]:
     xs = [x + side for wire in part["wires"] for x in wire["points"][::2] for side in (-8, 8)]
     for item in part["boxes"] + part["frames"]:
         xs += [item["x"] - stubs(item, "stubsIn"), item["x"] + item["w"] + stubs(item, "stubsOut")]
-        ports = zip(item.get("outs", ()), item.get("shapes", ()), strict=True)
+        ports = zip(item.get("outs", ()), item.get("shapes", ()), strict=False)
         xs += [item["x"] + x + 6 + width(shape) for (x, _, _), shape in ports]
     return min(xs, default=0), max(xs, default=0)
 

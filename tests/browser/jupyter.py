@@ -144,7 +144,8 @@ _EXECUTE = f"""async code => {{
 }}"""
 _ADD = f"""code => {{
     const notebook = {_PANEL}.content, at = notebook.widgets.length;
-    notebook.model.sharedModel.insertCell(at, {{cell_type: "code", source: code, metadata: {{trusted: true}}}});
+    const cell = {{cell_type: "code", source: code, metadata: {{trusted: true}}}};
+    notebook.model.sharedModel.insertCell(at, cell);
     notebook.activeCellIndex = at;
     notebook.activeCell.node.dataset.test = window.cellsMade = (window.cellsMade ?? 0) + 1;
     return window.cellsMade;
@@ -270,7 +271,7 @@ class Canvas:
         self.ready()
 
     def bring(self, element):
-        """Pan, as a user would, until the top of a drawn element is clear of the controls. Returns its box."""
+        """Pan until the top of a drawn element is clear of the controls. Returns its box."""
         self.root.scroll_into_view_if_needed()
         for _ in range(40):
             frame, box = self.root.bounding_box(), element.bounding_box()

@@ -21,7 +21,9 @@ export function legend(view: View): HTMLElement {
       }
       parts.push(...overlay.swatches.map(([label, colour]) => entry(swatch(colour), label)));
     } else {
-      const drawn = new Set(scene.boxes.flatMap((box) => box.mix?.map(([family]) => family) ?? box.family));
+      const drawn = new Set(
+        scene.boxes.flatMap((box) => [box.family, ...(box.mix ?? []).map(([family]) => family)]),
+      );
       const families = scene.families.filter((family) => family.label && drawn.has(family.key));
       parts.push(...families.map((family) => entry(swatch(family.colour), family.label)));
     }

@@ -40,7 +40,7 @@ export interface Box extends Item {
   rows: Row[];
   ins: Port[];
   outs: Port[];
-  /** The shape written beside each of `outs`. */
+  /** The shape written beside each of `outs`, but for the last ones if nothing reads them. */
   shapes: string[];
   stubsIn?: Stub[];
   stubsOut?: Stub[];

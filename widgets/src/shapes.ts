@@ -18,9 +18,16 @@ const TITLE = `600 12px ${FONT}`;
 const SMALL = `10px ${FONT}`;
 const ruler = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
 
+const widths = new Map<string, number>();
+
 function measure(text: string, font: string): number {
-  ruler.font = font;
-  return ruler.measureText(text).width;
+  let width = widths.get(font + text);
+  if (width === undefined) {
+    ruler.font = font;
+    width = ruler.measureText(text).width;
+    widths.set(font + text, width);
+  }
+  return width;
 }
 
 /** The kernel can only estimate widths, as it does not know the browser's font. */
@@ -94,16 +101,16 @@ function stubs(list: Stub[], box: Box, incoming: boolean): SVGElement[] {
   });
 }
 
-function mix(box: Box, look: Look): SVGElement[] {
+function mix(box: Box, look: Look, height = 3): SVGElement[] {
   let x = PAD;
   return (box.mix ?? []).map(([family, share]) => {
     const width = share * (box.w - 2 * PAD + 1.5);
     x += width;
-    const size = { width: Math.max(width - 1.5, 0.5), height: 3, rx: 1.5 };
+    const size = { width: Math.max(width - 1.5, 0.5), height, rx: 1.5 };
     return svg("rect", {
       class: "glc-mix",
       x: x - width,
-      y: box.h - 9,
+      y: box.h - 6 - height,
       ...size,
       fill: look.families.get(family),
     });
@@ -113,8 +120,9 @@ function mix(box: Box, look: Look): SVGElement[] {
 function ports(box: Box): SVGElement[] {
   const parts: SVGElement[] = [];
   box.outs.forEach(([x, port], index) => {
-    const room = (box.outs[index + 1]?.[0] ?? Infinity) - x - 9;
-    parts.push(label("glc-shape", x + 6, box.h + 14, fitted(box.shapes[index], SMALL, room)));
+    const room = index + 1 < box.shapes.length ? box.outs[index + 1][0] - x - 9 : Infinity;
+    if (index < box.shapes.length)
+      parts.push(label("glc-shape", x + 6, box.h + 14, fitted(box.shapes[index], SMALL, room)));
     if (port !== null)
       parts.push(svg("circle", { class: "glc-out", "data-out": port, cx: x, cy: box.h, r: 4 }));
   });
@@ -139,13 +147,14 @@ function shell(item: Box | Frame, kind: string, look: Look): SVGGElement {
 
 export function boxShape(box: Box, look: Look, detailed: boolean): SVGGElement {
   const element = shell(box, "glc-box", look);
+  element.classList.toggle("glc-interface", box.family === "interface");
   element.classList.toggle("glc-quiet", !!box.quiet);
   element.classList.toggle("glc-loose", !!box.loose);
   const { w, h } = box;
   const round = box.kind === "input" || box.kind === "output" ? 13 : 6;
   const card = { width: w, height: h, rx: round };
   if (!detailed) {
-    element.append(svg("rect", { class: "glc-blot", ...card }));
+    element.append(svg("rect", { class: "glc-blot", ...card }), ...mix(box, look, h / 3));
     return element;
   }
   const group = box.kind === "group";
@@ -185,6 +194,7 @@ export function frameHeading(frame: Frame, look: Look): SVGElement {
   const element = shell(frame, "glc-heading", look);
   element.append(
     svg("rect", { class: "glc-bar", width: frame.w, height: HEADER, rx: 10 }),
+    svg("rect", { class: "glc-backing", x: 20, y: 5, width: measure(frame.title, TITLE) + 8, height: 17 }),
     ...heading(frame, 24, look.note ?? frame.note),
     toggle(frame, true),
   );
