@@ -4,9 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import replace
 
-import numpy as np
 import openvino as ov
-import torch
 
 from graphlab.errors import ExportError
 from graphlab.graph.dtypes import shape_of, type_name
@@ -16,29 +14,26 @@ from graphlab.graph.scopes import scopes, stated_scope
 from graphlab.graph.weights import read_value
 from graphlab.pytorch.axes import input_axes
 from graphlab.pytorch.elements import DECLARED, HELD, is_float
-from graphlab.pytorch.naming import attribute_name, chosen_name, identifier, verbatim
+from graphlab.pytorch.naming import chosen_name, identifier, verbatim
 from graphlab.pytorch.op import Op
 from graphlab.pytorch.operators.table import write
 from graphlab.pytorch.program import (
     FLOAT,
     Code,
-    Layer,
     NoFormError,
     Program,
     Routine,
     Size,
     Statement,
-    Stored,
-    literal,
 )
-from graphlab.pytorch.trainable import trainable, weights
-from graphlab.pytorch.values import SMALL, Item, Value, from_array, from_items, size, work_out
+from graphlab.pytorch.rearranging import RESHAPES, unchanged_port, view_of
+from graphlab.pytorch.storage import Storage
+from graphlab.pytorch.values import Item, Value, from_array, from_items, size, work_out
 from graphlab.pytorch.views import View
 
 # Larger constants are never settings such as axes, so their values are not looked at.
 _SETTING = 4096
-_RESHAPES = frozenset({"Reshape", "Squeeze", "Unsqueeze"})
-_KEEPING_THE_NAME = _RESHAPES | {"Broadcast", "Convert", "Transpose", "Slice", "StridedSlice"}
+_KEEPING_THE_NAME = RESHAPES | {"Broadcast", "Convert", "Transpose", "Slice", "StridedSlice"}
 
 
 class Lowering:
@@ -52,17 +47,15 @@ class Lowering:
         self, graph: Graph, *, spell_floats: bool = False, open_state: bool = False, fallback: bool = False
     ) -> None:
         self.graph, self.spell_floats, self.fallback = graph, spell_floats, fallback
-        self.weights, self._training = weights(graph), trainable(graph)
         self.program = Program()
+        self.storage = Storage(graph, self.program)
         self.values: dict[Ref, Value] = {}
         self.opened: dict[str, tuple[Code, ov.Output]] | None = {} if open_state else None
         self._routine = self.program.main
-        self._stored: dict[str, Code] = {}
         self._states: dict[str, tuple[Code, Routine]] = {}
         self._assigned: list[tuple[Entry, Statement]] = []
         self._sizes: dict[tuple[str, int], Size] = {}
         self._input_axes = input_axes(graph)
-        self._layers: dict[str, Code] = {}
         self._problems: dict[str, list[str]] = defaultdict(list)
 
     def run(self) -> Program:
@@ -106,7 +99,7 @@ class Lowering:
         for result in (model.get_results()[index] for index in results):
             entry, element = entries[result.get_friendly_name()], type_name(result.get_element_type())
             value = self.values[entry.sources[0]]
-            text = str(self.tensor(value, result.input_value(0)))
+            text = str(self.storage.tensor(value, result.input_value(0)))
             if top and element in DECLARED:
                 text += f".to({DECLARED[element]})"
             elif top and value.code is None:
@@ -132,21 +125,22 @@ class Lowering:
         self.values.update(((entry.name, index), value) for index, value in enumerate(values))
 
     def _without_statement(self, entry: Entry) -> list[Value] | None:
-        output = entry.op.output(0) if entry.op.get_output_size() else None
         if entry.type == "Constant":
             if type_name(entry.op.get_output_element_type(0)) not in HELD:
                 return None
             shape = tuple(entry.op.get_output_shape(0))
-            fixed = entry.name not in self.weights and math.prod(shape) <= _SETTING
+            fixed = entry.name not in self.storage.weights and math.prod(shape) <= _SETTING
             array = read_value(entry.op) if fixed else None
             return [replace(Value() if array is None else from_array(array), view=View(entry.name, shape))]
         inputs = [self.values[ref] for ref in entry.sources]
+        if (port := unchanged_port(self.graph, entry)) is not None and inputs[port].known is None:
+            return [inputs[port]]
         if entry.type == "ShapeOf":
             return self._shape_of(entry, inputs[0])
         worked = work_out(
             entry.op, entry.type, inputs, lambda text: size(self.let(entry, text, "n"), text.natural)
         )
-        if view := self.view_of((entry.name, 0)) if output else None:
+        if any(value.view for value in inputs) and (view := view_of(self.graph, (entry.name, 0))):
             return [replace(worked[0] if worked else Value(), view=view)]
         return worked
 
@@ -162,41 +156,15 @@ class Lowering:
                 items.append(length)
                 continue
             if same := self._input_axes.get((entry.name, axis)):
-                key = (self.tensor(self.values[same[0], 0], entry.op.input_value(0)), same[1])
+                key = (self.storage.tensor(self.values[same[0], 0], entry.op.input_value(0)), same[1])
             else:
-                key = (self.tensor(value, entry.op.input_value(0)), axis)
+                key = (self.storage.tensor(value, entry.op.input_value(0)), axis)
             if key not in self._sizes:
                 picture = {2: "height", 3: "width"} if len(shape) == 4 else {}
                 hint = {0: "batch", **picture}.get(key[1], "length")
                 self._sizes[key] = size(self.let(entry, f"{key[0]}.shape[{key[1]}]", "n", hint), True)
             items.append(self._sizes[key])
         return [from_items(items, entry.op.output(0))]
-
-    def view_of(self, ref: Ref) -> View | None:
-        """The constant that this tensor is a rearrangement of. Its node need not have been reached yet."""
-        if ref in self.values:
-            return self.values[ref].view
-        entry = self.graph.entries[ref[0]]
-        if not entry.constant or not entry.op.get_output_partial_shape(0).is_static:
-            return None
-        shape = tuple(entry.op.get_output_shape(0))
-        if entry.type == "Constant":
-            return View(entry.name, shape)
-        if entry.type not in (*_RESHAPES, "Transpose", "Convert") or not (
-            view := self.view_of(entry.sources[0])
-        ):
-            return None
-        if entry.type == "Convert":
-            widens = type_name(entry.op.get_output_element_type(0)) == "f32"
-            return (
-                view
-                if widens and HELD.get(type_name(entry.op.get_input_element_type(0))) == torch.float32
-                else None
-            )
-        if entry.type != "Transpose":
-            return view.reshaped(shape)
-        order = read_value(self.graph.entries[entry.sources[1][0]].op, entry.sources[1][1])
-        return None if order is None else view.permuted(tuple(order.tolist() or range(len(shape))[::-1]))
 
     def _written(self, entry: Entry) -> list[Value]:
         op = Op(self, entry)
@@ -259,74 +227,12 @@ class Lowering:
     def _statement(self, entry: Entry, targets: list[str], text: str) -> Statement:
         guessed = stated_scope(entry.name) is None and entry.type not in ("ReadValue", "Assign")
         movable = guessed or all(target[1] == "n" for target in targets)
-        return Statement(targets, text, entry.name, self.scope(entry), movable, entry.type in _RESHAPES)
+        return Statement(targets, text, entry.name, self.scope(entry), movable, entry.type in RESHAPES)
 
     def let(self, entry: Entry, text: str, kind: str = "v", hint: str | None = None) -> Code:
         mark = self.program.mark(kind, hint or (_hint(entry) if kind == "v" else "size"))
         self._routine.statements.append(self._statement(entry, [mark], text))
         return mark
-
-    def tensor(
-        self,
-        value: Value,
-        output: ov.Output,
-        role: str | None = None,
-        device: str = f"{FLOAT}.device",
-        usual: str = "constant",
-    ) -> Code:
-        """The text of a tensor. A few values without a `role` are spelt out, and the rest go into the state dict."""
-        if value.code:
-            return value.code
-        dtype, known, view = HELD[type_name(output.get_element_type())], value.known, value.view
-        brief = known is not None and known.size <= (1 if dtype.is_floating_point else SMALL // 4)
-        if known is not None and (view is None or (brief and role is None)):
-            name = view and self._constant_name(view, None)
-            tiny = dtype.is_floating_point and known.size == 1 and 0 < known.item() < 2e-3
-            mark = self.program.mark("c")
-            self.program.stored[mark] = Stored(
-                name or ("eps" if tiny else usual), known.shape, dtype, lambda: known, None
-            )
-            return mark
-        if view is None:
-            items = np.array(value.items, object).reshape(tuple(output.get_shape())).tolist()
-            return Code(f"torch.tensor({literal(items)}, dtype={dtype}, device={device})")
-        if view.constant not in self._stored:
-            mark = self._stored[view.constant] = self.program.mark("c")
-            name = (
-                self._constant_name(view, role)
-                or role
-                or ("weight" if view.constant in self.weights else usual)
-            )
-            trains = view.constant in self._training
-            self.program.stored[mark] = Stored(
-                name, view.shape, dtype, lambda: self._read(view), view, trains
-            )
-        mark = self._stored[view.constant]
-        return Code(mark + (self.program.stored[mark].view or view).route(view))
-
-    def _constant_name(self, view: View, role: str | None) -> str | None:
-        if name := attribute_name(view.constant):
-            return verbatim(name)
-        unscoped = not self.scope(self.graph.entries[view.constant])
-        return (
-            identifier(name, role or "constant")
-            if unscoped and (name := chosen_name(view.constant))
-            else None
-        )
-
-    def _read(self, view: View) -> np.ndarray:
-        array = read_value(self.graph.entries[view.constant].op)
-        if array is None:
-            raise ExportError(f"Cannot convert to PyTorch: OpenVINO cannot decompress {view.constant!r}.")
-        return view.apply(array)
-
-    def layer(self, layer: Layer) -> Code:
-        """A layer that the graph applies twice stays one layer."""
-        key = repr((layer.kind, layer.arguments, layer.tensors))
-        if key not in self._layers:
-            self._layers[key] = self.program.mark("l")
-            self.program.layers[self._layers[key]] = layer
-        return self._layers[key]
 
     def state(self, entry: Entry) -> Code:
         variable = entry.op.get_variable_id()

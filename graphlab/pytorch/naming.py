@@ -34,9 +34,3 @@ def unique(name: str, taken: Container[str], joint: str = "_") -> str:
 def chosen_name(node: str) -> str | None:
     """A node's name if a person chose it, and not a converter."""
     return None if _MADE_UP.fullmatch(node) or "/" in node or "::" in node else node
-
-
-def attribute_name(constant: str) -> str | None:
-    """The name that a constant had in its PyTorch module."""
-    found = re.fullmatch(r"self\.(?:.*\.)?([A-Za-z]\w*)|.*\.(weight|bias)", constant)
-    return found and (found[1] or found[2])

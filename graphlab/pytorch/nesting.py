@@ -19,7 +19,7 @@ Piece = tuple[str | None, list[Statement]]
 def nest(program: Program) -> None:
     for routine in [program.main, *program.routines.values()]:
         _settle_scopes(routine, keep_wrappers=routine is program.main)
-        _lift_shared(routine)
+        _move_to_readers(routine)
         _divide(program, routine)
     for routine in [program.main, *program.routines.values()]:
         if tensors := [mark for mark in routine.inputs if mark[1] == "v"]:
@@ -27,8 +27,12 @@ def nest(program: Program) -> None:
                 statement.text = statement.text.replace(f"{FLOAT}.device", f"{tensors[0]}.device")
 
 
-def _lift_shared(routine: Routine) -> None:
-    """A converter leaves what all blocks share, such as a reshaped mask, in the first. This takes it out."""
+def _move_to_readers(routine: Routine) -> None:
+    """Moves statements to where they are needed.
+
+    A converter leaves what all blocks share, such as a reshaped mask, inside the first of them; and what
+    it computes from one block's weights, outside all.
+    """
     makers = {target: statement for statement in routine.statements for target in statement.targets}
     readers = defaultdict(list)
     for statement in routine.statements:
@@ -45,6 +49,14 @@ def _lift_shared(routine: Routine) -> None:
         own = statement.scope[: len(common) + 1]
         if not any(makers[mark].scope[: len(own)] == own for mark in statement.reads if mark in makers):
             statement.scope = common
+    fixed: set[str] = set()
+    for statement in routine.statements:
+        if fixed.issuperset(statement.reads) and not statement.marks("s"):
+            fixed.update(statement.targets)
+    for statement in reversed(routine.statements):
+        scopes = [reader.scope for target in statement.targets for reader in readers[target]]
+        if scopes and not statement.scope and statement.targets[0] in fixed:
+            statement.scope = tuple(commonprefix(scopes))
 
 
 def _settle_scopes(routine: Routine, keep_wrappers: bool) -> None:

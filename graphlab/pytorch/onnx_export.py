@@ -1,9 +1,11 @@
 """`export("model.onnx")`: the PyTorch module, traced by PyTorch's exporter."""
 
+import io
 import logging
+import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ from graphlab.graph.index import Graph
 from graphlab.pytorch.elements import DECLARED, HELD
 from graphlab.pytorch.lowering import Lowering
 from graphlab.pytorch.module import build
-from graphlab.pytorch.naming import unique
+from graphlab.pytorch.naming import identifier, unique
 from graphlab.pytorch.onnx_forms import OPSET, OVERRIDES, TRANSLATIONS
 from graphlab.pytorch.text import write_text
 
@@ -25,7 +27,7 @@ _TRIAL_LENGTHS = (32, 224, 3, 8, 256, 640)
 
 
 def export_onnx(graph: Graph, path: Path) -> None:
-    """Write `path`. Weights of over 2 GB, which one ONNX file cannot hold, go beside it in `NAME.onnx.data`."""
+    """Write `path`. Weights that near the 2 GB limit of one ONNX file go beside it in `NAME.onnx.data`."""
     lowering = Lowering(graph, spell_floats=True, open_state=True)
     program = lowering.run()
     module = build(write_text(program), OVERRIDES).eval().requires_grad_(False)
@@ -63,6 +65,7 @@ def export_onnx(graph: Graph, path: Path) -> None:
         raise _refusal(error) from error
     assert exported is not None
     _name_interface(exported.model, program.input_names, program.output_names)
+    _name_axes(exported.model)
     _warn_of_fixed_axes(exported.model, dynamic)
     exported.model.graph.name = graph.model.get_friendly_name()
     for node in exported.model.graph.all_nodes():
@@ -115,7 +118,7 @@ def _quietly() -> Iterator[None]:
     level = logging.root.manager.disable
     logging.disable(logging.CRITICAL)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), redirect_stderr(io.StringIO()):
             warnings.simplefilter("ignore")
             yield
     finally:
@@ -148,6 +151,29 @@ def _name_interface(model: Any, input_names: list[str], output_names: list[str])
             used.add(value.name)
     for value, name in zip([*graph.inputs, *graph.outputs], names, strict=True):
         value.name = name
+
+
+def _name_axes(model: Any) -> None:
+    """The exporter's symbols, such as `s77`, get names that say which axis they stand for."""
+    names: dict[str, str] = {}
+    for value in model.graph.inputs:
+        for axis, length in enumerate(value.shape):
+            if not isinstance(length, int) and length.value not in names:
+                wish = f"{identifier(value.name)}_axis{axis}" if axis else "batch"
+                names[length.value] = unique(wish, names.values())
+    for value in [
+        *model.graph.inputs,
+        *(value for node in model.graph.all_nodes() for value in node.outputs),
+    ]:
+        if value.shape is not None:
+            value.shape = type(value.shape)(
+                [
+                    length
+                    if isinstance(length, int) or length.value is None
+                    else re.sub(r"\bs\d+\b", lambda found: names.get(found[0], found[0]), length.value)
+                    for length in value.shape
+                ]
+            )
 
 
 def _warn_of_fixed_axes(model: Any, dynamic: list[dict[int, Any]]) -> None:

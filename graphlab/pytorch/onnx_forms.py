@@ -6,6 +6,8 @@ import torch
 from onnxscript import opset20 as onnx
 from torch import Tensor
 
+from graphlab.pytorch.operators import control
+
 OPSET = 20
 
 
@@ -53,5 +55,77 @@ def branch(
     )
 
 
-OVERRIDES = {function.__name__: function for function in (suppress, ranking, branch)}
+def loop(body: Any, inputs: list[Tensor], outputs: list[list[Any]], **settings: Any) -> list[Tensor]:
+    """A loop whose number of steps is known is unrolled. The others become ONNX loops."""
+    sliced, trips = settings.get("sliced") or [], settings.get("trips", -1)
+    counts = [control.loop_steps(inputs[place], *how)[1] for place, *how in sliced]
+    running, condition = settings.get("running", True), settings.get("condition")
+    if condition is None and all(type(number) in (int, bool) for number in (trips, running, *counts)):
+        return control.loop(body, inputs, outputs, **settings)
+    device = inputs[0].device if inputs else None
+    limit = torch.full((), trips, dtype=torch.int64, device=device)
+    limit = torch.where(limit < 0, 2**62, limit)
+    for count in counts:
+        limit = limit.clamp(max=count)
+    firsts = {place: control.loop_steps(inputs[place], *how)[0] for place, *how in sliced}
+    carried, counter = dict(settings.get("carried") or []), settings.get("counter")
+
+    def run(step: Tensor, *changing: Tensor) -> Any:
+        given = list(inputs)
+        for place, axis, _, stride, part, _ in sliced:
+            places = firsts[place] + step * stride + torch.arange(part, device=device)
+            given[place] = inputs[place].index_select(axis, places)
+        for place, value in zip(carried, changing, strict=False):
+            given[place] = value
+        if counter is not None:
+            given[counter] = inputs[counter] + step.to(inputs[counter].dtype)
+        return body(*given)
+
+    start = torch.zeros((), dtype=torch.int64, device=device)
+    changing = [inputs[place].clone() for place in carried]
+    trial, initial = run(start, *changing), {result: inputs[place] for place, result in carried.items()}
+    kept = []
+    for result, axis, _ in outputs:
+        if axis is None:
+            kept.append(initial[result].clone() if result in initial else torch.zeros_like(trial[result]))
+        elif counts or type(trips) is not int or trips >= 0:
+            kept.append(trial[result].new_zeros((counts[0] if counts else trips, *trial[result].shape)))
+        else:
+            raise NotImplementedError(
+                "a loop joins the results of its steps, and has no limit on their number"
+            )
+
+    def advance(step: Tensor, going: Tensor, *rest: Tensor) -> tuple[Tensor, ...]:
+        results = run(step, *rest)
+        updated = []
+        for old, (result, axis, which) in zip(rest[len(carried) :], outputs, strict=True):
+            if axis is not None:
+                updated.append(old.index_copy(0, step[None], results[result][None]))
+            else:
+                updated.append(
+                    results[result] if which == -1 else torch.where(step == which, results[result], old)
+                )
+        going = going if condition is None else results[condition].reshape(())
+        values = [going, *(results[result] for result in carried.values()), *updated]
+        return step + 1, *(value.clone(memory_format=torch.contiguous_format) for value in values)
+
+    going = torch.full((), running, dtype=torch.bool, device=device)
+    steps, _, *last = torch.while_loop(
+        lambda step, going, *_: going & (step < limit), advance, (start, going, *changing, *kept)
+    )
+    finished = []
+    for value, (_, axis, stride) in zip(last[len(carried) :], outputs, strict=True):
+        if axis is not None:
+            value = (
+                value
+                if condition is None and running is True
+                else value[torch.arange(value.shape[0]) < steps]
+            )
+            axis %= value.ndim - 1
+            value = (value if stride > 0 else value.flip(0)).movedim(0, axis).flatten(axis, axis + 1)
+        finished.append(value)
+    return finished
+
+
+OVERRIDES = {function.__name__: function for function in (suppress, ranking, branch, loop)}
 TRANSLATIONS: dict[Any, Any] = {torch.ops.graphlab.suppress.default: _suppress_in_onnx}

@@ -17,6 +17,7 @@ from graphlab.graph.index import Entry
 from graphlab.pytorch.elements import HELD, is_float
 from graphlab.pytorch.naming import chosen_name, identifier
 from graphlab.pytorch.program import DOUBLE, FLOAT, Code, Layer, NoFormError, literal
+from graphlab.pytorch.rearranging import unchanged_port, view_of
 from graphlab.pytorch.values import Item, Value
 
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ class Op:
 
     def is_weight(self, port: int) -> bool:
         view = self.inputs[port].view
-        return view is not None and view.constant in self._lowering.weights
+        return view is not None and view.constant in self._lowering.storage.weights
 
     def is_scalar_beside(self, port: int, other: int) -> bool:
         """Whether the input has one element, and broadcasting it adds no axis to the other."""
@@ -129,13 +130,15 @@ class Op:
         value = self.inputs[port]
         if shape is not None and value.view:
             value, shape = Value(view=value.view.reshaped(shape)), None
-        text = self._lowering.tensor(value, self.node.input_value(port), role, self.device, usual)
+        text = self._lowering.storage.tensor(value, self.node.input_value(port), role, self.device, usual)
         return text if shape is None else Code(f"{text}.reshape({list(shape)})")
 
     def transposed(self, port: int, role: str) -> Code:
         """The input, which is a matrix, with its axes swapped."""
         if view := self.inputs[port].view:
-            return self._lowering.tensor(Value(view=view.permuted((1, 0))), self.node.input_value(port), role)
+            return self._lowering.storage.tensor(
+                Value(view=view.permuted((1, 0))), self.node.input_value(port), role
+            )
         return Code(f"{self[port]}.T")
 
     def tensors(self) -> list[Code]:
@@ -198,21 +201,27 @@ class Op:
 
     def absorb(self, kind: str, axis: int, role: str) -> Code | None:
         """Take over the next node if it is a `kind` with one weight for each place on `axis`, and give those."""
-        graph, last = self._lowering.graph, (self.absorbed or [self.entry])[-1]
-        readers, shape = graph.readers((last.name, 0)), self.output_shape()
-        if len(readers) != 1 or not shape or (length := shape[axis]) is None:
+        graph, shape = self._lowering.graph, self.output_shape()
+        if not shape or (length := shape[axis]) is None:
             return None
-        reader, port = graph.entries[readers[0][0]], readers[0][1]
+        last = (self.absorbed or [self.entry])[-1]
+        while True:
+            if len(readers := graph.readers((last.name, 0))) != 1:
+                return None
+            reader, port = graph.entries[readers[0][0]], readers[0][1]
+            if unchanged_port(graph, reader) != port:
+                break
+            last = reader
         if reader.type != kind or reader.op.get_attributes()["auto_broadcast"] == "pdpd":
             return None
-        view = self._lowering.view_of(reader.sources[1 - port])
-        if view is None or view.constant not in self._lowering.weights:
+        view = view_of(graph, reader.sources[1 - port])
+        if view is None or view.constant not in self._lowering.storage.weights:
             return None
         wanted = [length if place == axis % len(shape) else 1 for place in range(len(shape))]
         if [*[1] * (len(shape) - len(view.shape)), *view.shape] != wanted:
             return None
         self.absorbed.append(reader)
-        return self._lowering.tensor(Value(view=view.reshaped((length,))), last.op.output(0), role)
+        return self._lowering.storage.tensor(Value(view=view.reshaped((length,))), last.op.output(0), role)
 
     def layer(self, kind: str, tensors: dict[str, Code | None], **arguments: tuple[Any, Any]) -> Code | None:
         """A layer of `torch.nn` that holds these tensors; None unless they are all stored just as it needs."""
@@ -225,10 +234,9 @@ class Op:
         if any(program.stored[mark].view is None for mark in held.values()):
             return None
         weight = program.stored[held["weight"]].view
-        owner = weight.constant.removeprefix("self.").rpartition(".weight")[0] if weight else ""
-        name = chosen_name(self.entry.name) or (not self._lowering.scope(self.entry) and owner)
+        name = (weight and self._lowering.storage.layer_name(weight.constant)) or chosen_name(self.entry.name)
         usual = "conv" if "Conv" in kind else "norm" if "Norm" in kind else "linear"
-        return self._lowering.layer(Layer(identifier(name or usual, usual), kind, arguments, held))
+        return self._lowering.storage.layer(Layer(identifier(name or usual, usual), kind, arguments, held))
 
     def body(self, model: ov.Model, name: str, results: list[int]) -> Code:
         """A submodule that takes the body's parameters in order, and returns a tuple of those results."""

@@ -126,8 +126,7 @@ def _learns_at(graph: Graph, constant: Entry, count: int, reader: Entry, port: i
     if kind == "Gather":
         return port == 0 and len(constant.op.get_output_shape(0)) > 1
     if kind == "PRelu":
-        # With one slope it is a leaky Relu.
-        return port == 1 and (count > 1 or named)
+        return port == 1 and (count > 1 or named or not _is_round(constant))
     if kind == "Concat":
         # A class token, as opposed to padding.
         return count > 1 and _looks_learned(constant)
@@ -141,6 +140,12 @@ def _learns_at(graph: Graph, constant: Entry, count: int, reader: Entry, port: i
         return kind != "Add" or not _masks(constant)
     # Position embeddings, and the affine part of a normalization over several axes.
     return kind in ("Add", "Multiply") and _looks_learned(constant) and not _is_rotary(constant, kind)
+
+
+def _is_round(constant: Entry) -> bool:
+    """Whether a person typed the number, such as the slope of a leaky Relu. It may have been through FP16."""
+    value = read_value(constant.op)
+    return value is None or np.float16(value.item()) == np.float16(round(value.item(), 2))
 
 
 def _masks(constant: Entry) -> bool:

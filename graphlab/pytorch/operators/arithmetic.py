@@ -7,7 +7,6 @@ from graphlab.pytorch.elements import is_float
 from graphlab.pytorch.op import Op
 from graphlab.pytorch.operators.forms import Form, Writer, calls
 from graphlab.pytorch.program import NoFormError
-from graphlab.pytorch.values import Value
 
 # What a stored operand is called if it is a weight, and if it is not.
 ROLES = {"Add": "bias", "Subtract": "mean", "Multiply": "weight", "Divide": "std"}
@@ -48,12 +47,9 @@ def infix(symbol: str) -> Writer:
     return lambda op: f" {symbol} ".join(operands(op))
 
 
-def write_multiply(op: Op) -> str | Value:
-    # Converters leave many of these, for the `alpha` of PyTorch's `add` and of ONNX's `Gemm`.
-    factor = op.known(1) if op.is_scalar_beside(1, 0) else None
-    if factor in (1, -1):
-        return op.inputs[0] if factor == 1 else f"-{op[0]}"
-    return " * ".join(operands(op))
+def write_multiply(op: Op) -> str:
+    negates = op.is_scalar_beside(1, 0) and op.known(1) == -1
+    return f"-{op[0]}" if negates else " * ".join(operands(op))
 
 
 def pairwise(function: str) -> Writer:

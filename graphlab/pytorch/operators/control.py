@@ -37,9 +37,11 @@ def write_loop(op: Op) -> str:
     model = op.node.get_function()
     body = op.body(model, "body", list(range(len(model.get_results()))))
     inputs: list[Any] = [None] * len(model.get_parameters())
-    sliced, carried = [], []
+    sliced, carried, true_at_first = [], [], []
     for d in op.node.get_input_descriptions():
         inputs[d.body_parameter_index] = op[d.input_index]
+        if op.items(d.input_index) == [True]:
+            true_at_first.append(d.body_parameter_index)
         if hasattr(d, "axis"):
             sliced.append([d.body_parameter_index, d.axis, d.start, d.stride, d.part_size, d.end])
         elif hasattr(d, "body_value_index"):
@@ -54,7 +56,13 @@ def write_loop(op: Op) -> str:
     if op.type == "Loop":
         counter, condition = op.node.get_special_body_ports()
         keywords.update(trips=op.number(0), running=op.number(1))
-        if not op.is_always_true(model.get_results()[condition]):
+        passed = model.get_results()[condition].input_value(0).get_node()
+        # A loop that only counts hands its condition from step to step untouched.
+        untouched = any(
+            result == condition and model.get_parameters()[place] is passed and place in true_at_first
+            for place, result in carried
+        )
+        if not untouched and not op.is_always_true(model.get_results()[condition]):
             keywords["condition"] = condition
         if counter >= 0:
             parameter = model.get_parameters()[counter]
@@ -70,13 +78,16 @@ def write_loop(op: Op) -> str:
     return text if op.output_count > 1 else f"{text}[0]"
 
 
-def loop_slices(x: Tensor, axis: int, start: int, stride: int, part: int, end: int) -> list[Tensor]:
+def loop_steps(x: Tensor, axis: int, start: int, stride: int, part: int, end: int) -> tuple[int, int]:
+    """Where the first slice begins, and how many there are."""
     start, end = (bound + x.shape[axis] if bound < 0 else bound for bound in (start, end))
-    first = start if stride > 0 else start - part + 1
-    return [
-        x.narrow(axis, first + step * stride, part)
-        for step in range((abs(end - start) + 1 - part) // abs(stride) + 1)
-    ]
+    span = end - start if stride > 0 else start - end
+    return start if stride > 0 else start - part + 1, (span + 1 - part) // abs(stride) + 1
+
+
+def loop_slices(x: Tensor, axis: int, start: int, stride: int, part: int, end: int) -> list[Tensor]:
+    first, count = loop_steps(x, axis, start, stride, part, end)
+    return [x.narrow(axis, first + step * stride, part) for step in range(count)]
 
 
 def loop(

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from graphlab.pytorch.elements import DECLARED, HELD, is_float
+from graphlab.pytorch.elements import HELD, is_float
 from graphlab.pytorch.op import Op
 from graphlab.pytorch.operators.forms import Form, calls
 from graphlab.pytorch.program import NoFormError, literal
@@ -23,8 +23,8 @@ def convert(op: Op, port: int) -> str:
     x, source, target = op[port], op.element(port), op.output_element(port)
     if source == target:
         return x
-    if target in ("f16", "bf16"):
-        return f"{x}.to({DECLARED[target]}).to({op.dtype(port)})"
+    if target == "bf16":
+        return f"{x}.to(torch.bfloat16).to({op.dtype(port)})"
     if target in SMALL_FLOATS:
         return op.call(round_to_float, f"{x}.to({op.dtype(port)})", *map(literal, SMALL_FLOATS[target]))
     if target in ("u16", "u32"):
