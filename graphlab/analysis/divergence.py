@@ -143,20 +143,41 @@ def _weigh(trial: Trial, found: list[Suspect], differing: list[Pair], progress: 
     apart = [s for s in found if s.name in reaching and not all(gaps[pair].agree for pair in s.pairs)]
     if apart and all(gaps[pair].agree for pair in entering[apart[0].name]):
         return apart[0]
-    # What enters them differs already, by rounding that has grown. Level that, and see who still differs.
-    levelled = [[p for p in entering[s.name] if _can_level(trial, p, gaps[p])] for s in apart]
-    for batch in trial.batches([[*s.pairs, *before] for s, before in zip(apart, levelled, strict=True)]):
-        local = trial.measure(
-            [pair for number in batch for pair in apart[number].pairs],
-            [pair for number in batch for pair in levelled[number]],
-        )
-        for number in batch:
-            if not all(local[pair].agree for pair in apart[number].pairs):
-                return apart[number]
+    if guilty := _differing_by_themselves(trial, apart, entering, gaps):
+        return guilty[0]
     # Every edit is within the tolerance by itself. Blame the first whose error is of the largest order.
     close = [s for s in found if s.pairs and all(gaps[pair].agree for pair in s.pairs)]
     sizes = [max(gaps[pair].relative for pair in suspect.pairs) for suspect in close]
     return next((s for s, size in zip(close, sizes, strict=True) if size >= max(sizes) / 10), found[0])
+
+
+def _differing_by_themselves(
+    trial: Trial, apart: list[Suspect], entering: dict[str, list[Pair]], gaps: dict[Pair, Gap]
+) -> list[Suspect]:
+    """Rounding may have grown on the way. So feed each stretch of edited nodes the old model's values."""
+    names = {suspect.name for suspect in apart}
+    levelled = [
+        [
+            pair
+            for pair in entering[s.name]
+            if pair.new[0] not in names and _can_level(trial, pair, gaps[pair])
+        ]
+        for s in apart
+    ]
+    local: dict[Pair, Gap] = {}
+    for batch in trial.batches([[*s.pairs, *before] for s, before in zip(apart, levelled, strict=True)]):
+        local |= trial.measure(
+            [pair for number in batch for pair in apart[number].pairs],
+            [pair for number in batch for pair in levelled[number]],
+        )
+    guilty: set[str] = set()
+    for suspect in reversed(apart):
+        lasts = any(
+            reader in guilty or reader not in names for reader in trial.new.graph.successors(suspect.name)
+        )
+        if lasts and not all(local[pair].agree for pair in suspect.pairs):
+            guilty.add(suspect.name)
+    return [suspect for suspect in apart if suspect.name in guilty]
 
 
 def _can_level(trial: Trial, pair: Pair, gap: Gap) -> bool:

@@ -99,7 +99,9 @@ class Program:
                 "check the inputs, or undo the last edit."
             ) from None
         except OSError as error:
-            raise RunError(f"Cannot start the model's worker process: {error}.") from error
+            raise RunError(
+                f"Cannot start the model's worker process: {error}. It needs a temporary folder, which TMPDIR sets."
+            ) from error
 
     def _write(self, path: str) -> str:
         model = self._aliased()
