@@ -1,0 +1,181 @@
+"""The editor in real JupyterLab, beside Netron in the same Chromium.
+
+*Opening* runs from the command that runs a cell holding `gl.load(path)` to the frame after the one in which
+the canvas is painted, so it includes reading the file and building the whole editor. graphlab is imported and
+has shown one small model before; the layout cache is emptied each time. The figure is the median of three.
+Netron is timed once for each model, from the start of navigation to the frame after it shows its graph, also
+after one small model. Both are served on loopback, and all other requests are blocked.
+
+*Unfolding* and *an edit* (Delete on an activation, and Ctrl+Z) run from the browser's event to the frame
+after the painted result, on SmolLM2-135M. *Frames* are the intervals between animation frames while wheel
+events pan and zoom the 14,000-operator model with every group unfolded, from the whole graph to full size.
+
+Netron needs about a minute for SmolLM. `--no-netron` leaves it out; `--all` also gives it the KV-cache model.
+"""
+
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+import netron
+import numpy as np
+
+from benchmarks import models
+from tests.browser.jupyter import Canvas, Jupyter, Notebook, chromium, free_port, new_page
+
+FRUIT = Path(__file__).parents[1] / "graphlab" / "examples" / "fruit.xml"
+MODELS = {
+    "unet": "U-Net",
+    "resnet50": "ResNet-50",
+    "thousand": "Llama, 8 layers",
+    "kvcache": "Llama with a KV cache, 24 layers",
+    "smollm": "SmolLM2-135M",
+    "llama126": "Llama, 126 layers",
+}
+
+_WAITING = """
+    const frame = () => new Promise(requestAnimationFrame);
+    const painted = async (done, since) => {
+        while (!done()) await frame();
+        await frame();
+        return (performance.now() - since) / 1000;
+    };
+"""
+_OPEN = f"""async (cell, ready) => {{ {_WAITING}
+    const began = performance.now();
+    window.jupyterapp.commands.execute("notebook:run-cell");
+    return painted(() => cell.querySelector(ready), began);
+}}"""
+_NETRON = f"""async () => {{ {_WAITING}
+    return painted(() => document.querySelector("body.default .graph-node"), 0);
+}}"""
+_GESTURE = f"""async (root, [selector, type, details]) => {{ {_WAITING}
+    const target = selector ? root.querySelector(selector) : root, began = performance.now();
+    const Kind = type === "keydown" ? KeyboardEvent : MouseEvent;
+    target.dispatchEvent(new Kind(type, {{bubbles: true, ...details}}));
+    return painted(() => root.dataset.ready === "true", began);
+}}"""
+_FRAMES = f"""async root => {{ {_WAITING}
+    const stage = root.querySelector(".glc-stage"), box = stage.getBoundingClientRect(), times = [];
+    const at = {{bubbles: true, clientX: box.x + box.width / 2, clientY: box.y + box.height / 2}};
+    const scale = () => stage.firstChild.transform.baseVal[1].matrix.a;
+    root.focus();
+    let last = await frame();
+    const wheel = async details => {{
+        stage.dispatchEvent(new WheelEvent("wheel", {{...at, ...details}}));
+        const now = await frame();
+        times.push(now - last);
+        last = now;
+    }};
+    const whole = scale();
+    for (const stop of [0.01, 0.05, 0.2, 0.45, 1]) {{
+        while (scale() < stop) await wheel({{ctrlKey: true, deltaY: -8}});
+        for (let step = 0; step < 50; step++) await wheel({{deltaY: step < 35 ? 25 : -25}});
+    }}
+    while (scale() > whole * 1.1) await wheel({{ctrlKey: true, deltaY: 8}});
+    return times;
+}}"""
+
+
+def netron_seconds(browser, paths: dict[str, Path]) -> dict[str, float]:
+    port = free_port()
+    origin, seconds = f"http://127.0.0.1:{port}", {}
+    page = new_page(browser, origin)
+    for name, path in {"first": FRUIT, **paths}.items():
+        netron.start(str(path), address=("127.0.0.1", port), browse=False)
+        try:
+            page.goto(origin, wait_until="commit")
+            if name == "first":
+                page.get_by_role("button", name="Accept").click()
+            seconds[name] = page.evaluate(_NETRON)
+            page.goto("about:blank")
+        finally:
+            netron.stop()
+    page.context.close()
+    return seconds
+
+
+def opening(lab: Notebook, code: str, ready: str = '.graphlab-canvas[data-ready="true"]') -> float:
+    times = []
+    for _ in range(3):
+        lab.clear()
+        lab.run("s = None; get_ipython().run_line_magic('reset', '-f out'); lay_out.cache_clear()")
+        times.append(lab.add(code).evaluate(_OPEN, ready))
+    return statistics.median(times)
+
+
+def gestures(lab: Notebook) -> tuple[float, float]:
+    """The median seconds to unfold a layer, and to edit or undo."""
+    canvas = Canvas(lab.page.locator(".jp-Cell").last)
+
+    def timed(*gesture: object) -> float:
+        return canvas.root.evaluate(_GESTURE, gesture)
+
+    unfolds = []
+    for layer in range(5):
+        for _ in range(2):
+            unfolds.append(timed(f'[data-group="layers.{layer}"] .glc-title', "dblclick", {}))
+    canvas.root.get_by_role("searchbox").fill("Swish")
+    edits = []
+    for _ in range(4):
+        canvas.root.get_by_role("searchbox").press("Enter")
+        canvas.ready()
+        lab.until("not s.history")
+        edits.append(timed(None, "keydown", {"key": "Delete"}))
+        lab.until("len(s.history) == 1")
+        edits.append(timed(None, "keydown", {"key": "z", "ctrlKey": True}))
+    return statistics.median(unfolds[::2]), statistics.median(edits)
+
+
+def frames(lab: Notebook) -> tuple[float, list[float]]:
+    """The seconds to unfold everything, and then each frame's milliseconds."""
+    canvas = Canvas(lab.page.locator(".jp-Cell").last)
+    canvas.root.scroll_into_view_if_needed()
+    unfolding = canvas.root.evaluate(_GESTURE, ['[aria-label="Unfold all"]', "click", {}])
+    canvas.button("Fit to view")
+    return unfolding, canvas.root.evaluate(_FRAMES)
+
+
+def main() -> None:
+    paths = {name: models.path(name) for name in MODELS}
+    skipped = (
+        {"llama126"}
+        if "--all" in sys.argv
+        else MODELS
+        if "--no-netron" in sys.argv
+        else {"llama126", "kvcache"}
+    )
+    ours, operators = {}, {}
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        with Jupyter(folder) as server:
+            lab = Notebook.open(browser, server)
+            lab.run("import ipywidgets; from graphlab.layout.piece import lay_out")
+            lab.show("gl.example()")
+            empty = opening(lab, "ipywidgets.Label('empty')", ".widget-label")
+            for name, path in paths.items():
+                ours[name] = opening(lab, f"s = gl.load({str(path)!r})\ns")
+                operators[name] = lab.value("len(s._graph.model.get_ops())")
+                if name == "smollm":
+                    unfold, edit = gestures(lab)
+            everything, times = frames(lab)
+            lab.page.context.close()
+        theirs = netron_seconds(browser, {name: path for name, path in paths.items() if name not in skipped})
+
+    print("| Model | Operators | graphlab, s | Netron, s | Times faster |\n|---|---|---|---|---|")
+    print(f"| An empty widget | | {empty:.2f} | | |")
+    for name, title in MODELS.items():
+        peer = f"{theirs[name]:.1f} | {theirs[name] / ours[name]:.1f}" if name in theirs else "not run | "
+        print(f"| {title} | {operators[name]:,} | {ours[name]:.2f} | {peer} |")
+    growth = f"{operators['llama126'] / operators['thousand']:.1f} times the operators"
+    print("\n| Measure | Result | Target |\n|---|---|---|")
+    print(f"| Unfolding a layer of SmolLM | {unfold * 1000:.0f} ms | 200 ms |")
+    print(f"| An edit or undo in SmolLM | {edit * 1000:.0f} ms | 200 ms |")
+    print(f"| Unfolding all of 14,000 operators | {everything:.2f} s | |")
+    slow = np.percentile(times, 95)
+    print(f"| Pan and zoom there, 95th percentile of {len(times)} frames | {slow:.1f} ms | 33 ms |")
+    print(f"| Opening {growth} | {ours['llama126'] / ours['thousand']:.1f} times the time | 15 for 10 |")
+
+
+if __name__ == "__main__":
+    main()
