@@ -65,14 +65,13 @@ class Journal:
 
     def write(self, edits: Iterable[Edit | Recorded]) -> None:
         """Note that these are the edits in force. Only what changed since the last call is written."""
-        edits = recorded(edits)
-        done = len(self._in_source)
+        in_force, done = recorded(edits), len(self._in_source)
         # Once an edit that is already in the file is undone, no list of edits leads from the file to here.
-        edits = edits[done:] if _shared(edits, self._in_source) == done else []
-        if _shared(edits, self._logged) == len(edits) == len(self._logged):
+        unsaved = in_force[done:] if _shared(in_force, self._in_source) == done else []
+        if _shared(unsaved, self._logged) == len(unsaved) == len(self._logged):
             return
         try:
-            self._append(edits)
+            self._append(unsaved)
         except (OSError, ExportError) as error:
             self._abandon()
             if not self._warned:

@@ -95,7 +95,7 @@ class Reader:
                     os._exit(0)
             try:
                 childs_end.close()
-                poll, chunks = select.poll(), []
+                poll, chunks = select.poll(), list[bytes]()
                 poll.register(pipe)
                 while poll.poll(max(deadline - time.monotonic(), 0) * 1000):
                     if not (chunk := pipe.read(1 << 20)):
