@@ -1,0 +1,310 @@
+"""The `graphlab` command."""
+
+import argparse
+import io
+import json
+import os
+import re
+import runpy
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib.metadata import version
+from importlib.util import find_spec
+from itertools import count
+from pathlib import Path
+from typing import Any, NoReturn
+from urllib.parse import quote
+from zipfile import BadZipFile
+
+import numpy as np
+from platformdirs import user_data_path
+
+import graphlab as gl
+from graphlab.analysis import summary
+from graphlab.errors import GraphlabError, GraphlabWarning, LoadError
+from graphlab.formats.reading import locate
+
+# As with cmp and diff, so that a script can tell "the models differ" from "the comparison failed".
+_DIFFERENT, _FAILED, _INTERRUPTED = 1, 2, 130
+_NOTEBOOKS = "graphlab-notebooks"
+_MODEL = "an IR (.xml), ONNX, TFLite, TensorFlow, Paddle, hipDNN (.json) or .graphlab file"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs one command and returns its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    split = words.index("--") if words[:1] == ["lab"] and "--" in words else len(words)
+    args = _parser().parse_args(words[:split], argparse.Namespace(jupyter=words[split + 1 :]))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A node's name may hold characters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            if args.run is not _lab:
+                warnings.simplefilter("always", GraphlabWarning)
+                warnings.showwarning = lambda message, *_, **__: _say("warning", message)
+            status = args.run(args) or 0
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _FAILED
+    except (GraphlabError, OSError) as error:
+        _say("error", error)
+        return _FAILED
+    except Exception:
+        # A fault in graphlab. Left to Python, its exit status would read as "the models differ".
+        traceback.print_exc()
+        return _FAILED
+    return status
+
+
+def _say(kind: str, message: object) -> None:
+    print(f"graphlab: {kind}:", *str(message).splitlines(), file=sys.stderr)
+
+
+def _load(path: str, args: argparse.Namespace) -> "gl.Session":
+    try:
+        return gl.load(path, weights=getattr(args, "weights", None), extensions=args.extension)
+    except LoadError as error:
+        # The advice is worded for Python.
+        advice = re.sub(r"gl\.load\(path, extensions=.*?\)", "--extension LIBRARY", str(error))
+        if "weights" in args:
+            advice = advice.replace(" weights=", " --weights")
+        raise LoadError(advice) from error
+
+
+def _info(args: argparse.Namespace) -> None:
+    s = _load(args.model, args)
+    print(json.dumps(summary.info(s._graph, s.normalizations), indent=2) if args.json else s)
+
+
+def _draw(args: argparse.Namespace) -> None:
+    _load(args.model, args).draw(args.out)
+
+
+def _apply(args: argparse.Namespace) -> None:
+    keeps_history = Path(args.out).suffix.lower() == ".graphlab"
+    if keeps_history and args.precision:
+        raise GraphlabError("A .graphlab file keeps the model's own precision. Leave --precision out.")
+    script = Path(args.script).expanduser()
+    if not script.is_file():
+        raise GraphlabError(f"There is no script '{script}'.")
+    # As under `python SCRIPT`, the script may import its neighbours.
+    sys.path.insert(0, str(script.resolve().parent))
+    edit = _run_user_code(script, lambda: runpy.run_path(str(script))).get("edit")
+    if not callable(edit):
+        raise GraphlabError(f"'{script}' has no function edit(s). Session.script() writes a script that has.")
+    s = _load(args.model, args)
+    _run_user_code(script, lambda: edit(s))
+    if keeps_history:
+        s.save(args.out)
+    else:
+        s.export(args.out, precision=args.precision)
+
+
+def _run_user_code(script: Path, code: Callable[[], Any]) -> Any:
+    try:
+        return code()
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(script)]
+        reason = str(error) if isinstance(error, GraphlabError) else f"{type(error).__name__}: {error}"
+        raise GraphlabError(f"{script}{lines[-1] if lines else ''}: {reason}") from error
+
+
+def _compare(args: argparse.Namespace) -> int:
+    original, changed = _load(args.a, args), _load(args.b, args)
+    options = {"adapt": args.adapt, "rtol": args.rtol, "atol": args.atol, "device": args.device}
+    comparison = changed.compare(_read_inputs(args.input), other=original, **options)
+    print(comparison)
+    return 0 if comparison.equal else _DIFFERENT
+
+
+def _read_inputs(path: Path | None) -> Any:
+    if path is None or path.suffix.lower() not in (".npy", ".npz"):
+        return path
+    try:
+        stored = np.load(path.expanduser())
+        if isinstance(stored, np.ndarray):
+            return stored
+        with stored:
+            return dict(stored)
+    except (ValueError, EOFError, BadZipFile) as error:
+        raise GraphlabError(f"'{path}' does not hold arrays of numbers from numpy.save or savez.") from error
+
+
+def _lab(args: argparse.Namespace) -> None:
+    if not find_spec("jupyterlab"):
+        raise GraphlabError(
+            "This command needs JupyterLab, which is in the extra 'lab'. "
+            'In graphlab\'s source folder, run: pip install ".[lab]"'
+        )
+    model = locate(args.model).resolve() if args.model else None
+    root = Path.cwd() if os.access(Path.cwd(), os.W_OK) else user_data_path("graphlab")
+    folder = root / _NOTEBOOKS
+    folder.mkdir(parents=True, exist_ok=True)
+    notebook = _notebook_for(model, folder) if model else _copy_course(folder)
+
+    page = quote(f"/lab/tree/{_NOTEBOOKS}/{notebook.name}")
+    options = [f"--ServerApp.root_dir={root}", f"--LabApp.default_url={page}"]
+    if args.port is not None:
+        options.append(f"--port={args.port}")
+    if args.no_browser:
+        options.append("--no-browser")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        # In a container root is often the only user, and Jupyter would refuse to start.
+        options.append("--allow-root")
+
+    from jupyterlab.labapp import LabApp
+
+    LabApp.launch_instance(options + args.jupyter)
+
+
+def _copy_course(folder: Path) -> Path:
+    """Copies the notebooks that `folder` lacks, and returns the tour."""
+    package = Path(__file__).parent
+    # A wheel has them inside the package; a checkout has them beside it.
+    course = package / "notebooks" if (package / "notebooks").is_dir() else package.parent / "notebooks"
+    for source in course.glob("*.ipynb"):
+        if not (folder / source.name).exists():
+            notebook = json.loads(source.read_bytes())
+            for cell in notebook["cells"]:
+                # A stored picture of the editor looks like the editor, and ignores clicks.
+                if cell["cell_type"] == "code":
+                    cell.update(outputs=[], execution_count=None)
+            (folder / source.name).write_text(json.dumps(notebook, indent=1))
+    return folder / "01-tour.ipynb"
+
+
+def _notebook_for(model: Path, folder: Path) -> Path:
+    """The notebook made earlier for this very file, or a new one. Many models are called model.xml."""
+    import nbformat
+    from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+    mark = {"model": str(model)}
+    for number in count(1):
+        path = folder / f"{model.stem}{f'-{number}' if number > 1 else ''}.ipynb"
+        if not path.exists():
+            break
+        with suppress(ValueError, LookupError, TypeError):
+            if json.loads(path.read_bytes())["metadata"]["graphlab"] == mark:
+                return path
+    cells = [
+        new_markdown_cell("Run the next cell with Shift+Enter to open the editor."),
+        new_code_cell(f"import graphlab as gl\n\ns = gl.load({str(model)!r})\ns"),
+        new_markdown_cell("Clicks and code share one history. See what it did to the outputs, and export:"),
+        new_code_cell("s.compare()"),
+        new_code_cell(f"# s.export({model.stem + '-edited.xml'!r})"),
+    ]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel, "graphlab": mark}), path)
+    return path
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        _say("error", f"{message}. See '{self.prog} --help'.")
+        self.exit(_FAILED)
+
+
+def _tolerance(text: str) -> float:
+    try:
+        if float(text) >= 0:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number of 0 or more")
+
+
+def _port(text: str) -> int:
+    if text.isdecimal() and int(text) < 2**16:
+        return int(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 65535")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="graphlab",
+        description="Look at, edit and check OpenVINO models.",
+        epilog="Exit status: 0 on success, 1 if compared models differ, 2 on an error.",
+    )
+    parser.add_argument("--version", action="version", version=f"graphlab {version('graphlab')}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: Callable, purpose: str, details: str, example: str) -> Callable:
+        description = f"{purpose[0].upper()}{purpose[1:]}. {details}"
+        made = commands.add_parser(name, help=purpose, description=description, epilog=f"Example: {example}")
+        made.set_defaults(run=run)
+        if name in ("info", "draw", "apply"):
+            made.add_argument("--weights", metavar="FILE", help="the .bin, if it is not beside the .xml")
+        if name != "lab":
+            text = "a library of custom operators; may be given more than once"
+            made.add_argument("--extension", metavar="LIBRARY", action="append", default=[], help=text)
+        return made.add_argument
+
+    add = command(
+        "lab",
+        _lab,
+        "open JupyterLab on a notebook for a model, or on the tour",
+        f"Notebooks go in ./{_NOTEBOOKS}, and are never overwritten. Options after -- go to JupyterLab.",
+        "graphlab lab model.xml --port 8890",
+    )
+    add("model", metavar="MODEL", nargs="?", help=_MODEL)
+    add("--port", type=_port, help="the port to listen on; 0 picks a free one")
+    add("--no-browser", action="store_true", help="only print the address")
+
+    add = command(
+        "info",
+        _info,
+        "describe a model",
+        "Shows its inputs, outputs, operators, size and input normalization.",
+        "graphlab info model.xml --json",
+    )
+    add("model", metavar="MODEL", help=_MODEL)
+    add("--json", action="store_true", help="print JSON, with each tensor's name, type, shape and bytes")
+
+    add = command(
+        "draw",
+        _draw,
+        "draw a model's graph to a file",
+        "Normalization is highlighted, and a large model is drawn as its groups.",
+        "graphlab draw model.xml graph.svg",
+    )
+    add("model", metavar="MODEL", help=_MODEL)
+    add("out", metavar="OUT", help="an .svg, .png or .pdf file")
+
+    add = command(
+        "apply",
+        _apply,
+        "run a script of edits on a model and write the result",
+        "The script is ordinary Python, so run only one that you trust. If it fails, nothing is written.",
+        "graphlab apply edits.py model.xml edited.xml",
+    )
+    add("script", metavar="SCRIPT", help="a Python file that defines edit(s), as Session.script() writes it")
+    add("model", metavar="MODEL", help=_MODEL)
+    add("out", metavar="OUT", help="an .xml, .onnx, .py, .json or .graphlab file; may be MODEL itself")
+    add("--precision", choices=["fp16", "fp32"], help="convert the weights (default: leave them as they are)")
+
+    add = command(
+        "compare",
+        _compare,
+        "run two models on the same inputs and compare their outputs",
+        "Exit status: 0 if they agree, 1 if they differ, 2 on an error.",
+        "graphlab compare model.xml edited.xml --atol 1e-3",
+    )
+    add("a", metavar="A", help="the original model")
+    add("b", metavar="B", help="the changed model")
+    text = "A's inputs: a picture, an .npy array, or an .npz of arrays by name (default: seeded values)"
+    add("--input", metavar="FILE", type=Path, help=text)
+    add("--rtol", type=_tolerance, default=1e-4, help="relative tolerance (default: %(default)s)")
+    add("--atol", type=_tolerance, default=1e-5, help="absolute tolerance (default: %(default)s)")
+    add("--device", default="CPU", help="the OpenVINO device (default: %(default)s)")
+    text = "give B exactly A's inputs, even if its normalization was removed or its front was cut off"
+    add("--no-adapt", dest="adapt", action="store_false", help=text)
+    return parser
