@@ -2,7 +2,7 @@
 
 import itertools
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,6 +14,7 @@ from openvino.preprocess import PrePostProcessor
 from graphlab.errors import EditError, LoadError, plain_reason
 from graphlab.graph.dtypes import shape_of, spell_output, type_name
 from graphlab.pytorch.elements import HELD
+from graphlab.pytorch.preserving import convert_with_all_weights
 
 # Sizes to trace with, in turn, for dynamic axes after the first. Tracing would take a 1 for broadcasting.
 TRIAL_SIZES = (32, 3, 224)
@@ -36,9 +37,7 @@ def from_torch(module: torch.nn.Module, example_input: Any) -> ov.Model:
         model = _trace(module, example)
     except _Untraceable as error:
         raise LoadError(f"Cannot open the PyTorch module {name}: {error}.") from error.__cause__
-    tensors = _leaves(example)
-    if isinstance(example, dict):
-        tensors = [next((example[n] for n in x.get_names() if n in example), None) for x in model.inputs]
+    tensors = _in_order(model, example)
     if len(tensors) == len(model.inputs):
         for parameter, tensor in zip(model.get_parameters(), tensors, strict=True):
             if isinstance(tensor, torch.Tensor):
@@ -85,7 +84,11 @@ def _trace(module: torch.nn.Module, example: Any) -> ov.Model:
         # The tracer warns of every Python condition on a shape, and of its own deprecation.
         warnings.simplefilter("ignore")
         try:
-            model = ov.convert_model(module, example_input=example, share_weights=False)
+            model = convert_with_all_weights(
+                module,
+                lambda: ov.convert_model(module, example_input=example, share_weights=False),
+                lambda model: _is_faithful(model, module, example),
+            )
         except Exception as error:
             raise _diagnosis(module, example, error) from error
     if not model.outputs:
@@ -94,12 +97,29 @@ def _trace(module: torch.nn.Module, example: Any) -> ov.Model:
     return model
 
 
+def _call(module: torch.nn.Module, example: Any) -> Any:
+    if isinstance(example, dict):
+        return module(**example)
+    return module(*example) if isinstance(example, tuple | list) else module(example)
+
+
+def _is_faithful(model: ov.Model, module: torch.nn.Module, example: Any) -> bool:
+    try:
+        arrays = [tensor.cpu().numpy() for tensor in _in_order(model, example)]
+        found = ov.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(arrays).to_tuple()
+        expected = [y.cpu().numpy() for y in _leaves(_call(module, example))]
+        return all(
+            np.allclose(got, wanted, 1e-3, 1e-4 * np.abs(wanted).max(initial=0), equal_nan=True)
+            for got, wanted in zip(found, expected, strict=True)
+        )
+    except (RuntimeError, TypeError, ValueError, AttributeError):
+        return False
+
+
 def _diagnosis(module: torch.nn.Module, example: Any, error: Exception) -> _Untraceable:
     try:
-        if isinstance(example, dict):
-            module(**example)
-        elif example is not None:
-            module(*example) if isinstance(example, tuple | list) else module(example)
+        if example is not None:
+            _call(module, example)
     except Exception as own:
         return _Untraceable(f"it fails on that input, with {type(own).__name__}: {plain_reason(own)}")
     _, found, rest = str(error).partition("No conversion rule found for operations:")
@@ -120,14 +140,23 @@ def _evaluating(module: torch.nn.Module) -> Iterator[None]:
 
 
 def _as_tensors(example: Any) -> Any:
-    if isinstance(example, dict) or hasattr(example, "items"):
+    if isinstance(example, Mapping):
         return {name: _as_tensors(value) for name, value in example.items()}
     if isinstance(example, tuple | list):
         return type(example)(map(_as_tensors, example)) if type(example) in (tuple, list) else example
     return torch.from_numpy(example.copy()) if isinstance(example, np.ndarray) else example
 
 
+def _in_order(model: ov.Model, example: Any) -> list[Any]:
+    """The example's tensors in the order of the model's inputs."""
+    if isinstance(example, dict):
+        return [next((example[name] for name in x.get_names() if name in example), None) for x in model.inputs]
+    return _leaves(example)
+
+
 def _leaves(example: Any) -> list[Any]:
+    if isinstance(example, dict):
+        return _leaves(list(example.values()))
     if isinstance(example, tuple | list):
         return [leaf for part in example for leaf in _leaves(part)]
     return [] if example is None else [example]

@@ -4,7 +4,7 @@ import heapq
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from os.path import commonprefix
+from itertools import takewhile
 
 from graphlab.pytorch.naming import verbatim
 from graphlab.pytorch.program import FLOAT, Program, Routine, Statement
@@ -45,7 +45,7 @@ def _move_to_readers(routine: Routine) -> None:
         scopes = [statement.scope, *(reader.scope for reader in readers[target])]
         if target[1] == "n" and statement.reads[0] in routine.inputs:
             scopes += [reader.scope for reader in readers[statement.reads[0]]]
-        common = tuple(commonprefix(scopes))
+        common = _common(scopes)
         own = statement.scope[: len(common) + 1]
         if not any(makers[mark].scope[: len(own)] == own for mark in statement.reads if mark in makers):
             statement.scope = common
@@ -56,7 +56,7 @@ def _move_to_readers(routine: Routine) -> None:
     for statement in reversed(routine.statements):
         scopes = [reader.scope for target in statement.targets for reader in readers[target]]
         if scopes and not statement.scope and statement.targets[0] in fixed:
-            statement.scope = tuple(commonprefix(scopes))
+            statement.scope = _common(scopes)
 
 
 def _settle_scopes(routine: Routine, keep_wrappers: bool) -> None:
@@ -65,7 +65,7 @@ def _settle_scopes(routine: Routine, keep_wrappers: bool) -> None:
     scoped = [statement.scope for statement in statements if statement.scope]
     # PyTorch's outer scopes are kept, so that parameters have the names that they had there.
     from_torch = keep_wrappers and any(statement.node.startswith("__module.") for statement in statements)
-    shared = len(commonprefix(scoped)) if not from_torch and len(scoped) > 0.9 * len(statements) else 0
+    shared = len(_common(scoped)) if not from_torch and len(scoped) > 0.9 * len(statements) else 0
     lists = {scope[:depth] for scope in scoped for depth, part in enumerate(scope) if _is_index(part)}
     for statement in statements:
         parts: list[str] = []
@@ -80,6 +80,11 @@ def _settle_scopes(routine: Routine, keep_wrappers: bool) -> None:
             else:
                 parts.append(part)
         statement.scope = tuple(parts)
+
+
+def _common(scopes: list[tuple[str, ...]]) -> tuple[str, ...]:
+    levels = takewhile(lambda parts: len(set(parts)) == 1, zip(*scopes, strict=False))
+    return tuple(parts[0] for parts in levels)
 
 
 def _is_index(part: str) -> bool:

@@ -47,13 +47,22 @@ def write_text(program: Program) -> Text:
 
 def imports(definitions: str, *, loading: bool = False) -> str:
     """The imports that this text needs. `loading` adds those for reading weights from a file."""
-    standard = ["import math"] * ("math." in definitions) + ["from pathlib import Path"] * loading
-    standard += ["from typing import Any"] * bool(re.search(r"\bAny\b", definitions))
-    others = ["import torch"] * ("torch." in definitions) + ["import torch.nn.functional as F"] * (
-        "F." in definitions
+    words = set(re.findall(r"\w+", definitions))
+    standard = {
+        "import math": "math" in words,
+        "from pathlib import Path": loading,
+        "from typing import Any": "Any" in words,
+    }
+    others = {
+        "import torch": "torch" in words,
+        "import torch.nn.functional as F": "F" in words,
+        "from safetensors.torch import load_model": loading,
+        "from torch import Tensor, nn": True,
+    }
+    groups = (
+        "".join(f"{line}\n" for line, needed in group.items() if needed) for group in (standard, others)
     )
-    others += ["from safetensors.torch import load_model"] * loading + ["from torch import Tensor, nn"]
-    return "\n\n".join("\n".join(lines) for lines in (standard, others) if lines) + "\n"
+    return "\n".join(filter(None, groups))
 
 
 def _with_callees(functions: list[Callable[..., Any]]) -> dict[str, Callable[..., Any]]:

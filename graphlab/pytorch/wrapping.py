@@ -1,6 +1,7 @@
 """Breaks long lines of generated code at their brackets."""
 
 import re
+from itertools import pairwise
 
 WIDTH = 110
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[][(){},]""")
@@ -27,6 +28,6 @@ def wrap(line: str) -> str:
     indent = line[: len(line) - len(line.lstrip())]
     inside = [f"{indent}    {line[widest[0] + 1 : widest[-1]]}"]
     if len(inside[0]) > WIDTH and len(widest) > 2:
-        parts = (line[start + 1 : stop].strip() for start, stop in zip(widest, widest[1:], strict=False))
+        parts = (line[start + 1 : stop].strip() for start, stop in pairwise(widest))
         inside = [f"{indent}    {part}," for part in parts if part]
     return "\n".join([line[: widest[0] + 1], *map(wrap, inside), indent + line[widest[-1] :]])

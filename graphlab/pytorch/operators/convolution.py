@@ -142,7 +142,7 @@ def trim_to(x: Tensor, sizes: list[int], begin: list[int], extra: list[int], aut
         totals = [
             max(full + more - size, 0) for full, more, size in zip(x.shape[2:], extra, sizes, strict=True)
         ]
-        begin = [total // 2 if auto_pad == "same_upper" else total - total // 2 for total in totals]
+        begin = [total // 2 if auto_pad == "same_lower" else total - total // 2 for total in totals]
     end = [size + first - full for size, first, full in zip(sizes, begin, x.shape[2:], strict=True)]
     return F.pad(x, last_axis_first([-first for first in begin], end))
 

@@ -84,8 +84,9 @@ def average_pool(
         x, kernel, strides, dilations, (pads_begin, pads_end), auto_pad, rounding_type
     )
     convolve, window = getattr(F, f"conv{len(kernel)}d"), x.new_ones(1, 1, *kernel)
-    counted = F.pad(x.new_ones(1, 1, *x.shape[2:]), own, value=0 if exclude_pad else 1)
-    counts = convolve(F.pad(counted, overhang), window, None, strides, 0, dilations)
+    padding = 0 if exclude_pad else 1
+    counted = F.pad(F.pad(x.new_ones(1, 1, *x.shape[2:]), own, value=padding), overhang, value=padding)
+    counts = convolve(counted, window, None, strides, 0, dilations)
     sums = convolve(
         F.pad(F.pad(x, own), overhang).flatten(0, 1)[:, None], window, None, strides, 0, dilations
     )
@@ -119,7 +120,9 @@ def write_max_pool(op: Op) -> list[str]:
 
 
 def write_average_pool(op: Op) -> str:
-    if set(op.attrs.get("dilations") or [1]) == {1} and (arguments := native_arguments(op)):
+    # OpenVINO counts what a last window overhangs as padding, and PyTorch does not.
+    counts_alike = op.attrs["exclude_pad"] or op.attrs["rounding_type"] == "floor"
+    if counts_alike and set(op.attrs.get("dilations") or [1]) == {1} and (arguments := native_arguments(op)):
         counting = ", count_include_pad=False" if op.attrs["exclude_pad"] else ""
         return f"F.avg_pool{len(op.attrs['kernel'])}d({arguments}{counting})"
     return calls(average_pool)(op)

@@ -164,8 +164,11 @@ def roi_align(
             weights = 1 - (places.clamp(0, size - 1)[:, None] - torch.arange(size, device=x.device)).abs()
             weights = weights.clamp(min=0) * ((places >= -1) & (places <= size))[:, None]
             region = (region.movedim(axis, -1) @ weights.T.to(x.dtype)).movedim(-1, axis)
-        pool = F.adaptive_avg_pool2d if mode == "avg" else F.adaptive_max_pool2d
-        pooled.append(pool(region, (pooled_h, pooled_w))[None])
+        if mode == "avg":
+            pooled.append(F.adaptive_avg_pool2d(region, (pooled_h, pooled_w))[None])
+        else:
+            # OpenVINO's search for the maximum starts from 0.
+            pooled.append(F.adaptive_max_pool2d(region, (pooled_h, pooled_w)).clamp(min=0)[None])
     return torch.cat(pooled)
 
 
