@@ -1,30 +1,299 @@
-"""`Editor`: the toolbar, the canvas, the side panel and the status line."""
+"""`Editor`: the toolbar, the canvas, the side panel and the status line, wired together."""
 
+import threading
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 import traitlets
 
-from graphlab.widgets.view import GraphView
+from graphlab.analysis.compare import node_errors
+from graphlab.analysis.comparison import Comparison
+from graphlab.analysis.profile import Profile
+from graphlab.errors import EditError
+from graphlab.widgets import file_forms, forms, offers
+from graphlab.widgets.compare_panel import ComparePanel
+from graphlab.widgets.focus import Focus, node_names
+from graphlab.widgets.forms import Form
+from graphlab.widgets.history_panel import HistoryPanel
+from graphlab.widgets.inspector import Inspector
+from graphlab.widgets.messages import Message, outcome
+from graphlab.widgets.normalization_panel import NormalizationPanel
+from graphlab.widgets.panel import Panel, require_session
+from graphlab.widgets.status import RestoreOffer, StatusLine
+from graphlab.widgets.toolbar import TRAINING, Toolbar
+from graphlab.widgets.view import GraphView, MenuItem
 
 if TYPE_CHECKING:
     from graphlab.session import Session
 
+_TABS: dict[str, type[Panel]] = {
+    "Inspector": Inspector,
+    "Normalization": NormalizationPanel,
+    "History": HistoryPanel,
+    "Compare": ComparePanel,
+}
+_GRACE = 2.0
+"""Seconds that a transient editor outlives its output. Moving a cell takes it off the page for a moment."""
+
 
 class Editor(ipywidgets.VBox):
-    """What a session displays as.
+    """What a session displays as: a toolbar, the canvas, a tabbed side panel and a status line.
 
-    >>> editor = gl.example().editor()
-    >>> editor.selection = ["conv1"]
+    Every click is a call of a `Session` method, so code and clicks share one history. `selection` is a
+    list of node names, and `view` is the `GraphView`. A `transient` editor closes itself once no output
+    shows it; any other stops following the session until it is displayed again.
+
+    >>> s = gl.example()
+    >>> editor = s.editor()
+    >>> editor.selection = ["relu1"]
+    >>> s.rename("relu1", "activation")
+    >>> editor.selection
+    ['activation']
+    >>> editor.close()
     """
 
     selection = traitlets.List(traitlets.Unicode())
 
-    def __init__(self, session: "Session", *, transient: bool = False) -> None:
-        self.view = GraphView(session)
-        super().__init__([self.view], _dom_classes=["graphlab-editor"])
-        traitlets.link((self.view, "selection"), (self, "selection"))
+    def __init__(self, session: "Session", *, transient: bool = False, **traits: Any) -> None:
+        require_session(session, self)
+        self._session, self._transient = session, transient
+        self._stops: list[Callable[[], None]] = []
+        self._panels: dict[str, Panel] = {}
+        self._comparison: tuple[Comparison | None, int] = (None, -1)
+        self._measured: dict[str, int] = {}
+        """For error and time, the revision of the graph that the canvas has figures for."""
+        self._revision = session._graph.revision
+        self._linking = False
+        layout = self._shared_layout = ipywidgets.Layout()
+        view = self.view = GraphView(session, layout=layout)
+        self._status = StatusLine(session, layout=layout, _dom_classes=["glp-status"])
+        self._strips: list[Panel] = [self._status]
+        if session._restorable:
+            self._strips.append(RestoreOffer(session, _report=self._status._say, layout=layout))
+        self._toolbar = Toolbar(self._pressed, layout)
+        # The other tabs are made on first use: every widget delays the first picture.
+        self._pages = [self._panel("Inspector"), *(ipywidgets.Box(layout=layout) for _ in range(3))]
+        self._tabs = ipywidgets.Tab(self._pages, titles=list(_TABS), layout=layout, _dom_classes=["glp-side"])
+        self._main = ipywidgets.HBox([view, self._tabs], layout=layout, _dom_classes=["glp-main"])
+        selection = traits.pop("selection", [])
+        rows = [self._toolbar, *self._strips[1:], self._main, self._status]
+        super().__init__(rows, _dom_classes=["graphlab-editor"], **traits)
+        view.attempt, view.menu = self._attempt, self._menu
+        view.observe(self._picked, ["selection", "output", "edge"])
+        view.observe(self._follow, "on_page")
+        view.observe(self._show_colouring, ["colour_by", "show_trainable"])
+        self.observe(self._select, "selection")
+        self._tabs.observe(self._turned, "selected_index")
+        self._toolbar.colour_by.observe(self._colour, "value")
+        self._follow()
+        self.selection = selection
+
+    def close(self) -> None:
+        """Free the listeners and all the widgets."""
+        if getattr(self, "comm", None) is not None:
+            self._transient = False
+            parts = [self.view, *self._strips, *self._panels.values(), *self._pages, self._tabs, self._main]
+            for part in (*parts, self._toolbar, self._shared_layout, self.layout):
+                part.close()
+        super().close()
+
+    def __repr__(self) -> str:
+        return f"<Editor of {self._session._name!r}>"
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
-        data = super()._repr_mimebundle_(**kwargs)
-        return data | {"image/svg+xml": self.view.picture(), "text/plain": "Editor"}
+        return super()._repr_mimebundle_(**kwargs) | {"image/svg+xml": self.view.picture()}
+
+    @traitlets.validate("selection")
+    def _as_node_names(self, proposal: Any) -> list[str]:
+        return node_names(self._session._graph, proposal["value"])
+
+    # Following the session
+
+    def _follow(self, _: object = None) -> None:
+        while self._stops:
+            self._stops.pop()()
+        for panel in (*self._strips, *self._panels.values()):
+            panel._following = self.view.on_page
+        if self.view.on_page:
+            session = self._session
+            self._stops = [session._history.observe(self._edited), session._subject.observe(self._ran)]
+            self._edited()
+        elif self._transient:
+            timer = threading.Timer(_GRACE, lambda: None if self.view.on_page else self.close())
+            timer.daemon = True
+            timer.start()
+
+    def _edited(self) -> None:
+        self._revision = self._session._graph.revision
+        self._toolbar.follow(self._focus())
+
+    # The selection
+
+    def _focus(self) -> Focus:
+        view = self.view
+        return Focus(self._session, view.selection, view.output, view.edge, view.group)
+
+    def _select(self, change: Any) -> None:
+        """The editor's or a panel's selection was set. The canvas passes it on to the others."""
+        if self._linking or change["new"] == self.view.selection:
+            return
+        tab = self._tabs.selected_index
+        self._linking = True
+        try:
+            self.view.selection = change["new"]
+        finally:
+            self._linking = False
+        self._picked(tab=tab if change["owner"] is not self else None)
+
+    def _picked(self, _: object = None, tab: int | None = None) -> None:
+        if self._linking:
+            return
+        view, inspector = self.view, self._inspector
+        self._linking = True
+        try:
+            self.selection = view.selection
+            inspector._pick(view.selection, view.output, view.edge, view.group)
+            for panel in self._panels.values():
+                panel.selection = view.selection
+        finally:
+            self._linking = False
+        self._toolbar.follow(self._focus())
+        # An edit can change the selection too, and that is no wish to see the inspector.
+        if tab is None and self._revision == self._session._graph.revision and (view.selection or view.edge):
+            self._turn_to("Inspector")
+            if self._status._message and self._status._message.tone != "warning":
+                self._status._say(None)
+
+    # The side panel
+
+    def _panel(self, title: str) -> Any:
+        if title not in self._panels:
+            panel = self._panels[title] = _TABS[title](
+                self._session,
+                _report=self._status._say,
+                layout=self._shared_layout,
+                selection=self.view.selection,
+            )
+            panel.observe(self._select, "selection")
+        return self._panels[title]
+
+    @property
+    def _inspector(self) -> Inspector:
+        return self._panel("Inspector")
+
+    def _turn_to(self, title: str) -> None:
+        self._tabs.selected_index = list(_TABS).index(title)
+
+    def _turned(self, _: object) -> None:
+        index = self._tabs.selected_index or 0
+        shown = self._panel(list(_TABS)[index])
+        if index:
+            self._pages[index].children = [shown]
+        for panel in self._panels.values():
+            panel._hidden = panel is not shown
+
+    # Acting
+
+    def _attempt(self, action: Callable[[], object]) -> None:
+        def carry_out() -> object:
+            try:
+                result = action()
+            except EditError as error:
+                # The advice to pass keep= is of no use to a mouse.
+                if "keep=" not in str(error) or not self.view.selection:
+                    raise
+                self._open(forms.remove(self._focus()))
+                return Message("warning", f"{str(error).partition(' Say which')[0]} Choose one.")
+            if isinstance(result, Form):
+                self._open(result)
+            return result
+
+        self._status._say(outcome(self._session, carry_out))
+
+    def _open(self, form: Form) -> None:
+        self._inspector._open(form)
+        self._turn_to("Inspector")
+
+    def _pressed(self, label: str) -> None:
+        def act() -> object:
+            session = self._session
+            actions: dict[str, Callable[[], object]] = {
+                "Undo": session.undo,
+                "Redo": session.redo,
+                "Remove normalization": self._remove_normalization,
+                "Export": partial(file_forms.export, session),
+                **{offer.label: offer.action for offer in offers.main(self._focus())},
+            }
+            return actions[label]() if label in actions else None
+
+        self._attempt(act)
+
+    def _menu(self, on: str) -> list[MenuItem]:
+        focus = Focus(self._session) if on == "canvas" else self._focus()
+        found = [*offers.main(focus), *offers.further(focus)]
+        items = [MenuItem(offer.label, offer.action, offer.keys) for offer in found]
+        if (norm := focus.normalization) and norm.kind == "input":
+            items.insert(0, MenuItem("Remove normalization", self._remove_normalization))
+        return [*self.view.default_menu(on), *items] if on == "canvas" else items
+
+    def _remove_normalization(self) -> Message | None:
+        session, chosen = self._session, self._focus().normalization
+        found = session._normalizations.inputs()
+        if len(found) > 1 and chosen not in found:
+            self._turn_to("Normalization")
+            return Message("warning", "Several inputs are normalized. Choose which one to remove.")
+        session.remove_normalization(chosen.input if chosen and len(found) > 1 else None)
+        self._turn_to("Normalization")
+        return None
+
+    # Colours
+
+    def _colour(self, change: Any) -> None:
+        kind, view, session = change["new"], self.view, self._session
+        if kind == self._colouring():
+            return
+
+        def apply() -> None:
+            with view.hold_trait_notifications():
+                view.colour_by, view.show_trainable = "family" if kind == TRAINING else kind, kind == TRAINING
+            revision, progress = session._graph.revision, self._status._progress
+            if kind not in ("error", "time") or self._measured.get(kind) == revision:
+                return
+            if kind == "time":
+                session.profile(progress=progress)
+            elif self._comparison[1] == revision:
+                self._measure_errors()
+            else:
+                session.compare(progress=progress)
+
+        self._attempt(apply)
+
+    def _colouring(self) -> str:
+        view = self.view
+        return TRAINING if view.show_trainable and view.colour_by == "family" else view.colour_by
+
+    def _show_colouring(self, _: object) -> None:
+        self._toolbar.colour_by.value = self._colouring()
+
+    def _ran(self, result: Any) -> None:
+        revision = self._session._graph.revision
+        if isinstance(result, Comparison | Profile) and "Compare" not in self._panels:
+            panel = self._panel("Compare")
+            panel._hidden = True
+            panel._ran(result)
+        if isinstance(result, Profile):
+            self.view.measured("time", dict(result), fused=set(result.fused))
+            self._measured["time"] = revision
+        elif isinstance(result, Comparison):
+            self._comparison = (result, revision)
+            self._measured.pop("error", None)
+            if self.view.colour_by == "error":
+                self._attempt(self._measure_errors)
+
+    def _measure_errors(self) -> None:
+        comparison, revision = self._comparison
+        assert comparison is not None
+        self.view.measured("error", node_errors(comparison, self._status._progress))
+        self._measured["error"] = revision

@@ -1,0 +1,133 @@
+"""`ComparePanel`: did the edits break the model, where, and is it faster?"""
+
+import math
+from typing import Any
+
+from graphlab.analysis.comparison import Comparison
+from graphlab.analysis.distance import Distance
+from graphlab.analysis.profile import Profile, spell_time
+from graphlab.errors import EditError, RunError
+from graphlab.graph.dtypes import spell_shape
+from graphlab.layout.lettering import shorten
+from graphlab.widgets import typed
+from graphlab.widgets.markup import (
+    Element,
+    Values,
+    bar,
+    body,
+    buttons,
+    facts,
+    limited,
+    muted,
+    row,
+    section,
+    submit,
+    tag,
+    text_field,
+)
+from graphlab.widgets.messages import Message, shown
+from graphlab.widgets.panel import Panel
+
+_OUTPUTS, _SLOWEST = 6, 8
+
+
+class ComparePanel(Panel):
+    """One button that compares the model with itself as loaded, and a verdict in words; and a profile.
+
+    The verdict links to the first divergence through `selection`. It also shows the result of a
+    `compare` or `profile` that was typed in a cell.
+
+    >>> from graphlab.widgets import ComparePanel
+    >>> s = gl.example()
+    >>> panel = ComparePanel(s)
+    >>> s.compare().equal
+    True
+    """
+
+    def _begin(self) -> None:
+        self._results: dict[type, tuple[Any, int]] = {}
+        """The last comparison and profile, each with the revision of the graph that it is about."""
+
+    def _ran(self, result: Any) -> None:
+        if isinstance(result, Comparison | Profile):
+            self._results[type(result)] = (result, self._graph.revision)
+            self._refresh()
+
+    def _inputs(self, values: Values) -> Any:
+        path = values.get("inputs", "").strip()
+        try:
+            return typed.array_in(path) if path.lower().endswith(".npy") else path or None
+        except EditError as error:
+            raise RunError(str(error)) from error
+
+    def _compare(self, values: Values) -> None:
+        tolerances = {name: typed.numbers(values[name], name) for name in ("rtol", "atol")}
+        other = values["other"].strip() or None
+        self._session.compare(self._inputs(values), other=other, progress=self._progress, **tolerances)
+
+    def _profile(self, values: Values) -> None:
+        self._session.profile(self._inputs(values), progress=self._progress)
+
+    def _draw(self) -> list[Any]:
+        options = [
+            text_field("inputs", "Inputs", hint="picture or .npy file"),
+            text_field("other", "Other model", hint="the model as loaded"),
+            text_field("rtol", "rtol", "1e-4"),
+            text_field("atol", "atol", "1e-5"),
+        ]
+        profile = tag("button", "Profile", type="button", style="button", action=self._profile)
+        controls = tag(
+            "form",
+            muted("Runs the model with and without your edits, on the same inputs."),
+            buttons(submit("Compare"), profile),
+            tag("details", tag("summary", "Options"), tag("div", options, style="fields")),
+            style="fields roomy",
+            aria_label="Comparison",
+            action=self._compare,
+        )
+        parts = [section("", controls)]
+        for kind, show in ((Comparison, self._verdict), (Profile, self._timing)):
+            if kind in self._results:
+                result, revision = self._results[kind]
+                stale = revision != self._graph.revision
+                title = "Verdict" if kind is Comparison else "Time"
+                content = tag("div", show(result), style="fields roomy" + " stale" * stale)
+                parts.append(section(title, content, aside="the model has changed since" * stale))
+        return [body(parts)]
+
+    def _verdict(self, comparison: Comparison) -> list[Any]:
+        node = comparison.first_divergence
+        where = node and [" The models part at ", self._link(node.name), f", which {comparison.cause}."]
+        worst_first = sorted(comparison.outputs.items(), key=lambda item: item[1].equal)
+        return [
+            shown(Message("good" if comparison.equal else "warning", comparison.verdict), where),
+            limited(worst_first, _OUTPUTS, lambda item: _output(*item)),
+            [muted(note) for note in comparison.notes],
+        ]
+
+    def _timing(self, profile: Profile) -> list[Any]:
+        total = sum(profile.values()) or 1
+        slowest = [(name, seconds) for name, seconds in profile.items() if seconds][:_SLOWEST]
+
+        def one(name: str, seconds: float) -> Element:
+            guests = sum(host == name for host in profile.fused.values())
+            label = [
+                self._link(name, shorten(name, 24)),
+                guests and tag("span", f" +{guests} fused", style="muted"),
+            ]
+            return row(label, f"{spell_time(seconds)}, {seconds / total:.0%}", bar(seconds / slowest[0][1]))
+
+        return [tag("b", profile.verdict), [one(*item) for item in slowest]]
+
+
+def _output(name: str, output: Distance) -> list[Element]:
+    heading = row(tag("b", name), spell_shape(output.shape))
+    if output.shape != output.original_shape:
+        return [heading, muted(f"Its shape was {spell_shape(output.original_shape)}.")]
+    figures = {
+        "Largest error": f"{output.max_error:.3g}",
+        "Mean error": f"{output.mean_error:.3g}",
+        "Cosine similarity": not math.isnan(output.cosine) and f"{output.cosine:.6f}",
+        "Top-1 agreement": output.top1 is not None and f"{math.floor(output.top1 * 1000) / 10:g}%",
+    }
+    return [heading, facts(figures)]

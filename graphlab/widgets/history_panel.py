@@ -1,0 +1,82 @@
+"""`HistoryPanel`: the edits as a list and as a script."""
+
+from functools import partial
+from typing import Any
+
+from graphlab.edits.record import Edit, _describe
+from graphlab.edits.script import script
+from graphlab.graph.names import is_node
+from graphlab.layout.lettering import counted
+from graphlab.widgets.markup import Element, body, copyable, muted, section, tag
+from graphlab.widgets.panel import Panel
+
+_LONGEST = 400
+
+
+def one_line(python: str) -> str:
+    lines = [line.strip() for line in python[: 4 * _LONGEST].splitlines()]
+    if len(lines) > 1 and lines[0] == "with s.transaction():":
+        lines = [line + ";" * line.endswith(")") for line in lines[1:]]
+    text = ""
+    for line in lines:
+        closes = line.startswith((")", "]", "}"))
+        text = text.removesuffix(",") if closes else text + " " * text.endswith((",", ";"))
+        text += line
+    text = text.removesuffix(";")
+    return text if len(text) <= _LONGEST else text[:_LONGEST] + "\N{HORIZONTAL ELLIPSIS}"
+
+
+class HistoryPanel(Panel):
+    """Lists the edits, typed or clicked, and shows them as a script. A click on one goes to that point.
+
+    It also sets `selection` to the nodes that the edit names, which can be linked to a `GraphView`'s.
+
+    >>> from graphlab.widgets import HistoryPanel
+    >>> panel = HistoryPanel(gl.example())
+    """
+
+    def _draw(self) -> list[Any]:
+        history = self._session._history
+        edits, done = [*history.edits, *reversed(history.undone)], len(history.edits)
+        if not edits:
+            return [body(section("Edits", muted("There are none yet. Each click appears here as Python.")))]
+
+        def step(number: int, label: Element) -> Element:
+            return tag(
+                "button",
+                tag("span", str(number)),
+                label,
+                type="button",
+                style="undone" * (number > done),
+                aria_current="step" if number == done else None,
+                aria_label=f"Go to {number}: {label.text}",
+                action=partial(self._jump, number),
+            )
+
+        steps = [step(number, tag("code", one_line(str(edit)))) for number, edit in enumerate(edits, 1)]
+        listed = tag("div", step(0, tag("span", "As loaded")), steps, style="steps")
+        undone = f", {len(history.undone):,} undone" if history.undone else ""
+        return [body(section("Edits", listed, aside=counted(done, "edit") + undone), done and self._script())]
+
+    def _script(self) -> Element:
+        large = []
+
+        def placeholder(value: Any) -> str:
+            large.append(value)
+            return _describe(value)
+
+        text = script(self._session._history, placeholder)
+        advice = "It needs files for its large arrays and graphs. Export it as a script to get them."
+        return section("Script", large and muted(advice), copyable(text, "Copy the script"))
+
+    def _jump(self, number: int, _: object) -> None:
+        session, history = self._session, self._session._history
+        with history.notifying_once():
+            while len(history.edits) > number:
+                session.undo()
+            while len(history.edits) < number and history.undone:
+                session.redo()
+        self._select(self._named_by(history.edits[-1]) if history.edits else [])
+
+    def _named_by(self, edit: Edit) -> list[str]:
+        return [name for name in edit._named if is_node(self._graph, name)]

@@ -1,0 +1,77 @@
+"""The editor's two strips: the status line, and the offer to restore edits."""
+
+from typing import Any
+
+from graphlab.edits.record import Edit, _describe
+from graphlab.edits.script import spell_call
+from graphlab.formats.codec import Recorded, recorded
+from graphlab.layout.lettering import counted
+from graphlab.widgets.history_panel import one_line
+from graphlab.widgets.markup import button, tag
+from graphlab.widgets.messages import Message
+from graphlab.widgets.panel import Panel
+
+
+class StatusLine(Panel):
+    """The last edit as Python. Below it comes whatever the editor has to say."""
+
+    def _begin(self) -> None:
+        self._before: list[Edit] = self._session.history
+        self._undone: Edit | None = None
+
+    def _edited(self) -> None:
+        now = self._session.history
+        self._undone = self._before[len(now)] if len(now) < len(self._before) else None
+        self._before = now
+        super()._edited()
+
+    def _draw(self) -> list[Any]:
+        edit = self._undone or (self._before[-1] if self._before else None)
+        if edit is None:
+            hint = "Click a node to inspect it, and right-click for more. Each edit shows here as Python."
+            return [tag("div", tag("span", hint, style="grow"), style="line", role="status")]
+        python = tag("code", one_line(str(edit)), title=str(edit)[:2000])
+        count = tag("span", counted(len(self._before), "edit"))
+        return [tag("div", self._undone and tag("span", "Undid"), python, count, style="line", role="status")]
+
+
+def _python(edits: list[Recorded]) -> list[str]:
+    return ["\n".join(spell_call(call, _describe) for call in calls) for _, calls in edits]
+
+
+class RestoreOffer(Panel):
+    """Asks about the edits that an earlier kernel left unsaved. It never restores them by itself."""
+
+    def _missing(self) -> list[str]:
+        """A notebook that is run again has typed the first edits again. Any other history ends the offer."""
+        offered, made = _python(self._session._restorable), _python(recorded(self._session.history))
+        return offered[len(made) :] if offered[: len(made)] == made else []
+
+    def _draw(self) -> list[Any]:
+        if not (missing := self._missing()):
+            return []
+        text = f"{counted(len(missing), 'unsaved edit')} to {self._session._name} from an earlier session."
+        return [
+            tag(
+                "div",
+                tag(
+                    "span",
+                    f"There {'is' if len(missing) == 1 else 'are'} {text}",
+                    style="grow",
+                    title="\n".join(missing)[:2000],
+                ),
+                button("Restore", self._restore, "primary"),
+                button("Discard", self._session._decline_restore),
+                style="offer",
+            )
+        ]
+
+    def _restore(self) -> Message | None:
+        session = self._session
+        if not (missing := self._missing()):
+            return None
+        self._progress(0.1, "Restoring the edits")
+        with session._history.notifying_once():
+            session._replay_stored(session._restorable[len(session.history) :], "Cannot restore the edits")
+            session._decline_restore()
+        return Message("good", f"Restored {counted(len(missing), 'edit')}.")

@@ -1,0 +1,47 @@
+import type { AnyModel } from "@anywidget/types";
+
+type Values = Record<string, string | boolean>;
+
+/** Everything in the form around a control, so that the kernel never acts on half of what was typed. */
+function valuesAround(control: Element | null): Values {
+  const fields = control?.closest("form")?.querySelectorAll<HTMLInputElement>("[name]") ?? [];
+  return Object.fromEntries(
+    [...fields].map((field) => [field.name, field.type === "checkbox" ? field.checked : field.value]),
+  );
+}
+
+/** The line to the kernel. The panel is busy until each event has been answered. */
+export class Events {
+  private readonly view = Math.random().toString(36).slice(2);
+  private readonly waiting = new Map<string, string>();
+  private count = 0;
+
+  constructor(
+    private readonly model: Pick<AnyModel, "send" | "on" | "off">,
+    private readonly root: HTMLElement,
+    signal: AbortSignal,
+  ) {
+    const answered = ({ ticket }: { ticket: string }) => {
+      this.waiting.delete(ticket);
+      root.ariaBusy = String(this.waiting.size > 0);
+    };
+    model.on("msg:custom", answered);
+    model.send({ view: this.view, shown: true });
+    signal.addEventListener("abort", () => {
+      model.off("msg:custom", answered);
+      model.send({ view: this.view, shown: false });
+    });
+  }
+
+  tell(key: string, control: Element | null = null): void {
+    const ticket = `${this.view}:${this.count++}`;
+    this.waiting.set(ticket, key);
+    this.root.ariaBusy = "true";
+    this.model.send({ key, ticket, values: valuesAround(control) });
+  }
+
+  /** Like `tell`, but a double click counts once. */
+  press(key: string, control: Element): void {
+    if (![...this.waiting.values()].includes(key)) this.tell(key, control);
+  }
+}

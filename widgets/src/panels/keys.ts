@@ -1,0 +1,42 @@
+import type { Events } from "./events";
+
+/** When the focused control goes away, the keys stay with the editor and do not fall to the notebook. */
+export function handOnFocus(root: HTMLElement): void {
+  const canvas = root.closest(".graphlab-editor")?.querySelector<HTMLElement>(".graphlab-canvas");
+  (canvas ?? root).focus({ preventScroll: true });
+}
+
+function onKey(event: KeyboardEvent, events: Events): void {
+  const typing = (event.target as Element).matches("textarea, input:not([type=checkbox])");
+  const key = event.key.toLowerCase();
+  if (typing || !(event.ctrlKey || event.metaKey) || (key !== "z" && key !== "y")) return;
+  event.preventDefault();
+  event.stopPropagation();
+  events.tell(key === "y" || event.shiftKey ? "redo" : "undo");
+}
+
+/** The toolbar and the tabs are plain ipywidgets, so the status line listens on their behalf. */
+function adopt(editor: HTMLElement, root: HTMLElement, events: Events, signal: AbortSignal): void {
+  editor.dataset.lmSuppressShortcuts = "true";
+  editor.addEventListener("keydown", (event) => onKey(event, events), { signal });
+  const clicked = ({ target }: MouseEvent) => {
+    if ((target as Element).closest(".glp-toolbar button")) handOnFocus(root);
+  };
+  editor.addEventListener("click", clicked, { signal });
+  editor.querySelector(".glp-toolbar")?.setAttribute("role", "toolbar");
+}
+
+export function listenToKeys(root: HTMLElement, events: Events, signal: AbortSignal): void {
+  root.onkeydown = (event) => {
+    if (event.key === "Escape") root.querySelector<HTMLElement>(".glp-cancel")?.click();
+    onKey(event, events);
+  };
+  // A widget is rendered before it is put on the page. Its first size says that it has arrived.
+  const arrival = new ResizeObserver(() => {
+    const editor = root.closest(".glp-status")?.closest<HTMLElement>(".graphlab-editor");
+    if (editor) adopt(editor, root, events, signal);
+    if (root.isConnected) arrival.disconnect();
+  });
+  arrival.observe(root);
+  signal.addEventListener("abort", () => arrival.disconnect());
+}
