@@ -140,7 +140,11 @@ class Decoder:
             raise Unreadable(f"{verb[:60]!r} is not an edit that this version of graphlab knows")
         args = expect(data.get("args"), list, f"the argument list of {verb}")
         kwargs = expect(data.get("kwargs"), dict, f"the keyword list of {verb}")
-        return Call(verb, tuple(self._value(args, 0)), self._value({"dict": kwargs}, 0))
+        call = Call(verb, tuple(self._value(args, 0)), self._value({"dict": kwargs}, 0))
+        # Given a string, it would open that file.
+        if verb == "append" and not (call.args and isinstance(call.args[0], ov.Model)):
+            raise Unreadable("the model to append is missing or malformed")
+        return call
 
     def _file(self, name: Any, suffix: str) -> Path:
         if not FILE_NAME.fullmatch(expect(name, str, "a file's name")) or not name.endswith(suffix):

@@ -33,6 +33,9 @@ KEPT_PER_FILE = 40
 KEPT_PER_PROCESS = 4
 """Of one file's journals, so that a loop which loads it again and again pushes out only its own."""
 
+UNDO: Recorded = ("undo", ())
+"""Among the pending edits: take back the last of those that the session file itself holds."""
+
 _LOG = "log.jsonl"
 _READ_WHOLE = 32 << 20
 _PROCESS = secrets.token_hex(4)
@@ -45,8 +48,13 @@ class Journal:
     """
 
     def __init__(
-        self, source_path: Path, weights: str | os.PathLike[str] | None = None, extensions: Any = ()
+        self,
+        source_path: Path,
+        weights: str | os.PathLike[str] | None = None,
+        extensions: Any = (),
+        in_source: Iterable[Edit] = (),
     ) -> None:
+        """`in_source` are the edits in force that a session file came with."""
         self._source = Path(source_path)
         self._weights = user_path(weights) if weights else weights_of(self._source)
         self._extensions = extensions
@@ -57,7 +65,7 @@ class Journal:
         self._home = Path(cache, "journals", key).absolute()
         self._fingerprint = self._identify()
         self._offer = next(filter(None, map(self._read, _newest_first(self._home))), None)
-        self._in_source: list[Recorded] = []
+        self._in_source = recorded(in_source)
         self._logged: list[Recorded] = []
         self._encoder: Encoder | None = None
         self._encoded: dict[weakref.ref[Call], tuple[Any, list[Path]]] = {}
@@ -65,9 +73,11 @@ class Journal:
 
     def write(self, edits: Iterable[Edit | Recorded]) -> None:
         """Note that these are the edits in force. Only what changed since the last call is written."""
-        in_force, done = recorded(edits), len(self._in_source)
-        # Once an edit that is already in the file is undone, no list of edits leads from the file to here.
-        unsaved = in_force[done:] if _shared(in_force, self._in_source) == done else []
+        in_force = recorded(edits)
+        kept = _shared(in_force, self._in_source)
+        unsaved = [UNDO] * (len(self._in_source) - kept) + in_force[kept:]
+        if kept < len(self._in_source) and self._source.suffix.lower() != ".graphlab":
+            unsaved = []  # An IR has no history, so no edits lead from it to a state before its export.
         if _shared(unsaved, self._logged) == len(unsaved) == len(self._logged):
             return
         try:
@@ -165,7 +175,7 @@ class Journal:
     def _new_folder(self) -> Path:
         self._home.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         _clean(self._home)
-        folder = self._home / f"{_PROCESS}{os.getpid()}-{secrets.token_hex(4)}"
+        folder = self._home / f"{_process()}-{secrets.token_hex(4)}"
         folder.mkdir(parents=True)
         return folder
 
@@ -182,6 +192,10 @@ class Journal:
                 for line in map(parse, log):
                     edits[line["keep"] :] = line["add"]
         return (folder, edits) if edits else None
+
+
+def _process() -> str:
+    return f"{_PROCESS}{os.getpid()}"
 
 
 def _shared(first: Sequence[Recorded], second: Sequence[Recorded]) -> int:
@@ -232,7 +246,7 @@ def _clean(home: Path) -> None:
         if other != home:
             with suppress(OSError):
                 other.rmdir()
-    kept: Counter[str] = Counter()
+    kept = Counter([_process()])
     for folder in _newest_first(home):
         process = folder.name.partition("-")[0]
         if kept[process] < KEPT_PER_PROCESS and kept.total() < KEPT_PER_FILE:

@@ -173,6 +173,8 @@ def _decode(manifest: dict[str, Any], decoder: Decoder) -> Stored:
     for locked in frozen.values():
         expect(locked, bool, "a frozen mark")
     edits = decoder.edits(manifest.get("edits"))
+    if not all(calls for _, calls in edits):
+        raise Unreadable("one of its edits is empty")
     position = expect(manifest.get("position"), int, "its position in the history")
     if not 0 <= position <= len(edits):
         raise Unreadable("its position in the history is malformed")

@@ -88,7 +88,7 @@ def _from_file(file: Path, weights: Any, extensions: Sequence[Any], mmap: bool) 
         loaded = read(file, weights=weights, extensions=extensions, mmap=mmap)
         session = Session(Graph(loaded.model, loaded.generated), file.name, extensions=extensions)
     history = session._history
-    journal = session._journal = Journal(file, weights, extensions)
+    journal = session._journal = Journal(file, weights, extensions, history.edits)
     history.observe(lambda: journal.write(history.edits))
     session._source = file
     return session

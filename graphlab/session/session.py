@@ -19,7 +19,7 @@ from graphlab.analysis.subject import Subject
 from graphlab.edits.history import History
 from graphlab.edits.record import VERBS
 from graphlab.edits.verbs import cutting
-from graphlab.errors import EditError, ExportError, GraphlabError, GraphlabWarning, LoadError, RunError
+from graphlab.errors import EditError, ExportError, GraphlabWarning, LoadError, RunError
 from graphlab.formats import session_file
 from graphlab.formats.codec import Recorded, recorded
 from graphlab.formats.exporting import export
@@ -149,15 +149,21 @@ class Session(Editing):
 
     def _replay_stored(self, edits: Sequence[Recorded], failure: str) -> None:
         """Replay edits from a file, all or none."""
-        before = len(self._history.edits)
-        try:
-            self._replay(edits)
-        except (GraphlabError, TypeError, ValueError, LookupError) as error:
-            number = len(self._history.edits) - before + 1
-            while len(self._history.edits) > before:
-                self._history.undo()
-            self._history.undone.clear()
-            raise LoadError(f"{failure}: edit {number} of {len(edits)} does not fit. {error}") from error
+        history = self._history
+        earlier, kept = recorded(history.edits), len(history.edits)
+        for number, (label, calls) in enumerate(edits, 1):
+            try:
+                if calls:
+                    self._replay([(label, calls)])
+                else:  # The journal's `UNDO`.
+                    history.undo()
+                    kept = min(kept, len(history.edits))
+            except Exception as error:  # The arguments in a damaged file may be anything.
+                while len(history.edits) > kept:
+                    history.undo()
+                history.undone.clear()
+                self._replay(earlier[kept:])
+                raise LoadError(f"{failure}: edit {number} of {len(edits)} does not fit. {error}") from error
 
     @property
     def _restorable(self) -> list[Recorded]:
@@ -351,4 +357,6 @@ class Session(Editing):
         return Editor(self)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        return self.editor()._repr_mimebundle_(**options)
+        from graphlab.widgets import Editor
+
+        return Editor(self, transient=True)._repr_mimebundle_(**options)
