@@ -6,7 +6,6 @@ from typing import Any
 from graphlab.analysis.comparison import Comparison
 from graphlab.analysis.distance import Distance
 from graphlab.analysis.profile import Profile, spell_time
-from graphlab.errors import EditError, RunError
 from graphlab.graph.dtypes import spell_shape
 from graphlab.layout.lettering import shorten
 from graphlab.widgets import typed
@@ -53,20 +52,15 @@ class ComparePanel(Panel):
             self._results[type(result)] = (result, self._graph.revision)
             self._refresh()
 
-    def _inputs(self, values: Values) -> Any:
-        path = values.get("inputs", "").strip()
-        try:
-            return typed.array_in(path) if path.lower().endswith(".npy") else path or None
-        except EditError as error:
-            raise RunError(str(error)) from error
-
     def _compare(self, values: Values) -> None:
         tolerances = {name: typed.numbers(values[name], name) for name in ("rtol", "atol")}
         other = values["other"].strip() or None
-        self._session.compare(self._inputs(values), other=other, progress=self._progress, **tolerances)
+        self._session.compare(
+            typed.inputs(values["inputs"]), other=other, progress=self._progress, **tolerances
+        )
 
     def _profile(self, values: Values) -> None:
-        self._session.profile(self._inputs(values), progress=self._progress)
+        self._session.profile(typed.inputs(values["inputs"]), progress=self._progress)
 
     def _draw(self) -> list[Any]:
         options = [

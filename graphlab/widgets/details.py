@@ -12,9 +12,9 @@ from graphlab.graph.handles import Node, Tensor
 from graphlab.graph.sizes import multiply_adds, spell_bytes, spell_count
 from graphlab.graph.weights import stored_bytes, stored_constant
 from graphlab.layout.families import FAMILIES, family_of
-from graphlab.layout.lettering import counted, shorten
+from graphlab.layout.lettering import shorten
 from graphlab.normalization.explanation import TITLES
-from graphlab.widgets import arrays, offers, typed
+from graphlab.widgets import arrays, forms, offers, typed
 from graphlab.widgets.focus import Focus
 from graphlab.widgets.markup import (
     Element,
@@ -24,6 +24,7 @@ from graphlab.widgets.markup import (
     buttons,
     choice_field,
     facts,
+    formula,
     header,
     inline_form,
     limited,
@@ -96,8 +97,8 @@ class Details:
             "Weights": spell_bytes(summary.weight_bytes),
             "Multiply-adds": spell_count(summary.multiply_adds),
             "Peak activations": summary.peak_node and panel._link(summary.peak_node, peak),
-            "Will train": f"{len(training):,} of {counted(len(weights(self.graph)), 'weight')}, "
-            f"{spell_count(sum(training.values()))} values",
+            "Weights that train": f"{len(training):,} of {len(weights(self.graph)):,}",
+            "Values that train": spell_count(sum(training.values())),
         }
         return [facts(figures), summary.dynamic and muted("A dynamic axis counts as 1.")]
 
@@ -167,7 +168,8 @@ class Details:
             value = tensor.value if small else None
             label = tensor.node.name + (f":{tensor.index}" if len(tensor.node.outputs) > 1 else "")
             equals = value is not None and f" = {typed.spelt(value.ravel() if value.ndim else value[()])}"
-            return row(self._link(tensor.node.name, label), spell_output(tensor._output), [port, equals])
+            start = [tag("span", port, style="port"), self._link(tensor.node.name, label), equals]
+            return row(start, spell_output(tensor._output))
 
         ports = list(zip(offers.port_names(node), node.inputs, strict=True))
         return section("Inputs", limited(ports, 2 * _ROWS, one)) if ports else None
@@ -260,21 +262,26 @@ class Details:
     def _values(self, tensor: Tensor, numbered: bool = False) -> Element:
         session, subject = self.session, self.session._subject
         title = f"Values of output {tensor.index}" if numbered else "Values"
+        panel = self.panel
+
+        def ran() -> None:
+            panel._asked = tensor._ref
+
+        def run() -> None:
+            panel._progress(0.2, "Running the model")
+            session.run()
+            ran()
+
+        on_file = button(f"Run on a file{offers.ELLIPSIS}", lambda: panel._open(forms.run(session, ran)))
         if subject.last_run is None:
-
-            def run() -> None:
-                self.panel._progress(0.2, "Running the model")
-                session.run()
-                self.panel._asked = tensor._ref
-
-            return section(title, buttons(button("Run to see them", run, title="Runs on seeded inputs")))
+            return section(title, buttons(button("Run", run, title="Run on seeded inputs"), on_file))
         quick = len(self.graph.entries) < _QUICK_NODES or self.panel._asked == tensor._ref
         content = self.panel._later(
             f"values of {tensor._ref}",
             lambda: arrays.activation(tensor_values(subject, [tensor._ref])[0]),
             None if quick else "Show the values",
         )
-        return section(title, content, aside="on the last inputs")
+        return section(title, content, buttons(on_file), aside="on the last inputs")
 
     # A tensor
 
@@ -316,7 +323,7 @@ class Details:
                 colour=FAMILIES["normalization" if norm else "group"].colour,
                 badges=self._marks(),
             ),
-            norm and norm._chain and section("Formula", tag("pre", str(norm._chain.formula))),
+            norm and norm._chain and section("Formula", formula(str(norm._chain.formula))),
             self._tensor_rows("Going in", piece.inputs, str(entering)),
             self._tensor_rows("Coming out", outputs, str(leaving)),
             section("Size", facts(figures)),

@@ -20,7 +20,7 @@ from graphlab.widgets.history_panel import HistoryPanel
 from graphlab.widgets.inspector import Inspector
 from graphlab.widgets.messages import Message, outcome
 from graphlab.widgets.normalization_panel import NormalizationPanel
-from graphlab.widgets.panel import Panel, require_session
+from graphlab.widgets.panel import Host, Panel, require_session
 from graphlab.widgets.status import RestoreOffer, StatusLine
 from graphlab.widgets.toolbar import TRAINING, Toolbar
 from graphlab.widgets.view import GraphView, MenuItem
@@ -69,9 +69,10 @@ class Editor(ipywidgets.VBox):
         layout = self._shared_layout = ipywidgets.Layout()
         view = self.view = GraphView(session, layout=layout)
         self._status = StatusLine(session, layout=layout, _dom_classes=["glp-status"])
+        self._host = Host(self._status._say, self._select)
         self._strips: list[Panel] = [self._status]
         if session._restorable:
-            self._strips.append(RestoreOffer(session, _report=self._status._say, layout=layout))
+            self._strips.append(RestoreOffer(session, _host=self._host, layout=layout))
         self._toolbar = Toolbar(self._pressed, layout)
         # The other tabs are made on first use: every widget delays the first picture.
         self._pages = [self._panel("Inspector"), *(ipywidgets.Box(layout=layout) for _ in range(3))]
@@ -84,7 +85,7 @@ class Editor(ipywidgets.VBox):
         view.observe(self._picked, ["selection", "output", "edge"])
         view.observe(self._follow, "on_page")
         view.observe(self._show_colouring, ["colour_by", "show_trainable"])
-        self.observe(self._select, "selection")
+        self.observe(self._selection_set, "selection")
         self._tabs.observe(self._turned, "selected_index")
         self._toolbar.colour_by.observe(self._colour, "value")
         self._follow()
@@ -135,33 +136,33 @@ class Editor(ipywidgets.VBox):
         view = self.view
         return Focus(self._session, view.selection, view.output, view.edge, view.group)
 
-    def _select(self, change: Any) -> None:
-        """The editor's or a panel's selection was set. The canvas passes it on to the others."""
-        if self._linking or change["new"] == self.view.selection:
-            return
-        tab = self._tabs.selected_index
-        self._linking = True
+    def _select(self, names: list[str]) -> None:
+        """Show these nodes on the canvas, also if they were selected already or through an output's box."""
+        view, self._linking = self.view, True
         try:
-            self.view.selection = change["new"]
+            with view.hold_sync():
+                view.selection = []
+                view.selection = names
         finally:
             self._linking = False
-        self._picked(tab=tab if change["owner"] is not self else None)
+        self._share_selection()
 
-    def _picked(self, _: object = None, tab: int | None = None) -> None:
+    def _selection_set(self, change: Any) -> None:
+        if change["new"] != self.view.selection:
+            self.view.selection = change["new"]
+
+    def _share_selection(self) -> None:
+        view = self.view
+        self._inspector._pick(view.selection, view.output, view.edge, view.group)
+        self._toolbar.follow(self._focus())
+        self.selection = view.selection
+
+    def _picked(self, _: object) -> None:
         if self._linking:
             return
-        view, inspector = self.view, self._inspector
-        self._linking = True
-        try:
-            self.selection = view.selection
-            inspector._pick(view.selection, view.output, view.edge, view.group)
-            for panel in self._panels.values():
-                panel.selection = view.selection
-        finally:
-            self._linking = False
-        self._toolbar.follow(self._focus())
+        self._share_selection()
         # An edit can change the selection too, and that is no wish to see the inspector.
-        if tab is None and self._revision == self._session._graph.revision and (view.selection or view.edge):
+        if self._revision == self._session._graph.revision and (self.view.selection or self.view.edge):
             self._turn_to("Inspector")
             if self._status._message and self._status._message.tone != "warning":
                 self._status._say(None)
@@ -170,13 +171,7 @@ class Editor(ipywidgets.VBox):
 
     def _panel(self, title: str) -> Any:
         if title not in self._panels:
-            panel = self._panels[title] = _TABS[title](
-                self._session,
-                _report=self._status._say,
-                layout=self._shared_layout,
-                selection=self.view.selection,
-            )
-            panel.observe(self._select, "selection")
+            self._panels[title] = _TABS[title](self._session, _host=self._host, layout=self._shared_layout)
         return self._panels[title]
 
     @property

@@ -142,6 +142,16 @@ def load_value(session: "Session", tensor: Tensor) -> Form:
     )
 
 
+def run(session: "Session", done: Callable[[], None]) -> Form:
+    def submit(values: Values) -> None:
+        session.run(typed.inputs(values["path"]))
+        done()
+
+    field = path_field("path", "File", ".png", ".jpg", ".jpeg", ".npy", hint="seeded values")
+    about = "A picture or a .npy file. For several inputs, one each, separated by semicolons."
+    return Form("Run on a file", "Run", lambda _: field, submit, about, "Running the model")
+
+
 def reshape(session: "Session", inputs: list[Tensor]) -> Form:
     before = {each.name: each._output.get_partial_shape().to_string().replace(",", ", ") for each in inputs}
 

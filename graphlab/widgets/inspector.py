@@ -15,6 +15,9 @@ from graphlab.widgets.offers import Offer
 from graphlab.widgets.panel import Panel
 from graphlab.widgets.view_actions import Edge
 
+_FEW = 5
+"""So many verbs fit in two rows."""
+
 
 class Inspector(Panel):
     """Shows the nodes in `selection`, or the whole model if there are none, and edits them.
@@ -36,6 +39,7 @@ class Inspector(Panel):
     """What the canvas knows beyond the selection: the output, the edge and the group."""
 
     def _begin(self) -> None:
+        self._all_verbs = False
         self._asked: Ref | None = None
         """The tensor for whose sake the model was run."""
 
@@ -50,9 +54,6 @@ class Inspector(Panel):
         finally:
             self._hidden = hidden
 
-    def _select(self, names: list[str]) -> None:
-        self._picked, self.selection = (None, None, None), names
-
     def _ran(self, result: Any) -> None:
         self._forget()
         self._refresh()
@@ -63,10 +64,17 @@ class Inspector(Panel):
             self._open(result)
         return result
 
+    def _toggle_verbs(self) -> None:
+        self._all_verbs = not self._all_verbs
+
     def _draw(self) -> list[Any]:
         focus = Focus(self._session, self.selection, *self._picked)
         verbs = [*([] if self._in_editor else offers.main(focus)), *offers.further(focus)]
+        rare = [each for each in verbs if each.rare] if len(verbs) > _FEW else []
+        verbs = [each for each in verbs if each not in rare] + rare * self._all_verbs
         controls = [button(each.label, partial(self._take, each), title=each.hint) for each in verbs]
+        if rare:
+            controls.append(button("Less" if self._all_verbs else "More", self._toggle_verbs, "quiet"))
         about = str((focus.names[:1], len(focus.names), focus.output, focus.edge))
         return [
             body(Details(self, focus).page(), key=about),

@@ -116,6 +116,11 @@ def bar(share: float, **attributes: Any) -> Element:
     return tag("div", style="bar", css=f"--share:{share:.1%}", **attributes)
 
 
+def formula(text: str) -> Element:
+    """A normalization's formula. A long one is broken before its division, and not within a list."""
+    return tag("pre", text.replace(") / [", ")\n/ ["), aria_label="Formula", style="formula")
+
+
 def copyable(text: str, label: str) -> Element:
     return tag("copyable", text=text, label=label)
 

@@ -19,6 +19,7 @@ from graphlab.widgets.markup import (
     buttons,
     choice_field,
     copyable,
+    formula,
     link,
     muted,
     row,
@@ -97,7 +98,7 @@ class NormalizationPanel(Panel):
             )
         explained = [
             tag("b", answer.headline),
-            answer.formula and tag("pre", answer.formula, aria_label="Formula"),
+            answer.formula and formula(answer.formula),
             answer.notes and muted(" ".join(answer.notes)),
         ]
         if found is None:
@@ -174,8 +175,8 @@ def _removed(session: "Session") -> dict[str, Formula]:
         origins = session._history.input_origins()
         for tensor in session.inputs:
             converters = origins[tensor.node.name].converters if tensor.node.name in origins else ()
-            if converters and isinstance(formula := getattr(converters[-1], "__self__", None), Formula):
-                found[tensor.name] = formula
+            if converters and isinstance(owner := getattr(converters[-1], "__self__", None), Formula):
+                found[tensor.name] = owner
     return found
 
 

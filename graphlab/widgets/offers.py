@@ -10,6 +10,7 @@ from graphlab.widgets.focus import Focus
 from graphlab.widgets.messages import Message
 
 ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
+_RARE = ("Rewire", "Split", "Remove with", "Don't train")
 
 
 class Offer(NamedTuple):
@@ -18,6 +19,8 @@ class Offer(NamedTuple):
     action: Callable[[], object]
     """Makes the edit, or returns the `Form` that will."""
     keys: str = ""
+    rare: bool = False
+    """Whether the inspector keeps it behind "More"."""
 
 
 def port_names(node: Node) -> list[str]:
@@ -67,10 +70,9 @@ def further(focus: Focus) -> list[Offer]:
 
     def offer(when: object, label: str, hint: str, action: Callable[[], object]) -> None:
         if when:
-            found.append(Offer(label, hint, action))
+            found.append(Offer(label, hint, action, rare=label.startswith(_RARE)))
 
-    insert = f"Insert{'' if focus.edge or focus.output else ' after'}{ELLIPSIS}"
-    offer(tensors, insert, "Put a new node on this tensor", lambda: operator_forms.insert(focus))
+    offer(tensors, f"Insert{ELLIPSIS}", "Put a new node after this", lambda: operator_forms.insert(focus))
     offer(
         len(tensors) > 1 and not node,
         f"Join{ELLIPSIS}",

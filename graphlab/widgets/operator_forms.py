@@ -176,7 +176,7 @@ def replace(focus: Focus) -> Form:
     def submit(values: Values) -> None:
         _replace_each(Choice(values), scopes[values.get("scope", first)][1])
 
-    return Form("Replace", "Replace", fields, submit, f"{node.type} {node.name}" if node else focus.title)
+    return Form("Replace", "Replace", fields, submit, f"{node.name} ({node.type})" if node else focus.title)
 
 
 def _replace_each(choice: Choice, targets: list[Focus]) -> None:

@@ -1,12 +1,14 @@
 """`Panel`: a widget that draws itself from a session, follows its edits, and can show a form."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import anywidget
 import traitlets
 
+from graphlab.graph.handles import Node
 from graphlab.graph.names import is_node
 from graphlab.widgets.focus import node_names
 from graphlab.widgets.forms import Form, Question
@@ -40,6 +42,13 @@ def require_session(session: object, widget: object) -> None:
         raise TypeError(f"{type(widget).__name__} takes a Session. Make one with gl.load(source).")
 
 
+class Host(NamedTuple):
+    """What an editor does on behalf of its panels."""
+
+    report: Callable[[Message | None], None]
+    select: Callable[[list[str]], None]
+
+
 class Panel(anywidget.AnyWidget):
     """A subclass gives `_draw`. An exception in it, or in a control's action, is shown and never lost."""
 
@@ -54,13 +63,11 @@ class Panel(anywidget.AnyWidget):
     """True behind another tab, where drawing would be wasted."""
     _tree = traitlets.Unicode("[]").tag(sync=True)
 
-    def __init__(
-        self, session: "Session", *, _report: Callable[[Message | None], None] | None = None, **traits: Any
-    ) -> None:
+    def __init__(self, session: "Session", *, _host: Host | None = None, **traits: Any) -> None:
         require_session(session, self)
         self._session, self._graph = session, session._graph
-        self._in_editor = _report is not None
-        self._report = _report or self._say
+        self._in_editor = _host is not None
+        self._report, self._select = _host or (self._say, partial(setattr, self, "selection"))
         self._message: Message | None = None
         self._form: Form | None = None
         self._values: Values = {}
@@ -105,9 +112,6 @@ class Panel(anywidget.AnyWidget):
         if not is_node(self._graph, name):
             return tag("span", label or name)
         return link(label or name, lambda: self._select([name]), title=name)
-
-    def _select(self, names: list[str]) -> None:
-        self.selection = names
 
     def _later(self, key: str, compute: Callable[[], Any], button_label: str | None = None) -> Any:
         """Costly content, kept until the next edit or run. It loads by itself, or else from a button."""
@@ -254,6 +258,8 @@ class Panel(anywidget.AnyWidget):
             result = form.submit(values)
             if isinstance(result, Question):
                 self._reply = result
+            elif isinstance(result, Node):
+                self._select([result.name])
             return result
 
         result = outcome(self._session, carry_out)

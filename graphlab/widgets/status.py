@@ -26,6 +26,8 @@ class StatusLine(Panel):
         super()._edited()
 
     def _draw(self) -> list[Any]:
+        if self._message and self._message.tone == "progress":
+            return []
         edit = self._undone or (self._before[-1] if self._before else None)
         if edit is None:
             hint = "Click a node to inspect it, and right-click for more. Each edit shows here as Python."

@@ -64,6 +64,13 @@ def array_in(path: str) -> np.ndarray:
         raise EditError(f"Cannot read '{path}': it is no whole .npy file of numbers.") from error
 
 
+def inputs(text: str) -> Any:
+    """What `Session.run` takes, from a picture or a `.npy` file for each input, separated by semicolons."""
+    paths = [path.strip() for path in text.split(";") if path.strip()]
+    given = [array_in(path) if path.lower().endswith(".npy") else path for path in paths]
+    return given if len(given) > 1 else next(iter(given), None)
+
+
 def operand(text: str) -> Any:
     """Numbers, a `.npy` file, or else the name of a tensor."""
     try:

@@ -29,6 +29,11 @@ function adopt(editor: HTMLElement, root: HTMLElement, events: Events, signal: A
 export function listenToKeys(root: HTMLElement, events: Events, signal: AbortSignal): void {
   root.onkeydown = (event) => {
     if (event.key === "Escape") root.querySelector<HTMLElement>(".glp-cancel")?.click();
+    // JupyterLab cancels the event by which Enter would submit a form.
+    if (event.key === "Enter" && !event.isComposing && (event.target as Element).matches("input, textarea")) {
+      event.preventDefault();
+      (event.target as HTMLInputElement).form?.requestSubmit();
+    }
     onKey(event, events);
   };
   // A widget is rendered before it is put on the page. Its first size says that it has arrived.

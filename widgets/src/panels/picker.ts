@@ -67,7 +67,7 @@ export function Picker({ name, label, items, likely, changed }: PickerProps) {
         onClick: () => choose(each),
       },
       h("i", { class: "glp-swatch", style: { background: colour } }),
-      each,
+      h("div", {}, each),
       h("span", {}, note),
     ),
   ]);

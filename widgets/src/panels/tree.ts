@@ -1,7 +1,7 @@
 /** From the kernel's tree to elements. Strings only ever become text nodes, so names cannot be markup. */
 
 import { type ComponentChild, h } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Events } from "./events";
 import { Picker, type PickerProps } from "./picker";
 
@@ -17,33 +17,55 @@ function Soon({ ask }: { ask: () => void }) {
   return h("div", { class: "glp-soon", role: "progressbar", "aria-label": "Working" });
 }
 
-function Code({ text, label }: { text: string; label: string }) {
-  const block = useRef<HTMLPreElement>(null);
-  const [copied, setCopied] = useState<string | null>(null);
-  const copy = () => {
-    // A page that is served without HTTPS has no clipboard object, but may copy a selection.
-    if (block.current) getSelection()?.selectAllChildren(block.current);
-    if (!document.execCommand("copy")) return;
-    getSelection()?.removeAllRanges();
-    setCopied(text);
+/** `navigator.clipboard` is missing on a page that is served without HTTPS, as many Jupyter servers are. */
+function copy(text: string): boolean {
+  const fill = (event: ClipboardEvent) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+    event.stopImmediatePropagation();
   };
+  window.addEventListener("copy", fill, true);
+  const done = document.execCommand("copy");
+  window.removeEventListener("copy", fill, true);
+  return done;
+}
+
+function Code({ text, label }: { text: string; label: string }) {
+  const [copied, setCopied] = useState<string | null>(null);
+  // A line that wraps goes on below its own indentation.
+  const lines = text
+    .trimEnd()
+    .split("\n")
+    .map((line) => h("span", { style: `--indent:${line.search(/\S|$/) + 2}ch` }, `${line}\n`));
+  const onClick = () => copy(text) && setCopied(text);
   return h(
     "div",
     { class: "glp-code" },
-    h("pre", { ref: block }, text),
     h(
       "button",
-      { type: "button", class: "glp-button", "aria-label": label, onClick: copy },
+      { type: "button", class: "glp-button", "aria-label": label, onClick },
       copied === text ? "Copied" : "Copy",
     ),
+    h("pre", {}, lines),
   );
+}
+
+/** A refusal must not go unseen below the edge of the window. */
+function reveal(alert: HTMLElement | null): void {
+  queueMicrotask(() => {
+    if (alert?.closest(".graphlab-editor:focus-within")) alert.scrollIntoView({ block: "nearest" });
+  });
 }
 
 function focusFirstField(form: HTMLFormElement | null): void {
   // After Preact has put the form on the page.
   queueMicrotask(() => {
+    // Another view of the same editor opens the form too, and must not take the keys.
+    const elsewhere = document.activeElement?.closest(".graphlab-editor, .graphlab-panel");
+    if (elsewhere && !elsewhere.contains(form)) return;
     const first = form?.querySelector<HTMLElement>("input:not([type=hidden]), select, [type=submit]");
     first?.focus({ preventScroll: true });
+    if (first instanceof HTMLInputElement) first.select();
   });
 }
 
@@ -58,6 +80,7 @@ export function build(tree: Tree, events: Events): ComponentChild {
     return h(Picker, { ...(props as unknown as PickerProps), changed });
   }
   if (live) props.onChange = (event: Event) => events.tell(live, event.target as Element);
+  if (props.role === "alert") props.ref = reveal;
   if (tag === "form") {
     props.onSubmit = (event: Event) => {
       event.preventDefault();
