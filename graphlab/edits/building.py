@@ -123,7 +123,7 @@ def _attach(
     for elements in itertools.islice(itertools.product(*choices), _MOST_TRIES):
         inputs = [output(port, element) for port, element in enumerate(elements)]
         try:
-            op = catalogue.factory(operator.opset).create(operator.type, inputs, values)
+            op = guards.create(operator, inputs, values)
         except RuntimeError as error:
             first = first or (inputs, error)
         else:
@@ -143,7 +143,7 @@ def _on_unknown_shapes(operator: Operator, inputs: list[ov.Output], values: dict
         for each in inputs
     ]
     try:
-        op = catalogue.factory(operator.opset).create(operator.type, blanks, values)
+        op = guards.create(operator, blanks, values)
     except RuntimeError:
         return None
     for port, each in enumerate(inputs):

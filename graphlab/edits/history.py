@@ -1,5 +1,6 @@
 """The edits of a session: making one whole or not at all, undo and redo."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -7,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from graphlab.edits.draft import Draft
+from graphlab.edits.hazards import hazard
 from graphlab.edits.inference import Reach, touch_after, validate
 from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.lineage import Lineage, Origin, trace
@@ -34,6 +36,9 @@ class History:
         self._write_only = unread_variables(graph)
         self._draft: Draft | None = None
         self._observers: list[Callable[[], None]] = []
+        self._quiet = False
+        # Jupyter may handle a click on another thread while a cell runs. It must not join that cell's edit.
+        self._lock = threading.RLock()
 
     @cached_property
     def original(self) -> Graph:
@@ -72,8 +77,19 @@ class History:
         return stop
 
     def _notify(self) -> None:
-        for callback in list(self._observers):
+        for callback in [] if self._quiet else list(self._observers):
             callback()
+
+    @contextmanager
+    def notifying_once(self) -> Iterator[None]:
+        """Call the observers at the end of the block, and not after each edit, undo or redo in it."""
+        with self._lock:
+            before, self._quiet = self._quiet, True
+            try:
+                yield
+            finally:
+                self._quiet = before
+                self._notify()
 
     @contextmanager
     def edit(self, what: str, *, group: str | None = None) -> Iterator[Draft]:
@@ -82,9 +98,14 @@ class History:
         With `group`, it is a transaction of that name: the verbs inside join it, and mismatches count
         only at its end.
         """
+        with self._lock, self._drafting(what, group) as draft:
+            yield draft
+
+    @contextmanager
+    def _drafting(self, what: str, group: str | None) -> Iterator[Draft]:
         outermost = self._draft is None
         draft = self._draft or Draft(self.graph, self._together)
-        outputs = self._outputs() if outermost else {}
+        outputs, touched = (self._outputs(), self.graph.watch()) if outermost else ({}, set[str]())
         savepoint = len(draft.steps), len(draft.calls), len(draft.warnings)
         flags = draft.lenient, draft.despite_locks
         draft.lenient |= group is not None
@@ -93,7 +114,7 @@ class History:
             yield draft
             draft.prune()
             if outermost:
-                self._check(draft, outputs)
+                self._check(draft, outputs, touched)
             else:
                 draft.inference.settle_what_fits()
         except BaseException as error:
@@ -124,12 +145,18 @@ class History:
             for name in graph.results
         }
 
-    def _check(self, draft: Draft, outputs: dict[str, str]) -> None:
+    def _check(self, draft: Draft, outputs: dict[str, str], touched: set[str]) -> None:
         if not self.graph.results:
             raise Refusal("the model would have no outputs")
         drop_dead_state(draft, self._write_only)
-        if mismatch := draft.inference.settle():
+        mismatch, graph = draft.inference.settle(), self.graph
+        shapes = {name: graph.output((name, 0)).get_partial_shape() for name in graph.results if mismatch}
+        if [name for name, shape in shapes.items() if draft.drop_layout_unless_it_fits(name, shape)]:
+            mismatch = draft.inference.settle()
+        if mismatch:
             raise Refusal(mismatch.reason) from mismatch.cause
+        if reason := hazard(graph, touched, lambda: self.original):
+            raise Refusal(reason)
         changed = [
             f"{name!r} from {outputs[name]} to {now}"
             for name, now in self._outputs().items()
@@ -167,21 +194,19 @@ class History:
         if self._draft:
             raise EditError(f"Cannot {what} inside a transaction. Do it after the `with` block.")
 
-    def undo(self) -> Edit:
-        self.require_closed("undo")
-        if not self.edits:
-            raise EditError("Cannot undo: there are no edits.")
-        edit = self.edits[-1]
-        self._travel([step.inverse() for step in reversed(edit._steps)], self.edits, self.undone)
-        return edit
+    def undo(self) -> None:
+        with self._lock:
+            self.require_closed("undo")
+            if not self.edits:
+                raise EditError("Cannot undo: there are no edits.")
+            self._travel([step.inverse() for step in reversed(self.edits[-1]._steps)], self.edits, self.undone)
 
-    def redo(self) -> Edit:
-        self.require_closed("redo")
-        if not self.undone:
-            raise EditError("Cannot redo: nothing has been undone since the last edit.")
-        edit = self.undone[-1]
-        self._travel(list(edit._steps), self.undone, self.edits)
-        return edit
+    def redo(self) -> None:
+        with self._lock:
+            self.require_closed("redo")
+            if not self.undone:
+                raise EditError("Cannot redo: nothing has been undone since the last edit.")
+            self._travel(list(self.undone[-1]._steps), self.undone, self.edits)
 
     def _travel(self, steps: list[Step], source: list[Edit], target: list[Edit]) -> None:
         with uninterrupted():

@@ -8,19 +8,14 @@ from enum import IntEnum
 import networkx as nx
 import openvino as ov
 
-from graphlab.edits import catalogue
+from graphlab.edits import catalogue, guards
 from graphlab.edits.mismatch import explain
 from graphlab.errors import plain_reason
 from graphlab.graph.bodies import bodies
 from graphlab.graph.index import Entry, Graph, Ref
+from graphlab.graph.weights import FRAGILE
 
 _MOST_AXES = 64
-
-# Validating one of these again kills the process if its input has lost axes. A new twin only raises.
-_FRAGILE = frozenset(
-    {"Convolution", "GroupConvolution", "BinaryConvolution", "DeformableConvolution"}
-    | {"ConvolutionBackpropData", "GroupConvolutionBackpropData", "MaxPool", "AvgPool"}
-)
 
 
 class Reach(IntEnum):
@@ -91,13 +86,17 @@ class Inference:
         if not dirty and not self.stale:
             return None
         watched = {name: _outputs(graph.entries[name]) for name in _within_reach_of_values(graph, dirty)}
-        careful = self._ranks_changed or _is_fragile(graph)
+        unfit = any(guards.unfit(graph.entries[n].type, graph.entries[n].op.input_values()) for n in dirty)
+        careful = self._ranks_changed or unfit or _is_fragile(graph)
         mismatch = (Forecast(graph, dirty).run() if careful else None) or validate(graph)
         if mismatch or any(_outputs(graph.entries[name]) != old for name, old in watched.items()):
             self.reach = Reach.SHAPES
             touch_after(graph, dirty)
         if mismatch is None:
             self._dirty, self.stale, self._ranks_changed = set(), False, False
+        else:
+            # A later step may drop the nodes where the change began, and leave the mismatch.
+            self._dirty, self.stale = graph.downstream(dirty), True
         return mismatch
 
     def settle_what_fits(self) -> None:
@@ -108,7 +107,7 @@ class Inference:
                 # Values computed from shapes may be stale here, so this can fail where the twin did not.
                 try:
                     self.graph.entries[name].op.validate_and_infer_types()
-                except RuntimeError:
+                except guards.FAILURES:
                     continue
 
 
@@ -117,8 +116,12 @@ def _outputs(entry: Entry) -> list[tuple[ov.Type, ov.PartialShape]]:
 
 
 def _is_fragile(graph: Graph) -> bool:
-    pads = (entry.op.get_attributes() for entry in graph.entries.values() if entry.type in _FRAGILE)
-    return any(attributes.get("auto_pad", "").startswith("same") for attributes in pads)
+    kinds = FRAGILE | guards.RANK_SENSITIVE
+    return any(
+        entry.type not in FRAGILE or entry.op.get_attributes().get("auto_pad", "").startswith("same")
+        for entry in graph.entries.values()
+        if entry.type in kinds
+    )
 
 
 def _within_reach_of_values(graph: Graph, names: set[str]) -> set[str]:
@@ -145,19 +148,22 @@ def touch_after(graph: Graph, names: Iterable[str]) -> None:
 
 
 def validate(graph: Graph) -> Mismatch | None:
-    """Have OpenVINO infer the whole model, and then the loose nodes, which it does not see."""
+    """Have OpenVINO infer the whole model, and then the nodes that it leaves out."""
     try:
         graph.model.validate_nodes_and_infer_types()
-    except RuntimeError as error:
+    except guards.FAILURES as error:
         return _first_failure(graph.model.get_ordered_ops()) or Mismatch(plain_reason(error), error)
-    return _first_failure(graph.entries[name].op for name in graph.loose_order())
+    # Of an If with a constant condition, OpenVINO infers only the branch that is taken.
+    branches = [body for entry in graph.entries.values() if entry.type == "If" for body in bodies(entry.op)]
+    loose = [graph.entries[name].op for name in graph.loose_order()]
+    return _first_failure([*(op for body in branches for op in body.get_ordered_ops()), *loose])
 
 
 def _first_failure(ops: Iterable[ov.Node]) -> Mismatch | None:
     for op in ops:
         try:
             op.validate_and_infer_types()
-        except RuntimeError as error:
+        except guards.FAILURES as error:
             inside = _first_failure(inner for body in bodies(op) for inner in body.get_ordered_ops())
             return inside or Mismatch(explain(op, op.input_values(), error), error)
     return None
@@ -195,8 +201,7 @@ class Forecast:
                 continue
             inputs = [self._twins[ref] if ref in self._twins else graph.output(ref) for ref in entry.sources]
             try:
-                create = catalogue.factory(operator.opset).create
-                twin = adjust(entry, inputs) or create(entry.type, inputs, entry.op.get_attributes())
+                twin = adjust(entry, inputs) or guards.create(operator, inputs, entry.op.get_attributes())
             except RuntimeError as error:
                 first = first or Mismatch(explain(entry.op, inputs, error), error)
                 if not self._always:
