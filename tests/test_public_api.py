@@ -43,7 +43,24 @@ def test_a_session_has_exactly_the_promised_members():
     assert {name for name in dir(gl.example()) if not name.startswith("_")} == set(SESSION.split())
 
 
-@pytest.mark.parametrize("value", public_objects())
+def test_the_values_that_a_session_gives_have_their_promised_members():
+    s = gl.example()
+    promised = [
+        (s["conv1"], "name type version attrs inputs outputs scope parent frozen"),
+        (s.inputs[0], "name node index dtype shape nbytes consumers value"),
+        (s.subgraph(["conv1"]), "nodes inputs outputs"),
+        (
+            s.normalizations[0],
+            "nodes inputs outputs kind frozen input channel_order mean std exact apply code",
+        ),
+        (s.compare(), "equal max_error outputs first_divergence"),
+        (s.diff(), "added removed changed"),
+    ]
+    for value, members in promised:
+        assert set(members.split()) <= set(dir(value)), type(value)
+
+
+@pytest.mark.parametrize("value", list(public_objects()))
 def test_a_public_name_has_a_docstring_with_an_example(value):
     assert ">>>" in (value.__doc__ or "")
 
