@@ -12,7 +12,7 @@ import torch
 from openvino.preprocess import PrePostProcessor
 
 from graphlab.errors import EditError, LoadError, plain_reason
-from graphlab.graph.dtypes import shape_of, spell_output, type_name
+from graphlab.graph.dtypes import Shape, shape_of, spell_output, type_name
 from graphlab.pytorch.elements import HELD
 from graphlab.pytorch.preserving import convert_with_all_weights
 
@@ -61,11 +61,7 @@ def convert_block(module: torch.nn.Module, inputs: Sequence[ov.Output]) -> ov.Mo
     failures = []
     for size in TRIAL_SIZES if any(None in shape[1:] for shape in shapes if shape) else TRIAL_SIZES[:1]:
         example = tuple(
-            torch.zeros(
-                [(size if axis else 2) if own is None else own for axis, own in enumerate(shape or ())],
-                dtype=dtype if kind and kind.is_floating_point else kind,
-                device=device,
-            )
+            _sample(shape or (), size).to(device, dtype if kind and kind.is_floating_point else kind)
             for shape, kind in zip(shapes, kinds, strict=True)
         )
         try:
@@ -73,6 +69,12 @@ def convert_block(module: torch.nn.Module, inputs: Sequence[ov.Output]) -> ov.Mo
         except _Untraceable as error:
             failures.append(error)
     raise EditError(f"{refusal}: {failures[0]}.") from failures[0].__cause__
+
+
+def _sample(shape: Shape, size: int) -> torch.Tensor:
+    """Values from 0 up to 1, which as integers are all 0, and so fit as indices too."""
+    sizes = [(size if axis else 2) if own is None else own for axis, own in enumerate(shape)]
+    return torch.rand(sizes, generator=torch.Generator().manual_seed(0))
 
 
 class _Untraceable(Exception):
@@ -150,7 +152,9 @@ def _as_tensors(example: Any) -> Any:
 def _in_order(model: ov.Model, example: Any) -> list[Any]:
     """The example's tensors in the order of the model's inputs."""
     if isinstance(example, dict):
-        return [next((example[name] for name in x.get_names() if name in example), None) for x in model.inputs]
+        return [
+            next((example[name] for name in x.get_names() if name in example), None) for x in model.inputs
+        ]
     return _leaves(example)
 
 

@@ -1,6 +1,7 @@
 """Operators that have no PyTorch form, run by OpenVINO inside the module."""
 
-import io
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -51,11 +52,10 @@ class InOpenVINO(nn.Module):
         return repr(self.model.get_friendly_name())
 
     def __getstate__(self) -> dict[str, Any]:
-        xml, weights = io.BytesIO(), io.BytesIO()
-        manager = ov.passes.Manager()
-        manager.register_pass(ov.passes.Serialize(xml, weights))
-        manager.run_passes(self.model)
-        return {**super().__getstate__(), "model": (xml.getvalue(), weights.getvalue()), "compiled": None}
+        with TemporaryDirectory() as folder:
+            ov.save_model(self.model, Path(folder, "op.xml"), compress_to_fp16=False)
+            files = [Path(folder, name).read_bytes() for name in ("op.xml", "op.bin")]
+        return {**super().__getstate__(), "model": files, "compiled": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__({**state, "model": ov.Core().read_model(*state["model"])})

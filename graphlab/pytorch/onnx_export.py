@@ -128,7 +128,7 @@ def _quietly() -> Iterator[None]:
 def _refusal(error: BaseException | None) -> ExportError:
     while error and error.__cause__:
         error = error.__cause__
-    if "DataDependent" in type(error).__name__:
+    if "DataDependent" in type(error).__name__ or "SymInt" in str(error):
         reason = "a shape, an axis or the course of a loop depends on the values of a tensor"
     else:
         reason = plain_reason(Exception(str(error).partition("\n\n")[0]))[:300]

@@ -34,14 +34,10 @@ def convert_with_all_weights(
             if op.data.flat[0] == op.data.flat[-1] and op.data.min() == op.data.max():
                 uniform[op.data.flat[0]].append(op)
         holders = {name: uniform[value] for name, value in telltales.items()}
-        whole = {
-            name: parameter
-            for name, parameter in blank.items()
-            if sum(op.data.size for op in holders[name]) == parameter.numel()
-        }
+        whole = {name: parameter for name, parameter in blank.items() if _hold_all(holders[name], parameter)}
         if len(whole) == len(blank):
             for name, constants in holders.items():
-                _refill(constants, name, blank[name].flatten()[0].item())
+                _refill(constants, name, blank[name])
             # A telltale may also have been merged into another constant, where it cannot be found.
             if is_faithful(model):
                 return _named(model, module)
@@ -51,12 +47,16 @@ def convert_with_all_weights(
 
 
 def _blank_parameters(module: nn.Module) -> dict[str, nn.Parameter]:
-    folded = {id(p) for part in module.modules() if "BatchNorm" in type(part).__name__ for p in part.parameters()}
+    folded = {
+        id(p) for part in module.modules() if "BatchNorm" in type(part).__name__ for p in part.parameters()
+    }
     return {
         name: parameter
         for name, parameter in module.named_parameters()
         if parameter.dtype == torch.float32 and parameter.numel() and not parameter.is_meta
-        if id(parameter) not in folded and (first := parameter.flatten()[0]) in (0, 1) and (parameter == first).all()
+        if id(parameter) not in folded
+        and (first := parameter.flatten()[0]) in (0, 1)
+        and (parameter == first).all()
     }
 
 
@@ -77,26 +77,54 @@ def _float_constants(model: ov.Model) -> list[ov.Node]:
     return [op for op in constants if op.get_element_type() == ov.Type.f32 and op.get_byte_size()]
 
 
-def _refill(constants: list[ov.Node], name: str, value: float) -> None:
-    for old in constants:
-        new = ov.op.Constant(np.full(tuple(old.get_output_shape(0)), value, np.float32))
-        for reader in old.output(0).get_target_inputs():
-            reader.replace_source_output(new.output(0))
-        new.set_friendly_name(f"self.{name}" if len(constants) == 1 else old.get_friendly_name())
+def _hold_all(constants: list[ov.Node], parameter: nn.Parameter) -> bool:
+    """Whether the constants are the parts of the parameter, or copies of the whole."""
+    sizes = [op.data.size for op in constants]
+    return sum(sizes) == parameter.numel() or set(sizes) == {parameter.numel()}
+
+
+def _refill(constants: list[ov.Node], name: str, parameter: nn.Parameter) -> None:
+    value = parameter.flatten()[0].item()
+    fresh = [ov.op.Constant(np.full(old.data.shape, value, np.float32)) for old in constants]
+    for old, new in zip(constants, fresh, strict=True):
+        new.set_friendly_name(old.get_friendly_name())
+        _move_readers(old, new)
+    if constants[0].data.size == parameter.numel():
+        _tie(fresh, name)
+
+
+def _tie(copies: list[ov.Node], name: str) -> None:
+    """The converter copies a bias for each call of its layer, and the copies would train apart."""
+    first, *others = copies
+    first.set_friendly_name(f"self.{name}")
+    for copy in others:
+        shape = np.array(copy.data.shape, np.int64)
+        _move_readers(
+            copy, first if copy.data.shape == first.data.shape else ov.opset13.reshape(first, shape, False)
+        )
+
+
+def _move_readers(old: ov.Node, new: ov.Node) -> None:
+    for reader in old.output(0).get_target_inputs():
+        reader.replace_source_output(new.output(0))
 
 
 def _named(model: ov.Model, module: nn.Module) -> ov.Model:
-    """Gives each constant that holds a parameter that parameter's name."""
-    constants = _float_constants(model)
-    taken = {op.get_friendly_name() for op in constants}
-    unnamed: dict[tuple[int, bytes], list[ov.Node]] = {}
-    for op in constants:
-        if not op.get_friendly_name().startswith("self."):
-            unnamed.setdefault((op.data.size, op.data.ravel()[:_GLIMPSE].tobytes()), []).append(op)
+    """Names the constants that hold a parameter after it, where their values leave no doubt."""
+    constants, parameters = defaultdict(list), defaultdict(list)
+    for op in _float_constants(model):
+        constants[_glimpse(op.data)].append(op)
     for name, parameter in module.named_parameters():
-        if f"self.{name}" not in taken and parameter.dtype == torch.float32:
-            values = parameter.detach().flatten().cpu().numpy()
-            alike = unnamed.get((values.size, values[:_GLIMPSE].tobytes()), [])
-            if len(alike) == 1 and np.array_equal(alike[0].data.ravel(), values):
-                alike.pop().set_friendly_name(f"self.{name}")
+        if parameter.dtype == torch.float32:
+            values = parameter.detach().cpu().numpy()
+            parameters[_glimpse(values)].append((name, values))
+    for glimpse, ((name, values), *rivals) in parameters.items():
+        if not rivals and values.size and values.min() != values.max():
+            own = [op for op in constants[glimpse] if np.array_equal(op.data.ravel(), values.ravel())]
+            if own and sum(op.get_friendly_name().startswith("self.") for op in own) < 2:
+                _tie(own, name)
     return model
+
+
+def _glimpse(values: np.ndarray) -> tuple[int, bytes]:
+    return values.size, values.flat[:_GLIMPSE].tobytes()

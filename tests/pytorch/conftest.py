@@ -182,7 +182,10 @@ def flow():
         ]
 
     def scanning(stride):
-        x, first = ops.parameter([2, -1, 3], np.float32, name="x"), ops.parameter([2, 1, 3], np.float32, name="first")
+        x, first = (
+            ops.parameter([2, -1, 3], np.float32, name="x"),
+            ops.parameter([2, 1, 3], np.float32, name="first"),
+        )
         item, hidden, matrix = (ops.parameter(shape, np.float32) for shape in ([2, 1, 3], [2, 1, 3], [3, 3]))
         new = ops.tanh(ops.add(item, ops.matmul(hidden, matrix, False, False)))
         node = ops.tensor_iterator()

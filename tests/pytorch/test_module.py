@@ -129,7 +129,10 @@ def test_compressed_weights_train_as_floats(element, judge):
 
 
 def test_epsilons_exponents_statistics_and_ranges_are_buffers():
-    x, vectors = ops.parameter([-1, 3], np.float32), np.random.default_rng(0).uniform(1, 2, (6, 3)).astype("f")
+    x, vectors = (
+        ops.parameter([-1, 3], np.float32),
+        np.random.default_rng(0).uniform(1, 2, (6, 3)).astype("f"),
+    )
     y = ops.batch_norm_inference(ops.relu(x), *vectors[:4], 1e-3)
     y = ops.fake_quantize(y, -vectors[4], vectors[5], np.float32(-3), np.float32(3), 256)
     y = ops.add(ops.power(y, np.float32(2)), np.float32(1e-5))

@@ -16,7 +16,9 @@ def reduction(method: str) -> Writer:
         axes, keep, shape = op.known(1), op.attrs["keep_dims"], op.shape(0)
         # PyTorch refuses the maximum over an axis that turns out to be empty.
         filled = shape and axes is not None and None not in [shape[axis] for axis in axes.flat]
-        plain = is_float(op.element(0)) and (method in ("sum", "mean") or (method in ("amax", "amin") and filled))
+        plain = is_float(op.element(0)) and (
+            method in ("sum", "mean") or (method in ("amax", "amin") and filled)
+        )
         if plain and axes is not None and axes.size and shape and 0 not in shape:
             distinct = list(dict.fromkeys(axes.ravel().tolist()))
             return f"{op[0]}.{method}({distinct}{', keepdim=True' if keep else ''})"
