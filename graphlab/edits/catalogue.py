@@ -42,6 +42,7 @@ _SPECIFIED: dict[tuple[str, str], Any] = {
     ("ROIPooling", "output_size"): [0, 0],
     ("RegionYolo", "do_softmax"): True,
     ("RegionYolo", "mask"): [],
+    ("Xor", "auto_broadcast"): "numpy",
 }
 _SPELLINGS = {"SORT_INDICES": "index", "SORT_VALUES": "value", "XNOR_POPCOUNT": "xnor-popcount"}
 _ENUM_OF = {"AutoBroadcastSpec": "AutoBroadcastType", "BroadcastModeSpec": "BroadcastType"}
@@ -232,7 +233,7 @@ def _attribute(
     else:
         value = {bool: "bool", int: "int", float: "float"}.get(type(placeholder), "str")  # type: ignore[assignment]
 
-    written = next((each.default for each in given if each.default), None)
+    written = next((each.default for each in given if each.default and not each.default.endswith("()")), None)
     # A struct of attributes holds real defaults, and a class's own members only placeholders.
     in_struct = not given and any(
         not each.name.startswith("m_") and (each.default or many) for each in fields

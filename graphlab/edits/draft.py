@@ -18,6 +18,7 @@ from graphlab.edits.steps import (
     Detach,
     Mark,
     Rename,
+    SetLayout,
     SetMembers,
     SetNames,
     SetParameter,
@@ -169,8 +170,20 @@ class Draft:
         before = op.get_element_type(), ov.PartialShape(op.get_partial_shape())
         after = before[0] if element is None else element, before[1] if shape is None else shape
         if before != after:
+            self.drop_layout_unless_it_fits(name, after[1])
             self.inference.retyped(name, same_rank=before[1].rank == after[1].rank)
             self.do(SetParameter(before, after, name))
+
+    def drop_layout_unless_it_fits(self, name: str, shape: ov.PartialShape) -> bool:
+        """OpenVINO refuses an input or output whose layout, such as NCHW, has another number of axes."""
+        layout = self.graph.entries[name].op.get_layout()
+        try:
+            ov.op.Parameter(ov.Type.f32, shape).set_layout(layout)
+        except RuntimeError:
+            self.do(SetLayout(layout, ov.Layout(), name))
+            self.warnings.append(f"The layout {layout} no longer fits, and was dropped.")
+            return True
+        return False
 
     def members(self, kind: str) -> list[str]:
         """The names of the model's Parameters, Results or sinks, by `"parameter"`, `"result"` or `"sink"`."""
@@ -214,8 +227,6 @@ class Draft:
 
     def require_no_cycle(self, operands: Iterable[Ref], readers: Iterable[str]) -> None:
         """Refuse if `readers`, which are about to depend on the operands, are among what these depend on."""
-        entries = self.graph.entries
-        names = [name for name, _ in operands if entries[name].sources]
-        if names and (looped := self.graph.upstream(names).intersection(readers)):
+        if looped := self.graph.upstream(name for name, _ in operands).intersection(readers):
             first = self.graph.sorted(looped)[0]
             raise Refusal(f"{first!r} would depend on its own output, which makes a cycle")

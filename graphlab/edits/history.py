@@ -199,7 +199,9 @@ class History:
             self.require_closed("undo")
             if not self.edits:
                 raise EditError("Cannot undo: there are no edits.")
-            self._travel([step.inverse() for step in reversed(self.edits[-1]._steps)], self.edits, self.undone)
+            self._travel(
+                [step.inverse() for step in reversed(self.edits[-1]._steps)], self.edits, self.undone
+            )
 
     def redo(self) -> None:
         with self._lock:

@@ -95,7 +95,12 @@ class SetLayout(Change):
     name: str
 
     def apply(self, graph: Graph) -> None:
-        graph.entries[self.name].op.set_layout(self.after)
+        # `set_layout` checks against the present shape, which during an undo is still to be inferred.
+        holder = ov.op.Parameter(ov.Type.f32, ov.PartialShape.dynamic())
+        holder.set_layout(self.after)
+        graph.entries[self.name].op.set_layout(ov.Layout())
+        for key, value in holder.output(0).get_rt_info().items():
+            graph.output((self.name, 0)).set_rt_info(value, key)
         graph.touch(self.name)
 
 

@@ -72,6 +72,8 @@ class Graph:
         self._watchers: list[weakref.ref[Touched]] = []
         self._memo: dict[Hashable, Any] = {}
 
+        # OpenVINO parses metadata when it is first read, and saves it differently from then on.
+        list(model.get_rt_info().items())
         ops = list(all_ops(model))
         if len(ops) > MAX_OPERATORS:
             raise LoadError(f"Cannot open a model of {len(ops):,} operators: the limit is {MAX_OPERATORS:,}.")

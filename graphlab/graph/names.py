@@ -73,8 +73,10 @@ def meaning(graph: Graph, text: str) -> Meaning | None:
     name, _, index = text.rpartition(":")
     if index.isdecimal() and is_node(graph, name) and int(index) < len(graph.outputs(name)):
         return Meaning(name, int(index))
-    ref = tensor_names(graph).get(text)
-    return Meaning(*ref) if ref else None
+    if ref := tensor_names(graph).get(text):
+        return Meaning(*ref)
+    result = {f"output_{number}": each for number, each in enumerate(graph.results)}.get(text)
+    return Meaning(*graph.entries[result].sources[0], result) if result else None
 
 
 def not_found(graph: Graph, text: str) -> NotFoundError:
@@ -93,6 +95,12 @@ def spell_node(graph: Graph, name: str) -> str:
     """A string that means this node, even where a model output has the same name."""
     found = interface(graph).get(name)
     return name if found is None or found.node == name else f"{name}:0"
+
+
+def spell_result(graph: Graph, result: str) -> str:
+    """A string that means this model output, even where an input or another output has its name."""
+    name = output_name(graph, result)
+    return name if interface(graph)[name].result == result else f"output_{graph.results.index(result)}"
 
 
 def spell_tensor(graph: Graph, ref: Ref) -> str:

@@ -8,6 +8,12 @@ import openvino as ov
 
 from graphlab.graph.dtypes import holding_dtype, numpy_dtype
 
+FRAGILE = frozenset(
+    {"Convolution", "GroupConvolution", "BinaryConvolution", "DeformableConvolution"}
+    | {"ConvolutionBackpropData", "GroupConvolutionBackpropData", "MaxPool", "AvgPool"}
+)
+"""Validating one of these again kills the process if its input has lost axes. A new twin only raises."""
+
 
 class Stage(IntEnum):
     """How far along a decompression chain an operator is."""
@@ -101,6 +107,9 @@ def _evaluate(op: ov.Node, index: int) -> ov.Tensor | None:
         if part.get_type_name() == "Constant":
             known[part.get_instance_id()] = [part.get_tensor_view()]
             continue
+        # In a transaction shapes may be stale, and `evaluate` would write past the end of its output.
+        if part.get_type_name() in FRAGILE or not _is_valid(part):
+            return None
         inputs = [known[s.get_node().get_instance_id()][s.get_index()] for s in part.input_values()]
         outputs = [
             ov.Tensor(out.get_element_type(), out.get_shape() if out.get_partial_shape().is_static else [0])
@@ -113,6 +122,14 @@ def _evaluate(op: ov.Node, index: int) -> ov.Tensor | None:
             return None
         known[part.get_instance_id()] = outputs
     return known[op.get_instance_id()][index]
+
+
+def _is_valid(op: ov.Node) -> bool:
+    try:
+        op.validate_and_infer_types()
+    except RuntimeError:
+        return False
+    return True
 
 
 def _widen(tensor: ov.Tensor) -> ov.Tensor | None:

@@ -18,7 +18,7 @@ from graphlab.edits.outputs import (
 from graphlab.edits.refusal import Refusal
 from graphlab.graph import lookup
 from graphlab.graph.index import Graph
-from graphlab.graph.names import input_name, interface, output_name, spell_node, spell_tensor
+from graphlab.graph.names import input_name, interface, output_name, spell_result, spell_tensor
 
 
 def rename(history: History, target: Any, name: str) -> None:
@@ -32,16 +32,12 @@ def rename(history: History, target: Any, name: str) -> None:
     old = output_name(graph, result) if result else input_name(graph, node) if is_input else node
     with history.edit(f"rename {old!r} to {name!r}") as draft:
         draft.mention(node)
-        shadowed = not result and not is_input and node in interface(graph)
+        shadowed = not is_input and node in interface(graph)
         draft.record(
-            "rename",
-            f"{node}:0"
-            if shadowed
-            else spell_node(graph, node)
-            if is_input and interface(graph)[old].result
-            else old,
-            name,
+            "rename", spell_result(graph, result) if result else f"{node}:0" if shadowed else old, name
         )
+        if name == old and len(graph.output((result or node, 0)).get_names()) < 2:
+            return
         if result:
             ref = graph.entries[result].sources[0]
             passes = graph.entries[node].type == "Parameter"
@@ -95,5 +91,5 @@ def remove_output(history: History, output: Any) -> None:
         if len(graph.results) == 1 and not draft.lenient:
             raise Refusal("it is the only one. Add another output first, or use cut")
         draft.mention(graph.entries[result].sources[0][0])
-        draft.record("remove_output", name)
+        draft.record("remove_output", spell_result(graph, result))
         set_outputs(draft, [each for each in graph.results if each != result])

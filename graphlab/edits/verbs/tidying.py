@@ -4,6 +4,7 @@ import numpy as np
 
 from graphlab.edits.draft import Draft
 from graphlab.edits.history import History
+from graphlab.edits.refusal import Refusal
 from graphlab.edits.verbs.replacing import take_over
 from graphlab.graph.handles import tensor_bytes
 from graphlab.graph.index import Graph, Ref
@@ -16,6 +17,8 @@ _ALWAYS_FOLDED = 1 << 16
 def fold_constants(history: History) -> None:
     graph = history.graph
     with history.edit("fold the constants") as draft:
+        if mismatch := draft.inference.settle():
+            raise Refusal(mismatch.reason) from mismatch.cause
         draft.record("fold_constants")
         for name in list(graph.everything()):
             entry = graph.entries.get(name)

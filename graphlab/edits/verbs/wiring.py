@@ -16,7 +16,7 @@ from graphlab.edits.verbs.replacing import take_over
 from graphlab.graph import lookup
 from graphlab.graph.handles import Node, Subgraph
 from graphlab.graph.index import TOP, Ref
-from graphlab.graph.names import output_name, spell_node, spell_tensor
+from graphlab.graph.names import spell_node, spell_result, spell_tensor
 
 
 def insert(
@@ -35,7 +35,7 @@ def insert(
         except Refusal as cycle:
             raise Refusal(f"{cycle}. Name the readers that should move with before=") from None
         spelt = [
-            output_name(graph, n) if is_output(graph, n) else spell_node(graph, n) for n in dict(readers)
+            spell_result(graph, n) if is_output(graph, n) else spell_node(graph, n) for n in dict(readers)
         ]
         options = {} if before is None else {"before": spelt[0] if len(spelt) == 1 else spelt}
         made = recipe.make(draft, resolved, inputs, attrs, graph.entries[ref[0]].place)
