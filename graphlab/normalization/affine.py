@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from graphlab.graph.index import Entry, Ref
-from graphlab.normalization.probe import ARITHMETIC, RESHAPES, Probe
+from graphlab.normalization.probe import ARITHMETIC, CONVOLUTIONS, RESHAPES, Probe
 
 SCALES = frozenset({"Multiply", "Divide"})
 SHIFTS = frozenset({"Add", "Subtract"})
@@ -21,22 +21,14 @@ class Step(NamedTuple):
     """The axes, counted from the end, along which the numbers vary."""
 
 
-def is_learned(probe: Probe, ref: Ref) -> bool:
-    """Whether a tensor is a constant, or one put in a shape that is worked out at run time."""
-    entry = probe.maker(ref)
-    shapes = entry.type in RESHAPES or entry.type in ("Broadcast", "ConvertLike")
-    return entry.constant or (shapes and is_learned(probe, entry.sources[0]))
-
-
 def as_step(probe: Probe, entry: Entry) -> Step | None:
-    if entry.type not in ARITHMETIC:
+    operands = probe.operands(entry) if entry.type in ARITHMETIC else None
+    if not operands or (entry.type == "Subtract" and operands[0] != entry.sources[0]):
         return None
-    source, numbers = entry.sources
-    if not is_learned(probe, numbers):
-        if entry.type not in ("Add", "Multiply") or not is_learned(probe, source):
-            return None
-        source, numbers = numbers, source
-    shape = probe.shape(probe.constant(numbers) or numbers)
+    source, numbers = operands
+    while (maker := probe.maker(numbers)).type == "Broadcast":
+        numbers = maker.sources[0]
+    shape = probe.shape(numbers)
     if shape is None:
         return None
     return Step(entry, source, frozenset(axis for axis in range(-len(shape), 0) if shape[axis] != 1))
@@ -77,24 +69,34 @@ def affine_after(probe: Probe, ref: Ref, normalized: Collection[int]) -> Affine:
     return Affine(names, ref, along)
 
 
+def _centres(probe: Probe, shift: Step) -> bool:
+    """False for a layer's bias, which a layer scale may follow, and for the zero point of whole numbers."""
+    maker = probe.maker(shift.source)
+    while maker.type in RESHAPES or maker.type in ("Transpose", "FakeQuantize"):
+        maker = probe.maker(maker.sources[0])
+    return maker.type not in CONVOLUTIONS and maker.type not in ("MatMul", "Einsum", "Convert")
+
+
 def batch_norm_at(probe: Probe, entry: Entry) -> list[str] | None:
-    """A per-channel scale and then shift, with the `(x - mean) / std` before them if that is spelt out."""
+    """A per-channel scale and then shift, or `(x - mean) / std`, or the second and then the first."""
     scale = as_step(probe, entry)
-    if not scale or len(scale.along) != 1 or not (found := next_step(probe, (entry.name, 0), SHIFTS)):
-        return None
-    shift, names = found
-    rank = probe.rank(scale.source) or 0
-    real = entry.op.get_output_element_type(0).is_real()
-    if shift.along != scale.along or rank < 2 or not real or not scale.along <= {-1, 1 - rank}:
-        return None
-    if (probe.shape(scale.source) or ())[min(scale.along)] == 1:
+    if not scale or len(scale.along) != 1:
         return None
 
     def before(step: Step, types: Collection[str]) -> Step | None:
         earlier = as_step(probe, maker) if (maker := probe.maker(step.source)).type in types else None
         return earlier if earlier and earlier.along == step.along and probe.only_reader(step.source) else None
 
-    divide = before(scale, SCALES)
-    # With a single scale, an Add before it is the bias of a convolution.
-    centre = before(divide, SHIFTS) if divide else before(scale, ["Subtract"])
-    return [step.entry.name for step in (centre, divide, scale) if step] + names
+    shift, after = next_step(probe, (entry.name, 0), SHIFTS) or (None, [])
+    if shift and shift.along == scale.along:
+        divide = before(scale, SCALES)
+        # With a single scale, an Add before it is the bias of a convolution.
+        centre = before(divide, SHIFTS) if divide else before(scale, ["Subtract"])
+        names = [step.entry.name for step in (centre, divide, scale) if step] + after
+    elif (centre := before(scale, SHIFTS)) and (entry.type == "Divide" or _centres(probe, centre)):
+        names = [centre.entry.name, entry.name]
+    else:
+        return None
+    shape, (axis,) = probe.shape(scale.source) or (), scale.along
+    per_channel = len(shape) > 1 and axis in (-1, 1 - len(shape)) and shape[axis] != 1
+    return names if per_channel and entry.op.get_output_element_type(0).is_real() else None

@@ -80,11 +80,11 @@ def _from_constants(probe: Probe, link: Link, labels: Labels) -> Iterator[Channe
     if link.entry.type == "BatchNormInference" and len(labels) > 1 and labels[1]:
         yield Channels(labels[1], (probe.shape(link.entry.sources[-1]) or (None,))[0])
     elif link.entry.type in ARITHMETIC and (operands := probe.operands(link.entry)):
-        values = probe.value(operands[1])
+        values = probe.given(operands[1])
         axes = [] if values is None else varying(values)
         if values is not None and len(axes) == 1 and -axes[0] <= len(labels) and labels[axes[0]]:
             yield Channels(labels[axes[0]], values.shape[axes[0]])
-    elif link.role == "join" and any(step.role == "arithmetic" for strand in link.strands for step in strand):
+    elif link.role == "join" and link.does("arithmetic"):
         yield from _from_selection(probe, link, labels)
 
 
@@ -95,4 +95,4 @@ def _from_selection(probe: Probe, link: Link, labels: Labels) -> Iterator[Channe
         chosen = link.chosen
         axes = list(chosen) if chosen and not any(pick.drops for pick in chosen.values()) else []
     if len(axes) == 1 and labels[axes[0]] and (shape := probe.shape(link.output)):
-        yield Channels(labels[axes[0]], shape[axes[0]] or len(link.strands) or None)
+        yield Channels(labels[axes[0]], shape[axes[0]])

@@ -13,7 +13,7 @@ def is_real(probe: Probe, link: Link) -> bool:
     return bool(element.is_real() or element.is_dynamic())
 
 
-def selected(probe: Probe, link: Link, place: int | None, width: int | None) -> list[int] | None:
+def selected_channels(probe: Probe, link: Link, place: int | None, width: int | None) -> list[int] | None:
     """The channels that a link takes, if it selects from them alone. `place` counts from the last axis."""
     if link.chosen is None or place is None or not width:
         return None
@@ -72,7 +72,7 @@ def _strand(
             flat = not flat
         elif link.chosen == {}:
             continue
-        elif link.chosen and not flat and (positions := selected(probe, link, place, formula.width)):
+        elif link.chosen and not flat and (positions := selected_channels(probe, link, place, formula.width)):
             after, flat = formula.pick(positions), any(pick.drops for pick in link.chosen.values())
         if after is None:
             return None
@@ -106,7 +106,7 @@ def _vectors(probe: Probe, link: Link, place: int | None) -> list[np.ndarray] | 
     for ref in entry.sources:
         if ref == link.source:
             continue
-        values = probe.value(probe.constant(ref) or ref)
+        values = probe.given(ref)
         if values is None or not values.size:
             return None
         if entry.type == "BatchNormInference":

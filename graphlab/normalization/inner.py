@@ -27,7 +27,7 @@ def match_at(probe: Probe, anchor: Entry) -> Match | None:
     """The normalization around a node whose type is in `ANCHORS`. Matches may overlap."""
     if anchor.type in SCALES:
         names = batch_norm_at(probe, anchor)
-        return Match("batch", tuple(names)) if names else None
+        return Match("batch", with_shapes(probe, names)) if names else None
     if anchor.type in _COMPLETE:
         return Match(_COMPLETE[anchor.type], with_shapes(probe, [anchor.name]))
     core = core_at(probe, anchor) if anchor.type in _ROOTS else _operator(probe, anchor)

@@ -9,7 +9,7 @@ from graphlab.graph.dtypes import numpy_dtype, type_name
 from graphlab.graph.index import Graph, Ref
 from graphlab.graph.names import input_name
 from graphlab.normalization.channels import find_channels
-from graphlab.normalization.effects import is_real, plain_quantizer, selected, through
+from graphlab.normalization.effects import is_real, plain_quantizer, selected_channels, through
 from graphlab.normalization.formula import Formula, Quantize
 from graphlab.normalization.links import Link, Run, follow, input_labels, is_layer
 from graphlab.normalization.probe import Probe
@@ -111,7 +111,7 @@ def _compose(probe: Probe, parameter: str, run: Run, formula: Formula, *, may_re
             exact = exact and (link.entry.type != "Interpolate" or is_real(probe, link))
             if place is None or not link.chosen or place + len(labels) not in link.chosen:
                 continue
-            positions = selected(probe, link, place, formula.width)
+            positions = selected_channels(probe, link, place, formula.width)
             if positions == list(range(formula.width or 0)):
                 continue
             drops = link.chosen[place + len(labels)].drops
@@ -120,10 +120,11 @@ def _compose(probe: Probe, parameter: str, run: Run, formula: Formula, *, may_re
                 continue
             after: Formula | None = formula.pick(positions)
         else:
-            for quantize in waiting.values():
-                formula = formula.then(quantize)
-            taken.update(waiting)
-            waiting = {}
+            if link.does("arithmetic") or link.does("quantize"):
+                for quantize in waiting.values():
+                    formula = formula.then(quantize)
+                taken.update(waiting)
+                waiting = {}
             after = through(probe, link, formula, place, narrow=narrow)
         if after is None or (after.width != formula.width and not may_resize):
             break
@@ -140,7 +141,7 @@ def _is_permutation(positions: list[int] | tuple[int, ...], count: int | None) -
 
 
 def _can_end(probe: Probe, link: Link, formula: Formula) -> bool:
-    if any(step.role == "arithmetic" for strand in (*link.strands, [link]) for step in strand):
+    if link.does("arithmetic"):
         return is_real(probe, link)
     return link.role != "quantize" and _is_permutation(formula.picked or (), formula.channels)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from graphlab.graph.dtypes import type_name
 from graphlab.graph.index import Entry, Ref
+from graphlab.normalization.effects import selected_channels
 from graphlab.normalization.inputs import Chain
 from graphlab.normalization.links import Link, Run, follow
 from graphlab.normalization.movement import carry, pads
@@ -46,8 +47,8 @@ def way_to_layers(probe: Probe, chain: Chain) -> tuple[Run, str | None]:
         rest = follow(probe, (pad.name, 0), labels)
         link = Link("move", pad, run.end, (pad.name, 0))
         run, padded = Run([*run.links, link, *rest.links], run.labels + rest.labels, *rest[2:]), pad.name
-    for link in run.links[chain.length :]:
-        if link.role not in ("move", "convert"):
+    for link in run.links:
+        if link.role not in ("move", "convert") and link.output not in chain.taken:
             raise Obstacle(f"{link.entry.name!r}, a {link.entry.type}, comes before the first weights")
     return run, padded
 
@@ -84,13 +85,13 @@ def _features(
     formula, order = chain.formula, chain.formula.order
     if not order and all(np.all(part == part[0]) for part in formula.overall):
         return np.zeros(count, int), np.arange(count)
-    staying = [
-        (link, labels)
-        for link, labels in zip(run.links, run.labels, strict=False)
-        if link.role == "move" and link.output not in chain.taken
-    ]
     permutes = sorted(order or range(formula.width or 0)) == list(range(formula.channels or 0))
-    selected = any(labels[at] == formula.axis for link, labels in staying for at in link.chosen or ())
+    selected = any(
+        selected_channels(probe, link, at - len(labels), formula.width) != list(range(formula.width or 0))
+        for link, labels in zip(run.links, run.labels, strict=False)
+        for at in link.chosen or ()
+        if labels[at] == formula.axis and link.output not in chain.taken
+    )
     if run.labels[-1][axis] == formula.axis and count == formula.width and not selected:
         return np.arange(count), np.array(order or range(count)) if permutes else None
 

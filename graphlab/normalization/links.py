@@ -31,6 +31,9 @@ class Link(NamedTuple):
         inner = (link.entry.name for strand in self.strands for link in strand)
         return [*self.before, *dict.fromkeys(inner), self.entry.name]
 
+    def does(self, role: Role) -> bool:
+        return self.role == role or any(link.role == role for strand in self.strands for link in strand)
+
 
 class Run(NamedTuple):
     """Links in a row. `labels` are those of each link's source, and then of the end."""
@@ -64,6 +67,8 @@ def as_link(probe: Probe, entry: Entry, output: int = 0) -> Link | None:
         widens = old.is_integral() and new.is_signed() and new.bitwidth > old.bitwidth
         keeps = old == new or widens or (new.is_real() and new.bitwidth >= 16)
         return Link("convert", entry, entry.sources[0], made) if keeps else None
+    if entry.type == "Concat" and len(entry.sources) == 1:
+        return Link("move", entry, entry.sources[0], made)
     if entry.type in MOVES and not (entry.type in ("Interpolate", "Pad") and pads(probe, entry)):
         chosen = picks(probe, entry, output) if entry.type in SELECTIONS else None
         return Link("move", entry, entry.sources[0], made, chosen=chosen)
@@ -72,7 +77,7 @@ def as_link(probe: Probe, entry: Entry, output: int = 0) -> Link | None:
 
 def _next_link(probe: Probe, ref: Ref, readers: list[Entry]) -> Link | None:
     reader = readers[0]
-    if len(readers) > 1 or reader.op.get_output_size() > 1 or reader.type == "Concat":
+    if len(readers) > 1 or reader.op.get_output_size() > 1 or reader.sources.count(ref) > 1:
         return _join(probe, ref, readers)
     if reader.type == "Transpose" and (indexing := advanced_indexing(probe, reader)):
         (*before, last), chosen = indexing

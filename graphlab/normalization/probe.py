@@ -11,6 +11,7 @@ CONVOLUTIONS = frozenset(
     {"Convolution", "GroupConvolution", "ConvolutionBackpropData", "GroupConvolutionBackpropData"}
 )
 RESHAPES = frozenset({"Reshape", "Squeeze", "Unsqueeze"})
+_REPEATS = frozenset({"Broadcast", "ConvertLike"})
 
 
 class Probe:
@@ -66,21 +67,39 @@ class Probe:
         axes = self.integers(ref)
         return None if axes is None or not rank else [axis % rank for axis in axes]
 
-    def constant(self, ref: Ref) -> Ref | None:
-        """The constant that an operand is, or that it repeats to fit a shape known only at run time."""
+    def is_given(self, ref: Ref, depth: int = 4) -> bool:
+        """Whether a tensor is a constant, even one that is put in a shape known only at run time."""
+        entry = self.maker(ref)
+        if entry.constant or not depth:
+            return entry.constant
+        if entry.type in ARITHMETIC:
+            return all(self.is_given(each, depth - 1) for each in entry.sources)
+        shapes = entry.type in RESHAPES or entry.type in _REPEATS
+        return shapes and self.is_given(entry.sources[0], depth - 1)
+
+    def given(self, ref: Ref) -> np.ndarray | None:
+        """The values of a tensor that `is_given`, in a shape that broadcasts as it does."""
         entry = self.maker(ref)
         if entry.constant:
-            return ref
-        if entry.type == "ConvertLike" or (entry.type == "Broadcast" and len(entry.sources) == 2):
-            return self.constant(entry.sources[0])
-        return None
+            return self.value(ref)
+        values = self.given(entry.sources[0])
+        if values is None or (entry.type == "Broadcast" and len(entry.sources) > 2):
+            return None
+        if entry.type in ARITHMETIC:
+            other = self.given(entry.sources[1])
+            with np.errstate(all="ignore"):
+                return None if other is None else getattr(np, entry.type.lower())(values, other)
+        if entry.type in _REPEATS or values.size == 1:
+            return values
+        shape = self.shape(ref)
+        if shape is None or shape.count(None) > 1 or self.shape(entry.sources[0]) != values.shape:
+            return None
+        return values.reshape([size or -1 for size in shape])
 
     def operands(self, entry: Entry) -> tuple[Ref, Ref] | None:
         """The data and the constant of an operator that combines one of each. `1 / x` is not such a one."""
         first, second = entry.sources
-        left, right = self.constant(first), self.constant(second)
-        if right and not left:
-            return first, right
-        if left and not right and entry.type != "Divide":
-            return second, left
-        return None
+        left, right = self.is_given(first), self.is_given(second)
+        if left == right or (left and entry.type == "Divide"):
+            return None
+        return (first, second) if right else (second, first)

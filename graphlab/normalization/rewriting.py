@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
+from numpy.typing import ArrayLike
 
 from graphlab.edits.draft import Draft
 from graphlab.edits.outputs import reroute
@@ -32,7 +33,7 @@ def operate(draft: Draft, operator: str, *sources: Ref, **attrs: object) -> Ref:
     return draft.attach(getattr(ops, operator)(*outputs, **attrs), sources), 0
 
 
-def integers(draft: Draft, values: int | Sequence[int]) -> Ref:
+def integers(draft: Draft, values: ArrayLike) -> Ref:
     return draft.constant(np.array(values), ov.Type.i64)
 
 
@@ -44,9 +45,12 @@ def spell_out(draft: Draft, ref: Ref, formula: Formula) -> list[Ref]:
         element = ov.Type.f32
         made.append(operate(draft, "convert", ref, destination_type=element))
     if formula.order and formula.axis:
-        rank = draft.graph.output(ref).get_partial_shape().rank
-        axis = formula.axis + (rank.get_length() if rank.is_static else 0)
-        made.append(operate(draft, "gather", made[-1], integers(draft, formula.order), integers(draft, axis)))
+        order, rank = formula.order, draft.graph.output(ref).get_partial_shape().rank
+        # OpenVINO 2026.5 fuses a Gather on axis 1 into a following Convolution backwards. That shows only
+        # in an order that is not its own inverse, and does not happen to an axis counted from the end.
+        harmless = np.array_equal(np.argsort(order), order)
+        axis = formula.axis + (rank.get_length() if harmless and rank.is_static else 0)
+        made.append(operate(draft, "gather", made[-1], integers(draft, order), integers(draft, axis)))
     mean, std = formula.overall
     for operator, values, neutral in ("subtract", mean, 0), ("divide", std, 1):
         if np.any(values != neutral):

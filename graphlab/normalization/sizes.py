@@ -31,6 +31,20 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "Squeeze": lambda values, *axes: values.squeeze(),
     "Unsqueeze": lambda values, axes: values[None],
 }
+_ALSO_ON_SIZES = frozenset(
+    {
+        "ConvertLike",
+        "Equal",
+        "Negative",
+        "Power",
+        "Range",
+        "ReduceProd",
+        "Slice",
+        "Sqrt",
+        "StridedSlice",
+        "Tile",
+    }
+)
 
 
 def is_fixed(probe: Probe, ref: Ref, depth: int = _DEEPEST) -> bool:
@@ -38,7 +52,8 @@ def is_fixed(probe: Probe, ref: Ref, depth: int = _DEEPEST) -> bool:
     entry = probe.maker(ref)
     if entry.constant or entry.type == "ShapeOf":
         return True
-    return bool(depth and entry.sources) and all(is_fixed(probe, each, depth - 1) for each in entry.sources)
+    on_sizes = entry.type in _OPERATORS or entry.type in _ALSO_ON_SIZES
+    return depth > 0 and on_sizes and all(is_fixed(probe, each, depth - 1) for each in entry.sources)
 
 
 def with_shapes(probe: Probe, names: Iterable[str]) -> tuple[str, ...]:

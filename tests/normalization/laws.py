@@ -44,10 +44,19 @@ def load(*args, **kwargs):
     return gl.load(build(*args, **kwargs))
 
 
+def compiled(model):
+    return CORE.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1})
+
+
 def infer(s, *inputs):
     """The outputs by plain OpenVINO."""
-    config = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
-    return list(CORE.compile_model(s.to_openvino(), "CPU", config)(list(inputs)).values())
+    model = s.to_openvino()
+    # OpenVINO fuses a rotation of the channels into a Convolution backwards, unless it is also an output.
+    nodes = [node for each in s.normalizations if each.kind == "input" for node in each.nodes]
+    moves = [node for node in nodes if node.type in ("Gather", "Concat")]
+    names = {node.name for node in moves if len(node.outputs[0].shape) > 2}
+    model.add_outputs([op.output(0) for op in model.get_ops() if op.get_friendly_name() in names])
+    return list(compiled(model)(list(inputs)).values())[: len(s.outputs)]
 
 
 def pixels(*shape, dtype=np.float32):

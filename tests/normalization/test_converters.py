@@ -42,7 +42,8 @@ class Pipeline(nn.Module):
         self.steps = steps
         self.layers = nn.ModuleList(step for step in steps if isinstance(step, nn.Module))
         generator = torch.Generator().manual_seed(0)
-        for parameter in self.parameters():
+        statistics = [each for each in self.buffers() if each.is_floating_point()]
+        for parameter in *self.parameters(), *statistics:
             parameter.data.uniform_(0.5, 1.5, generator=generator)
 
     def forward(self, x):
@@ -99,8 +100,9 @@ def test_input_normalization_from_pytorch_is_found_removed_and_folded(form, way)
 @pytest.mark.parametrize("way", WAYS)
 def test_a_batch_norm_straight_on_the_input_is_input_normalization(way):
     norm = nn.BatchNorm2d(3, affine=False)
+    module = Pipeline(norm, nn.Conv2d(3, 4, 3))
     norm.running_mean, norm.running_var = M.flatten(), S.flatten() ** 2
-    s = converted(Pipeline(norm, nn.Conv2d(3, 4, 3)), way)
+    s = converted(module, way)
     assert kinds(s) == ["input"]
     assert_numbers(assert_removable(s, pixels(2, 3, 6, 6)), MEAN, STD)
 
@@ -113,6 +115,7 @@ def annotated_transformer_norm(x):
 def test_every_inner_kind_from_pytorch_is_found_whole(way):
     forms = [
         ("batch", nn.BatchNorm2d(4)),
+        ("batch", nn.BatchNorm2d(4, affine=False)),
         ("layer", nn.LayerNorm(6)),
         ("layer", nn.LayerNorm([6, 6])),
         ("layer", annotated_transformer_norm),

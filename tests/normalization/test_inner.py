@@ -78,6 +78,7 @@ FORMS = {
     "the batch norm operator": ("batch", lambda x: ops.batch_norm_inference(x, *[noise(4) ** 2] * 4, 1e-5)),
     "a per-channel Multiply and Add": ("batch", lambda x: affine(x, CHANNEL)),
     "a batch norm spelt out": ("batch", spelt_batch_norm),
+    "a batch norm without a scale": ("batch", lambda x: ops.divide(ops.subtract(x, CHANNEL), CHANNEL**2)),
     "a batch norm in training mode": ("batch", lambda x: affine(standardized(x, (0, 2, 3)), CHANNEL)),
     "MVN": ("layer", lambda x: affine(mvn(x, [-1]))),
     "MVN alone": ("layer", lambda x: mvn(x, [3])),
@@ -125,7 +126,9 @@ def test_this_form_is_one_piece_that_can_be_removed(form):
 
 NOT_NORMALIZATION = {
     "a bias": lambda x: ops.add(x, CHANNEL),
-    "a bias and then a layer scale": lambda x: ops.multiply(ops.add(x, CHANNEL), CHANNEL),
+    "a bias and then a layer scale": lambda x: ops.multiply(
+        ops.add(conv(x, 4, name="second"), CHANNEL), CHANNEL
+    ),
     "a layer scale and a skip": lambda x: ops.add(ops.multiply(x, CHANNEL), x),
     "hard sigmoid": lambda x: ops.clamp(ops.add(ops.multiply(x, f32(0.2)), f32(0.5)), 0, 1),
     "a scale and a position embedding": lambda x: ops.add(ops.multiply(x, LAST), noise(6, 6)),
@@ -157,7 +160,7 @@ def test_a_position_embedding_after_a_layer_norm_is_no_part_of_it():
 
 
 def test_a_convolutions_bias_is_no_part_of_the_batch_norm_after_it():
-    s = between_layers(lambda x: affine(ops.add(x, CHANNEL), CHANNEL))
+    s = between_layers(lambda x: affine(ops.add(conv(x, 4, name="second"), CHANNEL), CHANNEL))
     assert [node.type for node in s.normalizations[0].nodes] == ["Multiply", "Add"]
 
 
@@ -203,7 +206,7 @@ def test_a_normalization_inside_a_body_is_found():
 
     def network(x):
         branch, bodies = (
-            ops.if_op(ops.greater(ops.reduce_sum(x, [0, 1]), f32(0))),
+            ops.if_op(ops.greater(ops.reduce_sum(x, [0, 1]), f32(0)).output(0)),
             (body(standardized), body(ops.relu)),
         )
         branch.set_then_body(bodies[0])

@@ -204,7 +204,8 @@ def test_this_form_is_found_and_removed(form):
 def test_an_input_of_unknown_rank_has_its_channels_counted_from_the_end():
     s = load(lambda x: ops.relu(imagenet(x)), None)
     assert s.normalizations[0].channel_axis == -3
-    assert_numbers(assert_removable(s, pixels()), MEAN, STD)
+    assert_numbers(s.remove_normalization(), MEAN, STD)
+    assert [node.type for node in s.nodes] == ["Parameter", "Relu"]
 
 
 def test_the_first_version_of_batch_norm_takes_its_data_last():

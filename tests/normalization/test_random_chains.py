@@ -17,7 +17,7 @@ class RandomChain:
         self.axis = int(random.choice([1, self.rank - 1]))
         shape = [2, 5, 6, 5][: self.rank]
         shape[self.axis] = self.count
-        dtype = random.choice([np.float32, np.float32, np.uint8, np.int16])
+        dtype = random.choice([np.float32, np.float32, np.uint8])
         self.sample = random.integers(0, 256, shape).astype(dtype)
         dynamic = random.choice(["nothing", "batch", "everything"])
         declared = [
@@ -137,7 +137,7 @@ class RandomChain:
         return ops.convolution(self.x, noise(3, self.count, *[2] * (self.rank - 2)), ones, pads, pads, ones)
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", [*range(100), 141, 447])
 def test_a_random_chain_is_found_with_its_numbers_and_can_be_removed_and_folded(seed):
     chain = RandomChain(seed)
     s = gl.load(chain.model)

@@ -46,7 +46,7 @@ def random_edit(s, chance):
         lambda: s.add("Relu", node.outputs[0]),
         lambda: s.add_output(node.outputs[0]),
         lambda: s.cut(inputs=[node.outputs[0]]) if chance.random() < 0.3 else s.remove_unused(),
-        lambda: s.reshape({s.inputs[0].name: [chance.choice([1, 2, -1]), 3, 6, 6]}),
+        lambda: s.reshape({"x": [chance.choice([1, 2, -1]), 3, 6, 6]}),
         lambda: s.freeze(found),
         lambda: s.unfreeze(s.nodes),
         lambda: s.add_normalization(1, 2),

@@ -10,6 +10,7 @@ from tests.normalization.laws import (
     assert_close,
     assert_foldable,
     assert_numbers,
+    compiled,
     conv,
     f32,
     imagenet,
@@ -111,6 +112,14 @@ def test_adding_before_an_existing_normalization_makes_one_of_both():
     (norm,) = s.normalizations
     assert_numbers(norm, np.divide(MEAN, 255), np.divide(STD, 255))
     assert norm.frozen
+
+
+@pytest.mark.parametrize("order", [(1, 2, 0), (2, 0, 1), (1, 0, 2)])
+def test_any_added_order_is_compiled_correctly_before_a_convolution(order):
+    s, x = load(conv), pixels()
+    expected = infer(s, np.take(x, order, 1) / 255)
+    assert s.add_normalization(std=255, channel_order=order).channel_order == order
+    assert_close(compiled(s.to_openvino())(x).values(), expected)
 
 
 def to_channels_first(x):
