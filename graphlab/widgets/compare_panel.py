@@ -7,7 +7,6 @@ from graphlab.analysis.comparison import Comparison
 from graphlab.analysis.distance import Distance
 from graphlab.analysis.profile import Profile, spell_time
 from graphlab.graph.dtypes import spell_shape
-from graphlab.layout.lettering import shorten
 from graphlab.widgets import typed
 from graphlab.widgets.markup import (
     Element,
@@ -22,6 +21,7 @@ from graphlab.widgets.markup import (
     section,
     submit,
     tag,
+    tail,
     text_field,
 )
 from graphlab.widgets.messages import Message, shown
@@ -106,7 +106,7 @@ class ComparePanel(Panel):
         def one(name: str, seconds: float) -> Element:
             guests = sum(host == name for host in profile.fused.values())
             label = [
-                self._link(name, shorten(name, 24)),
+                self._link(name, tail(name, 24)),
                 guests and tag("span", f" +{guests} fused", style="muted"),
             ]
             return row(label, f"{spell_time(seconds)}, {seconds / total:.0%}", bar(seconds / slowest[0][1]))

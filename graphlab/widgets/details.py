@@ -12,7 +12,6 @@ from graphlab.graph.handles import Node, Tensor
 from graphlab.graph.sizes import multiply_adds, spell_bytes, spell_count
 from graphlab.graph.weights import stored_bytes, stored_constant
 from graphlab.layout.families import FAMILIES, family_of
-from graphlab.layout.lettering import shorten
 from graphlab.normalization.explanation import TITLES
 from graphlab.widgets import arrays, forms, offers, typed
 from graphlab.widgets.focus import Focus
@@ -25,6 +24,7 @@ from graphlab.widgets.markup import (
     choice_field,
     facts,
     formula,
+    full_name,
     header,
     inline_form,
     limited,
@@ -33,12 +33,15 @@ from graphlab.widgets.markup import (
     row,
     section,
     tag,
+    tail,
 )
 
 if TYPE_CHECKING:
     from graphlab.widgets.inspector import Inspector
 
-_ROWS, _READERS, _NAME = 12, 6, 40
+_ROWS, _READERS = 12, 6
+_NAME, _LINE = 42, 44
+"""In characters."""
 _QUICK_VALUES = 4_000_000
 """The statistics of a larger weight take long enough to wait for a click."""
 _QUICK_NODES = 600
@@ -61,7 +64,7 @@ class Details:
         return self._piece() if focus.names else self._model()
 
     def _link(self, name: str, label: str | None = None) -> Element:
-        return self.panel._link(name, shorten(label or name, _NAME))
+        return self.panel._link(name, tail(label or name, _NAME))
 
     def _tensor_rows(self, title: str, tensors: list[Tensor], aside: str = "") -> Element | None:
         def one(tensor: Tensor) -> Element:
@@ -118,7 +121,7 @@ class Details:
         return [
             header(
                 kind,
-                tag("code", node.name, style="muted"),
+                full_name(node.name),
                 whole and muted("Part of the ", whole, "."),
                 entry.parent and muted("In a body of ", self._link(entry.parent), "."),
                 node.name in graph.loose and muted("Loose: it is not exported until something reads it."),
@@ -162,16 +165,23 @@ class Details:
         return section("Attributes", form, aside="Unfreeze to edit" if locked else "")
 
     def _inputs(self, node: Node) -> Element | None:
-        def one(item: tuple[str, Tensor]) -> Element:
-            port, tensor = item
+        def parts(port: str, tensor: Tensor) -> tuple[str, str, str, str]:
             small = tensor.node.type == "Constant" and math.prod(tensor._output.get_shape()) <= 6
             value = tensor.value if small else None
             label = tensor.node.name + (f":{tensor.index}" if len(tensor.node.outputs) > 1 else "")
-            equals = value is not None and f" = {typed.spelt(value.ravel() if value.ndim else value[()])}"
-            start = [tag("span", port, style="port"), self._link(tensor.node.name, label), equals]
-            return row(start, spell_output(tensor._output))
+            equals = "" if value is None else f" = {typed.spelt(value.ravel() if value.ndim else value[()])}"
+            return port, label, equals, spell_output(tensor._output)
 
         ports = list(zip(offers.port_names(node), node.inputs, strict=True))
+        on_one_line = all(len("".join(parts(*each))) <= _LINE for each in ports[: 2 * _ROWS])
+
+        def one(item: tuple[str, Tensor]) -> Element:
+            port, label, equals, shape = parts(*item)
+            source = self._link(item[1].node.name, label)
+            if on_one_line:
+                return row([tag("span", port, style="port"), source, equals], shape)
+            return row([port, equals], shape, source)
+
         return section("Inputs", limited(ports, 2 * _ROWS, one)) if ports else None
 
     def _readers(self, tensor: Tensor) -> list[Any]:
@@ -289,7 +299,7 @@ class Details:
         return [
             header(
                 "Tensor" if self.focus.output is None else "Output",
-                tag("code", tensor.name, style="muted"),
+                full_name(tensor.name),
                 colour=FAMILIES["interface"].colour,
             ),
             section(
@@ -319,7 +329,7 @@ class Details:
         operators = [name for name in focus.names if graph.entries[name].type != "Constant"]
         return [
             header(
-                TITLES[norm.kind] if norm else shorten(focus.title, 2 * _NAME),
+                TITLES[norm.kind] if norm else tail(focus.title, 2 * _NAME),
                 colour=FAMILIES["normalization" if norm else "group"].colour,
                 badges=self._marks(),
             ),

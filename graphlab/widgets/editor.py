@@ -67,7 +67,7 @@ class Editor(ipywidgets.VBox):
         self._revision = session._graph.revision
         self._linking = False
         layout = self._shared_layout = ipywidgets.Layout()
-        view = self.view = GraphView(session, layout=layout)
+        view = self.view = GraphView(session)
         self._status = StatusLine(session, layout=layout, _dom_classes=["glp-status"])
         self._host = Host(self._status._say, self._select)
         self._strips: list[Panel] = [self._status]
@@ -96,7 +96,7 @@ class Editor(ipywidgets.VBox):
         if getattr(self, "comm", None) is not None:
             self._transient = False
             parts = [self.view, *self._strips, *self._panels.values(), *self._pages, self._tabs, self._main]
-            for part in (*parts, self._toolbar, self._shared_layout, self.layout):
+            for part in (*parts, self._toolbar, self._shared_layout, self.view.layout, self.layout):
                 part.close()
         super().close()
 

@@ -101,9 +101,9 @@ def _objection(targets: Iterable[tuple[Path, Format]], values: Values) -> Questi
     return None if values.get("agreed") == text else Question(text, "Overwrite")
 
 
-def export(session: "Session") -> Form:
+def export(session: "Session", first: str = "ir") -> Form:
     def fields(values: Values) -> list[Element | bool]:
-        key = values.get("format", "ir")
+        key = values.get("format", first)
         kind = FORMATS[key]
         name = f"{_stem(session)}-{'edits' if key == 'script' else 'edited'}{kind.suffixes[0]}"
         # What was typed stays, with the new format's suffix.
@@ -114,7 +114,7 @@ def export(session: "Session") -> Form:
         options = {key: f"{each.label} ({each.suffixes[0]})" for key, each in FORMATS.items()}
         return [
             text_field("path", "File", name, wide=True),
-            choice_field("format", "Format", options, "ir", live=REDRAW),
+            choice_field("format", "Format", options, first, live=REDRAW),
             key == "ir" and choice_field("precision", "Precision", _PRECISIONS),
             muted(kind.about),
         ]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from graphlab.session import Session
 
 _SUGGESTED = 150
-OPERAND_HINT = "tensor, numbers or .npy"
+OPERAND_HINT = "tensor or numbers"
 
 
 class Question(NamedTuple):

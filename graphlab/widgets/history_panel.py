@@ -3,11 +3,14 @@
 from functools import partial
 from typing import Any
 
-from graphlab.edits.record import Edit, _describe
+import numpy as np
+
+from graphlab.edits.record import Edit
 from graphlab.edits.script import script
 from graphlab.graph.names import is_node
 from graphlab.layout.lettering import counted
-from graphlab.widgets.markup import Element, body, copyable, muted, section, tag
+from graphlab.widgets import file_forms
+from graphlab.widgets.markup import Element, body, copyable, link, muted, section, tag
 from graphlab.widgets.panel import Panel
 
 _LONGEST = 400
@@ -59,15 +62,18 @@ class HistoryPanel(Panel):
         return [body(section("Edits", listed, aside=counted(done, "edit") + undone), done and self._script())]
 
     def _script(self) -> Element:
-        large = []
+        large: list[Any] = []
 
-        def placeholder(value: Any) -> str:
+        def as_file(value: Any) -> str:
             large.append(value)
-            return _describe(value)
+            if isinstance(value, np.ndarray):
+                return f'np.load(HERE / "edits_{len(large)}.npy")'
+            return f'gl.load(HERE / "edits_{len(large)}.xml").to_openvino()'
 
-        text = script(self._session._history, placeholder)
-        advice = "It needs files for its large arrays and graphs. Export it as a script to get them."
-        return section("Script", large and muted(advice), copyable(text, "Copy the script"))
+        text = script(self._session._history, as_file)
+        save = link("Save it", lambda: self._open(file_forms.export(self._session, "script")))
+        advice = muted("It reads large arrays and graphs from files. ", save, " to get them.")
+        return section("Script", large and advice, copyable(text, "Copy the script"))
 
     def _jump(self, number: int, _: object) -> None:
         session, history = self._session, self._session._history

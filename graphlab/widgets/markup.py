@@ -1,6 +1,7 @@
 """What a panel is made of: a tree of elements, some with an action. Strings in it are always text."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -75,6 +76,20 @@ def serialized(elements: Iterable[Any]) -> tuple[str, dict[str, Element]]:
 
 
 # Text and layout
+
+
+def tail(name: str, most: int) -> str:
+    """Names differ at their ends, so a long one loses its start, up to a separator if one is near."""
+    if len(name) <= most:
+        return name
+    end = name[-most:]
+    cut = re.search(r"[./]", end[: most // 2])
+    return "\N{HORIZONTAL ELLIPSIS}" + end[cut.end() if cut else 1 :]
+
+
+def full_name(name: str) -> Element:
+    """Wraps after its separators."""
+    return tag("code", ([part, tag("wbr")] for part in re.split(r"(?<=[./])", name)), style="muted")
 
 
 def muted(*children: Any) -> Element:

@@ -3,8 +3,11 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import openvino as ov
+
+from graphlab.graph import lookup
 from graphlab.graph.scopes import scopes
-from graphlab.layout.lettering import counted, shorten
+from graphlab.layout.lettering import counted
 from graphlab.normalization.explanation import TITLES, Explanation, by_kind, explain
 from graphlab.normalization.formula import Formula
 from graphlab.normalization.found import Kind, Normalization
@@ -25,6 +28,7 @@ from graphlab.widgets.markup import (
     row,
     section,
     tag,
+    tail,
     text_field,
 )
 from graphlab.widgets.messages import Message
@@ -57,43 +61,38 @@ class NormalizationPanel(Panel):
         blank = [each for each in answers if each.answer == "none" and each.input not in removed]
         blank = blank if len(blank) > _CARDS else []
         kinds = {kind: found for kind, found in by_kind(session._normalizations).items() if kind != "input"}
-        return [
-            body(
-                (
-                    self._card(each, removed.get(each.input), len(answers) > 1)
-                    for each in answers
-                    if each not in blank
-                ),
-                blank
-                and section(
-                    counted(len(blank), "input"),
-                    muted("No normalization of these is visible."),
-                    buttons(
-                        button(
-                            "Add\N{HORIZONTAL ELLIPSIS}", lambda: self._open(_adding(session, blank, None))
-                        )
-                    ),
-                ),
-                section(
-                    "Inside the network",
-                    [self._kind(kind, found) for kind, found in kinds.items()]
-                    or muted("There is no batch, layer, RMS, group, instance or L2 normalization."),
-                ),
-            )
+        cards = [
+            self._card(each, removed.get(each.input), len(answers) > 1)
+            for each in answers
+            if each.input not in {other.input for other in blank}
         ]
+        if blank:
+            add = self._adder([each for each in blank if self._can_add(each)], None)
+            cards.append(
+                section(counted(len(blank), "input"), muted("No normalization of these is visible."), add)
+            )
+        inner = [self._kind(kind, found) for kind, found in kinds.items()]
+        none = muted("There is no batch, layer, RMS, group, instance or L2 normalization.")
+        return [body(cards, section("Inside the network", inner or none))]
+
+    def _adder(self, answers: list[Explanation], removed: Formula | None) -> Element | None:
+        add = button(
+            "Add\N{HORIZONTAL ELLIPSIS}", lambda: self._open(_adding(self._session, answers, removed))
+        )
+        return buttons(add) if answers else None
 
     def _card(self, answer: Explanation, removed: Formula | None, several: bool) -> Element:
-        session, found, title = self._session, answer.normalization, shorten(answer.input, 30)
+        session, found, title = self._session, answer.normalization, tail(answer.input, 30)
         # With one input, the script reads better without its name.
         target = [answer.input] * several
-        add = button("Add\N{HORIZONTAL ELLIPSIS}", lambda: self._open(_adding(session, [answer], removed)))
+        add = self._adder([answer] * self._can_add(answer), removed)
         if found is None and removed:
             return section(
                 "Input",
                 tag("b", f"The normalization of {answer.input!r} was removed."),
                 muted("Your own pipeline must now do this:"),
                 copyable(removed.code(), "Copy the code"),
-                buttons(add),
+                add,
                 aside=title,
             )
         explained = [
@@ -102,7 +101,7 @@ class NormalizationPanel(Panel):
             answer.notes and muted(" ".join(answer.notes)),
         ]
         if found is None:
-            return section("Input", explained, buttons(add), aside=title)
+            return section("Input", explained, add, aside=title)
 
         def fold() -> Message:
             report = session.fold_normalization(*target)
@@ -133,6 +132,11 @@ class NormalizationPanel(Panel):
             aside=title + (", frozen" if found.frozen else ""),
         )
 
+    def _can_add(self, answer: Explanation) -> bool:
+        """Not to token ids or masks."""
+        element = lookup.tensor(self._graph, answer.input)._output.get_element_type()
+        return bool(element.is_real() or (element.bitwidth <= 16 and element != ov.Type.boolean))
+
     def _show(self, found: list[Normalization]) -> None:
         self._select([name for each in found for name in each._names])
 
@@ -153,7 +157,7 @@ class NormalizationPanel(Panel):
         def one(each: Normalization) -> Element:
             name = each._names[-1]
             scope = scopes(self._graph)[name]
-            shown = link(shorten(scope or name, 34), partial(self._show, [each]), title=name)
+            shown = link(tail(scope or name, 34), partial(self._show, [each]), title=name)
             return row(shown, self._freezer([each], name))
 
         heading = link(title, lambda: unfold(0 if listed else _PAGE), aria_expanded=bool(listed))

@@ -44,9 +44,12 @@ def _python(edits: list[Recorded]) -> list[str]:
 class RestoreOffer(Panel):
     """Asks about the edits that an earlier kernel left unsaved. It never restores them by itself."""
 
+    def _begin(self) -> None:
+        self._offered = _python(self._session._restorable)
+
     def _missing(self) -> list[str]:
         """A notebook that is run again has typed the first edits again. Any other history ends the offer."""
-        offered, made = _python(self._session._restorable), _python(recorded(self._session.history))
+        offered, made = self._offered, _python(recorded(self._session.history))
         return offered[len(made) :] if offered[: len(made)] == made else []
 
     def _draw(self) -> list[Any]:
@@ -63,17 +66,23 @@ class RestoreOffer(Panel):
                     title="\n".join(missing)[:2000],
                 ),
                 button("Restore", self._restore, "primary"),
-                button("Discard", self._session._decline_restore),
+                button("Discard", self._discard),
                 style="offer",
             )
         ]
 
+    def _discard(self) -> None:
+        self._session._decline_restore()
+        self._offered = []
+
     def _restore(self) -> Message | None:
         session = self._session
+        # Another editor may have answered the offer.
+        self._begin()
         if not (missing := self._missing()):
             return None
         self._progress(0.1, "Restoring the edits")
         with session._history.notifying_once():
             session._replay_stored(session._restorable[len(session.history) :], "Cannot restore the edits")
-            session._decline_restore()
+            self._discard()
         return Message("good", f"Restored {counted(len(missing), 'edit')}.")
