@@ -13,6 +13,7 @@ events pan and zoom the 14,000-operator model with every group unfolded, from th
 Netron needs about a minute for SmolLM. `--no-netron` leaves it out; `--all` also gives it the KV-cache model.
 """
 
+import logging
 import statistics
 import sys
 import tempfile
@@ -47,9 +48,9 @@ _OPEN = f"""async (cell, ready) => {{ {_WAITING}
     window.jupyterapp.commands.execute("notebook:run-cell");
     return painted(() => cell.querySelector(ready), began);
 }}"""
-_NETRON = f"""async () => {{ {_WAITING}
-    return painted(() => document.querySelector("body.default .graph-node"), 0);
-}}"""
+_NETRON = f"""(async () => {{ {_WAITING}
+    console.log("drawn", await painted(() => document.querySelector("body.default .graph-node"), 0));
+}})()"""
 _GESTURE = f"""async (root, [selector, type, details]) => {{ {_WAITING}
     const target = selector ? root.querySelector(selector) : root, began = performance.now();
     const Kind = type === "keydown" ? KeyboardEvent : MouseEvent;
@@ -79,16 +80,19 @@ _FRAMES = f"""async root => {{ {_WAITING}
 
 
 def netron_seconds(browser, paths: dict[str, Path]) -> dict[str, float]:
-    port = free_port()
-    origin, seconds = f"http://127.0.0.1:{port}", {}
-    page = new_page(browser, origin)
-    for name, path in {"first": FRUIT, **paths}.items():
-        netron.start(str(path), address=("127.0.0.1", port), browse=False)
+    paths = {"first": FRUIT, **paths}
+    ports, seconds = {name: free_port() for name in paths}, {}
+    page = new_page(browser, *(f"http://127.0.0.1:{port}" for port in ports.values()))
+    page.add_init_script(_NETRON)
+    logging.getLogger("netron").setLevel(logging.WARNING)
+    for name, path in paths.items():
+        netron.start(str(path), address=("127.0.0.1", ports[name]), browse=False)
         try:
-            page.goto(origin, wait_until="commit")
-            if name == "first":
-                page.get_by_role("button", name="Accept").click()
-            seconds[name] = page.evaluate(_NETRON)
+            with page.expect_console_message(lambda said: "drawn" in said.text, timeout=600_000) as drawn:
+                page.goto(f"http://127.0.0.1:{ports[name]}", wait_until="commit")
+                if name == "first":
+                    page.get_by_role("button", name="Accept").click()
+            seconds[name] = float(drawn.value.text.split()[1])
             page.goto("about:blank")
         finally:
             netron.stop()

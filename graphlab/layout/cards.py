@@ -6,6 +6,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+import openvino as ov
+
 from graphlab.graph.dtypes import type_name
 from graphlab.graph.index import Entry, Graph, Ref
 from graphlab.graph.names import input_name, output_name
@@ -18,6 +20,8 @@ from graphlab.layout.outline import Group, Outline, normalization_title
 
 HEADER, ROW, PAD = 26, 15, 9
 MOST_ROWS = 8
+FIGURE = 44
+"""Room in every heading for the figure that a colouring puts there."""
 TITLE_SIZE = 12.4
 """Twelve pixels, and a little for the bold face."""
 
@@ -72,7 +76,7 @@ class Card:
 
     @property
     def w(self) -> int:
-        heading = width(self.title, TITLE_SIZE) + max(width(self.note) + 8, self.narrowest // 4)
+        heading = width(self.title, TITLE_SIZE) + max(width(self.note) + 8, FIGURE)
         heading += {"group": 28, "operator": 0}.get(self.kind, 14)
         rows = [width(row["label"]) + width(row["text"]) + 16 for row in self.rows]
         step = 32 if self.kind == "operator" else 16
@@ -86,10 +90,12 @@ class Card:
 class Cards:
     """The cards of one outline, each made when it is first shown."""
 
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, earlier: "Cards | None" = None) -> None:
         self.outline, self.flow, self.graph = outline, outline.flow, outline.flow.graph
         self._cards: dict[tuple[str | Group, bool], Card] = {}
-        self._constants: dict[str, str] = {}
+        # An edit replaces a weight's operator and never changes it, so what is known of one stays true.
+        self._constants: dict[ov.Node, str] = earlier._constants if earlier else {}
+        self._counts: dict[ov.Node, int] = earlier._counts if earlier else {}
         self._shapes: dict[Ref, str] = {}
 
     def card(self, item: str | Group, hiding: bool) -> Card:
@@ -134,7 +140,7 @@ class Cards:
             return name if name.startswith(entry.type) and name not in self.graph.reserved else ""
         scope = stated_scope(name)
         if scope is None or not (name.startswith(("__module.", "/")) or "::" in name):
-            return shorten(name, 16)
+            return _brief(name, 16)
         words = scope.split(".")
         last = ".".join(words[-2:] if words[-1].isdecimal() else words[-1:])
         titles = (group.nest.title for group in self.outline.home[name].lineage())
@@ -196,8 +202,8 @@ class Cards:
 
     def _constant(self, name: str) -> str:
         """A few numbers in full; otherwise the shape, with the stored type where that is narrower."""
-        if name not in self._constants:
-            op = self.graph.entries[name].op
+        op = self.graph.entries[name].op
+        if op not in self._constants:
             element, count = op.get_output_element_type(0), math.prod(op.get_output_shape(0))
             value = read_value(op) if 0 < count <= (4 if element.is_real() else 6) else None
             if value is not None and value.dtype.kind in "biuf":
@@ -205,8 +211,13 @@ class Cards:
             else:
                 stored = type_name(stored_constant(op).get_output_element_type(0))
                 text = self.shape((name, 0)) + ("" if stored == "f32" else f" {stored}")
-            self._constants[name] = text
-        return self._constants[name]
+            self._constants[op] = text
+        return self._constants[op]
+
+    def _count(self, weight: Entry) -> int:
+        if weight.op not in self._counts:
+            self._counts[weight.op] = parameter_count(weight)
+        return self._counts[weight.op]
 
     def operators(self, group: Group) -> list[str]:
         entries = self.graph.entries
@@ -224,7 +235,7 @@ class Cards:
     def _group(self, group: Group) -> Card:
         entries, flow, names = self.graph.entries, self.flow, self.operators(group)
         weights = {source for name in names for source, _ in entries[name].sources}
-        parameters = sum([parameter_count(entries[name]) for name in weights if name not in flow.position])
+        parameters = sum([self._count(entries[name]) for name in weights if name not in flow.position])
         inside = set(group.members)
         crossing = [
             [
@@ -256,6 +267,17 @@ class Cards:
 
     def _some_shapes(self, refs: list[Ref]) -> str:
         return "" if not refs else self.shape(refs[0]) + (f" +{len(refs) - 1}" if len(refs) > 1 else "")
+
+
+def _brief(name: str, most: int) -> str:
+    """Of a long path, the steps from the last numbered one on: `conv1/bn` for `conv1/bn/variance/Add`."""
+    steps = name.split("/")[:-1]
+    if len(name) <= most or not steps:
+        return shorten(name, most)
+    steps = steps[max((i for i, step in enumerate(steps) if re.search(r"\d", step)), default=-1) :]
+    while len(steps) > 1 and len("/".join(steps)) > most:
+        steps.pop()
+    return shorten("/".join(steps), most)
 
 
 def _role(graph: Graph, result: Entry) -> str:

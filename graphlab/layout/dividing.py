@@ -90,7 +90,8 @@ class Divider:
             nest, members = pending.pop()
             parts = self._by_scope(members, whole)
             units = self._in_order(members, parts)
-            if searched and sum(len(unit) == 1 for _, unit in units) > LONG_LEVEL and nest.kind != "block":
+            singles = sum(len(unit) == 1 for _, unit in units)
+            if searched and nest.kind != "block" and singles > (LONG_LEVEL if nest is top else FLAT):
                 units = self._blocks(units)
             self._settle(nest, units, pending)
 

@@ -1,6 +1,6 @@
 """One way of looking at a graph: which groups are unfolded, kept through edits."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from graphlab.graph.index import Graph
@@ -22,22 +22,18 @@ class Drawing:
         self.nesting = Nesting()
         self.hiding = False
         """Whether shape arithmetic is left out."""
-        self._read(normalizations)
+        self.outline = Outline(Flow(graph), self.nesting, normalizations)
+        self.cards = Cards(self.outline)
         self.opened = self.outline.overview()
         self._known = set(self.outline.groups)
         self.wires: list[Strand] = []
         """The edges of the last scene, in its order."""
 
-    def _read(self, normalizations: "Sequence[Normalization]") -> None:
-        self.outline = Outline(Flow(self.graph), self.nesting, normalizations)
-        self.cards = Cards(self.outline)
-
-    def update(self, normalizations: "Sequence[Normalization]", renamed: Mapping[str, str]) -> None:
+    def update(self, normalizations: "Sequence[Normalization]") -> None:
         """Follow an edit. A new group is unfolded if that keeps in sight what was."""
         before = self.outline
-        for old, new in renamed.items():
-            self.nesting.rename(old, new)
-        self._read(normalizations)
+        self.outline = Outline(Flow(self.graph), self.nesting, normalizations)
+        self.cards = Cards(self.outline, self.cards)
         if fresh := [group for key, group in self.outline.groups.items() if key not in self._known]:
             overview, small = self.outline.overview(), len(before.home) <= SMALL
             for group in fresh:

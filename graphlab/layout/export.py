@@ -15,6 +15,7 @@ from graphlab.layout.figures import BODY, MUTED, NORM, WIRE, tint
 from graphlab.layout.lettering import printable
 from graphlab.layout.outline import Group
 from graphlab.layout.picture import painted, to_svg
+from graphlab.layout.rows import ENGINE
 from graphlab.layout.slide import slide
 
 if TYPE_CHECKING:
@@ -43,9 +44,9 @@ class _Digraph(graphviz.Digraph):
     def _repr_mimebundle_(self, *_: Any, **__: Any) -> dict[str, str]:
         if self.boxes > MOST_SHOWN:
             return {"text/plain": f"<Digraph of {self.boxes:,} nodes; `draw` pictures it in groups>"}
-        return {
-            "image/svg+xml": pygraphviz.AGraph(string=self.source).draw(format="svg", prog="dot").decode()
-        }
+        with ENGINE:
+            svg = pygraphviz.AGraph(string=self.source).draw(format="svg", prog="dot")
+        return {"image/svg+xml": svg.decode()}
 
 
 def to_graphviz(graph: Graph, normalizations: "Sequence[Normalization]") -> graphviz.Digraph:

@@ -1,9 +1,12 @@
 """Which group each box belongs to. It is worked out once and then kept, so that an edit regroups nothing."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+
+import openvino as ov
 
 from graphlab.graph.bodies import CONTROL_FLOW
-from graphlab.graph.index import Place
+from graphlab.graph.index import Entry, Place
 from graphlab.layout.dividing import ENDS, FLAT, Divider
 from graphlab.layout.flow import Flow
 from graphlab.layout.nests import Nest, common
@@ -15,38 +18,61 @@ class Nesting:
     def __init__(self) -> None:
         self.root = Nest("", "", None)
         self.home: dict[str, Nest] = {}
-        """Also remembers nodes that are gone, since undo brings them back."""
         self._bodies: dict[str, list[Nest]] = {}
-        self._places: dict[str, Place] = {}
-
-    def rename(self, old: str, new: str) -> None:
-        if old in self.home:
-            self.home[new], self._places[new] = self.home[old], self._places[old]
+        self._settled: dict[str, Entry] = {}
+        """The boxes of the last revision, without the loose ones, which may yet be wired in anywhere."""
+        self._former: dict[ov.Node, Nest] = {}
+        """The homes of nodes that are gone or renamed, since undo brings them back."""
 
     def place(self, place: Place) -> Nest:
         return self.root if place[0] is None else self._bodies[place[0]][place[1]]
 
     def update(self, flow: Flow, together: dict[str, int]) -> None:
         """Give every box a home. Boxes with the same number in `together` stay in one block."""
-        entries = flow.graph.entries
-        fresh = [name for name in flow.names if self._places.get(name) != entries[name].place]
+        entries, fresh = flow.graph.entries, []
+        for name in self._settled.keys() - flow.position.keys():
+            self._former[self._settled[name].op] = self.home.pop(name)
+        for name in flow.names:
+            entry = entries[name]
+            if name in self._settled and self._settled[name].place == entry.place:
+                continue
+            if entry.op in self._former:
+                self.home[name] = self._former.pop(entry.op)
+            else:
+                fresh.append(name)
         loops = {name for name in flow.names if entries[name].type in CONTROL_FLOW}
-        if not self.home or len(fresh) > max(FLAT, len(flow.names) // 4) or loops != self._bodies.keys():
+        if not self._settled or len(fresh) > max(FLAT, len(flow.names) // 4) or loops != self._bodies.keys():
             self._start_afresh(flow, together)
         else:
             self._adopt(flow, fresh)
-        self._places.update((name, entries[name].place) for name in fresh)
+        loose = flow.graph.loose
+        self._settled = {name: entries[name] for name in flow.names if name not in loose}
 
     def _adopt(self, flow: Flow, fresh: list[str]) -> None:
-        entries, unplaced = flow.graph.entries, set(fresh)
+        """A new node joins the innermost group that it both reads from and feeds."""
+        entries, loose = flow.graph.entries, flow.graph.loose
+        unplaced = set(fresh)
+
+        def homes(names: Iterable[str], place: Place) -> set[Nest]:
+            near = (name for name in names if name not in unplaced and entries[name].place == place)
+            return {self._outside(flow, name) for name in near}
+
+        below: dict[str, set[Nest]] = {}
+        for name in reversed(fresh):
+            readers = [link.reader for link in flow.outgoing[name]]
+            below[name] = homes(readers, entries[name].place).union(
+                *(below.get(each, ()) for each in readers)
+            )
         for name in fresh:
             entry = entries[name]
-            near = flow.wired_sources(name) + [link.target for link in flow.outgoing[name]]
-            near = [each for each in near if each not in unplaced and entries[each].place == entry.place]
-            homes = [self._outside(flow, each) for each in near if entries[each].type not in ENDS]
-            # A loose node stays in sight, and so does one at the very start or end.
-            inner = homes and len(homes) == len(near) and flow.outgoing[name] and entry.type not in ENDS
-            self.home[name] = common(homes) if inner else self.place(entry.place)
+            above = homes(flow.wired_sources(name), entry.place)
+            shared = [common([upper, lower]) for upper in above for lower in below[name]]
+            shared = shared or ([common(below[name])] if below[name] else [])
+            # A loose node stays in sight, as do inputs and outputs.
+            if name in loose or entry.type in ENDS or not shared:
+                self.home[name] = self.place(entry.place)
+            else:
+                self.home[name] = max(shared, key=lambda nest: (nest.depth, nest.key))
             unplaced.remove(name)
 
     def _outside(self, flow: Flow, name: str) -> Nest:
@@ -55,7 +81,7 @@ class Nesting:
 
     def _start_afresh(self, flow: Flow, together: dict[str, int]) -> None:
         entries = flow.graph.entries
-        self.home, self._bodies = {}, {}
+        self.home, self._bodies, self._former = {}, {}, {}
         places: dict[Place, list[str]] = defaultdict(list)
         for name in flow.names:
             places[entries[name].place].append(name)

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import pygraphviz
 
 from graphlab.layout.figures import WHITE, Arrow, Figure, Line, Panel, Words, figures
+from graphlab.layout.rows import ENGINE
 from graphlab.layout.scene import Scene
 
 THUMBNAIL = (760, 520)
@@ -65,7 +66,8 @@ def painted(shapes: Iterable[Figure], w: int, h: int, kind: str) -> bytes:
     sheet.graph_attr["_background"] = " ".join(_xdot(shape, h) for shape in shapes)
     for corner in ("0,0", f"{w},{h}"):
         sheet.add_node(corner, pos=corner, shape="point", style="invis", width=0)
-    return sheet.draw(format=kind, prog="nop2")
+    with ENGINE:
+        return sheet.draw(format=kind, prog="nop2")
 
 
 def _xdot(shape: Figure, height: int) -> str:

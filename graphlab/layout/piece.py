@@ -73,14 +73,14 @@ def lay_out(items: tuple[Item, ...], edges: tuple[Edge, ...]) -> Piece:
     # The edges of one tensor share a trunk.
     trunks: dict[tuple[int, int], list[int]] = defaultdict(list)
     passed = []
-    for edge in edges:
+    for edge, share in zip(edges, _importance(len(items), edges), strict=True):
         trunk, span = trunks[edge.source, edge.start], ranks[edge.target] - ranks[edge.source] - 1
         while len(trunk) < span:
             above = (trunk[-1], 0) if trunk else (edge.source, edge.start)
             trunk.append(rows.add(ranks[edge.source] + len(trunk) + 1))
-            rows.join(*above, trunk[-1], 0, _pull(edge, 4 if len(trunk) > 1 else 2))
+            rows.join(*above, trunk[-1], 0, _pull(edge, share + (4 if len(trunk) > 1 else 2)))
         above = (trunk[span - 1], 0) if span else (edge.source, edge.start)
-        rows.join(*above, edge.target, edge.end, _pull(edge, 2 if span else 3))
+        rows.join(*above, edge.target, edge.end, _pull(edge, share + (2 if span else 3)))
         passed.append(trunk[:span])
     xs, width = rows.place()
 
@@ -115,5 +115,15 @@ def lay_out(items: tuple[Item, ...], edges: tuple[Edge, ...]) -> Piece:
     return Piece(width, tops[-1] + heights[-1], corners, routes)
 
 
-def _pull(edge: Edge, strength: int) -> float:
+def _importance(count: int, edges: Sequence[Edge]) -> list[float]:
+    """Below 1, by the longest path through each edge: the main path is the one to keep straight."""
+    above, below = [0] * count, [0] * count
+    for edge in (ordered := sorted(edge for edge in edges if not edge.quiet)):
+        above[edge.target] = max(above[edge.target], above[edge.source] + 1)
+    for edge in reversed(ordered):
+        below[edge.source] = max(below[edge.source], below[edge.target] + 1)
+    return [(above[edge.source] + below[edge.target]) / (count + 1) for edge in edges]
+
+
+def _pull(edge: Edge, strength: float) -> float:
     return strength / 8 if edge.quiet else strength

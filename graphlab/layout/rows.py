@@ -1,5 +1,6 @@
 """Where things go within their rows. Graphviz orders them, and then chains are pulled straight."""
 
+import threading
 from bisect import bisect
 from collections import defaultdict
 from graphlib import TopologicalSorter
@@ -13,6 +14,8 @@ BETWEEN_BOXES, BETWEEN_WIRES = 22, 14
 MOST_FOR_DOT = 900
 """Joins. Beyond this, or with many crossings, dot's time grows too fast."""
 MOST_EXTRA_JOINS = 120
+ENGINE = threading.Lock()
+"""Graphviz keeps global state, and widgets call back on another thread than cells run on."""
 
 
 class Join(NamedTuple):
@@ -81,9 +84,8 @@ class Rows:
         for upper, start, lower, end, pull in self.joins:
             ends = f"{upper}:s{self._side(upper, start)}", f"{lower}:n{self._side(lower, end)}"
             source.edge(*ends, weight=str(max(1, int(pull))))
-        laid_out = pygraphviz.AGraph(string=source.source)
-        plain = laid_out.draw(format="plain", prog="dot").decode()
-        laid_out.close()
+        with ENGINE:
+            plain = pygraphviz.AGraph(string=source.source).draw(format="plain", prog="dot").decode()
         nodes = [line.split() for line in plain.splitlines() if line.startswith("node ")]
         found = {int(words[1]): float(words[2]) * 72 for words in nodes}
         return [found[slot] for slot in range(len(self.row))]

@@ -1,7 +1,6 @@
 """`GraphView`: the canvas, as a widget. The browser draws and reports gestures; this decides."""
 
 import json
-import threading
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -30,9 +29,6 @@ __all__ = ["Edge", "GraphView", "MenuItem"]
 _STATIC = Path(__file__).parent / "static"
 MOST_REVEALED = 12
 """A larger selection from Python unfolds nothing: the groups that hold it are marked."""
-
-# JupyterLab delivers gestures on a thread of their own, while a cell may be running.
-_LOCK = threading.RLock()
 
 
 class GraphView(anywidget.AnyWidget):
@@ -220,7 +216,8 @@ class GraphView(anywidget.AnyWidget):
     @contextmanager
     def _updating(self, *, redraw: bool = False) -> Iterator[None]:
         """Catch up with the model first, and send whatever changed in one message at the end."""
-        with _LOCK, self.hold_sync():
+        # JupyterLab delivers gestures on a thread of their own, while a cell may be editing.
+        with self._session._history._lock, self.hold_sync():
             self._depth += 1
             self._redraw |= redraw
             try:
@@ -236,9 +233,10 @@ class GraphView(anywidget.AnyWidget):
 
     def _catch_up(self) -> None:
         graph = self._session._graph
+        if self._snapshot.revision != graph.revision:
+            self._measurements.clear()
+        self._drawing.update(self._session.normalizations)
         (self._changed, renamed), self._snapshot = self._snapshot.changes(), Snapshot(graph)
-        self._drawing.update(self._session.normalizations, renamed)
-        self._measurements = {k: m for k, m in self._measurements.items() if not self._changed}
         self._redraw = True
         kept = [now for name in self.selection if is_node(graph, now := renamed.get(name, name))]
         self._choose(kept)

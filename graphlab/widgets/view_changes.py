@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from graphlab.graph.dtypes import spell_output
 from graphlab.graph.index import Graph
 
 
 class Changes(NamedTuple):
     touched: list[str]
-    """The new and replaced nodes; if there are none, those that now read something else."""
+    """The new and replaced nodes; if there are none, those that were rewired, reshaped or renamed."""
     renamed: dict[str, str]
     """From the old name to the new."""
 
@@ -15,13 +16,14 @@ class Changes(NamedTuple):
 class Snapshot:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._revision = graph.revision
+        self.revision = graph.revision
         self._frozen = dict(graph.frozen)
         self._nodes = {name: (entry.op, entry.sources.copy()) for name, entry in graph.entries.items()}
+        self._ends = _ends(graph)
 
     @property
     def stale(self) -> bool:
-        return self._revision != self._graph.revision or self._frozen != self._graph.frozen
+        return self.revision != self._graph.revision or self._frozen != self._graph.frozen
 
     def changes(self) -> Changes:
         entries, before = self._graph.entries, self._nodes
@@ -35,4 +37,11 @@ class Snapshot:
                     renamed[gone[id(entry.op)]] = name
             elif sources != entry.sources:
                 rewired.append(name)
-        return Changes(made or rewired, renamed)
+        ends = [name for name, now in _ends(self._graph).items() if self._ends.get(name, now) != now]
+        return Changes(made or rewired or ends, renamed)
+
+
+def _ends(graph: Graph) -> dict[str, tuple[str, set[str]]]:
+    """The shapes and names of the model's inputs and outputs, which change with no node replaced."""
+    outputs = {name: graph.output((name, 0)) for name in graph.parameters + graph.results}
+    return {name: (spell_output(output), output.get_names()) for name, output in outputs.items()}

@@ -35,7 +35,6 @@ class Gestures:
                     return
                 with view._updating():
                     edit = getattr(self, f"on_{kind}")(**request)
-                # Outside the view's lock: a cell that holds the session's may be waiting to redraw.
                 if edit:
                     view.attempt(edit)
             except Exception as error:

@@ -127,12 +127,12 @@ def chromium():
             browser.close()
 
 
-def new_page(browser, origin, *, size=(1280, 900), scale=1):
+def new_page(browser, *origins, size=(1280, 900), scale=1):
     """A page whose requests to any other origin are blocked."""
     context = browser.new_context(viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale)
     context.set_default_timeout(PATIENCE * 1000)
-    host = urlsplit(origin).netloc.replace(".", r"\.")
-    context.route(re.compile(rf"^https?://(?!{host}/)"), lambda route: route.abort())
+    hosts = "|".join(re.escape(urlsplit(origin).netloc) for origin in origins)
+    context.route(re.compile(rf"^https?://(?!({hosts})/)"), lambda route: route.abort())
     return context.new_page()
 
 

@@ -132,6 +132,20 @@ def test_search_unfolds_and_centres_each_hit(lab, show):
         box = canvas.node(name).locator(".glc-outline").bounding_box()
         assert middle(box) == pytest.approx(middle(canvas.root.bounding_box()), abs=3)
     expect(canvas.root.locator(".glc-count")).to_have_text("12 of 12")
+    canvas.button("Fold layers.11 and go to it")
+    expect(canvas.node(name)).to_have_count(0)
+    expect(canvas.group("layers.11")).to_be_in_viewport()
+
+
+def test_help_fits_the_canvas_and_full_screen_fills_the_window(lab, show):
+    canvas = show().button("Help")
+    dialog = canvas.root.get_by_role("dialog")
+    expect(dialog).to_contain_text("Ctrl + Shift + Z")
+    assert dialog.evaluate("help => help.scrollHeight <= help.clientHeight")
+    canvas.button("Full screen")
+    lab.page.wait_for_function("document.fullscreenElement?.clientHeight >= innerHeight - 2")
+    canvas.button("Full screen")
+    lab.page.wait_for_function("!document.fullscreenElement")
 
 
 def test_far_out_text_gives_way_to_colour_and_the_minimap_jumps(lab, show):

@@ -70,7 +70,7 @@ def test_an_edit_regroups_nothing_and_moves_nothing_above_it(named):
     drawing.unfold_to([target.name])
     groups, before = members(drawing), {box["id"]: box for box in drawing.scene()["boxes"]}
     new = s.insert(target, "Sigmoid").name
-    drawing.update(s.normalizations, {})
+    drawing.update(s.normalizations)
     assert {key: names - {new} for key, names in members(drawing).items()} == groups
     assert drawing.outline.home[new] is drawing.outline.home[target.name]
     after = {box["id"]: box for box in drawing.scene()["boxes"]}
@@ -87,8 +87,29 @@ def test_groups_that_feed_each_other_after_an_edit_are_still_drawn():
     # The second layer now starts early, and the first one reads from it.
     s.connect(tanh[0], relu[1], 0)
     s.connect(relu[1], negative[0], 0)
-    drawing.update(s.normalizations, {})
+    drawing.update(s.normalizations)
     check_scene(drawing, drawing.scene())
+
+
+def test_a_new_node_joins_the_group_that_it_sits_in():
+    s = gl.load(transformer())
+    drawing = Drawing(s._graph, s.normalizations)
+    tanh, relu = s.find(type="Tanh"), s.find(type="Relu")
+
+    def group_of(node):
+        drawing.update(s.normalizations)
+        return drawing.outline.home[node.name].id
+
+    assert group_of(s.insert(tanh[2], "Abs")) == "g/layers.2/mlp"
+    s.undo()
+    drawing.update(s.normalizations)
+    assert group_of(s.insert(tanh[7], "Abs")) == "g/layers.7/mlp"
+    loose = s.add("Abs", relu[4])
+    assert group_of(loose) == ""
+    s.connect(loose, tanh[4], 0)
+    assert group_of(loose) == "g/layers.4/mlp"
+    s.rename(loose, "mine")
+    assert group_of(s["mine"]) == "g/layers.4/mlp"
 
 
 def test_search_finds_names_types_and_scopes():

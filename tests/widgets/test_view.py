@@ -1,6 +1,8 @@
 """`GraphView` without a browser: requests go in as the canvas sends them, and scenes come out."""
 
+import contextlib
 import json
+import random
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,7 +12,7 @@ import pytest
 import graphlab as gl
 from graphlab.layout.colouring import RAMP
 from graphlab.widgets import GraphView
-from tests.layout.samples import branching, transformer
+from tests.layout.samples import branching, check_scene, transformer
 
 
 def ask(view, kind, /, **details):
@@ -50,6 +52,44 @@ def test_a_changed_weight_marks_its_reader(s):
     view, weights = GraphView(s), s["conv1"].inputs[1]
     s.set_value(weights, weights.value * 2)
     assert marks(view)["changed"] == ["nconv1"]
+
+
+def test_a_reshaped_input_is_marked(s):
+    view = GraphView(s)
+    with pytest.warns(gl.GraphlabWarning):
+        s.reshape({"image": [2, 3, 32, 32]})
+    assert "nimage" in marks(view)["changed"]
+    assert drawn(view)["nconv1"]["shapes"][0].startswith("2")
+
+
+@pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
+@pytest.mark.parametrize("model", [transformer, branching, lambda: gl.example().to_openvino()])
+def test_the_scene_stays_lawful_through_random_edits_and_folds(model):
+    s, chance = gl.load(model()), random.Random(0)
+    view = GraphView(s, show_trainable=True, colour_by="change")
+    verbs = [
+        lambda a, b: s.remove(a),
+        lambda a, b: s.replace(a, "Abs"),
+        lambda a, b: s.insert(a, "Elu", alpha=1.0),
+        lambda a, b: s.add("Abs", a),
+        lambda a, b: s.connect(a, b, 0),
+        lambda a, b: s.rename(a, f"name{chance.random()}"),
+        lambda a, b: s.add_output(a),
+        lambda a, b: s.cut(outputs=[a]),
+        lambda a, b: s.cut(inputs=[a]),
+        lambda a, b: s.unfreeze(a),
+        *[lambda a, b: s.undo()] * 5,
+        lambda a, b: s.redo(),
+    ]
+    for _ in range(60):
+        nodes = chance.choices(s.find(), k=2)
+        view.selection = [node.name for node in nodes]
+        with contextlib.suppress(gl.GraphlabError):
+            chance.choice(verbs)(*nodes)
+        ask(view, "toggle", id=chance.choice([*view._drawing.outline.groups, "gnone"]))
+        view.hide_shapes = chance.random() < 0.3
+        check_scene(view._drawing, json.loads(view._scene))
+    assert s.history or s._history.undone
 
 
 def test_the_selection_follows_a_rename_and_forgets_a_removed_node(s):

@@ -10,6 +10,7 @@ import { minimap } from "./minimap";
 import { listenToPointer } from "./pointer";
 import { search } from "./search";
 import { tooltip } from "./tooltip";
+import { trail } from "./trail";
 import { View } from "./view";
 
 function render({ model, el }: RenderProps<Traits>): () => void {
@@ -35,6 +36,7 @@ function render({ model, el }: RenderProps<Traits>): () => void {
     panels.help.hidden = true;
   });
   view.root.append(
+    trail(view),
     finder.element,
     controls(view, panels),
     ...Object.values(panels),

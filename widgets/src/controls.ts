@@ -22,11 +22,11 @@ const HELP = [
 ];
 
 export function help(): HTMLElement {
-  const rows = HELP.flatMap(([keys, effect]) => [html("dt", {}, keys), html("dd", {}, effect)]);
+  const rows = HELP.flatMap(([keys, effect]) => [html("b", {}, keys), html("span", {}, effect)]);
   return html(
     "div",
     { class: "glc-help glc-float", role: "dialog", "aria-label": "Mouse and keys", hidden: "" },
-    html("dl", {}, ...rows),
+    html("div", {}, ...rows),
   );
 }
 

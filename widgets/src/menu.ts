@@ -34,7 +34,7 @@ export function menu(view: View): HTMLElement {
       "button",
       { type: "button", role: "menuitem", "aria-label": label },
       html("span", {}, label),
-      html("kbd", {}, keys),
+      html("small", {}, keys),
     );
     item.onclick = () => {
       close();

@@ -148,6 +148,7 @@ function shell(item: Box | Frame, kind: string, look: Look): SVGGElement {
 export function boxShape(box: Box, look: Look, detailed: boolean): SVGGElement {
   const element = shell(box, "glc-box", look);
   element.classList.toggle("glc-interface", box.family === "interface");
+  element.classList.toggle("glc-blank", look.note === undefined);
   element.classList.toggle("glc-quiet", !!box.quiet);
   element.classList.toggle("glc-loose", !!box.loose);
   const { w, h } = box;

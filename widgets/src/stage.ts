@@ -17,7 +17,7 @@ import { boxShape, curve, frameHeading, frameShape, type Look, wireShape } from 
 /** Below this scale text cannot be read, and gives way to colour. */
 const LEGIBLE = 0.4;
 /** With more boxes in reach than this, all boxes of one colour become a single path. */
-const CROWD = 500;
+const CROWD = 250;
 /** A scene with no more boxes than this is drawn whole. */
 const SMALL = 80;
 const NO_VALUE = "#9aa3ad";

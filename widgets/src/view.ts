@@ -44,6 +44,8 @@ export class View {
     kernel.watch("_marks", changed);
     kernel.onBusy = () => {
       this.root.ariaBusy = String(kernel.busy);
+      // The kernel's marks replace those that a click showed ahead of it, even if they have not changed.
+      this.stale ||= !kernel.busy;
       this.repaint();
     };
     // A cell that is off screen has no size until it is scrolled to.
