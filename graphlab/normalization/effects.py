@@ -143,5 +143,5 @@ def plain_quantizer(probe: Probe, link: Link) -> Quantize | None:
     if vectors is None:
         return None
     stage = _stage(link, vectors)
-    plain = isinstance(stage, Quantize) and stage.low < stage.high and stage.unrounded() is NOTHING
-    return stage if plain and isinstance(stage, Quantize) else None
+    assert isinstance(stage, Quantize)
+    return stage if stage.low < stage.high and stage.only_rounds() else None

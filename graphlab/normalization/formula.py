@@ -29,9 +29,12 @@ class Quantize(NamedTuple):
     new_high: np.ndarray
     steps: np.ndarray
 
+    def only_rounds(self) -> bool:
+        return bool(np.all(self.low == self.new_low) and np.all(self.high == self.new_high))
+
     def unrounded(self) -> Standardize:
         """What remains without the clipping and rounding: nothing, unless the two ranges differ."""
-        if np.all(self.low == self.new_low) and np.all(self.high == self.new_high):
+        if self.only_rounds():
             return NOTHING
         std = (self.high - self.low) / (self.new_high - self.new_low)
         return Standardize(self.low - self.new_low * std, std)

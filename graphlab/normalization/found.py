@@ -89,11 +89,31 @@ class Normalization(Subgraph):
         return self._chain is None or self._chain.exact
 
     def apply(self, x: Any) -> np.ndarray:
-        """What the model needs in place of `x` once this is removed: a new float array in the same layout."""
+        """What the model needs in place of `x` once this is removed: a new float array in the same layout.
+
+        >>> s = gl.example()
+        >>> images, labels = gl.example_data(4)
+        >>> norm = s.remove_normalization()
+        >>> s.run(norm.apply(images))["probabilities"].argmax(axis=1).tolist()
+        [0, 1, 2, 3]
+        """
         return self._formula("apply").apply(x)
 
     def code(self) -> str:
-        """NumPy source that defines `normalize(x)`, which does what `apply` does."""
+        """NumPy source that defines `normalize(x)`, which does what `apply` does.
+
+        >>> print(gl.example().normalizations[0].code())
+        import numpy as np
+        <BLANKLINE>
+        <BLANKLINE>
+        def normalize(x):
+            x = np.asarray(x, np.float32)
+            x = np.take(x, [2, 1, 0], axis=-3)
+            mean = np.array([123.675, 116.28, 103.53], np.float32).reshape(3, 1, 1)
+            std = np.array([58.395, 57.12, 57.375], np.float32).reshape(3, 1, 1)
+            x = (x - mean) / std
+            return x
+        """
         return self._formula("write code for").code()
 
     def _formula(self, action: str) -> Formula:

@@ -73,7 +73,7 @@ class Probe:
         if entry.constant or not depth:
             return entry.constant
         if entry.type in ARITHMETIC:
-            return all(self.is_given(each, depth - 1) for each in entry.sources)
+            return all(self.is_given(each, depth - 1) for each in entry.sources[::-1])
         shapes = entry.type in RESHAPES or entry.type in _REPEATS
         return shapes and self.is_given(entry.sources[0], depth - 1)
 

@@ -53,7 +53,8 @@ def is_fixed(probe: Probe, ref: Ref, depth: int = _DEEPEST) -> bool:
     if entry.constant or entry.type == "ShapeOf":
         return True
     on_sizes = entry.type in _OPERATORS or entry.type in _ALSO_ON_SIZES
-    return depth > 0 and on_sizes and all(is_fixed(probe, each, depth - 1) for each in entry.sources)
+    # Last operand first: the first is often a skip connection, which leads far back.
+    return depth > 0 and on_sizes and all(is_fixed(probe, each, depth - 1) for each in entry.sources[::-1])
 
 
 def with_shapes(probe: Probe, names: Iterable[str]) -> tuple[str, ...]:

@@ -139,8 +139,11 @@ class _Spelling:
 
     def _moments(self, difference: Entry) -> tuple[Statistic, Ref, Entry] | None:
         """The variance as `mean(x * x) - mean(x) ** 2`."""
-        (first, passed), (second, more) = (_back(self.probe, ref) for ref in difference.sources)
-        source = self.unsquared(first.sources[0]) if first.type in _REDUCTIONS else None
+        first, passed = _back(self.probe, difference.sources[0])
+        if first.type not in _REDUCTIONS:
+            return None
+        second, more = _back(self.probe, difference.sources[1])
+        source = self.unsquared(first.sources[0])
         mean = source and self.unsquared((second.name, 0))
         self.note(first, *passed, *more)
         return ("variance", source, first) if source and mean and self.mean_of(mean, source) else None
@@ -209,9 +212,11 @@ def _inverts(probe: Probe, entry: Entry, ref: Ref) -> bool:
 
 def core_at(probe: Probe, root: Entry) -> Core | None:
     """The normalization whose square root, or ReduceL2, this is."""
-    power = _number(probe, root.sources[1]) if root.type == "Power" else 0.5
     spelling = _Spelling(probe)
-    if power not in (0.5, -0.5) or not (spread := spelling.spread(root)):
+    if not (spread := spelling.spread(root)):
+        return None
+    power = _number(probe, root.sources[1]) if root.type == "Power" else 0.5
+    if power not in (0.5, -0.5):
         return None
     statistic, source, reduction = spread
     end = spelling.division((root.name, 0), power < 0, source, statistic == "variance")

@@ -41,6 +41,9 @@ NOT_NORMALIZATION = {
     "a choice of channels": lambda x: conv(ops.slice(x, [0], [2], [1], [1]), 2),
     "a Transpose": lambda x: conv(ops.transpose(x, [0, 1, 3, 2])),
     "a FakeQuantize": lambda x: conv(ops.fake_quantize(x, f32(0), f32(255), f32(0), f32(1), 256)),
+    "a FakeQuantize to one value": lambda x: conv(
+        imagenet(ops.fake_quantize(x, f32(0), HALF, HALF, HALF, 2))
+    ),
     "Gelu spelt out": lambda x: conv(
         ops.multiply(ops.multiply(x, HALF), ops.add(ops.erf(ops.divide(x, f32(1.414))), f32(1)))
     ),
@@ -51,6 +54,7 @@ NOT_NORMALIZATION = {
 }
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("case", NOT_NORMALIZATION)
 def test_this_is_no_input_normalization(case):
     assert "input" not in kinds(load(NOT_NORMALIZATION[case]))
