@@ -7,11 +7,14 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import openvino as ov
 
 from graphlab.edits import catalogue
 from graphlab.edits.catalogue import Operator
 from graphlab.edits.refusal import Refusal
+from graphlab.graph.dtypes import shape_of
+from graphlab.graph.weights import read_value
 
 FAILURES = (RuntimeError, ValueError, IndexError, OverflowError, MemoryError)
 """What OpenVINO's C++ exceptions become."""
@@ -36,7 +39,6 @@ _RANGES: dict[str, tuple[float, float]] = {
     "num_splits": (1, 65_536),
     "levels": (2, 2**32),
 }
-_MAY_BE_EMPTIED = ("mask", "pads_")
 
 # The ports at which shape inference reads a first value without looking whether there is one.
 _NEVER_EMPTY = {
@@ -56,13 +58,10 @@ def check_attributes(operator: Operator, attributes: Mapping[str, Any], before: 
         attribute = operator.attributes[name]
         if name == "shape" or value == attribute.default or (name in before and value == before[name]):
             continue
-        if value == [] and not any(part in name for part in _MAY_BE_EMPTIED) and before.get(name, True):
-            if attribute.required or attribute.default:
-                raise Refusal(f"{name!r} cannot be empty")
-        if name == "activations" and len(value) != len(attribute.default):
-            raise Refusal(f"'activations' must be a list of {len(attribute.default)}")
-        if name in ("output_roi", "output_size") and attribute.many and len(value) != 2:
-            raise Refusal(f"{name!r} must be a list of 2")
+        if attribute.many and attribute.default and len(value) != len(attribute.default):
+            raise Refusal(f"{name!r} must be a list of {len(attribute.default)}")
+        if value == [] and attribute.required and not name.startswith("pads_") and "mask" not in name:
+            raise Refusal(f"{name!r} cannot be empty")
         if attribute.kind in ("int", "float"):
             usual = _INT32 if attribute.kind == "int" else (-math.inf, math.inf)
             for number in value if attribute.many else [value]:
@@ -84,6 +83,32 @@ def is_empty(output: ov.Output) -> bool:
     return bool(shape.rank.is_static and 0 in shape.get_max_shape())
 
 
+def constant_values(output: ov.Output) -> np.ndarray:
+    """The values of a small Constant, converted or not. For any other tensor there are none."""
+    op = output.get_node()
+    stored = op.input_value(0).get_node() if op.get_type_name() == "Convert" else op
+    small = stored.get_type_name() == "Constant" and math.prod(stored.get_output_shape(0)) <= _MILLION
+    value = read_value(op) if small and stored.get_element_type() != ov.Type.string else None
+    return np.zeros(0) if value is None else value
+
+
+def _indices_outside(kind: str, inputs: Sequence[ov.Output]) -> str | None:
+    """Shape inference runs these operators on small tensors, and they write wherever the indices say."""
+    shape, indices = shape_of(inputs[0].get_partial_shape()), constant_values(inputs[1])
+    if not shape or not indices.size:
+        return None
+    if kind == "ScatterNDUpdate":
+        columns = indices.reshape(-1, indices.shape[-1] if indices.ndim else 1).T
+        pairs = list(zip(columns, shape, strict=False))
+    else:
+        axes = constant_values(inputs[3]).ravel() if len(inputs) > 3 else ()
+        pairs = [(indices, shape[int(axis)]) for axis in axes if -len(shape) <= axis < len(shape)]
+    for values, size in pairs:
+        if size is not None and not -size <= values.min() <= values.max() < size:
+            return f"an index lies outside the axis of size {size}"
+    return None
+
+
 def unfit(kind: str, inputs: Sequence[ov.Output]) -> str | None:
     """Why shapes must not be inferred for an operator of this type on these inputs, if they must not."""
     port = _NEVER_EMPTY.get(kind, len(inputs))
@@ -91,7 +116,15 @@ def unfit(kind: str, inputs: Sequence[ov.Output]) -> str | None:
         return f"input {port} cannot be empty"
     if kind == "Unique" and len(inputs) > 1 and inputs[0].get_partial_shape().rank == 0:
         return "a scalar has no axis"
-    return None
+    if kind in ("Divide", "Mod", "FloorMod") and inputs[1].get_element_type().is_integral():
+        return None if constant_values(inputs[1]).all() else "whole numbers cannot be divided by 0"
+    return _indices_outside(kind, inputs) if kind.startswith("Scatter") else None
+
+
+def needs_twin(op: ov.Node) -> bool:
+    """Whether a rewired node must be tried on a twin. A VariadicSplit would gain outputs for good."""
+    kind = op.get_type_name()
+    return kind == "VariadicSplit" or unfit(kind, op.input_values()) is not None
 
 
 def create(operator: Operator, inputs: Sequence[ov.Output], attributes: Mapping[str, Any]) -> ov.Node:

@@ -2,130 +2,144 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
 
 import numpy as np
+import openvino as ov
 
-from graphlab.edits.guards import is_empty
+from graphlab.edits.guards import constant_values, is_empty
 from graphlab.graph.dtypes import Shape, shape_of, spell_output
 from graphlab.graph.index import Entry, Graph
-from graphlab.graph.weights import read_value
 
 MAX_TENSOR_BYTES = 1 << 40
-_MAX_COMPUTED_CONSTANT = 1 << 30
-_MOST_VALUES = 1 << 20
+MAX_GROWN_CONSTANT = 1 << 30
+"""The kernel itself computes constants, so one that a few numbers blow up has a lower limit."""
 
-_TAKE_EMPTY = frozenset(
-    {"Concat", "ShapeOf", "Reshape", "Result", "Assign", "ReadValue", "If", "Loop", "TensorIterator"}
-    | {"Squeeze", "Unsqueeze"}
+_GROWING = frozenset({"Broadcast", "Tile", "Range", "Pad", "OneHot", "Eye", "PriorBox", "PriorBoxClustered"})
+_READ_EMPTY = frozenset(
+    {"Concat", "ShapeOf", "Reshape", "Squeeze", "Unsqueeze", "Result", "Assign", "ReadValue"}
+    | {"If", "Loop", "TensorIterator"}
 )
+_MAKE_EMPTY = _READ_EMPTY | {"Parameter", "Slice", "StridedSlice", "VariadicSplit", "Broadcast", "Range"}
 _EMPTY_MEANS_NO_AXES = ("Reduce", "Transpose")
 
-
-class _View:
-    """A node as the rules look at it."""
-
-    def __init__(self, graph: Graph, entry: Entry) -> None:
-        self._graph, self.entry, self.op = graph, entry, entry.op
-
-    @property
-    def attrs(self) -> dict[str, Any]:
-        return dict(self.op.get_attributes())
-
-    def shape(self, port: int) -> Shape:
-        """Empty if the number of axes is unknown."""
-        return shape_of(self.op.get_input_partial_shape(port)) or ()
-
-    def values(self, port: int) -> np.ndarray:
-        """Empty if there is no such port, or it reads no small constant."""
-        for name, _ in self.entry.sources[port : port + 1]:
-            source = self._graph.entries[name]
-            stored = self._graph.entries[source.sources[0][0]] if source.type == "Convert" else source
-            if stored.type == "Constant" and math.prod(stored.op.get_output_shape(0)) <= _MOST_VALUES:
-                return np.zeros(0) if (value := read_value(source.op)) is None else value
-        return np.zeros(0)
+Rule = Callable[[Entry], str | None]
 
 
-Rule = Callable[[_View], str | None]
+def _shape(node: Entry, port: int) -> Shape:
+    """Empty if the number of axes is unknown."""
+    return shape_of(node.op.get_input_partial_shape(port)) or ()
 
 
-def _at_least(port: int, low: int, what: str) -> Rule:
-    def rule(node: _View) -> str | None:
-        return None if (node.values(port) >= low).all() else f"needs {what} of {low} or more"
-
-    return rule
+def _values(node: Entry, port: int) -> np.ndarray:
+    return constant_values(node.op.input_value(port)) if port < len(node.sources) else np.zeros(0)
 
 
-def _distinct_axes(port: int) -> Rule:
-    def rule(node: _View) -> str | None:
-        axes, rank = node.values(port).ravel().tolist(), len(node.shape(0))
-        repeated = rank and len({axis % rank for axis in axes}) < len(axes)
-        return f"would get an axis twice, in {axes}" if repeated else None
-
-    return rule
+def _size(node: Entry, axis: int) -> int | None:
+    """The size of an axis of the first input, if it is known."""
+    shape = _shape(node, 0)
+    return shape[axis] if -len(shape) <= axis < len(shape) else None
 
 
-def _hidden_size(node: _View) -> str | None:
-    weights, stated = (
-        node.shape(
-            node.op.get_input_size() - 2 - (node.entry.type == "LSTMCell" and node.op.get_input_size() == 7)
-        ),
-        node.attrs["hidden_size"],
-    )
+def _within(node: Entry, port: int, what: str, low: float, high: float | None = None) -> str | None:
+    values = _values(node, port)
+    if (values >= low).all() and (high is None or (values <= high).all()):
+        return None
+    return f"needs {what} " + (f"of {low} or more" if high is None else f"from {low} to {high}")
+
+
+def _indices(node: Entry, port: int, size: int | None, *, from_the_end: bool = False) -> str | None:
+    return None if size is None else _within(node, port, "indices", -size * from_the_end, size - 1)
+
+
+def _axes(node: Entry) -> str | None:
+    axes, rank = _values(node, 1).ravel().tolist(), len(_shape(node, 0))
+    if not rank:
+        return None
+    if len({axis % rank for axis in axes}) < len(axes):
+        return f"would get an axis twice, in {axes}"
+    return _within(node, 1, "axes", -rank, rank - 1)
+
+
+def _hidden_size(node: Entry) -> str | None:
+    recurrent = 3 + node.type.startswith("LSTM") + node.type.endswith("Sequence")
+    weights, stated = _shape(node, recurrent), node.op.get_attributes()["hidden_size"]
     if weights and weights[-1] not in (None, stated):
         return f"has a hidden_size of {stated}, and weights for {weights[-1]}"
     return None
 
 
-def _prior_sizes(node: _View) -> str | None:
-    attrs = node.attrs
-    if len(attrs["density"]) != len(attrs["fixed_size"]):
+def _sequence_lengths(node: Entry) -> str | None:
+    return _within(node, 2 + node.type.startswith("LSTM"), "sequence lengths", 0, _size(node, 1))
+
+
+def _prior_sizes(node: Entry) -> str | None:
+    attributes = node.op.get_attributes()
+    if len(attributes.get("density", ())) != len(attributes.get("fixed_size", ())):
         return "needs one 'density' for each 'fixed_size'"
+    return _within(node, 0, "sizes", 1, 1 << 16)
+
+
+def _k(node: Entry) -> str | None:
+    return _within(node, 1, "a k", 1, _size(node, node.op.get_attributes()["axis"]))
+
+
+def _gathered_elements(node: Entry) -> str | None:
+    return _indices(node, 1, _size(node, node.op.get_attributes()["axis"]), from_the_end=True)
+
+
+def _gathered_slices(node: Entry) -> str | None:
+    indices, sizes = _values(node, 1), _shape(node, 0)[node.op.get_attributes()["batch_dims"] :]
+    columns = indices.reshape(-1, indices.shape[-1]).T if indices.size else ()
+    for values, size in zip(columns, sizes, strict=False):
+        if size is not None and not -size <= values.min() <= values.max() < size:
+            return f"has an index outside the axis of size {size}"
     return None
 
 
+_REDUCTIONS = ("Sum", "Mean", "Prod", "Min", "Max", "L1", "L2", "LogicalAnd", "LogicalOr")
 _RULES: dict[str, list[Rule]] = {
-    "Broadcast": [_at_least(1, 0, "sizes")],
-    "PriorBox": [_at_least(0, 1, "sizes"), _prior_sizes],
-    "PriorBoxClustered": [_at_least(0, 1, "sizes")],
-    **{kind: [_hidden_size] for kind in ("LSTMSequence", "GRUSequence", "RNNSequence")},
-    **{
-        f"Reduce{kind}": [_distinct_axes(1)]
-        for kind in ("Sum", "Mean", "Prod", "Min", "Max", "L1", "L2", "LogicalAnd", "LogicalOr")
-    },
+    "Broadcast": [lambda node: _within(node, 1, "sizes", 0)],
+    "GatherElements": [_gathered_elements],
+    "GatherND": [_gathered_slices],
+    "ROIAlign": [lambda node: _indices(node, 2, _size(node, 0))],
+    "TopK": [_k],
+    **{kind: [_prior_sizes] for kind in ("PriorBox", "PriorBoxClustered")},
+    **{kind: [_axes] for kind in ("CumSum", "MVN", "NormalizeL2", "LRN")},
+    **{f"Reduce{kind}": [_axes] for kind in _REDUCTIONS},
+    **{f"{kind}Cell": [_hidden_size] for kind in ("LSTM", "GRU", "RNN")},
+    **{f"{kind}Sequence": [_hidden_size, _sequence_lengths] for kind in ("LSTM", "GRU", "RNN")},
 }
 
 
-def _sizes(node: _View) -> str | None:
-    entry, op = node.entry, node.op
-    if entry.type not in _TAKE_EMPTY:
-        for port, source in enumerate(op.input_values()):
-            if is_empty(source) and not (port and entry.type.startswith(_EMPTY_MEANS_NO_AXES)):
-                return f"would read an empty tensor, {spell_output(source)}"
-    for output in op.outputs():
-        shape = output.get_partial_shape()
-        if shape.rank.is_static:
-            size = math.prod(axis or 1 for axis in shape.get_min_shape()) * output.element_type.size
-            grown = entry.constant and size > _MAX_COMPUTED_CONSTANT and entry.type in _GROWING
-            if size > MAX_TENSOR_BYTES or grown:
-                return f"would make a tensor that is too large, {spell_output(output)}"
+def _least_bytes(output: ov.Output) -> int:
+    shape = output.get_partial_shape()
+    axes = shape.get_min_shape() if shape.rank.is_static else ()
+    return math.prod(axis or 1 for axis in axes) * int(output.element_type.size)
+
+
+def _sizes(node: Entry) -> str | None:
+    for port, source in enumerate(() if node.type in _READ_EMPTY else node.op.input_values()):
+        if is_empty(source) and not (port and node.type.startswith(_EMPTY_MEANS_NO_AXES)):
+            return f"would read an empty tensor, {spell_output(source)}"
+    limit = MAX_GROWN_CONSTANT if node.constant and node.type in _GROWING else MAX_TENSOR_BYTES
+    for output in node.op.outputs():
+        if _least_bytes(output) > limit:
+            return f"would make a tensor that is too large, {spell_output(output)}"
+        if node.type not in _MAKE_EMPTY and is_empty(output):
+            return f"would make an empty tensor, {spell_output(output)}"
     return None
 
 
-_GROWING = frozenset({"Broadcast", "Tile", "Range", "Pad", "OneHot", "Eye", "PriorBox", "PriorBoxClustered"})
-
-
-def _of(graph: Graph, entry: Entry) -> Iterator[str]:
-    node = _View(graph, entry)
-    return (reason for rule in (_sizes, *_RULES.get(entry.type, ())) if (reason := rule(node)))
+def _of(node: Entry) -> Iterator[str]:
+    return (reason for rule in (_sizes, *_RULES.get(node.type, ())) if (reason := rule(node)))
 
 
 def hazard(graph: Graph, names: Iterable[str], original: Callable[[], Graph] | None = None) -> str | None:
     """Why one of these nodes must not stay as it is. What the model was loaded with is let through."""
     for name in sorted(names):
         entry = graph.entries.get(name)
-        for reason in _of(graph, entry) if entry and entry.type != "Constant" else ():
+        for reason in _of(entry) if entry and entry.type != "Constant" else ():
             loaded = original().entries.get(name) if original else None
-            if not (original and loaded and any(_of(original(), loaded))):
+            if not (loaded and any(_of(loaded))):
                 return f"{name!r} {reason}"
     return None

@@ -86,8 +86,8 @@ class Inference:
         if not dirty and not self.stale:
             return None
         watched = {name: _outputs(graph.entries[name]) for name in _within_reach_of_values(graph, dirty)}
-        unfit = any(guards.unfit(graph.entries[n].type, graph.entries[n].op.input_values()) for n in dirty)
-        careful = self._ranks_changed or unfit or _is_fragile(graph)
+        risky = any(guards.needs_twin(graph.entries[name].op) for name in dirty)
+        careful = self._ranks_changed or risky or _is_fragile(graph)
         mismatch = (Forecast(graph, dirty).run() if careful else None) or validate(graph)
         if mismatch or any(_outputs(graph.entries[name]) != old for name, old in watched.items()):
             self.reach = Reach.SHAPES
@@ -202,6 +202,8 @@ class Forecast:
             inputs = [self._twins[ref] if ref in self._twins else graph.output(ref) for ref in entry.sources]
             try:
                 twin = adjust(entry, inputs) or guards.create(operator, inputs, entry.op.get_attributes())
+                if twin.get_output_size() != entry.op.get_output_size():
+                    raise RuntimeError("its number of outputs would change. Add a new node instead")
             except RuntimeError as error:
                 first = first or Mismatch(explain(entry.op, inputs, error), error)
                 if not self._always:

@@ -66,7 +66,9 @@ def cases_for(node, about):
                 yield Case(about, "replace", (node, operator.spelling), node.attrs | {name: typo})
     for port, tensor in enumerate(node.inputs):
         value, where = tensor.value, f"{about} port {port}"
-        if value is not None and value.size <= (8 if value.dtype.kind == "f" else 64):
+        # Billions of turns are what such a Loop asks for, and an interrupt ends its run.
+        endless = node.type == "Loop" and port == 0
+        if value is not None and not endless and value.size <= (8 if value.dtype.kind == "f" else 64):
             for typo in typos_of(value.reshape(-1).tolist() if value.ndim else value.item()):
                 yield Case(where, "set_value", (tensor, typo), {})
         for shape in wrong_shapes(tensor.shape):

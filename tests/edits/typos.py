@@ -32,7 +32,7 @@ import psutil
 import graphlab as gl
 from tests.edits import typo_cases
 
-PATIENCE_SECONDS = 15
+PATIENCE_SECONDS = 6
 MOST_MEMORY = 2 << 30
 _NOT_PLAIN = re.compile(r"\.[ch]pp\b|Exception from|Check '|std::|_M_range|\n")
 
@@ -98,17 +98,19 @@ def _family(pid):
     return []
 
 
-def _memory(family):
+def _usage(pid):
+    """The bytes and CPU seconds of a process and its worker. On a busy machine the clock would mislead."""
     with suppress(psutil.Error):
-        return sum(process.memory_info().rss for process in family)
-    return 0
+        family = _family(pid)
+        return sum(each.memory_info().rss for each in family), sum(sum(each.cpu_times()) for each in family)
+    return 0, 0
 
 
 def _watch(child, pipe):
     """Each outcome that the child reports, and then how it ended, if that was not by choice."""
-    stage, since, allowed = "edit", time.monotonic(), psutil.Process().memory_info().rss + MOST_MEMORY
+    stage, start, allowed = "edit", None, psutil.Process().memory_info().rss + MOST_MEMORY
     while True:
-        if pipe.poll(0.1):
+        if pipe.poll(0.2):
             try:
                 kind, text = pipe.recv()
             except EOFError:
@@ -116,13 +118,16 @@ def _watch(child, pipe):
                 if child.exitcode:
                     yield f"the kernel died in the {stage}, with status {child.exitcode}"
                 return
-            stage, since = text if kind == "stage" else "edit", time.monotonic()
+            stage, start = text if kind == "stage" else "edit", None
             if kind == "outcome":
                 yield text
-        elif _memory(_family(child.pid)) > allowed:
+            continue
+        memory, seconds = _usage(child.pid)
+        start = start or (seconds, time.monotonic())
+        if memory > allowed:
             yield f"the {stage} took too much memory"
             return
-        elif time.monotonic() - since > PATIENCE_SECONDS:
+        if seconds - start[0] > PATIENCE_SECONDS or time.monotonic() - start[1] > 20 * PATIENCE_SECONDS:
             yield f"the {stage} hung"
             return
 
