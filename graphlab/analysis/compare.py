@@ -44,7 +44,7 @@ def compare(
     progress(0.0, "Preparing the inputs")
     matching = matching_of(subject, other)
     # Unedited, the model is its own original, and needs no second copy in the worker.
-    old = other or (subject.original if len(matching) or subject.history.edits else subject)
+    old = other or (subject.original if subject.edited else subject)
     origins: Origins
     if other is None:
         origins = subject.origins if adapt else same_inputs(matching, cuts=False)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from graphlab.analysis.inputs import ports
+from graphlab.analysis.memory import require_room
 from graphlab.analysis.subject import Feed, Runnable
 from graphlab.analysis.worker.engine import Job, Settings
 from graphlab.errors import RunError
@@ -45,6 +46,7 @@ def compute(
     the compiled model afterwards.
     """
     graph, pins = model.graph, pins or {}
+    require_room(graph, (name for name, _ in refs))
     values: dict[Ref, Any] = {}
     for name, index in refs:
         entry = graph.entries[name]

@@ -1,14 +1,15 @@
 """Seeded inputs that make sense for a model, guessed from what it does with them."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 import openvino as ov
 
 from graphlab.analysis.inputs import Port, stored_value
+from graphlab.analysis.memory import require_free
 from graphlab.analysis.pictures import Pixels, channel_axis
 from graphlab.analysis.subject import Feed, Runnable
-from graphlab.errors import RunError
 from graphlab.graph.dtypes import shape_of
 from graphlab.graph.index import Entry, Graph
 
@@ -29,12 +30,9 @@ def seeded(model: Runnable, known: list[Port], shapes: Shapes) -> Feed:
     for port in known:
         array = stored_value(model, port)
         if array is None or array.shape != shapes[port.parameter]:
-            try:
-                array = np.asarray(_values(model, port, shapes[port.parameter])).astype(port.dtype, order="C")
-            except (MemoryError, ValueError) as error:
-                raise RunError(
-                    f"The input {port.name!r} takes {port}, which is too large for memory."
-                ) from error
+            # Values are drawn in up to 64 bits, whatever the input's type.
+            require_free(8 * math.prod(shapes[port.parameter]), port.name)
+            array = np.asarray(_values(model, port, shapes[port.parameter])).astype(port.dtype, order="C")
         feed[port.parameter] = array
     return feed
 

@@ -31,7 +31,7 @@ def feed_for(subject: Subject, inputs: Any) -> Feed:
 
 def _pixel_origin(subject: Subject, port: Port) -> Origin | None:
     """The input's origin, if the original tells how it wants pixels. The edited model may no longer."""
-    origin = subject.origins.get(port.parameter) if subject.history.edits else None
+    origin = subject.origins.get(port.parameter) if subject.edited else None
     return (
         origin
         if origin and Pixels.implied_by(subject.original.normalization(origin.tensor[0])).white
@@ -46,7 +46,7 @@ def default_feed(subject: Subject) -> Feed:
 
 def _default_feed(subject: Subject) -> Feed:
     known, feed = ports(subject.graph), {}
-    if subject.history.edits:
+    if subject.edited:
         old, origins = subject.original, subject.origins
         heirs = [
             port.parameter

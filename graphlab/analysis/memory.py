@@ -4,10 +4,15 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import psutil
+
+from graphlab.errors import RunError
 from graphlab.graph import sizes
 from graphlab.graph.boundary import boundary
 from graphlab.graph.dtypes import shape_of
 from graphlab.graph.index import ROOTS, Graph, Ref
+
+_LARGE = 256 << 20
 
 
 class Amount(NamedTuple):
@@ -70,6 +75,29 @@ def crossing(graph: Graph, names: Iterable[str]) -> tuple[Amount, Amount]:
     """The bytes that enter these nodes, and the bytes that leave them."""
     entering, leaving = boundary(graph, graph.sorted(names))
     return amount(graph, entering), amount(graph, (r for r in leaving if not graph.entries[r[0]].constant))
+
+
+def require_room(graph: Graph, names: Iterable[str]) -> None:
+    """Refuse to compute these nodes if a tensor on the way outgrows the free memory, as after a typo."""
+
+    def find_large() -> dict[str, int]:
+        made = (e.name for e in graph.entries.values() if e.type != "Constant" and e.type not in ROOTS)
+        return {name: size for name in made if (size := amount(graph, graph.outputs(name)).bytes) > _LARGE}
+
+    if large := graph.cached("large tensors", find_large):
+        needed = graph.upstream(names)
+        for name in list(needed):
+            needed.update(graph.order(name))
+        for name in graph.sorted(needed & large.keys()):
+            require_free(large[name], name)
+
+
+def require_free(size: int, name: str) -> None:
+    if size > _LARGE and size > (free := psutil.virtual_memory().available):
+        raise RunError(
+            f"Cannot run the model: the tensor {name!r} takes {sizes.spell_bytes(size)}, and only "
+            f"{sizes.spell_bytes(free)} of memory is free."
+        )
 
 
 def peak_activations(graph: Graph) -> Peak:

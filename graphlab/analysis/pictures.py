@@ -31,7 +31,8 @@ class Pixels(NamedTuple):
             return cls()
         mean, std = np.asarray(found.mean, float), np.abs(np.asarray(found.std, float))
         white = None
-        if mean.min() > -64 and 32 < (mean + std).mean() < 512:
+        # A learned batch norm that was fused in can leave a std of several hundred.
+        if mean.min() > -64 and mean.max() <= 255 and 32 < (mean + std).mean() < 1024:
             white = 255.0
         elif mean.min() > 0 and mean.max() < 1 and std.max() <= 1:
             white = 1.0

@@ -8,7 +8,7 @@ from typing import Any
 
 from graphlab.analysis.compute import job_for, settings_for
 from graphlab.analysis.feeding import feed_for, feed_for_timing
-from graphlab.analysis.memory import is_operator
+from graphlab.analysis.memory import is_operator, require_room
 from graphlab.analysis.progress import Progress, silent
 from graphlab.analysis.subject import Subject
 from graphlab.analysis.tables import Report, Table
@@ -66,7 +66,7 @@ class Profile(Report, Mapping[str, float]):
         total = sum(self.values()) or 1
         guests = defaultdict(list)
         for name, host in self.fused.items():
-            guests[host].append(name)
+            guests[host].append(self._types[name])
         shown = [name for name, seconds in self.items() if seconds][:_SHOWN]
         rows = [
             [
@@ -98,13 +98,15 @@ def profile(
     subject.history.require_valid(RunError, "profile the model")
     progress = progress or silent
     settings, feed = settings_for(device, precision), feed_for(subject, inputs)
+    require_room(subject.graph, subject.graph.results)
     job = job_for(subject.graph, feed, settings)
     progress(0.0, "Timing each node")
     kernels = subject.program().kernels(job, _COUNTER_SECONDS)
     runs = [(subject.program(), job)]
-    if subject.history.edits:
+    if subject.edited:
         progress(0.3, "Compiling the model as loaded")
         with suppress(RunError):
+            require_room(subject.original.graph, subject.original.graph.results)
             earlier = job_for(subject.original.graph, feed_for_timing(subject, feed), settings)
             subject.original.program().latencies(earlier, 0)
             runs.append((subject.original.program(), earlier))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from graphlab.analysis.compute import compute, job_for, settings_for
+from graphlab.analysis.compute import compute, output_refs, settings_for
 from graphlab.analysis.feeding import feed_for, recent_feed
 from graphlab.analysis.subject import Subject
 from graphlab.analysis.worker.engine import Settings
@@ -22,16 +22,20 @@ def run(
     """`{name: array}` of the outputs, or of `tensors`. A tensor in a branch that did not run is left out."""
     subject.history.require_valid(RunError, "run the model")
     graph, settings = subject.graph, settings_for(device, precision)
-    wanted = None if tensors is None else _wanted(graph, tensors)
+    wanted = (
+        graph.cached("outputs by name", lambda: _outputs(graph))
+        if tensors is None
+        else _wanted(graph, tensors)
+    )
     feed = feed_for(subject, inputs)
-    if wanted is None:
-        names = graph.cached("output names", lambda: output_names(graph))
-        arrays = subject.program().infer(job_for(graph, feed, settings))
-    else:
-        names, arrays = list(wanted), compute(subject, feed, list(wanted.values()), settings)
-    result = {name: array for name, array in zip(names, arrays, strict=True) if array is not None}
+    arrays = compute(subject, feed, list(wanted.values()), settings)
+    result = {name: array for name, array in zip(wanted, arrays, strict=True) if array is not None}
     subject.ran(feed, result)
     return result
+
+
+def _outputs(graph: Graph) -> dict[str, Ref]:
+    return dict(zip(output_names(graph), output_refs(graph), strict=True))
 
 
 def output_names(graph: Graph) -> list[str]:

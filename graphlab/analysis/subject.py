@@ -92,9 +92,13 @@ class Subject(Runnable):
         return Runnable(self.history.original, None, self._extensions, self.stored)
 
     @property
+    def edited(self) -> bool:
+        return bool(self.history.edits) or self.history._draft is not None
+
+    @property
     def origins(self) -> Mapping[str, Origin]:
         """What each input is to the model as loaded."""
-        if not self.history.edits:
+        if not self.edited:
             # The history would index the model as loaded, which a session that only runs never needs.
             return {name: Origin((name, 0)) for name in self.graph.parameters}
         return self.history.input_origins()
@@ -117,7 +121,7 @@ class Subject(Runnable):
         origins = self.origins
         if source is None and not any(origin.converters for origin in origins.values()):
             source = {origin.tensor[0]: feed[name] for name, origin in origins.items()}
-            if self.history.edits and source.keys() != set(self.original.graph.parameters):
+            if self.edited and source.keys() != set(self.original.graph.parameters):
                 source = None
         self.last_run = LastRun(feed, origins, source)
         for callback in self._observers:

@@ -18,10 +18,14 @@ from graphlab.analysis.progress import Progress
 from graphlab.analysis.subject import Runnable
 from graphlab.analysis.worker.engine import Settings
 from graphlab.errors import RunError
+from graphlab.graph.dtypes import type_name
 from graphlab.graph.index import Ref
 
 BATCH_BYTES = 128 << 20
 """How much of one model's inner tensors is held at a time."""
+
+_ROUNDING = {"f16": 2.0**-7, "bf16": 2.0**-4}
+"""Eight steps of the narrow types, whose rounding alone is above the usual tolerance."""
 
 
 class Pair(NamedTuple):
@@ -76,14 +80,16 @@ class Trial:
         old_pins = {pair.old: value for pair, value in zip(levelled, values, strict=True)}
         olds = self.old_values([pair.old for pair in pairs], old_pins)
         news = self.new_values([pair.new for pair in pairs], {p.new: old_pins[p.old] for p in levelled})
-        return {pair: self._gap(old, new) for pair, old, new in zip(pairs, olds, news, strict=True)}
+        return {pair: self._gap(pair, old, new) for pair, old, new in zip(pairs, olds, news, strict=True)}
 
-    def _gap(self, old: np.ndarray | None, new: np.ndarray | None) -> Gap:
+    def _gap(self, pair: Pair, old: np.ndarray | None, new: np.ndarray | None) -> Gap:
         if old is None or new is None:
             return Gap(True, 0.0, 0.0) if old is new else Gap(False, math.inf, math.inf)
         # A sum that nearly cancels has a rounding error in proportion to its terms, not to itself.
         size = typical_size(old)
-        found = distance(old, new, self.rtol, self.atol + self.rtol * size)
+        kinds = self.old.graph.output(pair.old), self.new.graph.output(pair.new)
+        rtol = max(self.rtol, *(_ROUNDING.get(type_name(kind.get_element_type()), 0) for kind in kinds))
+        found = distance(old, new, rtol, self.atol + rtol * size)
         return Gap(found.equal, found.max_error, found.max_error / (size or 1))
 
     def batches(self, groups: Sequence[Sequence[Pair]]) -> Iterator[range]:

@@ -152,6 +152,17 @@ def test_harmless_edits_to_a_quantized_model_do_not_take_the_blame(shared):
     assert s.compare().first_divergence == fault
 
 
+def test_rounding_to_half_precision_does_not_take_the_blame(build):
+    def network(x):
+        half = ops.abs(ops.convert(x, np.float16), name="first")
+        return ops.convert(ops.sqrt(ops.exp(half), name="last"), np.float32)
+
+    s = build(network, x=[256])
+    s.insert("first", "Multiply", 1.001)
+    fault = s.replace("last", "Log")
+    assert s.compare().first_divergence == fault
+
+
 def test_an_extra_output_or_a_cut_leaves_a_quantized_model_equal(shared):
     s = gl.load(shared / "opens" / REAL["int8"])
     convolutions = s.find(type="Convolution")
@@ -168,6 +179,14 @@ def test_the_edited_model_gets_the_equivalent_of_the_originals_inputs(s):
     assert s.compare(IMAGES, adapt=False).first_divergence.name == "conv1"
     s.add_normalization(norm.mean / 255, norm.std / 255)
     assert s.compare(IMAGES).equal
+
+
+def test_the_edits_of_an_open_transaction_count(s):
+    with s.transaction():
+        s.remove_normalization()
+        assert s.compare(IMAGES).equal
+        fault = s.replace("relu2", "Tanh")
+        assert s.compare(IMAGES).first_divergence == fault
 
 
 def test_a_cut_model_gets_the_originals_tensors(s):

@@ -20,7 +20,7 @@ def test_every_operator_has_a_time_and_fused_ones_name_their_host(s):
     assert profile.fused["bias1"] == profile.fused["relu1"] == "conv1"
     assert profile["relu1"] == 0 < profile[s["conv1"]]
     assert profile.latency > 0 and profile.original_latency is None
-    assert "bias1, relu1" in str(profile)
+    assert "Add, Relu" in str(profile)
 
 
 def test_after_an_edit_the_model_as_loaded_is_timed_too(s):

@@ -91,11 +91,26 @@ def test_a_failure_inside_the_model_names_the_node_without_source_paths(build):
     assert ".cpp" not in str(error.value) and error.value.__cause__
 
 
+def test_a_tensor_too_large_for_memory_is_refused_by_name(build):
+    s = build(lambda x: ops.broadcast(ops.abs(x, name="small"), [2**24, 2**24], name="vast"), x=[1])
+    for check in s.run, s.compare, s.profile:
+        with pytest.raises(gl.RunError, match=r"'vast' takes .* TB, and only"):
+            check()
+    assert s.run([-2], tensors="small")["small"] == 2
+    with pytest.raises(gl.RunError, match="'x' takes"):
+        build(ops.abs, x=[2**24, 2**24]).run()
+
+
 def test_an_unknown_device_or_precision_is_named(s):
     with pytest.raises(gl.RunError, match=r"no device 'TOASTER'.*CPU"):
         s.run(device="toaster")
     with pytest.raises(gl.RunError, match="no precision 'f7'"):
         s.run(precision="f7")
+
+
+@pytest.mark.parametrize("device", ["AUTO", "hetero:cpu"])
+def test_a_device_that_hands_the_work_on_computes_in_f32_too(s, device):
+    np.testing.assert_array_equal(*s.run(IMAGES, device=device).values(), *s.run(IMAGES).values())
 
 
 def test_a_lower_precision_must_be_asked_for(s):

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -134,7 +135,7 @@ class Engine:
             _run_afresh(request)
             runs.append(_counters(request))
         times = np.array([[run.get(name, 0.0) for name in runs[-1]] for run in runs])
-        if settings.device == "CPU":
+        if "CPU" in str(request.get_compiled_model().get_property("EXECUTION_DEVICES")):
             # Its counters are running means. Undoing that keeps the first run and stalls out of the result.
             times = np.diff(times * np.arange(1, len(runs) + 1)[:, None], axis=0)
         seconds = dict(zip(runs[-1], np.median(times, axis=0).clip(0).tolist(), strict=True))
@@ -219,7 +220,7 @@ def _with_shapes(model: ov.Model, shapes: Sequence[tuple[int, ...]]) -> ov.Model
 
 
 def _configuration(core: ov.Core, settings: Settings) -> dict[str, Any]:
-    family = settings.device.partition(":")[0]
+    family, _, listed = settings.device.partition(":")
     try:
         supported = core.get_property(family, "SUPPORTED_PROPERTIES")
     except RuntimeError:
@@ -233,9 +234,12 @@ def _configuration(core: ov.Core, settings: Settings) -> dict[str, Any]:
         wanted |= {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0"}
         if family == "CPU":
             wanted["KV_CACHE_PRECISION"] = "f32"
-        elif "INFERENCE_PRECISION_HINT" not in supported:
-            wanted["EXECUTION_MODE_HINT"] = "ACCURACY"
-    return {key: value for key, value in wanted.items() if key in supported}
+    chosen = {key: value for key, value in wanted.items() if key in supported}
+    if family in ("AUTO", "HETERO", "MULTI", "BATCH"):
+        # These hand the work to other devices, which would each use their own default precision.
+        devices = re.findall(r"(?<![-\w.(])[A-Z][\w.]*", listed) or core.available_devices
+        chosen["DEVICE_PROPERTIES"] = {d: _configuration(core, settings._replace(device=d)) for d in devices}
+    return chosen
 
 
 def _run_afresh(request: ov.InferRequest) -> float:

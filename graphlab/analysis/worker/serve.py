@@ -6,6 +6,7 @@ import queue
 import shutil
 import sys
 import threading
+from pathlib import Path
 from typing import Any, NoReturn
 
 from graphlab.analysis.worker import channel
@@ -22,6 +23,9 @@ def main(folder: str) -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with contextlib.suppress(OSError):
+        # When memory runs out, Linux should end this process and not the kernel.
+        Path("/proc/self/oom_score_adj").write_text("1000")
 
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
