@@ -36,6 +36,7 @@ _SPECIFIED: dict[tuple[str, str], Any] = {
     ("PSROIPooling", "spatial_bins_y"): 1,
     ("PriorBoxClustered", "step_h"): 0.0,
     ("PriorBoxClustered", "step_w"): 0.0,
+    ("PriorBoxClustered", "variance"): [],
     ("Proposal", "ratio"): None,
     ("Proposal", "scale"): None,
     ("ROIPooling", "output_roi"): [0, 0],
@@ -45,7 +46,11 @@ _SPECIFIED: dict[tuple[str, str], Any] = {
     ("Xor", "auto_broadcast"): "numpy",
 }
 _SPELLINGS = {"SORT_INDICES": "index", "SORT_VALUES": "value", "XNOR_POPCOUNT": "xnor-popcount"}
-_ENUM_OF = {"AutoBroadcastSpec": "AutoBroadcastType", "BroadcastModeSpec": "BroadcastType"}
+_ENUM_OF = {
+    "AutoBroadcastSpec": "AutoBroadcastType",
+    "BroadcastModeSpec": "BroadcastType",
+    "direction": "RecurrentSequenceDirection",
+}
 
 
 @dataclass(frozen=True)

@@ -71,10 +71,6 @@ class Edit:
     """The nodes that the calls name, each with the type that it had then."""
     _reach: int
 
-    @property
-    def calls(self) -> tuple[Call, ...]:
-        return self._calls
-
     def __str__(self) -> str:
         return self._python(_describe)
 

@@ -27,7 +27,7 @@ _DTYPE = re.compile(r"[<>|]([biuf][1248]|[US][1-9]\d{0,5})")
 
 
 def recorded(edits: Iterable[Edit | Recorded]) -> list[Recorded]:
-    return [(edit.verb, edit.calls) if isinstance(edit, Edit) else edit for edit in edits]
+    return [(edit.verb, edit._calls) if isinstance(edit, Edit) else edit for edit in edits]
 
 
 def parse(text: bytes) -> Any:

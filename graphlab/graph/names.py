@@ -1,6 +1,7 @@
 """What a string means: model inputs and outputs first, then nodes, `node:index`, and other tensor names."""
 
 import difflib
+import re
 from typing import NamedTuple
 
 from graphlab.errors import NotFoundError
@@ -99,8 +100,10 @@ def spell_node(graph: Graph, name: str) -> str:
 
 def spell_result(graph: Graph, result: str) -> str:
     """A string that means this model output, even where an input or another output has its name."""
-    name = output_name(graph, result)
-    return name if interface(graph)[name].result == result else f"output_{graph.results.index(result)}"
+    name, numbered = output_name(graph, result), f"output_{graph.results.index(result)}"
+    # `ov.Model(...)` names outputs from a counter of the whole process, so a script cannot rely on that.
+    made_up = re.fullmatch(r"Result_\d+", name) and numbered not in interface(graph)
+    return numbered if made_up or interface(graph)[name].result != result else name
 
 
 def spell_tensor(graph: Graph, ref: Ref) -> str:

@@ -20,7 +20,7 @@ from graphlab.graph import lookup
 from graphlab.graph.dtypes import spell_output
 from graphlab.graph.handles import Tensor
 from graphlab.graph.index import TOP, Graph, Ref
-from graphlab.graph.names import output_name, spell_tensor, tensor_name
+from graphlab.graph.names import output_name, spell_result, spell_tensor, tensor_name
 
 
 def _tensors(graph: Graph, given: Any) -> list[Tensor]:
@@ -29,6 +29,10 @@ def _tensors(graph: Graph, given: Any) -> list[Tensor]:
         if parent := graph.entries[tensor._ref[0]].parent:
             raise Refusal(f"{tensor.name!r} is inside the body of {parent!r}")
     return list({(each._ref, each._result): each for each in found}.values())
+
+
+def _spell(graph: Graph, tensor: Tensor) -> str:
+    return spell_result(graph, tensor._result) if tensor._result else spell_tensor(graph, tensor._ref)
 
 
 def cut(history: History, inputs: Any, outputs: Any) -> None:
@@ -44,7 +48,7 @@ def cut(history: History, inputs: Any, outputs: Any) -> None:
         draft.record(
             "cut",
             **{
-                key: [each.name if each._result else spell_tensor(graph, each._ref) for each in tensors]
+                key: [_spell(graph, each) for each in tensors]
                 for key, (given, tensors) in spelt.items()
                 if given is not None
             },
@@ -130,7 +134,7 @@ def append(history: History, other: ov.Model, connect: Mapping[Any, Any] | None)
     with history.edit("append that model") as draft:
         ports = [min(each.get_names(), default=each.get_node().get_friendly_name()) for each in other.inputs]
         links = _links(draft, other, ports, connect)
-        spelt = {tensor.name: ports[number] for number, tensor in links.items()}
+        spelt = {_spell(graph, tensor): ports[number] for number, tensor in links.items()}
         draft.record("append", other, *([] if connect is None else [spelt]))
         for number, tensor in links.items():
             ours, theirs = tensor._output, other.input(number)

@@ -11,7 +11,7 @@ from graphlab.graph import lookup
 from graphlab.graph.boundary import boundary
 from graphlab.graph.handles import Subgraph
 from graphlab.graph.index import Graph, Ref
-from graphlab.graph.names import is_node, not_found, spell_node
+from graphlab.graph.names import is_node, not_found, spell_node, spell_tensor
 
 
 def is_list(target: Any) -> bool:
@@ -36,6 +36,12 @@ def title(found: list[list[str]]) -> str:
     if len(found) == 1 and len(found[0]) > 1:
         return f"the {len(found[0])} nodes from {found[0][0]!r} to {found[0][-1]!r}"
     return listed(names[-1] for names in found) or "an empty list"
+
+
+def tensor_title(graph: Graph, target: Any) -> str:
+    """A tensor as the user named it, or by its node: its own name would take a search of the whole model."""
+    ref = lookup.tensor(graph, target)._ref
+    return repr(target if isinstance(target, str) else spell_tensor(graph, ref))
 
 
 def spell(graph: Graph, found: list[list[str]], as_list: bool) -> Any:

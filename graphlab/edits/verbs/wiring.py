@@ -23,7 +23,7 @@ def insert(
     history: History, after: Any, op: Any, given: Sequence[Any], before: Any, attrs: Mapping[str, Any]
 ) -> Node:
     graph = history.graph
-    with history.edit(f"insert after {lookup.tensor(graph, after).name!r}") as draft:
+    with history.edit(f"insert after {targets.tensor_title(graph, after)}") as draft:
         ref = operands.tensor(draft, after)
         resolved = recipe.resolve(op, attrs)
         inputs = [ref, *(operands.operand(draft, each) for each in given)]
@@ -131,7 +131,7 @@ def _constant_like(draft: Draft, array: np.ndarray, old: Ref, *, fill: bool) -> 
 
 def set_value(history: History, tensor: Any, array: Any) -> None:
     graph = history.graph
-    with history.edit(f"set the value of {lookup.tensor(graph, tensor).name!r}") as draft:
+    with history.edit(f"set the value of {targets.tensor_title(graph, tensor)}") as draft:
         write_value(draft, operands.tensor(draft, tensor), operands.numbers(array))
 
 
