@@ -143,7 +143,7 @@ def _on_unknown_shapes(operator: Operator, inputs: list[ov.Output], values: dict
         for each in inputs
     ]
     try:
-        op = guards.create(operator, blanks, values)
+        op = guards.create(operator, [blank.output(0) for blank in blanks], values)
     except RuntimeError:
         return None
     for port, each in enumerate(inputs):

@@ -14,7 +14,6 @@ MAX_TENSOR_BYTES = 1 << 40
 MAX_GROWN_CONSTANT = 1 << 30
 """The kernel itself computes constants, so one that a few numbers blow up has a lower limit."""
 
-_GROWING = frozenset({"Broadcast", "Tile", "Range", "Pad", "OneHot", "Eye", "PriorBox", "PriorBoxClustered"})
 _READ_EMPTY = frozenset(
     {"Concat", "ShapeOf", "Reshape", "Squeeze", "Unsqueeze", "Result", "Assign", "ReadValue"}
     | {"If", "Loop", "TensorIterator"}
@@ -121,7 +120,9 @@ def _sizes(node: Entry) -> str | None:
     for port, source in enumerate(() if node.type in _READ_EMPTY else node.op.input_values()):
         if is_empty(source) and not (port and node.type.startswith(_EMPTY_MEANS_NO_AXES)):
             return f"would read an empty tensor, {spell_output(source)}"
-    limit = MAX_GROWN_CONSTANT if node.constant and node.type in _GROWING else MAX_TENSOR_BYTES
+    limit = MAX_TENSOR_BYTES
+    if node.constant:
+        limit = max(MAX_GROWN_CONSTANT, 16 * sum(map(_least_bytes, node.op.input_values())))
     for output in node.op.outputs():
         if _least_bytes(output) > limit:
             return f"would make a tensor that is too large, {spell_output(output)}"

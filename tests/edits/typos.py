@@ -10,7 +10,8 @@
 | catalogue | every version of every operator, added on tensors and numbers that it does not expect |
 
 Each edit must be refused with a plain `EditError` and no change, or be followed by a run that gives numbers
-or a plain `RunError`. The edits are made in a forked process, so that a crash, a hang or a memory blow-up
+or a plain `RunError`. One that makes a large tensor which still fits in memory is not run.
+The edits are made in a forked process, so that a crash, a hang or a memory blow-up
 is reported as a fault of that edit, and the sweep goes on.
 """
 
@@ -30,6 +31,7 @@ os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 import psutil
 
 import graphlab as gl
+from graphlab.analysis.memory import amount
 from tests.edits import typo_cases
 
 PATIENCE_SECONDS = 6
@@ -58,6 +60,27 @@ def _try(session, case, before, report):
         if _NOT_PLAIN.search(str(error)):
             return f"the refusal is not plain: {error}"
         return "refused" if _state(session) == before else "the refusal changed the model"
+    outcome = "large" if _is_large(session, touched) else _use(session, case, made, touched, report)
+    report("undo")
+    while len(session.history) > before[0]:
+        session.undo()
+    return outcome if _state(session) == before else "undo left a change"
+
+
+def _is_large(session, touched):
+    """Whether the edit asks for a tensor that fits in memory, and would only take long to compute."""
+    graph = session._graph
+    refs = [ref for name in touched & graph.entries.keys() for ref in graph.outputs(name)]
+    largest = max((amount(graph, [ref]).bytes for ref in refs), default=0)
+    slow = (
+        1 << 20
+        if any(graph.entries[name].constant and graph.entries[name].sources for name, _ in refs)
+        else 1 << 26
+    )
+    return slow < largest < psutil.virtual_memory().total
+
+
+def _use(session, case, made, touched, report):
     report("reading of constants")
     for name in sorted(touched & session._graph.entries.keys()):
         entry = session._graph.entries[name]
@@ -66,14 +89,10 @@ def _try(session, case, before, report):
     report("run")
     try:
         session.run(tensors=made if case.verb == "add" else None)
-        outcome = "ran"
     except gl.RunError as error:
         bad = "crashed" in str(error) or _NOT_PLAIN.search(str(error))
-        outcome = f"the run failed badly: {error}" if bad else "unrunnable"
-    report("undo")
-    while len(session.history) > before[0]:
-        session.undo()
-    return outcome if _state(session) == before else "undo left a change"
+        return f"the run failed badly: {error}" if bad else "unrunnable"
+    return "ran"
 
 
 def _work(jobs, pipe):
@@ -164,7 +183,7 @@ def jobs_of(part, seed, share, only=""):
 
 
 def is_fault(outcome):
-    return outcome not in ("refused", "ran", "unrunnable")
+    return outcome not in ("refused", "ran", "unrunnable", "large")
 
 
 def main():

@@ -50,7 +50,7 @@ def refusal(path):
 
 
 def test_the_lesson_uses_every_verb():
-    assert {call.verb for edit in lesson().history for call in edit.calls} == VERBS
+    assert {call.verb for edit in lesson().history for call in edit._calls} == VERBS
 
 
 def test_loading_gives_back_the_model_marks_undo_and_redo(saved):
@@ -68,11 +68,11 @@ def test_loading_gives_back_the_model_marks_undo_and_redo(saved):
 def test_a_file_of_version_1_still_opens():
     """The sample is a promise to users' files. Never write it again: add one for a later version."""
     session = gl.load(SAMPLE)
-    assert {call.verb for edit in session.history for call in edit.calls} >= {"append", "cut", "replace"}
+    assert {call.verb for edit in session.history for call in edit._calls} >= {"append", "cut", "replace"}
     assert sorted(node.name for node in session.nodes if node.frozen and node.type != "Constant") == ["gate"]
     assert [tensor.name for tensor in session.outputs] == ["scores"]
     x = np.linspace(0, 9, 96, dtype=np.float32).reshape(2, 3, 4, 4)
-    np.testing.assert_allclose(session.run(x)["scores"].sum(1), EXPECTED, rtol=1e-4)
+    np.testing.assert_allclose(session.run(x)["scores"].sum(1), [72.408, 145.6213], rtol=1e-4)
     session.redo()
     assert [tensor.name for tensor in session.outputs] == ["undone 😀"]
 
