@@ -37,6 +37,10 @@ class _Reshape:
     """The shapes of its input and output, as they were."""
 
 
+class _Unclear(Exception):
+    """No axis of a Reshape's output is clearly the batch."""
+
+
 class BatchChange:
     """Made before these inputs change, and carried out after."""
 
@@ -117,7 +121,12 @@ class BatchChange:
         if not self._repair:
             self._check_spread(entry.name, known, now)
             return None
-        if (repaired := self._follow(entry.name, known, now)) is None:
+        try:
+            repaired = self._follow(entry.name, known, now)
+        except _Unclear:
+            self._object(entry.name, "has no axis that is clearly the batch")
+            return None
+        if repaired is None:
             return None
         self._repairs[entry.name] = repaired
         target = make_constant(np.array(repaired[0]), ov.Type.i64)
@@ -139,17 +148,17 @@ class BatchChange:
         starts = [axis for axis in range(len(known.after)) if _product(known.after[:axis]) == outer]
         whole = [axis for axis in starts if known.after[axis] in self._batches]
         if len(moved) > 1 or size is None or outer is None:
-            return self._lost(name)
+            raise _Unclear
         if not whole:
             # Only a target of -1 says that the samples may share an axis with something else.
             if not any(known.pattern[axis] == -1 or self._copies(known, axis, source) for axis in starts):
-                return self._lost(name)
+                raise _Unclear
             if size in self._batches:
                 self._merged.setdefault(name, name)
             return None
         axis = source if source in whole else whole[0]
         if len(whole) > 1 and source not in whole:
-            return self._lost(name)
+            raise _Unclear
         self._merged.pop(name, None)
         if known.pattern[axis] == -1 or (self._copies(known, axis, source) and size == known.after[axis]):
             return None
@@ -162,16 +171,13 @@ class BatchChange:
         else:
             others = [known.after[at] if value == -1 else value for at, value in enumerate(pattern)]
             if None in others:
-                return self._lost(name)
+                raise _Unclear
             pattern = [-1 if at == axis else value or 0 for at, value in enumerate(others)]
         return pattern, known.special_zero
 
     @staticmethod
     def _copies(known: _Reshape, axis: int, source: int) -> bool:
         return known.special_zero and known.pattern[axis] == 0 and axis == source
-
-    def _lost(self, name: str) -> None:
-        self._object(name, "has no axis that is clearly the batch")
 
 
 def _product(sizes: Shape) -> int | None:

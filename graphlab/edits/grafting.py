@@ -59,9 +59,9 @@ def graft(
         raise Refusal(f"the new model takes {expected}, and would get {len(sources)}")
     copy = model.clone()
     ops = list(all_ops(copy))
-    wanted = {str(number): op.get_friendly_name() for number, op in enumerate(ops)}
-    for number, op in enumerate(ops):
-        op.set_friendly_name(str(number))
+    wanted = {str(position): op.get_friendly_name() for position, op in enumerate(ops)}
+    for number, op in zip(wanted, ops, strict=True):
+        op.set_friendly_name(number)
     outside = {op.get_friendly_name(): ref for op, ref in zip(copy.get_parameters(), sources, strict=True)}
     results = [op.get_friendly_name() for op in copy.get_results()]
     entries = {entry.name: entry for entry in read_entries(ops)}

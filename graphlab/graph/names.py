@@ -12,7 +12,7 @@ class Meaning(NamedTuple):
     """A node; with `index` if the string named a tensor, and `result` if it named a model output."""
 
     node: str
-    index: int | None = None
+    index: int | None = None  # type: ignore[assignment]
     result: str | None = None
 
 
