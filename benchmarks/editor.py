@@ -120,6 +120,7 @@ def gestures(lab: Notebook) -> tuple[float, float]:
     for layer in range(5):
         for _ in range(2):
             unfolds.append(timed(f'[data-group="layers.{layer}"] .glc-title', "dblclick", {}))
+            canvas.ready()
     canvas.root.get_by_role("searchbox").fill("Swish")
     edits = []
     for _ in range(4):

@@ -56,6 +56,7 @@ class Arrangement:
         }
         self._insides = {frame: _Inside() for frame in sight.children}
         self._labels: dict[Ref, str] = {}
+        self._read = {s.tensor for s in sight.strands if s.stub and not self._only_measures(s)}
         self._uses: Counter[str] = Counter()
         hops = {strand: self._enter(strand) for strand in sight.strands}
         for item, spot in self.spots.items():
@@ -72,12 +73,16 @@ class Arrangement:
         self.wires = {strand: self._stitch(strand, path) for strand, path in hops.items() if path}
         """The points of each wired edge, as x, y, x, y, ..."""
 
+    def _only_measures(self, strand: Strand) -> bool:
+        return all(self.cards.graph.entries[link.target].type == "ShapeOf" for link in strand.links)
+
     def _enter(self, strand: Strand) -> list[tuple[_Inside, int]]:
         """Note the strand's ports and stubs, and return its stretches from source to target."""
         ref, source, target = strand.tensor, self.spots[strand.source], self.spots[strand.target]
         if strand.stub:
             if ref not in self._labels:
-                self._uses[label := self.cards.stub_label(ref)] += 1
+                label = self.cards.stub_label(ref) if ref in self._read else "size"
+                self._uses[label] += 1
                 self._labels[ref] = label if self._uses[label] == 1 else f"{label} {self._uses[label]}"
             target.stubs_in.append((self._labels[ref], ref, strand.port))
             source.stubs_out.append((self._labels[ref], ref, None))

@@ -158,7 +158,10 @@ class Cards:
             return Card("output", title, self.element((name, 0)), end, rows, narrowest=96)
         if name in self.flow.quiet:
             return Card("operator", printable(kind), "", self.family(name), rows, narrowest=96)
-        return Card("operator", printable(kind), self._name(entry), self.family(name), rows)
+        note = self._name(entry)
+        return Card(
+            "operator", printable(kind), note, self.family(name), rows, narrowest=160 if note else 128
+        )
 
     def _rows(self, entry: Entry, hiding: bool) -> list[dict[str, Any]]:
         if entry.type == "Constant":

@@ -45,7 +45,8 @@ def selection_marks(drawing: Drawing, names: list[str]) -> dict[str, list[str]]:
         else:
             holding.append(box.id)
     if (group := group_of(drawing, names)) in drawing.sight.children:
-        selected.append(group.id)
+        # The frame's outline says it all; one around each of many boxes would hide their colours.
+        selected = [group.id, *(selected if len(selected) <= 8 else ())]
     return {"selected": selected, "holding": holding}
 
 

@@ -248,7 +248,8 @@ class Canvas:
         self.root = cell.locator(".graphlab-canvas").nth(index)
 
     def ready(self):
-        self.page.wait_for_function("root => root.dataset.ready === 'true'", arg=self.root.element_handle())
+        settled = "root => root.dataset.ready === 'true' && root.dataset.gliding === 'false'"
+        self.page.wait_for_function(settled, arg=self.root.element_handle())
         return self
 
     def node(self, name):

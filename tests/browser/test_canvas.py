@@ -110,12 +110,13 @@ def test_a_right_click_on_an_edge_offers_the_editors_menu(lab, show):
 
 def test_a_group_unfolds_in_place_and_stubs_light_their_other_ends(lab, show):
     canvas = show("gl.load(samples.transformer())")
-    before = canvas.bring(canvas.group("layers.1"))
+    before = canvas.bring(canvas.group("layers.1").locator(".glc-outline"))
     canvas.group("layers.1").locator(".glc-stub", has_text="mask").hover()
     expect(canvas.root.locator(".glc-stub.glc-lit")).to_have_count(13)
     canvas.button("Unfold layers.1")
-    after = canvas.group("layers.1").bounding_box()
-    assert (middle(after)[0], after["y"]) == pytest.approx((middle(before)[0], before["y"]), abs=40)
+    after = canvas.group("attention").locator(".glc-outline").bounding_box()
+    assert middle(after)[0] == pytest.approx(middle(before)[0], abs=1)
+    assert canvas.group("layers.1").bounding_box()["y"] == pytest.approx(before["y"], abs=100)
     expect(canvas.group("attention")).to_have_count(1)
     canvas.click(canvas.group("layers.1")).press("Enter")
     expect(canvas.group("attention")).to_have_count(0)

@@ -1,8 +1,10 @@
 """`GraphView` without a browser: requests go in as the canvas sends them, and scenes come out."""
 
 import contextlib
+import gc
 import json
 import random
+import weakref
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -225,3 +227,12 @@ def test_the_bundle_is_small_and_fetches_nothing():
     files = list((Path(gl.__file__).parent / "widgets" / "static").iterdir())
     assert sum(file.stat().st_size for file in files) < 150_000
     assert not any("https://" in file.read_text("utf-8") for file in files)
+
+
+def test_a_closed_view_lets_go_of_its_session():
+    view = GraphView(gl.example())
+    graph = weakref.ref(view._session._graph)
+    view.close()
+    del view
+    gc.collect()
+    assert graph() is None

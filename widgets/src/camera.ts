@@ -1,6 +1,8 @@
 import { clamp, contains, grown, type Rect } from "./scene";
 
 const READABLE = 0.9;
+/** The smallest scale that the camera picks by itself for reading. */
+const FAR = 0.5;
 const CLOSEST = 3;
 const GLIDE_MS = 180;
 /** Room for the floating controls. */
@@ -79,10 +81,14 @@ export class Camera {
   /** The whole graph if it can be read like that, and otherwise its input. */
   open(start: Rect): void {
     const whole = this.fitting(this.world);
-    this.scale = whole > 0.7 ? whole : READABLE;
+    const across = (this.width - MARGIN) / this.world.w;
+    this.scale = whole > 0.7 ? whole : across > 0.75 ? Math.min(across, READABLE) : READABLE;
     const [w, h] = [this.world.w * this.scale, this.world.h * this.scale];
     const onStart = this.width / 2 - (start.x + start.w / 2) * this.scale;
-    this.x = w <= this.width ? (this.width - w) / 2 : clamp(onStart, this.width - w, 0);
+    this.x =
+      w <= this.width
+        ? clamp(this.width - MARGIN - w, 0, (this.width - w) / 2)
+        : clamp(onStart, this.width - w, 0);
     this.y = whole > 0.7 ? (this.height - h) / 2 : MARGIN - start.y * this.scale;
     this.moved();
   }
@@ -93,6 +99,18 @@ export class Camera {
     const scale = Math.min(wanted, Math.max(0.6, this.fitting(rect)));
     const reach = (this.height / 2 - MARGIN) / scale;
     this.centre(rect.x + rect.w / 2, rect.y + Math.min(rect.h / 2, reach), scale);
+  }
+
+  /** Make room to see into a frame that has just unfolded, if too little of it is in view. */
+  enter(frame: Rect): void {
+    const room = this.width - MARGIN;
+    if (frame.w * this.scale <= room) {
+      this.include({ ...frame, h: Math.min(frame.h, this.height / this.scale / 3) });
+      return;
+    }
+    const scale = Math.min(this.scale, Math.max(FAR, room / frame.w));
+    const top = frame.y + (this.height / 2 - MARGIN) / scale;
+    this.centre(frame.x + frame.w / 2 + MARGIN / 3 / scale, top, scale);
   }
 
   /** Move no further than it takes to see `rect`. */

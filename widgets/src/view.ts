@@ -4,6 +4,17 @@ import type { Kernel } from "./kernel";
 import { around, type Box, type Frame, overlaps, type Scene } from "./scene";
 import { Stage } from "./stage";
 
+/** The x that an item hangs from: a box's middle, or where the main wire enters a frame. */
+function spine(item: Box | Frame, scene: Scene): number {
+  if ("rows" in item) return item.x + item.w / 2;
+  for (const { points, quiet } of scene.wires) {
+    const below = points.findIndex((value, i) => i % 2 === 1 && value >= item.y);
+    const x = points[below - 1];
+    if (!quiet && below > 1 && x > item.x && x < item.x + item.w) return x;
+  }
+  return item.x + item.w / 2;
+}
+
 /** One canvas on the page: it follows the kernel's scene, and paints at most once a frame. */
 export class View {
   readonly camera = new Camera(() => this.repaint());
@@ -117,7 +128,8 @@ export class View {
     stage.paint();
     if (news) this.events.dispatchEvent(new Event("change"));
     this.events.dispatchEvent(new Event("paint"));
-    this.root.dataset.ready = String(!camera.gliding && !this.kernel.busy);
+    this.root.dataset.ready = String(!this.kernel.busy);
+    this.root.dataset.gliding = String(camera.gliding);
   }
 
   private receive(): void {
@@ -135,6 +147,7 @@ export class View {
     const { camera, stage } = this;
     const before = stage.items;
     const anchors = this.opened ? this.anchors() : [];
+    const [earlier, pinned] = [stage.scene, this.pinned];
     stage.setScene(scene);
     camera.world = { x: 0, y: 0, w: scene.width, h: scene.height };
     this.pinned = null;
@@ -144,8 +157,9 @@ export class View {
       while (old && !stage.items.has(old.id)) old = before.get(old.parent);
       const now = old && stage.items.get(old.id);
       if (!old || !now || (old !== anchor && !("rows" in now))) continue;
-      camera.follow(now.x + now.w / 2 - old.x - old.w / 2, now.y - old.y);
-      if (!overlaps(now, camera.view)) camera.show(now);
+      camera.follow(spine(now, scene) - spine(old, earlier), now.y - old.y);
+      if (now.id === pinned && !("rows" in now)) camera.enter(now);
+      else if (!overlaps(now, camera.view)) camera.show(now);
       return;
     }
   }
