@@ -175,7 +175,7 @@ class NormalizationPanel(Panel):
 def _removed(session: "Session") -> dict[str, Formula]:
     """By input, what the edits in force have left to the user's own pipeline."""
     found: dict[str, Formula] = {}
-    if any(call.verb == "remove_normalization" for edit in session.history for call in edit.calls):
+    if any(call.verb == "remove_normalization" for edit in session.history for call in edit._calls):
         origins = session._history.input_origins()
         for tensor in session.inputs:
             converters = origins[tensor.node.name].converters if tensor.node.name in origins else ()

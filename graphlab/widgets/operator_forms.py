@@ -141,6 +141,9 @@ def _attributes_for(operator: Operator, node: Node | None) -> dict[str, Any]:
         for name, value in node.attrs.items():
             with suppress(Refusal):
                 found |= attributes.checked(operator, {name: value})
+        # Older poolings have no dilations.
+        if "kernel" in found and "dilations" in operator.attributes and not found.get("dilations"):
+            found["dilations"] = [1] * len(found["kernel"])
     return found
 
 
@@ -190,10 +193,11 @@ def _replace_each(choice: Choice, targets: list[Focus]) -> None:
         if implied and [getattr(each, "_ref", None) for each in operands] == own:
             operands = []
         # Another version of one operator inherits attributes by itself.
-        inherits = target.node and target.node.type == operator.type
-        carried = {} if inherits else _attributes_for(operator, target.node)
+        inherited = target.node.attrs if target.node and target.node.type == operator.type else {}
         carried = {
-            name: value for name, value in carried.items() if value != operator.attributes[name].default
+            name: value
+            for name, value in _attributes_for(operator, target.node).items()
+            if name not in inherited and value != operator.attributes[name].default
         }
         calls.append((target.node or target.piece, operands, carried | changed))
     if len(calls) > 1 and all(not operands and attrs == calls[0][2] for _, operands, attrs in calls):

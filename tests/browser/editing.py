@@ -46,6 +46,13 @@ class EditorPage:
         self.page.keyboard.type(operator)
         self.settled()
 
+    def copy(self, name):
+        """Press a button that copies, and return what is then on the clipboard."""
+        self.page.context.grant_permissions(["clipboard-read"])
+        self.button(name).click()
+        expect(self.button(name)).to_have_text("Copied")
+        return self.page.evaluate("navigator.clipboard.readText()")
+
     def settled(self):
         expect(self.root.locator('[aria-busy="true"], .glp-soon:visible')).to_have_count(0)
         Canvas(self.cell).ready()

@@ -107,7 +107,7 @@ def test_a_name_that_is_taken_is_refused(desk):
 def test_outputs_are_marked_and_dropped(desk):
     desk.select("average").press("Mark as output")
     desk.click_output().press("Drop output")
-    assert [each.name for each in desk.session.outputs] == ["average"]
+    assert [each.node.name for each in desk.session.outputs] == ["average"]
     assert "dense" not in desk.session
 
 
@@ -186,7 +186,7 @@ def test_an_ambiguous_removal_asks_what_passes_through(desk):
 def test_all_that_follows_can_be_removed_too(desk):
     form = desk.select("dense").press("More").press("Remove with options…")
     form.fill({"What takes its place": "Remove all"}).press("Remove")
-    assert [each.name for each in desk.session.outputs] == ["average"]
+    assert [each.node.name for each in desk.session.outputs] == ["average"]
 
 
 def test_weights_are_kept_from_training_without_a_lock(desk):

@@ -18,7 +18,7 @@ def inspecting(session, *names):
 
 def test_a_node_shows_its_type_attributes_and_shapes():
     screen = inspecting(gl.example(), "conv1")
-    assert screen.text.startswith("Convolutionopset1 conv1")
+    assert screen.text.startswith("Convolution opset1 conv1")
     assert screen.fields["strides"] == "[1, 1]"
     for shape in "f32 [?, 3, 32, 32]", "f32 [16, 3, 3, 3]", "f32 [?, 16, 32, 32]", "442k multiply-adds":
         assert shape in screen.text

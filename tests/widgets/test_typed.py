@@ -45,10 +45,8 @@ def test_every_default_in_the_catalogue_survives_its_field():
         for name, attribute in operator.attributes.items():
             if not attribute.required:
                 back = typed.attribute_value(attribute, typed.attribute_text(attribute, attribute.default))
-                checked = attributes.checked(operator, {name: back})[name]
-                assert typed.attribute_text(attribute, checked) == typed.attribute_text(
-                    attribute, attribute.default
-                )
+                wanted = attributes.checked(operator, {name: attribute.default})[name]
+                assert attributes.checked(operator, {name: back})[name] == pytest.approx(wanted)
 
 
 def test_an_edit_of_several_lines_is_shown_on_one():

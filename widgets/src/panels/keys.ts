@@ -9,7 +9,10 @@ export function handOnFocus(root: HTMLElement): void {
 function onKey(event: KeyboardEvent, events: Events): void {
   const typing = (event.target as Element).matches("textarea, input:not([type=checkbox])");
   const key = event.key.toLowerCase();
-  if (typing || !(event.ctrlKey || event.metaKey) || (key !== "z" && key !== "y")) return;
+  const chord = event.ctrlKey || event.metaKey;
+  // To JupyterLab a focused button is a focused cell, which "d d" would delete.
+  if (!chord) event.stopPropagation();
+  if (typing || !chord || (key !== "z" && key !== "y")) return;
   event.preventDefault();
   event.stopPropagation();
   events.tell(key === "y" || event.shiftKey ? "redo" : "undo");
@@ -17,7 +20,6 @@ function onKey(event: KeyboardEvent, events: Events): void {
 
 /** The toolbar and the tabs are plain ipywidgets, so the status line listens on their behalf. */
 function adopt(editor: HTMLElement, root: HTMLElement, events: Events, signal: AbortSignal): void {
-  editor.dataset.lmSuppressShortcuts = "true";
   editor.addEventListener("keydown", (event) => onKey(event, events), { signal });
   const clicked = ({ target }: MouseEvent) => {
     if ((target as Element).closest(".glp-toolbar button")) handOnFocus(root);
@@ -29,7 +31,7 @@ function adopt(editor: HTMLElement, root: HTMLElement, events: Events, signal: A
 export function listenToKeys(root: HTMLElement, events: Events, signal: AbortSignal): void {
   root.onkeydown = (event) => {
     if (event.key === "Escape") root.querySelector<HTMLElement>(".glp-cancel")?.click();
-    // JupyterLab cancels the event by which Enter would submit a form.
+    // The box for a constant wraps its lines, but is submitted like any other field.
     if (event.key === "Enter" && !event.isComposing && (event.target as Element).matches("input, textarea")) {
       event.preventDefault();
       (event.target as HTMLInputElement).form?.requestSubmit();

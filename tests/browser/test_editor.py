@@ -1,0 +1,156 @@
+"""What only a browser can show of the toolbar and the panels."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser.editing import EditorPage
+
+EXAMPLE = "s = gl.example()\ns"
+HOSTILE = '<img src=x onerror="window.injected=1"> $x$ \'\\ \U0001f34e'
+
+
+def test_every_tab_fits_a_cell_of_900_pixels(lab):
+    editor = EditorPage(
+        lab,
+        """
+        s = gl.example()
+        s.rename("conv1", "a_long_name_without_any_place_to_break_it" * 3)
+        s.replace(s.find(type="Relu"), "Clamp", min=0, max=6)
+        editor = s.editor()
+        s.compare(), s.profile()
+        editor.layout.width = "900px"
+        editor.selection = [s.find(type="Convolution")[0].name]
+        editor
+        """,
+    )
+    for tab in "Inspector", "Normalization", "History", "Compare":
+        editor.tab(tab)
+        assert editor.settled().overflowing() == [], tab
+    assert editor.tool("Undo").bounding_box()["y"] == editor.tool("Export").bounding_box()["y"]
+
+
+def test_fields_keep_what_is_typed_and_jupyterlab_takes_none_of_the_keys(lab):
+    editor = EditorPage(lab, EXAMPLE)
+    keyboard, cells = lab.page.keyboard, lab.page.locator(".jp-Cell")
+    editor.canvas.click("conv1")
+    expect(editor.button("Apply")).to_be_hidden()
+    editor.field("strides").fill("0, 0")
+    keyboard.press("Enter")
+    expect(editor.alert).to_contain_text("Cannot change the attributes of 'conv1'")
+    expect(editor.field("strides")).to_have_value("0, 0")
+    editor.field("strides").fill("2, 2")
+    editor.button("Apply").click()
+    expect(editor.status).to_contain_text('s.set_attrs("conv1", strides=[2, 2])')
+    keyboard.press("Control+z")
+    expect(editor.field("strides")).to_have_value("[1, 1]")
+
+    editor.tool("Export").focus()
+    keyboard.type("dda")
+    keyboard.press("Enter")
+    expect(editor.dialog).to_be_visible()
+    keyboard.press("Escape")
+    expect(editor.dialog).to_have_count(0)
+    editor.button("Rename…").focus()
+    keyboard.press("Enter")
+    expect(editor.field("New name")).to_be_focused()
+    expect(cells).to_have_count(2)
+
+
+def test_a_node_is_inserted_from_the_context_menu_with_the_list_of_operators(lab):
+    editor = EditorPage(lab, EXAMPLE)
+    editor.canvas.click_edge("conv1", "bias1", button="right")
+    editor.root.get_by_role("menuitem", name="Insert…").click()
+    expect(editor.field("Operator")).to_be_focused()
+    lab.page.keyboard.press("ArrowDown")
+    lab.page.keyboard.press("ArrowDown")
+    expect(editor.dialog.get_by_role("option", name="Clamp", exact=True)).to_have_attribute(
+        "aria-selected", "true"
+    )
+    expect(editor.field("min")).to_be_visible()
+    editor.dialog.get_by_role("option", name="Multiply", exact=True).click()
+    editor.field("arg1").fill("2")
+    editor.button("Insert").click()
+    expect(editor.status).to_contain_text('s.insert("conv1", "Multiply", 2)')
+    expect(editor.canvas.node("Multiply_1")).to_be_visible()
+
+
+def test_an_edit_is_found_by_comparing_and_its_tensor_is_pictured(lab):
+    editor = EditorPage(lab, 's = gl.example()\ns.replace("relu3", "Tanh")\ns')
+    editor.tab("Compare")
+    editor.button("Compare").click()
+    editor.button("relu3").click()
+    expect(editor.canvas.node("relu3")).to_be_in_viewport()
+    editor.root.get_by_label("Colour by").select_option("Error")
+    expect(editor.canvas.root).to_contain_text("Largest error")
+    editor.tab("Inspector")
+    expect(editor.side.get_by_role("img", name="Feature maps")).to_be_attached()
+    editor.tab("History")
+    assert editor.copy("Copy the script") == lab.value("s.script()")
+    editor.button("Go to 0: As loaded").click()
+    expect(editor.canvas.node("relu3")).to_contain_text("Relu")
+
+
+def test_names_from_a_model_stay_text_in_every_panel(lab):
+    code = f"s = gl.example()\nname = {HOSTILE!r}\ns.rename('image', name + '!')\ns.rename('conv1', name)\n"
+    editor = EditorPage(
+        lab, code + "s.set_attrs(name, dilations=[2, 2])\neditor = s.editor()\ns.compare()\neditor"
+    )
+    editor.canvas.click(HOSTILE)
+    expect(editor.side.locator("header code")).to_have_text(HOSTILE)
+    expect(editor.status).to_contain_text(json.dumps(HOSTILE, ensure_ascii=False))
+    editor.tool("Remove").click()
+    expect(editor.alert).to_contain_text("<img src=x")
+    for tab in "Normalization", "History", "Compare":
+        editor.tab(tab)
+        expect(editor.side.locator(".graphlab-panel:visible")).to_contain_text("<img src=x")
+    expect(editor.root.locator('img[src="x"], mjx-container')).to_have_count(0)
+
+
+def test_parts_work_alone_and_beside_an_editor(lab):
+    editor = EditorPage(lab, EXAMPLE)
+    parts = lab.show(
+        """
+        import ipywidgets
+        from graphlab.widgets import Inspector
+        view, inspector = GraphView(s), Inspector(s)
+        ipywidgets.link((view, "selection"), (inspector, "selection"))
+        ipywidgets.HBox([view, inspector])
+        """
+    )
+    parts.click("conv1")
+    parts.cell.get_by_role("button", name="Remove", exact=True).click()
+    expect(parts.cell.get_by_role("alert").last).to_contain_text("Cannot remove 'conv1'")
+    parts.cell.get_by_role("button", name="Freeze", exact=True).click()
+    expect(editor.status).to_contain_text('s.freeze("conv1")')
+    expect(editor.alert).to_have_count(0)
+    expect(editor.tool("Remove")).to_be_disabled()
+
+
+def test_running_a_cell_again_frees_the_earlier_editor(lab):
+    lab.run("from ipywidgets.widgets.widget import _instances\ns = gl.example()")
+    editor = EditorPage(lab, "s")
+    editor.tab("History")
+    editors = "sum(type(w).__name__ == 'Editor' and w._session is s for w in list(_instances.values()))"
+    lab.rerun(editor.cell)
+    editor.canvas.ready()
+    lab.until(f"{editors} == 1")
+    lab.clear()
+    lab.until(f"{editors} == 0 and not s._history._observers and not s._subject._observers")
+
+
+def test_unsaved_edits_are_offered_and_export_asks_before_it_overwrites(lab):
+    lab.run('gl.example().export("kept.xml")\ngl.load("kept.xml").remove("relu1")')
+    editor = EditorPage(lab, 's = gl.load("kept.xml")\ns')
+    expect(editor.root).to_contain_text("1 unsaved edit to kept.xml")
+    assert lab.value("len(s.history)") == 0
+    editor.root.get_by_role("button", name="Restore").click()
+    expect(editor.status).to_contain_text('s.remove("relu1")')
+    editor.tool("Export").click()
+    editor.field("File").fill("kept.xml")
+    editor.button("Export").click()
+    expect(editor.dialog).to_contain_text("kept.xml and kept.bin already exist")
+    assert 'name="relu1"' in (lab.folder / "kept.xml").read_text()
+    editor.button("Overwrite").click()
+    expect(editor.alert).to_contain_text("Wrote")
+    assert 'name="relu1"' not in (lab.folder / "kept.xml").read_text()
