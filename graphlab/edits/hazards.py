@@ -78,6 +78,13 @@ def _prior_sizes(node: Entry) -> str | None:
     return _within(node, 0, "sizes", 1, 1 << 16)
 
 
+def _padded_constant(node: Entry) -> str | None:
+    attributes = node.op.get_attributes()
+    # The code that computes such a constant writes past the end of its buffer.
+    padded = node.constant and any([*attributes["pads_begin"], *attributes["pads_end"]])
+    return "cannot pad a constant. Put a Pad before it" if padded else None
+
+
 def _k(node: Entry) -> str | None:
     return _within(node, 1, "a k", 1, _size(node, node.op.get_attributes()["axis"]))
 
@@ -100,6 +107,7 @@ _RULES: dict[str, list[Rule]] = {
     "Broadcast": [lambda node: _within(node, 1, "sizes", 0)],
     "GatherElements": [_gathered_elements],
     "GatherND": [_gathered_slices],
+    "Interpolate": [_padded_constant],
     "ROIAlign": [lambda node: _indices(node, 2, _size(node, 0))],
     "TopK": [_k],
     **{kind: [_prior_sizes] for kind in ("PriorBox", "PriorBoxClustered")},
