@@ -59,9 +59,10 @@ def main() -> None:
         modules = models.torch_module(name)[0], gl.load(models.path(name)).to_torch().eval()
         for title, prepare in (("forward pass", forward), ("training step", training_step)):
             theirs, ours = best_times(*(prepare(module, inputs) for module in modules))
+            times = f"{theirs * 1e3:.0f} | {ours * 1e3:.0f}"
             shape = " x ".join(map(str, inputs[0].shape))
             print(
-                f"| {name} | {shape} | {title} | {theirs * 1e3:.0f} | {ours * 1e3:.0f} | {ours / theirs:.2f} |",
+                f"| {name} | {shape} | {title} | {times} | {ours / theirs:.2f} |",
                 flush=True,
             )
 

@@ -125,7 +125,8 @@ def _building(program: Program, kind: Kind, lists: dict[str, list[str]]) -> list
             containers[stem][index] = _constructor(program, member, numbers)
     for stem, built in containers.items():
         if stem not in lists:
-            text = f"nn.ModuleDict({{{', '.join(f'{literal(index)}: {call}' for index, call in built.items())}}})"
+            pairs = ", ".join(f"{literal(index)}: {call}" for index, call in built.items())
+            text = f"nn.ModuleDict({{{pairs}}})"
         else:
             text = f"nn.ModuleList({_listed([built[str(index)] for index in range(len(built))])})"
         lines[places[stem]] = f"self.{stem} = {text}"

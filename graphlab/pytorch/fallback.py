@@ -19,6 +19,8 @@ from graphlab.pytorch.elements import HELD
 class InOpenVINO(nn.Module):
     """One operator, on the CPU and without gradients. Results go to the device of its inputs."""
 
+    like: Tensor
+
     def __init__(self, model: ov.Model) -> None:
         super().__init__()
         self.model = model

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import openvino as ov
 
+from graphlab.edits.refusal import listed
 from graphlab.errors import ExportError
 from graphlab.graph.dtypes import shape_of, type_name
 from graphlab.graph.index import Entry, Graph, Ref
@@ -33,7 +34,8 @@ from graphlab.pytorch.views import View
 
 # Larger constants are never settings such as axes, so their values are not looked at.
 _SETTING = 4096
-_KEEPING_THE_NAME = RESHAPES | {"Broadcast", "Convert", "Transpose", "Slice", "StridedSlice"}
+_REARRANGING = RESHAPES | {"Transpose"}
+_KEEPING_THE_NAME = _REARRANGING | {"Broadcast", "Convert", "Slice", "StridedSlice"}
 
 
 class Lowering:
@@ -222,12 +224,21 @@ class Lowering:
     def scope(self, entry: Entry) -> tuple[str, ...]:
         if entry.type in ("ReadValue", "Assign", "Parameter", "Result"):
             return ()
-        return tuple(part for part in scopes(self.graph)[entry.name].split(".") if part)
+        scope = scopes(self.graph)[entry.name]
+        # PyTorch's fused layers do not call their parts, whose names then show only in their weights'.
+        for source, _ in entry.sources if entry.type == "MatMul" else ():
+            if (
+                source.startswith(f"self.{scope}.")
+                and source.endswith(".weight")
+                and len(self.graph.successors(source)) == 1
+            ):
+                scope = source.removeprefix("self.").removesuffix(".weight")
+        return tuple(part for part in scope.split(".") if part)
 
     def _statement(self, entry: Entry, targets: list[str], text: str) -> Statement:
         guessed = stated_scope(entry.name) is None and entry.type not in ("ReadValue", "Assign")
         movable = guessed or all(target[1] == "n" for target in targets)
-        return Statement(targets, text, entry.name, self.scope(entry), movable, entry.type in RESHAPES)
+        return Statement(targets, text, entry.name, self.scope(entry), movable, entry.type in _REARRANGING)
 
     def let(self, entry: Entry, text: str, kind: str = "v", hint: str | None = None) -> Code:
         mark = self.program.mark(kind, hint or (_hint(entry) if kind == "v" else "size"))
@@ -275,9 +286,7 @@ def _hint(entry: Entry) -> str | None:
 
 
 def _refusal(problems: dict[str, list[str]], fallback: bool) -> str:
-    lines = [
-        f"{problem} at {', '.join(map(repr, names[:3]))}{f' and {len(names) - 3} more' if len(names) > 3 else ''}"
-        for problem, names in problems.items()
-    ]
+    lines = [f"{problem} at {listed(names)}" for problem, names in problems.items()]
     advice = "" if fallback else ", or let OpenVINO run them, without gradients, with to_torch(fallback=True)"
-    return f"Cannot convert to PyTorch, which has no form for {'; '.join(lines)}. Cut or replace these nodes{advice}."
+    missing = "; ".join(lines)
+    return f"Cannot convert to PyTorch, which has no form for {missing}. Cut or replace these nodes{advice}."

@@ -33,7 +33,7 @@ def build(text: Text, overrides: dict[str, Any] | None = None) -> nn.Module:
     # The comment gives this text a namespace of its own.
     namespace = _execute(f"{source}# Overridden: {', '.join(overrides)}\n" if overrides else source)
     vars(namespace).update(overrides or {})
-    # Without memory, so that no time is spent on initial values and the user's random numbers stay as they are.
+    # Without memory, so that initial values take no time, and none of the user's random numbers.
     with torch.device("meta"):
         module: nn.Module = namespace.Model()
     tensors = [

@@ -120,8 +120,9 @@ def _called(program: Program, child: Routine) -> list[Statement]:
     """The statements that stand for a scope in its parent."""
     layers = {mark for statement in child.statements for mark in statement.marks("l")}
     plain = not any(s.marks("bo") or _has_weights(program, s) for s in child.statements)
+    working = [s for s in child.statements if not s.rearranges and s.targets[0][1] != "n"]
     layer = program.layers[layers.pop()] if len(layers) == 1 else None
-    if layer and not layer.named_by_scope and plain and len(child.statements) < 3:
+    if layer and not layer.named_by_scope and plain and len(working) < 3:
         layer.named_by_scope = True
         # A convolution that swallowed a batch normalization is found under the latter's name.
         layer.name = (

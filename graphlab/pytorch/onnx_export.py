@@ -130,11 +130,13 @@ def _refusal(error: BaseException | None) -> ExportError:
         error = error.__cause__
     if "DataDependent" in type(error).__name__ or "SymInt" in str(error):
         reason = "a shape, an axis or the course of a loop depends on the values of a tensor"
+    elif missing := re.search(r"No ONNX function found for .*?op='aten\.(\w+)", str(error)):
+        reason = f"it has no translation of PyTorch's {missing[1]}"
     else:
         reason = plain_reason(Exception(str(error).partition("\n\n")[0]))[:300]
     return ExportError(
         f"Cannot export to ONNX: PyTorch's exporter cannot follow this model, because {reason}. "
-        "Fixing inputs with `reshape` or `fix_input`, or cutting that part off, may help; so may a `.py` export."
+        "Fix inputs with `reshape` or `fix_input`, cut that part off, or export to `.py`."
     )
 
 
@@ -181,7 +183,7 @@ def _warn_of_fixed_axes(model: Any, dynamic: list[dict[int, Any]]) -> None:
         f"axis {axis} of {value.name!r} to {value.shape[axis]}"
         for value, axes in zip(model.graph.inputs, dynamic, strict=True)
         for axis in axes
-        if isinstance(value.shape[axis], int)
+        if str(value.shape[axis]).isdecimal()
     ]
     if fixed:
         warn(f"The ONNX file fixes {', '.join(fixed)}, because its operators need one size there.")

@@ -1,4 +1,4 @@
-"""Stand-ins, during the export to ONNX, for the few functions whose course depends on a tensor's values."""
+"""Stand-ins, during the export to ONNX, for the few functions whose course is known only when they run."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ def _(boxes: Tensor, scores: Tensor, limit: int, overlap: float, floor: float) -
 
 
 def _suppress_in_onnx(boxes: Any, scores: Any, limit: int, overlap: float, floor: float) -> Any:
-    settings = (
+    settings: Any = (
         onnx.Constant(value_ints=[limit]),
         onnx.Constant(value_floats=[overlap]),
         onnx.Constant(value_floats=[floor]),
@@ -127,5 +127,42 @@ def loop(body: Any, inputs: list[Tensor], outputs: list[list[Any]], **settings: 
     return finished
 
 
-OVERRIDES = {function.__name__: function for function in (suppress, ranking, branch, loop)}
+def sequence(
+    cell: Any,
+    x: Tensor,
+    states: list[Tensor],
+    lengths: Tensor | int,
+    w: Tensor,
+    r: Tensor,
+    b: Tensor,
+    *,
+    activations: list[str],
+    clip: float,
+    direction: str = "forward",
+    native: str | None = None,
+) -> list[Tensor]:
+    """ONNX's own recurrent operator. PyTorch's exporter would unroll the steps, and so fix their number."""
+    kind, (sides, rows, size) = cell.__name__.removesuffix("_cell").upper(), r.shape
+    attrs: dict[str, Any] = {"hidden_size": size, "direction": direction, **({"clip": clip} if clip else {})}
+    attrs["activations"] = [name.capitalize() for name in activations] * sides
+    if kind == "LSTM":
+        # From forget, input, cell, output to input, output, forget, cell.
+        w, r, b = (torch.cat([part.chunk(4, 1)[gate] for gate in (1, 3, 0, 2)], 1) for part in (w, r, b))
+    if kind == "GRU":
+        attrs["linear_before_reset"] = int(b.shape[1] > rows)
+    b = torch.cat([b[:, :rows], b.new_zeros(sides, 2 * rows - b.shape[1]), b[:, rows:]], 1)
+    batch, steps = x.shape[:2]
+    lengths = lengths if isinstance(lengths, Tensor) else torch.full([batch], lengths)
+    y, *last = torch.onnx.ops.symbolic_multi_out(
+        kind,
+        [x.transpose(0, 1), w, r, b, lengths.int(), *(state.transpose(0, 1) for state in states)],
+        attrs,
+        dtypes=[x.dtype] * (1 + len(states)),
+        shapes=[[steps, sides, batch, size], *[[sides, batch, size]] * len(states)],
+        version=OPSET,
+    )
+    return [y.permute(2, 1, 0, 3), *(state.transpose(0, 1) for state in last)]
+
+
+OVERRIDES = {function.__name__: function for function in (suppress, ranking, branch, loop, sequence)}
 TRANSLATIONS: dict[Any, Any] = {torch.ops.graphlab.suppress.default: _suppress_in_onnx}

@@ -126,7 +126,7 @@ class Op:
         shape: tuple[int, ...] | None = None,
         usual: str = "constant",
     ) -> Code:
-        """The input as a tensor. If stored, it is called `role` or else `usual`; with `shape`, reshaped to that."""
+        """The input as a tensor, of `shape` if given. If stored, it is called `role`, or else `usual`."""
         value = self.inputs[port]
         if shape is not None and value.view:
             value, shape = Value(view=value.view.reshaped(shape)), None
@@ -181,7 +181,7 @@ class Op:
         return Code(function.__name__)
 
     def call(self, function: Callable[..., Any], *arguments: str, **keywords: Any) -> Code:
-        """A call of a function that is copied into the source. Keywords that have their default are left out."""
+        """A call of a function that is copied into the source. Default keywords are left out."""
         parameters = inspect.signature(function).parameters
         given = [
             f"{name}={literal(value)}"
@@ -200,7 +200,7 @@ class Op:
             program.hints[code] = name
 
     def absorb(self, kind: str, axis: int, role: str) -> Code | None:
-        """Take over the next node if it is a `kind` with one weight for each place on `axis`, and give those."""
+        """Take over the next node if it is a `kind` with a vector of weights along `axis`. Gives those."""
         graph, shape = self._lowering.graph, self.output_shape()
         if not shape or (length := shape[axis]) is None:
             return None
@@ -224,7 +224,7 @@ class Op:
         return self._lowering.storage.tensor(Value(view=view.reshaped((length,))), last.op.output(0), role)
 
     def layer(self, kind: str, tensors: dict[str, Code | None], **arguments: tuple[Any, Any]) -> Code | None:
-        """A layer of `torch.nn` that holds these tensors; None unless they are all stored just as it needs."""
+        """A layer of `torch.nn` that holds these tensors; None unless all are stored as it needs them."""
         program = self._lowering.program
         held: dict[str, str] = {name: mark for name, mark in tensors.items() if mark}
         if not all(

@@ -34,7 +34,7 @@ class Storage:
         device: str = f"{FLOAT}.device",
         usual: str = "constant",
     ) -> Code:
-        """The text of a tensor. A few values with no `role` are spelt out; the rest go into the state dict."""
+        """The text of a tensor. A few values with no `role` are spelt out; the rest join the state dict."""
         if value.code:
             return value.code
         dtype, known, view = HELD[type_name(output.get_element_type())], value.known, value.view

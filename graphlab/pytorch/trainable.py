@@ -117,6 +117,9 @@ def _onward(reader: Entry, port: int, count: int) -> list[str]:
 
 def _learns_at(graph: Graph, constant: Entry, count: int, reader: Entry, port: int) -> bool:
     kind, named = reader.type, bool(_NAMED_AS_WEIGHT.search(constant.name))
+    if kind == "ScaledDotProductAttention" and port == 3:
+        # A relative position bias, as opposed to a mask.
+        return _looks_learned(constant)
     if kind in _WEIGHT_PORTS:
         return port in _WEIGHT_PORTS[kind]
     if kind == "BatchNormInference":

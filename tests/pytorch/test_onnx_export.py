@@ -4,6 +4,7 @@ import onnxruntime
 import openvino as ov
 import openvino.opset13 as ops
 import pytest
+import torch
 
 import graphlab as gl
 
@@ -54,6 +55,23 @@ def test_control_flow_still_follows_the_data(name, flow, runtime, judge):
     exported = runtime(s)
     for arrays in inputs:
         judge.close(run(exported, *arrays), judge.openvino(s.to_openvino(), *arrays))
+
+
+def test_recurrent_layers_take_any_length(runtime, judge):
+    class Recurrent(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.lstm = torch.nn.LSTM(4, 3, batch_first=True, bidirectional=True)
+            self.gru = torch.nn.GRU(6, 2, batch_first=True)
+
+        def forward(self, x):
+            y, (_, cell) = self.lstm(x)
+            return *self.gru(y), cell
+
+    module, x = Recurrent(), np.random.default_rng(0).normal(size=(3, 9, 4)).astype("f")
+    s = gl.load(module, example_input=torch.zeros(2, 5, 4))
+    judge.close(judge.pytorch(s.to_torch(), x), judge.pytorch(module, x))
+    judge.close(run(runtime(s), x), judge.pytorch(module, x))
 
 
 def test_a_detection_head_is_exported(runtime, judge):

@@ -185,7 +185,7 @@ def test_an_operator_without_a_form_writes_nothing(tmp_path):
 
 
 def test_the_functions_that_are_copied_need_nothing_but_pytorch():
-    """A function that reads a constant of its file, or has another's name, would break only once it is used."""
+    """One that reads a constant of its file, or has another's name, would break only when it is used."""
     defined = [
         f
         for family in FAMILIES

@@ -25,7 +25,7 @@ def same_padding(
     return begin, end
 
 
-def last_axis_first(begin: list[int], end: list[int]) -> list[int]:
+def last_axis_first(begin: list, end: list) -> list:
     """Padding in the order of `F.pad`."""
     return [amount for pair in zip(begin[::-1], end[::-1], strict=True) for amount in pair]
 

@@ -109,7 +109,7 @@ def overlaps(box: Tensor, others: Tensor) -> Tensor:
 def suppress(
     boxes: Tensor, scores: Tensor, limit: int, overlap: float, floor: float, sigma: float = 0.0
 ) -> tuple[Tensor, Tensor]:
-    """Rows of (image, label, box) for up to `limit` boxes a label that score above `floor`; and their scores."""
+    """Rows of (image, label, box), up to `limit` a label, that score above `floor`; and their scores."""
     rows, chosen = [], []
     for image, label in (scores > floor).any(2).nonzero().tolist():
         places = (scores[image, label] > floor).nonzero()[:, 0]

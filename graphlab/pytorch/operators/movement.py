@@ -100,7 +100,8 @@ def write_broadcast(op: Op) -> str:
         # A size known only later may turn out to be 1, which `expand` would refuse beside a longer axis.
         if all(isinstance(size, int) or own is not None for size, own in pairs):
             keep = [own != 1 and (size == 1 or own is not None) for size, own in pairs]
-            return f"{op[0]}.expand({spread([-1 if k else size for k, (size, _) in zip(keep, pairs, strict=True)])})"
+            wanted = [-1 if kept else size for kept, (size, _) in zip(keep, pairs, strict=True)]
+            return f"{op[0]}.expand({spread(wanted)})"
     return op.call(broadcast, op[0], op.numbers(1))
 
 

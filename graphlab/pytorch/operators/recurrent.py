@@ -104,7 +104,7 @@ def sequence(
 ) -> list[Tensor]:
     """The outputs of all steps, and the last states. `native` names PyTorch's layer, if one is equivalent."""
     if isinstance(lengths, Tensor):
-        full = not torch.compiler.is_exporting() and bool((lengths == x.shape[1]).all())
+        full = not lengths.is_meta and bool((lengths == x.shape[1]).all())
     else:
         full, lengths = lengths == x.shape[1], torch.full(x.shape[:1], lengths, device=x.device)
     if native and full and direction != "reverse":
