@@ -71,7 +71,7 @@ class Comparison(Report):
     def _parts(self) -> list[str | Table]:
         headline = self.verdict
         if self.first_divergence is not None:
-            headline += f" The models part at {self.first_divergence.name!r}, which {self.cause}."
+            headline += f" The models part at {self.first_divergence.name!r}: it {self.cause}."
         if not self.outputs:
             return [headline, *self.notes]
         worst_first = sorted(self.outputs.items(), key=lambda item: item[1].equal)

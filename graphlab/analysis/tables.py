@@ -23,6 +23,12 @@ def _paragraph(text: str, style: str) -> str:
     return f'<div style="margin: 4px 0; {style}">{escape(printable(text))}</div>'
 
 
+def _style(cell: str, side: str) -> str:
+    # Converters make names of 100 characters with nowhere to break.
+    wrapping = "overflow-wrap: anywhere" if len(cell) > 24 else "white-space: nowrap"
+    return f"text-align: {'left' if side == '<' else 'right'}; {wrapping}"
+
+
 @dataclass
 class Table:
     """`align` has `<` or `>` for each column. `shares`, from 0 to 1 for each row, are drawn as bars."""
@@ -52,13 +58,11 @@ class Table:
         )
 
     def _row(self, tag: str, row: Sequence[str], bar: str = "") -> str:
-        styles = {
-            "<": "text-align: left; overflow-wrap: anywhere",
-            ">": "text-align: right; white-space: nowrap",
-        }
-        cells = [(styles[side], escape(printable(cell))) for cell, side in zip(row, self.align, strict=True)]
+        cells = [
+            (_style(cell, side), escape(printable(cell))) for cell, side in zip(row, self.align, strict=True)
+        ]
         if self.shares:
-            cells.append((styles["<"], bar))
+            cells.append((_style("", "<"), bar))
         inner = "".join(f'<{tag} style="{_CELL}; {style}">{cell}</{tag}>' for style, cell in cells)
         return f'<tr style="background: none">{inner}</tr>'
 

@@ -100,7 +100,8 @@ class Program:
             ) from None
         except OSError as error:
             raise RunError(
-                f"Cannot start the model's worker process: {error}. It needs a temporary folder, which TMPDIR sets."
+                f"Cannot start the model's worker process: {error}. "
+                "It needs a temporary folder, which TMPDIR sets."
             ) from error
 
     def _write(self, path: str) -> str:
