@@ -69,7 +69,7 @@ def open_model(
 ) -> tuple[ov.Model, set[str]]:
     """The model and its made-up node names. `companion` is where its weights belong. Raises `Unreadable`."""
     weights = companion if companion and companion.is_file() else None
-    if file.is_file() and (fake := impostor(file)):
+    if fake := impostor(file / "saved_model.pb" if file.is_dir() else file):
         raise Unreadable(f"it is {fake}")
     # A small model would take a pointer's text for its weights. One without weights has an empty .bin.
     if weights and weights.stat().st_size and (fake := impostor(weights)):

@@ -3,6 +3,7 @@ import openvino as ov
 import pytest
 from openvino import opset13 as ops
 
+import graphlab as gl
 from graphlab.errors import ExportError
 from graphlab.formats.ir import export_ir
 from graphlab.formats.reading import read
@@ -119,3 +120,37 @@ def test_a_file_that_would_read_back_differently_does_not_replace_the_earlier_on
 def test_an_upper_case_suffix_and_missing_folders_are_fine(tmp_path):
     path = export_ir(opened(FRUIT), tmp_path / "new folder" / "模型" / "OUT.XML")
     assert path.name == "OUT.XML" and constants(opened(path)) == constants(opened(FRUIT))
+
+
+class Sparkle(ov.Op):
+    class_type_info = ov.DiscreteTypeInfo("Sparkle", "extension")
+
+    def __init__(self, inputs=None):
+        super().__init__(self, inputs)
+
+    def validate_and_infer_types(self):
+        self.set_output_type(0, self.get_input_element_type(0), self.get_input_partial_shape(0))
+
+    def clone_with_new_inputs(self, inputs):
+        return Sparkle(inputs)
+
+    def get_type_info(self):
+        return Sparkle.class_type_info
+
+    def visit_attributes(self, visitor):
+        return True
+
+
+def test_a_custom_operator_survives_export_and_saving_with_its_extension(tmp_path):
+    x = ops.parameter([2], np.float32, name="x")
+    model = ov.Model([ops.relu(Sparkle([x.output(0)]), name="relu")], [x])
+    with pytest.raises(ExportError, match="extensions="):
+        gl.load(model).export(tmp_path / "out.xml")
+    gl.load(model, extensions=[Sparkle]).export(tmp_path / "out.xml")
+    s = gl.load(tmp_path / "out.xml", extensions=[Sparkle])
+    s.replace("relu", "Tanh")
+    s.save(tmp_path / "out.graphlab")
+    with pytest.raises(gl.LoadError, match=r"custom operator, Sparkle.*extensions="):
+        gl.load(tmp_path / "out.graphlab")
+    again = gl.load(tmp_path / "out.graphlab", extensions=[Sparkle])
+    assert [node.type for node in again.nodes] == ["Parameter", "Sparkle", "Tanh"]

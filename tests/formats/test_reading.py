@@ -333,3 +333,22 @@ def test_a_custom_onnx_operator_opens_with_its_extension(tmp_path):
 
 def test_a_bad_extension_is_named(fruit):
     assert "extension 'libabsent.so'" in refusal(fruit, extensions="libabsent.so")
+
+
+def field(number, content):
+    """A protobuf field that holds bytes."""
+    size, length = len(content), bytearray()
+    while size > 127:
+        length.append(size & 127 | 128)
+        size >>= 7
+    return bytes([number << 3 | 2, *length, size]) + content
+
+
+def test_a_saved_model_opens_by_its_folder_or_its_file(shared, tmp_path):
+    frozen = shared / "opens" / "samplenet.pb"
+    meta_graph = field(1, field(4, b"serve")) + field(2, frozen.read_bytes())
+    (tmp_path / "saved_model.pb").write_bytes(b"\x08\x01" + field(2, meta_graph))
+    assert constants(read(tmp_path).model) == constants(read(frozen).model)
+    assert named(tmp_path / "saved_model.pb") == named(tmp_path)
+    (tmp_path / "saved_model.pb").write_bytes(LFS)
+    assert "Git LFS pointer" in refusal(tmp_path)
