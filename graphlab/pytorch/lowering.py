@@ -29,7 +29,7 @@ from graphlab.pytorch.program import (
 )
 from graphlab.pytorch.rearranging import RESHAPES, unchanged_port, view_of
 from graphlab.pytorch.storage import Storage
-from graphlab.pytorch.values import Item, Value, from_array, from_items, size, work_out
+from graphlab.pytorch.values import Item, Value, from_array, from_items, ratios_of, size, work_out
 from graphlab.pytorch.views import View
 
 # Larger constants are never settings such as axes, so their values are not looked at.
@@ -187,6 +187,8 @@ class Lowering:
             values = self._unpacked(entry, written)
         if entry.type == "Broadcast":
             values[0] = replace(values[0], uniform=op.inputs[0].uniform)
+        if ratios := ratios_of(entry.op, entry.type, op.inputs):
+            values[0] = replace(values[0], ratios=ratios)
         self.values.update(((absorbed.name, 0), values[0]) for absorbed in op.absorbed)
         return values
 

@@ -10,7 +10,7 @@ from graphlab.graph.scopes import scopes
 from graphlab.graph.weights import read_value
 from graphlab.pytorch.elements import HELD
 from graphlab.pytorch.naming import chosen_name, identifier, verbatim
-from graphlab.pytorch.program import FLOAT, Code, Layer, Program, Stored, literal
+from graphlab.pytorch.program import FLOAT, Code, Layer, Program, Stored, bare
 from graphlab.pytorch.trainable import trainable, weights
 from graphlab.pytorch.values import Value
 from graphlab.pytorch.views import View
@@ -47,7 +47,7 @@ class Storage:
             return mark
         if view is None:
             items = np.array(value.items, object).reshape(tuple(output.get_shape())).tolist()
-            return Code(f"torch.tensor({literal(items)}, dtype={dtype}, device={device})")
+            return Code(f"torch.tensor({bare(items)}, dtype={dtype}, device={device})")
         # The first use decides how a constant is laid out, and the others start from that.
         if view.constant not in self._marks:
             mark = self._marks[view.constant] = self.program.mark("c")

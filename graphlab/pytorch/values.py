@@ -32,6 +32,8 @@ class Value:
     view: View | None = None
     uniform: Item | None = None
     """The integer that all elements have."""
+    ratios: list[tuple[Item, Item]] | None = None
+    """The elements of a small float tensor that was computed from sizes, as exact fractions."""
     unrounded: "Value | None" = None
     """For quantized integers, the same numbers as floats, which still have their gradient."""
 
@@ -97,6 +99,8 @@ _UNPREDICTABLE = frozenset(
 
 def work_out(op: ov.Node, kind: str, inputs: list[Value], name: Callable[[Size], Size]) -> list[Value] | None:
     """The operator's outputs, if they follow from sizes and known values. `name` makes a size a variable."""
+    if kind == "Convert" and inputs[0].ratios and type_name(op.get_output_element_type(0)) in ("i32", "i64"):
+        return [from_items([_formula("Divide", *ratio) for ratio in inputs[0].ratios], op.output(0))]
     if kind in _UNPREDICTABLE or not inputs or any(x.known is None and x.items is None for x in inputs):
         return None
     outputs = op.outputs()
@@ -114,6 +118,36 @@ def work_out(op: ov.Node, kind: str, inputs: list[Value], name: Callable[[Size],
         return None
     # A long formula gets a name, or each further step could double its length.
     return [from_items([name(i) if isinstance(i, Size) and len(i) > 40 else i for i in items], outputs[0])]
+
+
+def ratios_of(op: ov.Node, kind: str, inputs: list[Value]) -> list[tuple[Item, Item]] | None:
+    """Follows sizes through floats, as in `int(height * 0.5)`, as long as float32 would be exact too."""
+    if kind not in ("Convert", "Multiply", "Divide", "Floor", "Ceiling") or not _is_small(op.output(0)):
+        return None
+    if op.get_output_element_type(0) != ov.Type.f32 or len(op.get_output_shape(0)) > 1:
+        return None
+    first, last = _as_ratios(inputs[0]), _as_ratios(inputs[-1])
+    if not first or not last or kind == "Convert":
+        return first if last else None
+    if kind == "Ceiling":
+        first = [(_formula("Add", top, _formula("Subtract", bottom, 1)), bottom) for top, bottom in first]
+    if kind in ("Floor", "Ceiling"):
+        return [(_formula("Divide", top, bottom), 1) for top, bottom in first]
+    # A quotient has been rounded, so a further step could fall on the other side of a whole number.
+    if not all(isinstance(bottom, int) and bottom.bit_count() == 1 for _, bottom in first + last):
+        return None
+    count, last = max(len(first), len(last)), [pair[::-1] for pair in last] if kind == "Divide" else last
+    pairs = zip(first * (count // len(first)), last * (count // len(last)), strict=True)
+    return [(_formula("Multiply", a, c), _formula("Multiply", b, d)) for (a, b), (c, d) in pairs]
+
+
+def _as_ratios(value: Value) -> list[tuple[Item, Item]] | None:
+    if value.items is not None:
+        return [(item, 1) for item in value.items] if all(map(is_natural, value.items)) else None
+    if value.known is None or not ((value.known > 0) & (value.known < 4096)).all():
+        return value.ratios
+    fractions = [number.as_integer_ratio() for number in value.known.ravel().tolist()]
+    return fractions if all(top < 4096 for top, _ in fractions) else None
 
 
 def _is_small(output: ov.Output) -> bool:
@@ -166,6 +200,8 @@ def _move(op: ov.Node, moved: range | tuple[int, ...], inputs: list[Value]) -> l
 
 def _compute(op: ov.Node, kind: str, inputs: list[Value]) -> list[Item] | None:
     lists = [value.items for value in inputs if value.items is not None]
+    if kind in ("Floor", "Ceiling"):
+        return inputs[0].items
     if kind in ("Convert", "ConvertLike"):
         plain = ov.Type.boolean not in (op.get_input_element_type(0), op.get_output_element_type(0))
         return inputs[0].items if plain else None
