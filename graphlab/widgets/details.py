@@ -46,7 +46,8 @@ _QUICK_VALUES = 4_000_000
 """The statistics of a larger weight take long enough to wait for a click."""
 _QUICK_NODES = 600
 """So does compiling a larger model for one tensor."""
-_SUMMED_NODES = 4000
+_SUMMED_AT_ONCE, _SUMMED_NODES = 100, 4000
+"""The totals of a middling model come after the first picture, and those of a huge one on request."""
 
 
 class Details:
@@ -84,7 +85,7 @@ class Details:
             section(
                 "Size",
                 self._totals()
-                if len(self.graph.entries) < _QUICK_NODES
+                if len(self.graph.entries) < _SUMMED_AT_ONCE
                 else panel._later("totals", self._totals, "Add up" if large else None),
             ),
         ]

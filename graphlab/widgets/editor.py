@@ -18,7 +18,7 @@ from graphlab.widgets.focus import Focus, node_names
 from graphlab.widgets.forms import Form
 from graphlab.widgets.history_panel import HistoryPanel
 from graphlab.widgets.inspector import Inspector
-from graphlab.widgets.messages import Message, outcome
+from graphlab.widgets.messages import Message, between_edits, outcome
 from graphlab.widgets.normalization_panel import NormalizationPanel
 from graphlab.widgets.panel import Host, Panel, require_session
 from graphlab.widgets.status import RestoreOffer, StatusLine
@@ -183,11 +183,12 @@ class Editor(ipywidgets.VBox):
 
     def _turned(self, _: object) -> None:
         index = self._tabs.selected_index or 0
-        shown = self._panel(list(_TABS)[index])
-        if index:
-            self._pages[index].children = [shown]
-        for panel in self._panels.values():
-            panel._hidden = panel is not shown
+        with between_edits(self._session):
+            shown = self._panel(list(_TABS)[index])
+            if index:
+                self._pages[index].children = [shown]
+            for panel in self._panels.values():
+                panel._hidden = panel is not shown
 
     # Acting
 

@@ -75,6 +75,26 @@ def serialized(elements: Iterable[Any]) -> tuple[str, dict[str, Element]]:
     return json.dumps([plain(each) for each in flattened(elements)], separators=(",", ":")), actions
 
 
+def plain_text(elements: Iterable[Any]) -> str:
+    """What the tree says, without its controls, for where widgets do not run."""
+
+    def said(element: Element | str) -> str:
+        if isinstance(element, str):
+            return element
+        attributes, kind = element.attributes, element.tag
+        if kind in ("details", "datalist", "select") or "glp-button " in attributes.get("class", "") + " ":
+            return ""
+        text = attributes.get("text", attributes.get("defaultValue", "")) + "".join(
+            map(said, element.children)
+        )
+        if kind in ("span", "dt", "label", "h3"):
+            return text + "  "
+        return text if kind in ("wbr", "i") or attributes.get("class") == "glp-link" else text + "\n"
+
+    lines = "".join(map(said, flattened(elements))).replace("\N{ZERO WIDTH SPACE}", "").splitlines()
+    return "\n".join(line.rstrip() for line in lines if line.strip())
+
+
 # Text and layout
 
 

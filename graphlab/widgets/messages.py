@@ -3,7 +3,8 @@
 import logging
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from graphlab.errors import GraphlabError, GraphlabWarning
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from graphlab.session import Session
 
 _log = logging.getLogger("graphlab")
+_PATIENCE = 0.5
 
 
 class Message(NamedTuple):
@@ -24,17 +26,37 @@ class Message(NamedTuple):
     """The traceback of a fault in graphlab itself."""
 
 
+BUSY = Message("refusal", "A running cell is editing the model. Try again when it has finished.")
+
+
 def fault(error: Exception) -> Message:
     _log.error("A widget failed.", exc_info=error)
     trace = "".join(traceback.format_exception(error))
     return Message("refusal", f"Something went wrong in graphlab: {error!r}", trace=trace)
 
 
+@contextmanager
+def between_edits(session: "Session") -> Iterator[bool]:
+    """Keep a running cell from editing meanwhile. Gives False if one is in the middle of an edit.
+
+    JupyterLab delivers clicks on a thread of their own, and what they read from the graph is cached.
+    """
+    history = session._history
+    free = history._lock.acquire(timeout=_PATIENCE)
+    try:
+        yield free and history._draft is None
+    finally:
+        if free:
+            history._lock.release()
+
+
 def outcome(session: "Session", action: Callable[[], object]) -> Message | None:
     """Run the action. Returns its refusal, its warnings, or else the `Message` that it returned."""
-    # JupyterLab delivers clicks while a cell runs. They must not join that cell's transaction.
-    if session._history._draft is not None:
-        return Message("refusal", "A running cell is editing the model. Try again when it has finished.")
+    with between_edits(session) as free:
+        return _outcome(action) if free else BUSY
+
+
+def _outcome(action: Callable[[], object]) -> Message | None:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", GraphlabWarning)
         try:

@@ -22,11 +22,12 @@ from graphlab.widgets.markup import (
     header,
     link,
     muted,
+    plain_text,
     serialized,
     submit,
     tag,
 )
-from graphlab.widgets.messages import Message, fault, outcome, shown
+from graphlab.widgets.messages import BUSY, Message, between_edits, fault, outcome, shown
 
 if TYPE_CHECKING:
     from graphlab.session import Session
@@ -95,6 +96,10 @@ class Panel(anywidget.AnyWidget):
 
     def __repr__(self) -> str:
         return type(self).__name__
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
+        return data | {"text/plain": plain_text(self._draw()) or repr(self)}, metadata
 
     # For subclasses
 
@@ -198,15 +203,30 @@ class Panel(anywidget.AnyWidget):
             (self._pages.add if event["shown"] else self._pages.discard)(event["view"])
             self._following = bool(self._pages)
             return
-        key, values = event["key"], event["values"]
+        key, control = event["key"], self._actions.get(event["key"])
         try:
-            if key == REDRAW:
-                self._values, self._reply = values, None
-                self._refresh()
-            elif key in ("undo", "redo"):
-                self._attempt(getattr(self._session, key))
-            elif (control := self._actions.get(key)) and (action := control.action):
-                # Forms report for themselves, and what loads by itself must not clear a message.
+            with between_edits(self._session) as free:
+                if free:
+                    self._handle(key, control, event["values"])
+                elif not (control and control.tag == "soon"):
+                    self._report(BUSY)
+        finally:
+            self.send({"ticket": event["ticket"]})
+
+    def _handle(self, key: str, control: Element | None, values: Values) -> None:
+        if key == REDRAW:
+            self._values, self._reply = values, None
+            self._refresh()
+        elif key in ("undo", "redo"):
+            self._attempt(getattr(self._session, key))
+        elif control and (action := control.action):
+            # Forms report for themselves, and what loads by itself must not clear a message.
+            if self._form or control.tag == "soon":
+                action(values)
+            else:
+                self._attempt(lambda: action(values))
+
+    # Forms report for themselves, and what loads by itself must not clear a message.
                 if self._form or control.tag == "soon":
                     action(values)
                 else:

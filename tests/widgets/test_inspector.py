@@ -1,4 +1,5 @@
 import json
+import threading
 
 import ipywidgets
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from PIL import Image
 
 import graphlab as gl
-from graphlab.widgets import GraphView, Inspector
+from graphlab.widgets import GraphView, Inspector, arrays
 from tests.widgets.driver import Screen
 
 
@@ -151,3 +152,19 @@ def test_every_node_of_the_real_models_can_be_inspected(shared):
             inspector.selection = [node.name]
             assert json.loads(inspector._tree)[0][2][0] == "header", (name, node, inspector._tree)
         inspector.close()
+
+
+def test_a_cell_cannot_edit_while_the_panel_reads_the_model(monkeypatch):
+    s, edits_seen = gl.example(), []
+    s.run()
+    screen, cell = inspecting(s, "relu1"), threading.Thread(target=s.remove, args=["relu2"])
+
+    def slowly(_):
+        cell.start()
+        cell.join(0.2)
+        edits_seen.append(len(s.history))
+
+    monkeypatch.setattr(arrays, "activation", slowly)
+    screen.wait()
+    cell.join()
+    assert (edits_seen, len(s.history)) == ([0], 1)

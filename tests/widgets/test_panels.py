@@ -144,3 +144,12 @@ def test_long_work_shows_its_progress_and_the_profile_links_to_nodes():
     assert "One run takes" in screen.text
     assert "Timing" not in screen.text
     assert screen.press("conv2").panel.selection == ["conv2"]
+
+
+def test_a_panel_reads_as_text_where_widgets_do_not_run():
+    s = gl.example()
+    s.remove("relu1")
+    said = {each: each(s)._repr_mimebundle_()[0]["text/plain"] for each in (NormalizationPanel, HistoryPanel)}
+    assert "feed it raw values.\n(x[2, 1, 0] - [123.675" in said[NormalizationPanel]
+    assert "Unfreeze" not in said[NormalizationPanel]
+    assert '1  s.remove("relu1")' in said[HistoryPanel]
