@@ -226,14 +226,6 @@ class Panel(anywidget.AnyWidget):
             else:
                 self._attempt(lambda: action(values))
 
-    # Forms report for themselves, and what loads by itself must not clear a message.
-                if self._form or control.tag == "soon":
-                    action(values)
-                else:
-                    self._attempt(lambda: action(values))
-        finally:
-            self.send({"ticket": event["ticket"]})
-
     # Forms
 
     def _open(self, form: Form | None) -> None:
