@@ -1,15 +1,18 @@
 """The learned scale and shift that end a normalization, and that alone are a batch norm's inference form."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from graphlab.graph.index import Entry, Ref
-from graphlab.normalization.probe import ARITHMETIC, CONVOLUTIONS, RESHAPES, Probe
+from graphlab.normalization.probe import ARITHMETIC, Probe
 
 SCALES = frozenset({"Multiply", "Divide"})
 SHIFTS = frozenset({"Add", "Subtract"})
 NEUTRAL = frozenset({"Convert", "FakeQuantize", "Identity"})
 """Operators that stand between the steps of a formula without being one."""
+
+_NAMED = re.compile(r"batch_?norm", re.IGNORECASE)
 
 
 class Step(NamedTuple):
@@ -69,16 +72,8 @@ def affine_after(probe: Probe, ref: Ref, normalized: Collection[int]) -> Affine:
     return Affine(names, ref, along)
 
 
-def _centres(probe: Probe, shift: Step) -> bool:
-    """False for a layer's bias, which a layer scale may follow, and for the zero point of whole numbers."""
-    maker = probe.maker(shift.source)
-    while maker.type in RESHAPES or maker.type in ("Transpose", "FakeQuantize"):
-        maker = probe.maker(maker.sources[0])
-    return maker.type not in CONVOLUTIONS and maker.type not in ("MatMul", "Einsum", "Convert")
-
-
 def batch_norm_at(probe: Probe, entry: Entry) -> list[str] | None:
-    """A per-channel scale and then shift, or `(x - mean) / std`, or the second and then the first."""
+    """A per-channel scale and then shift, with the `(x - mean) / std` before them if that is spelt out."""
     scale = as_step(probe, entry)
     if not scale or len(scale.along) != 1:
         return None
@@ -93,10 +88,15 @@ def batch_norm_at(probe: Probe, entry: Entry) -> list[str] | None:
         # With a single scale, an Add before it is the bias of a convolution.
         centre = before(divide, SHIFTS) if divide else before(scale, ["Subtract"])
         names = [step.entry.name for step in (centre, divide, scale) if step] + after
-    elif (centre := before(scale, SHIFTS)) and (entry.type == "Divide" or _centres(probe, centre)):
+    elif _NAMED.search(entry.name) and (centre := before(scale, SHIFTS)):
+        # Without the name, this could as well be a bias and a layer scale.
         names = [centre.entry.name, entry.name]
     else:
         return None
     shape, (axis,) = probe.shape(scale.source) or (), scale.along
     per_channel = len(shape) > 1 and axis in (-1, 1 - len(shape)) and shape[axis] != 1
+    # A transformer's bias and layer scale come out of the converter as a scale and a shift too.
+    on_tokens = len(shape) > 2 and axis == -1 and probe.maker(scale.source).type == "MatMul"
+    if on_tokens and not any(map(_NAMED.search, names)):
+        return None
     return names if per_channel and entry.op.get_output_element_type(0).is_real() else None

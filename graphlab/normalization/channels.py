@@ -40,13 +40,19 @@ def find_channels(probe: Probe, parameter: str, run: Run) -> Channels:
     used = [clue for link, labels in steps for clue in _from_constants(probe, link, labels)]
     shuffled = [clue for link, labels in steps for clue in _from_selection(probe, link, labels)]
     # A spectrogram has one channel for its convolutions, and is normalized by frequency.
-    clues = [clue for clue in stated if length(clue) != 1] + used + stated
+    clues = [clue for link, labels in steps for clue in _from_note(link, labels)]
+    clues += [clue for clue in stated if length(clue) != 1] + used + stated
     clues += [clue for clue in shuffled if 1 < (length(clue) or 0) <= MOST_COLOURS]
     clues += _from_products(probe, run)
     if not clues:
         return Channels(None, None)
     lengths = (length(clue) for clue in [*used, *clues, *shuffled] if clue.axis == clues[0].axis)
     return Channels(clues[0].axis, next(filter(None, lengths), None))
+
+
+def _from_note(link: Link, labels: Labels) -> Iterator[Channels]:
+    if (axis := link.stated_axis) and -axis <= len(labels) and labels[axis]:
+        yield Channels(labels[axis], None)
 
 
 def _from_layout(parameter: Entry, ranked: bool) -> Iterator[Channels]:

@@ -15,7 +15,7 @@ from graphlab.normalization.links import Link, Run, follow, input_labels, is_lay
 from graphlab.normalization.probe import Probe
 from graphlab.normalization.sizes import with_shapes
 
-_NOT_A_SIGNAL = re.compile(r"mask|(?<![a-z])(ids?|tokens?|positions?|lengths?)(?![a-z])", re.IGNORECASE)
+_NOT_A_SIGNAL = re.compile(r"(?<![a-z])(masks?|ids?|tokens?|positions?|lengths?)(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Chain:
 def find_chain(graph: Graph, parameter: str) -> Chain | None:
     """The normalization of one model input, if one is visible."""
     probe, start = Probe(graph), (parameter, 0)
-    if type_name(graph.output(start).get_element_type()) in ("boolean", "string") or probe.rank(start) == 0:
+    if type_name(graph.output(start).get_element_type()) in ("boolean", "string"):
         return None
     run = follow(probe, start, input_labels(probe, start))
     if (chain := _along(probe, parameter, run)) or len(run.readers) < 2:
@@ -147,12 +147,13 @@ def _can_end(probe: Probe, link: Link, formula: Formula) -> bool:
 
 
 def _is_signal(probe: Probe, chain: Chain) -> bool:
-    """False for token ids and masks, whose arithmetic looks the same."""
+    """False for token ids, masks and single settings, whose arithmetic looks the same."""
     (mean, std), readers = chain.formula.overall, chain.run.readers
-    if _feeds_layer(probe, chain.run) or mean.size > 1 or std.size > 1:
+    added = any(link.stated_axis is not None for link in chain.links)
+    if added or _feeds_layer(probe, chain.run) or mean.size > 1 or std.size > 1:
         return True
     element = probe.graph.output((chain.parameter, 0)).get_element_type()
-    counts = element.is_integral() and element.bitwidth > 16
+    counts = chain.rank == 0 or (element.is_integral() and element.bitwidth > 16)
     at_zero, at_one = -mean[0] / std[0], (1 - mean[0]) / std[0]
     masks = (at_zero, at_one) == (1, 0) or (max(at_zero, at_one) == 0 and min(at_zero, at_one) <= -1000)
     indexes = bool(readers) and all(

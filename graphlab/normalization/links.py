@@ -1,5 +1,6 @@
 """The run of operators after a model input that could be preprocessing, judged by structure alone."""
 
+import re
 from typing import Literal, NamedTuple
 
 from graphlab.graph.index import Entry, Ref
@@ -8,6 +9,9 @@ from graphlab.normalization.probe import ARITHMETIC, CONVOLUTIONS, Probe
 from graphlab.normalization.selections import SELECTIONS, Pick, advanced_indexing, picks
 
 Role = Literal["arithmetic", "convert", "quantize", "move", "join"]
+
+STATED_AXIS = "graphlab_channel_axis"
+"""The `rt_info` key of an added normalization, which must be found whatever its input looks like."""
 
 # Constants broadcast from the last axis, so made-up axes can stand in for an unknown rank.
 _ANY_RANK = 8
@@ -30,6 +34,13 @@ class Link(NamedTuple):
     def names(self) -> list[str]:
         inner = (link.entry.name for strand in self.strands for link in strand)
         return [*self.before, *dict.fromkeys(inner), self.entry.name]
+
+    @property
+    def stated_axis(self) -> int | None:
+        """Its channel axis from the end, or 0 for none, if `add_normalization` made it."""
+        notes = self.entry.op.get_rt_info()
+        stated = str(notes[STATED_AXIS].value) if STATED_AXIS in notes else ""
+        return int(stated) if re.fullmatch(r"0|-\d+", stated) else None
 
     def does(self, role: Role) -> bool:
         return self.role == role or any(link.role == role for strand in self.strands for link in strand)

@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 
 from graphlab.edits.draft import Draft
 from graphlab.edits.outputs import reroute
+from graphlab.edits.refusal import Refusal
 from graphlab.graph.index import Graph, Ref
 from graphlab.graph.names import output_name
 from graphlab.normalization.formula import Formula
 from graphlab.normalization.inputs import Chain
-from graphlab.normalization.links import Link
+from graphlab.normalization.links import STATED_AXIS, Link
 
 
 def onlookers(graph: Graph, links: Sequence[Link], *, shapes_too: bool = False) -> list[str]:
@@ -54,8 +55,18 @@ def spell_out(draft: Draft, ref: Ref, formula: Formula) -> list[Ref]:
     mean, std = formula.overall
     for operator, values, neutral in ("subtract", mean, 0), ("divide", std, 1):
         if np.any(values != neutral):
+            if element == ov.Type.f16 and not _fits_half(values):
+                raise Refusal("its numbers are too large or too small for an input of type f16")
             made.append(operate(draft, operator, made[-1], draft.constant(formula.shaped(values), element)))
+    graph = draft.graph
+    graph.entries[made[-1][0]].op.set_rt_info(str(formula.axis or 0), STATED_AXIS)
+    graph.touch(made[-1][0])
     return made[1:]
+
+
+def _fits_half(values: np.ndarray) -> bool:
+    sizes, half = np.abs(values[values != 0]), np.finfo(np.float16)
+    return bool(np.all((sizes >= half.smallest_subnormal) & (sizes <= half.max)))
 
 
 def bypass(draft: Draft, chain: Chain, *, now_float: bool, start: int = 0) -> None:

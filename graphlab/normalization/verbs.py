@@ -1,18 +1,22 @@
 """Removing, adding and folding the normalization of an input."""
 
+from functools import partial
 from typing import Any
 
+import numpy as np
 import openvino as ov
 
 from graphlab.edits.draft import Draft
 from graphlab.edits.history import History
 from graphlab.edits.outputs import reroute
 from graphlab.edits.refusal import Refusal, listed
-from graphlab.errors import EditError
+from graphlab.errors import EditError, RunError
+from graphlab.graph.dtypes import holding_dtype
 from graphlab.graph.index import Ref
 from graphlab.graph.names import input_name
 from graphlab.normalization import arguments
 from graphlab.normalization.folding import Folding, fold
+from graphlab.normalization.formula import Formula
 from graphlab.normalization.found import Normalization
 from graphlab.normalization.inputs import Chain
 from graphlab.normalization.rewriting import bypass, onlookers, spell_out
@@ -66,7 +70,7 @@ def add_normalization(
     channel_axis: int | None = None,
     channel_order: Any = None,
 ) -> Normalization | None:
-    """Returns the input's whole normalization, which includes any that it had."""
+    """Returns the input's whole normalization, with any that it had; None if the two cancel out."""
     history.require_valid(EditError, "add a normalization")
     with history.edit(f"add a normalization{_of(input)}") as draft:
         graph = draft.graph
@@ -86,7 +90,9 @@ def add_normalization(
         whole = next((each for each in tracker.inputs() if each._input_name == name), None)
         for member in {*(ref[0] for ref in made), *(whole._names if whole else ())} - graph.frozen.keys():
             draft.mark(member, True)
-        draft.feed_through(parameter, formula.undo)
+        draft.feed_through(
+            parameter, partial(_unnormalized, formula, name, graph.output((parameter, 0)).get_element_type())
+        )
         keywords = {
             "input": None if input is None else name,
             "channel_axis": None if channel_axis is None else int(channel_axis),
@@ -95,6 +101,21 @@ def add_normalization(
         given = {key: value for key, value in keywords.items() if value is not None}
         draft.record("add_normalization", mean=arguments.plain(mean), std=arguments.plain(std), **given)
     return whole
+
+
+def _unnormalized(formula: Formula, name: str, element: ov.Type, values: np.ndarray) -> np.ndarray:
+    """What an input must now be given, for the network to see the values that it used to be given."""
+    raw = formula.undo(values)
+    if not element.is_integral():
+        return raw
+    limits = np.iinfo(holding_dtype(element))
+    whole = raw.round().clip(limits.min, limits.max)
+    if not np.allclose(whole, raw, rtol=0, atol=1e-3):
+        raise RunError(
+            f"Cannot compare through the normalization added to {name!r}: no {limits.dtype} values normalize "
+            "to those that the original gets. With adapt=False, both models get the same values."
+        )
+    return whole.astype(limits.dtype)
 
 
 def _as_float(draft: Draft, ref: Ref) -> Ref:

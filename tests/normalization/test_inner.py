@@ -78,7 +78,10 @@ FORMS = {
     "the batch norm operator": ("batch", lambda x: ops.batch_norm_inference(x, *[noise(4) ** 2] * 4, 1e-5)),
     "a per-channel Multiply and Add": ("batch", lambda x: affine(x, CHANNEL)),
     "a batch norm spelt out": ("batch", spelt_batch_norm),
-    "a batch norm without a scale": ("batch", lambda x: ops.divide(ops.subtract(x, CHANNEL), CHANNEL**2)),
+    "a batch norm without a scale": (
+        "batch",
+        lambda x: ops.divide(ops.subtract(x, CHANNEL), CHANNEL**2, name="batch_norm"),
+    ),
     "a batch norm in training mode": ("batch", lambda x: affine(standardized(x, (0, 2, 3)), CHANNEL)),
     "MVN": ("layer", lambda x: affine(mvn(x, [-1]))),
     "MVN alone": ("layer", lambda x: mvn(x, [3])),
@@ -129,6 +132,7 @@ NOT_NORMALIZATION = {
     "a bias and then a layer scale": lambda x: ops.multiply(
         ops.add(conv(x, 4, name="second"), CHANNEL), CHANNEL
     ),
+    "a layer scale and then a bias": lambda x: affine(ops.matmul(x, noise(6, 6), False, False)),
     "a layer scale and a skip": lambda x: ops.add(ops.multiply(x, CHANNEL), x),
     "hard sigmoid": lambda x: ops.clamp(ops.add(ops.multiply(x, f32(0.2)), f32(0.5)), 0, 1),
     "a scale and a position embedding": lambda x: ops.add(ops.multiply(x, LAST), noise(6, 6)),

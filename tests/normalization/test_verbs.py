@@ -122,6 +122,39 @@ def test_any_added_order_is_compiled_correctly_before_a_convolution(order):
     assert_close(compiled(s.to_openvino())(x).values(), expected)
 
 
+@pytest.mark.parametrize(
+    ("network", "shape", "dtype", "name", "arguments"),
+    [
+        (ops.relu, (1, 9), np.float32, "x", {"channel_order": range(8, -1, -1)}),
+        (conv, (1, 3, 3, 3), np.float32, "x", {"mean": MEAN, "channel_axis": 3}),
+        (lambda x: ops.relu(ops.convert(x, np.float32)), (1, 9), np.int32, "x", {"std": 255}),
+        (ops.relu, (1, 9), np.float32, "mask", {"std": 255}),
+        (ops.relu, (), np.float32, "x", {"std": 2}),
+    ],
+)
+def test_an_added_normalization_is_found_however_unlikely_its_input(
+    network, shape, dtype, name, arguments, tmp_path
+):
+    s = load(network, shape, dtype, name)
+    assert s.add_normalization(**arguments).frozen
+    s.export(tmp_path / "model.xml")
+    assert repr(gl.load(tmp_path / "model.xml").normalizations) == repr(s.normalizations)
+
+
+def test_adding_refuses_numbers_that_half_precision_cannot_hold():
+    with pytest.raises(gl.EditError, match="too large or too small"):
+        load(ops.relu, dtype=np.float16).add_normalization(std=1e6)
+
+
+def test_compare_says_when_no_bytes_stand_for_the_originals_input():
+    s = load(lambda x: conv(ops.convert(x, np.float32)), dtype=np.uint8)
+    s.add_normalization(channel_order=(2, 1, 0))
+    assert s.compare().equal
+    s.add_normalization(MEAN, STD)
+    with pytest.raises(gl.RunError, match="adapt=False"):
+        s.compare()
+
+
 def to_channels_first(x):
     return ops.transpose(x, [0, 3, 1, 2])
 
