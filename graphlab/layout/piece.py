@@ -83,6 +83,10 @@ def lay_out(items: tuple[Item, ...], edges: tuple[Edge, ...]) -> Piece:
         rows.join(*above, edge.target, edge.end, _pull(edge, share + (2 if span else 3)))
         passed.append(trunk[:span])
     xs, width = rows.place()
+    entries = [edge.source for edge in edges if items[edge.source].kind == "entry" and not edge.quiet]
+    if entries and [item.kind for item in items].count("exit") == 1:
+        # Leaving right below the way in keeps a stack of layers from drifting sideways.
+        xs[len(items) - 1] = xs[entries[0]]
 
     heights, sway = [0] * len(rows.rows), [0] * len(rows.rows)
     framed = [True] * len(rows.rows)
@@ -116,13 +120,14 @@ def lay_out(items: tuple[Item, ...], edges: tuple[Edge, ...]) -> Piece:
 
 
 def _importance(count: int, edges: Sequence[Edge]) -> list[float]:
-    """Below 1, by the longest path through each edge: the main path is the one to keep straight."""
+    """A bonus for edges on a main path, to keep it straight. Coarse, so that an edit seldom moves it."""
     above, below = [0] * count, [0] * count
     for edge in (ordered := sorted(edge for edge in edges if not edge.quiet)):
         above[edge.target] = max(above[edge.target], above[edge.source] + 1)
     for edge in reversed(ordered):
         below[edge.source] = max(below[edge.source], below[edge.target] + 1)
-    return [(above[edge.source] + below[edge.target]) / (count + 1) for edge in edges]
+    longest = max(above)
+    return [0.5 * (above[edge.source] + 1 + below[edge.target] >= 0.75 * longest) for edge in edges]
 
 
 def _pull(edge: Edge, strength: float) -> float:

@@ -5,6 +5,7 @@ from bisect import bisect
 from collections import defaultdict
 from graphlib import TopologicalSorter
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 import graphviz
@@ -129,12 +130,22 @@ class Rows:
         start = join.start if self._framed[join.upper] else self._width[join.upper] // 2
         return start - (join.end if self._framed[join.lower] else self._width[join.lower] // 2)
 
-    def _columns(self, centres: list[float]) -> tuple[list[int], list[int]]:
+    def _columns(self) -> tuple[list[int], list[int]]:
         """Chain slots along the strongest joins that do not cross. Returns each one's top, and its shift."""
         order = {slot: index for row in self.rows for index, slot in enumerate(row)}
+        below = defaultdict(list)
+        for join in self.joins:
+            below[join.upper].append(order[join.lower])
+        middle = {slot: median(places) for slot, places in below.items()}
+
+        def preference(join: Join) -> tuple[float, float, float]:
+            """Among equals, the middle port and then the middle branch: an edit changes neither."""
+            off_centre = 0 if self._framed[join.lower] else abs(join.end - self._width[join.lower] // 2)
+            return -join.pull, off_centre, abs(order[join.lower] - middle[join.upper])
+
         chosen: dict[int, list[tuple[int, int]]] = defaultdict(list)
         hung: dict[int, Join] = {}
-        for join in sorted(self.joins, key=lambda j: (-j.pull, abs(centres[j.upper] - centres[j.lower]))):
+        for join in sorted(self.joins, key=preference):
             others, pair = chosen[self.row[join.upper]], (order[join.upper], order[join.lower])
             at = bisect(others, pair)
             fits = [*others[max(0, at - 1) : at], pair, *others[at : at + 1]]
@@ -149,7 +160,7 @@ class Rows:
         return top, shift
 
     def _straighten(self, centres: list[float]) -> list[int]:
-        top, shift = self._columns(centres)
+        top, shift = self._columns()
         lefts: dict[int, dict[int, int]] = {column: {} for column in top}
         rights: dict[int, dict[int, int]] = {column: {} for column in top}
         for row in self.rows:

@@ -17,6 +17,7 @@ from graphlab.layout.drawing import Drawing
 from graphlab.layout.picture import thumbnail
 from graphlab.layout.scene import id_of
 from graphlab.widgets import view_actions, view_marks
+from graphlab.widgets.panel import require_session
 from graphlab.widgets.view_actions import Edge, MenuItem
 from graphlab.widgets.view_changes import Snapshot
 from graphlab.widgets.view_gestures import Gestures
@@ -73,6 +74,7 @@ class GraphView(anywidget.AnyWidget):
     _answered = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, session: "Session", **traits: Any) -> None:
+        require_session(session, self)
         self._session = session
         self.attempt: Callable[[Callable[[], object]], None] = self._attempt
         """Runs each edit that a gesture makes. An editor replaces it, to show refusals in its own way."""

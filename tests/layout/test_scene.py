@@ -132,6 +132,12 @@ def test_a_model_that_only_returns_a_constant_is_drawn():
     assert titles(scene, "operator") == ["Constant"]
 
 
+def test_a_stack_of_unfolded_layers_does_not_drift_sideways():
+    drawing = drawing_of(transformer())
+    drawing.unfold_all()
+    assert len({frame["x"] for frame in drawing.scene()["frames"] if "layers" in frame["title"]}) == 1
+
+
 def test_equal_layers_are_laid_out_once(monkeypatch):
     calls = []
     ask = rows.Rows._ask_dot
