@@ -29,6 +29,7 @@ _SPECIFIED: dict[tuple[str, str], Any] = {
     ("Interpolate", "mode"): None,
     ("Interpolate", "shape_calculation_mode"): None,
     ("LogSoftmax", "axis"): 1,
+    ("MaxPool", "dilations"): [],
     ("MVN", "reduction_axes"): [],
     ("PSROIPooling", "group_size"): 1,
     ("PSROIPooling", "mode"): "average",
@@ -238,7 +239,9 @@ def _attribute(
     else:
         value = {bool: "bool", int: "int", float: "float"}.get(type(placeholder), "str")  # type: ignore[assignment]
 
-    written = next((each.default for each in given if each.default and not each.default.endswith("()")), None)
+    written = next(
+        (each.default for each in given[::-1] if each.default and not each.default.endswith("()")), None
+    )
     # A struct of attributes holds real defaults, and a class's own members only placeholders.
     in_struct = not given and any(
         not each.name.startswith("m_") and (each.default or many) for each in fields

@@ -14,7 +14,7 @@ from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.lineage import Lineage, Origin, trace
 from graphlab.edits.record import Edit
 from graphlab.edits.refusal import Locked, Refusal
-from graphlab.edits.state import drop_dead_state, unread_variables
+from graphlab.edits.state import drop_dead_state, require_fitting_state, unread_variables
 from graphlab.edits.steps import Step
 from graphlab.errors import EditError, FrozenError, GraphlabError, warn
 from graphlab.graph.dtypes import spell_output
@@ -155,6 +155,8 @@ class History:
             mismatch = draft.inference.settle()
         if mismatch:
             raise Refusal(mismatch.reason) from mismatch.cause
+        if draft.inference.reach is Reach.SHAPES:
+            require_fitting_state(graph)
         if reason := hazard(graph, touched, lambda: self.original):
             raise Refusal(reason)
         changed = [

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from graphlab.edits.draft import Draft
 from graphlab.edits.refusal import Refusal
 from graphlab.edits.steps import Detach, SetMembers
+from graphlab.graph.dtypes import spell_output
 from graphlab.graph.index import Graph, Ref
 
 
@@ -38,6 +39,20 @@ def unread_variables(graph: Graph) -> set[str]:
         return set()
     needed = needed_by(graph, graph.results)
     return {variable for variable, names in writers.items() if needed.isdisjoint(names)}
+
+
+def require_fitting_state(graph: Graph) -> None:
+    """Version 3 of Assign takes a value of any shape, and fails only when it runs."""
+    writers = _writers(graph)
+    for reader, variable in _readers(graph).items() if writers else ():
+        held = graph.output((reader, 0))
+        for writer in writers.get(variable, ()):
+            given = graph.entries[writer].op.input_value(0)
+            if not held.get_partial_shape().compatible(given.get_partial_shape()):
+                raise Refusal(
+                    f"the state {variable!r} holds {spell_output(held)}, "
+                    f"and {writer!r} would write {spell_output(given)}"
+                )
 
 
 def drop_dead_state(draft: Draft, keep: set[str]) -> None:

@@ -40,6 +40,7 @@ def test_every_operator_has_ports_and_defaults_that_pass_its_own_checks():
         ("ShapeOf", {"output_type": "i64"}),
         ("DepthToSpace", {"block_size": 1, "mode": None}),
         ("Range", {"output_type": None}),
+        ("Broadcast", {"mode": "numpy"}),
         (
             "LSTMSequence",
             {"activations": ["sigmoid", "tanh", "tanh"], "hidden_size": None, "direction": None},

@@ -206,3 +206,15 @@ def test_a_transaction_can_change_a_target_that_reshape_will_not_guess():
 @pytest.mark.parametrize("shape", ["wide", [1, -3, 8, 8], [1.5], 7, [[4, 2]]])
 def test_what_is_no_shape_is_refused(shape):
     refused(gl.load(residual()), lambda s: s.reshape({"x": shape}), "is no shape")
+
+
+def test_an_input_that_is_an_output_too_is_renamed_alone():
+    s, _ = edited(residual(), lambda s: (s.add_output("x"), s.rename("x", "picture")))
+    assert [tensor.name for tensor in s.inputs + s.outputs] == ["picture", "y", "x"]
+
+
+def test_a_batch_that_the_state_cannot_hold_is_refused(shared):
+    s = gl.load(shared / "opens/summator.xml")
+    refused(
+        s, lambda s: s.reshape({"input": [2, 1]}), r"holds f32 \[1, 1\], and 'save' would write f32 \[2, 1\]"
+    )

@@ -229,3 +229,12 @@ def test_a_mismatch_in_the_branch_that_is_never_taken_is_refused():
     s = gl.load(specimens.branching())
     s.fix_input("flag", False)
     refused(s, lambda s: s.set_value("two", [1, 2, 3]), "'then_double' cannot combine")
+
+
+@pytest.mark.parametrize("op", ["AvgPool", "MaxPool"])
+def test_a_pool_without_dilations_gets_ones_and_runs(op):
+    attrs = {"kernel": [2, 2], "strides": [2, 2], "pads_begin": [0, 0], "pads_end": [0, 0]}
+    extra = {"exclude_pad": False} if op == "AvgPool" else {}
+    s, result = edited(residual(), lambda s: s.insert("skip", op, **attrs, **extra))
+    assert s[f"{op}_1"].attrs["dilations"] == [1, 1]
+    close(infer(result, noise(1, 3, 8, 8))[0].sum(), np.float32(1))

@@ -26,7 +26,7 @@ def rename(history: History, target: Any, name: str) -> None:
     node, index, result = lookup.resolve(graph, target)
     # "name:0" is how a script says "the node", where an output has the node's name.
     means_node = index is None or (target == f"{node}:0" and node in interface(graph))
-    if result is None and not means_node:
+    if result is None and not means_node and node not in graph.parameters:
         result = next((each for each, _ in graph.readers((node, index or 0)) if is_output(graph, each)), None)
     is_input = result is None and node in graph.parameters
     old = output_name(graph, result) if result else input_name(graph, node) if is_input else node
