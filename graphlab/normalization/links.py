@@ -10,6 +10,9 @@ from graphlab.normalization.selections import SELECTIONS, Pick, advanced_indexin
 
 Role = Literal["arithmetic", "convert", "quantize", "move", "join"]
 
+LONGEST_RUN = 256
+"""Far beyond any real preprocessing. It keeps loading quick whatever follows the input."""
+
 STATED_AXIS = "graphlab_channel_axis"
 """The `rt_info` key of an added normalization, which must be found whatever its input looks like."""
 
@@ -135,7 +138,7 @@ def follow(probe: Probe, ref: Ref, labels: Labels, first: Entry | None = None) -
     links, trail = [], [labels]
     while readers := [first] if first else live_readers(probe, ref):
         link, first = _next_link(probe, ref, readers), None
-        if not link or link.source != ref:
+        if not link or link.source != ref or len(links) == LONGEST_RUN:
             break
         if link.role == "move":
             moved = labels if link.before else carry(probe, link.entry, labels)

@@ -4,6 +4,7 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
+from graphlab.normalization.links import LONGEST_RUN
 from tests.normalization.laws import (
     MEAN,
     STD,
@@ -248,6 +249,15 @@ def test_resizing_whole_numbers_rounds_so_removal_is_not_exact():
 
     s = load(network, dtype=np.uint8)
     assert not assert_removable(s, pixels(dtype=np.uint8), 0.02).exact
+
+
+def test_an_endless_run_of_arithmetic_is_followed_only_so_far():
+    def network(x):
+        for _ in range(1000):
+            x = ops.add(x, HALF)
+        return x
+
+    assert_numbers(load(network).normalizations[0], -LONGEST_RUN / 2, 1)
 
 
 def two_inputs():

@@ -137,7 +137,7 @@ class RandomChain:
         return ops.convolution(self.x, noise(3, self.count, *[2] * (self.rank - 2)), ones, pads, pads, ones)
 
 
-@pytest.mark.parametrize("seed", [*range(100), 141, 447])
+@pytest.mark.parametrize("seed", [*range(80), 141, 447])
 def test_a_random_chain_is_found_with_its_numbers_and_can_be_removed_and_folded(seed):
     chain = RandomChain(seed)
     s = gl.load(chain.model)

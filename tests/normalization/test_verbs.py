@@ -137,8 +137,9 @@ def test_an_added_normalization_is_found_however_unlikely_its_input(
 ):
     s = load(network, shape, dtype, name)
     assert s.add_normalization(**arguments).frozen
-    s.export(tmp_path / "model.xml")
-    assert repr(gl.load(tmp_path / "model.xml").normalizations) == repr(s.normalizations)
+    s.save(tmp_path / "model.graphlab")
+    assert repr(gl.load(tmp_path / "model.graphlab").normalizations) == repr(s.normalizations)
+    assert repr(s.copy().normalizations) == repr(s.normalizations)
 
 
 def test_adding_refuses_numbers_that_half_precision_cannot_hold():
