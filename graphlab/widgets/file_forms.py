@@ -101,19 +101,29 @@ def _objection(targets: Iterable[tuple[Path, Format]], values: Values) -> Questi
     return None if values.get("agreed") == text else Question(text, "Overwrite")
 
 
+def _suggested(session: "Session", typed: str, kind: Format) -> str:
+    """What was typed stays, with a suffix that suits the format."""
+    usual = {
+        each: f"{_stem(session)}-{'edits' if each.method == 'script' else 'edited'}{each.suffixes[0]}"
+        for each in FORMATS.values()
+    }
+    if not typed or typed in usual.values():
+        return usual[kind]
+    suffix = Path(typed).suffix
+    foreign = {end for each in usual for end in each.suffixes}.difference(kind.suffixes)
+    return typed.removesuffix(suffix) + kind.suffixes[0] if suffix.lower() in foreign else typed
+
+
 def export(session: "Session", first: str = "ir") -> Form:
     def fields(values: Values) -> list[Element | bool]:
         key = values.get("format", first)
         kind = FORMATS[key]
-        name = f"{_stem(session)}-{'edits' if key == 'script' else 'edited'}{kind.suffixes[0]}"
-        # What was typed stays, with the new format's suffix.
-        if (typed := values.get("path", "")) and not typed.startswith(f"{_stem(session)}-edit"):
-            known = Path(typed).suffix.lower() in {end for each in FORMATS.values() for end in each.suffixes}
-            fits = Path(typed).suffix.lower() in kind.suffixes
-            name = typed if fits or not known else typed.removesuffix(Path(typed).suffix) + kind.suffixes[0]
+        path = text_field("path", "File", _suggested(session, values.get("path", ""), kind), wide=True)
+        # Only another format may overwrite what the field holds.
+        path.attributes["key"] = key
         options = {key: f"{each.label} ({each.suffixes[0]})" for key, each in FORMATS.items()}
         return [
-            text_field("path", "File", name, wide=True),
+            path,
             choice_field("format", "Format", options, first, live=REDRAW),
             key == "ir" and choice_field("precision", "Precision", _PRECISIONS),
             muted(kind.about),

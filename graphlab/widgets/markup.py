@@ -87,6 +87,8 @@ def plain_text(elements: Iterable[Any]) -> str:
         text = attributes.get("text", attributes.get("defaultValue", "")) + "".join(
             map(said, element.children)
         )
+        if kind == "h4":
+            return ": ".join(said(each).strip() for each in element.children) + "\n"
         if kind in ("span", "dt", "label", "h3"):
             return text + "  "
         return text if kind in ("wbr", "i") or attributes.get("class") == "glp-link" else text + "\n"

@@ -66,6 +66,7 @@ def test_a_session_is_saved_with_its_history(desk):
         ("PyTorch", "fruit-edited.py", b"def forward"),
     ],
 )
+@pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 def test_each_format_is_written(desk, label, name, inside):
     desk.session.reshape({"image": [1, 3, 32, 32]})
     desk.session.cut(["pool1"], ["relu2"])

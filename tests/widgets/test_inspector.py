@@ -96,6 +96,7 @@ def test_the_model_is_run_from_the_inspector_on_a_picture(desk):
     assert "Mean 200 Std 0" in form.fill(File="grey.png").press("Run").wait().text
 
 
+@pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 def test_a_selection_shows_its_boundary_and_the_bytes_that_cross_it():
     s = gl.example()
     s.reshape({"image": [1, 3, 32, 32]})

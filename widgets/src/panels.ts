@@ -1,5 +1,7 @@
 /** A panel: the kernel describes it as a tree of plain data, and is told which control was used. */
 
+/*! Includes Preact. Its MIT licence is in preact-LICENSE.txt, beside the bundle. */
+
 import type { RenderProps } from "@anywidget/types";
 import { render as show } from "preact";
 import { html } from "./dom";
