@@ -135,7 +135,8 @@ def input_labels(probe: Probe, ref: Ref) -> Labels:
 
 def follow(probe: Probe, ref: Ref, labels: Labels, first: Entry | None = None) -> Run:
     """The links after a tensor, for as long as all of its values take one way. `first` picks the way."""
-    links, trail = [], [labels]
+    links: list[Link] = []
+    trail = [labels]
     while readers := [first] if first else live_readers(probe, ref):
         link, first = _next_link(probe, ref, readers), None
         if not link or link.source != ref or len(links) == LONGEST_RUN:
