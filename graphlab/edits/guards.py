@@ -13,7 +13,7 @@ import openvino as ov
 from graphlab.edits import catalogue
 from graphlab.edits.catalogue import Operator
 from graphlab.edits.refusal import Refusal
-from graphlab.graph.dtypes import shape_of
+from graphlab.graph.dtypes import TYPES, shape_of
 from graphlab.graph.weights import read_value
 
 FAILURES = (RuntimeError, ValueError, IndexError, OverflowError, MemoryError)
@@ -34,6 +34,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(["top_k", "keep_top_k", "nms_top_k"], (-1, _MILLION)),
     **dict.fromkeys(["min_size", "max_size", "fixed_size", "fixed_ratio", "aspect_ratio"], (0, _MILLION)),
     **dict.fromkeys(["global_seed", "op_seed"], (0, math.inf)),
+    "bins": (1, _MILLION),
     "sampling_ratio": (0, 1000),
     "density": (1, 1000),
     "num_splits": (1, 65_536),
@@ -62,6 +63,8 @@ def check_attributes(operator: Operator, attributes: Mapping[str, Any], before: 
             raise Refusal(f"{name!r} must be a list of {len(attribute.default)}")
         if value == [] and attribute.required and not name.startswith("pads_") and "mask" not in name:
             raise Refusal(f"{name!r} cannot be empty")
+        if name == "output_type" and value in TYPES and TYPES[value].bitwidth < 8:
+            raise Refusal(f"{name!r} must have 8 bits or more. Put a Convert to {value} after the node")
         if attribute.kind in ("int", "float"):
             usual = _INT32 if attribute.kind == "int" else (-math.inf, math.inf)
             for number in value if attribute.many else [value]:
@@ -131,6 +134,9 @@ def create(operator: Operator, inputs: Sequence[ov.Output], attributes: Mapping[
     """A new operator. Whatever is wrong raises a `RuntimeError`."""
     if reason := unfit(operator.type, inputs):
         raise RuntimeError(reason)
+    if operator.type == "AvgPool" and attributes.get("dilations") == []:
+        # The default, which means no dilation to shape inference, and crashes the CPU plugin.
+        attributes = {**attributes, "dilations": [1] * len(attributes["kernel"])}
     try:
         return catalogue.factory(operator.opset).create(operator.type, inputs, attributes)
     except RuntimeError:

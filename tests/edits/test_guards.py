@@ -49,6 +49,15 @@ BAD = {
     "'activations' must be a list of 3": lambda s: lstm(s, activations=[]),
     "hidden_size of 5, and weights for 4": lambda s: lstm(s, hidden_size=5),
     "sequence lengths from 0 to 2": lambda s: lstm(s, lengths=[100_000]),
+    "8 bits or more": lambda s: s.add("Range", 0, 4, 1, output_type="u2"),
+    "cannot pad a constant": lambda s: s.add(
+        "Interpolate",
+        np.ones((4, 4)),
+        [8, 8],
+        mode="nearest",
+        shape_calculation_mode="sizes",
+        pads_end=[1, 1],
+    ),
     "input 1 cannot be empty": lambda s: s.add("RDFT", "x", []),
     "a scalar has no axis": lambda s: s.add("Unique", 2, 0),
     "do not fit": lambda s: s.add("opset1.Gather", 1.5, 2**40, s.add("ReduceSum", "x", [0, 1, 2, 3])),
@@ -90,6 +99,11 @@ def test_a_constant_of_an_existing_node_is_guarded_too(s, operator, operands, va
     node = s.add(operator, "x", *operands)
     refused(s, lambda s: s.set_value(node.inputs[-1], value), reason)
     assert len(node.outputs) <= 2
+
+
+def test_an_average_pool_runs_without_dilations(s):
+    s.replace("relu", "AvgPool", kernel=[6, 6], strides=[1, 1], **POOL)
+    np.testing.assert_allclose(s.run(np.full((1, 4, 6, 6), 2)).popitem()[1].ravel(), [2] * 4)
 
 
 def test_an_empty_cache_may_be_concatenated():

@@ -12,7 +12,7 @@ import graphlab as gl
 def _model():
     x, flag = ops.parameter([1, 3, 4, 4], np.float32, name="x"), ops.parameter([], np.float32, name="flag")
     weights = ops.constant(np.linspace(-1, 1, 72, dtype=np.float32).reshape(24, 3, 1, 1), name="weights")
-    y = ops.divide(ops.subtract(x, np.float32(2), name="centre"), np.float32(4), name="scale")
+    y = ops.divide(ops.subtract(x, np.float32(2)), np.float32(4))
     y = ops.convolution(y, weights, [1, 1], [0, 0], [0, 0], [1, 1], name="conv")
     y = ops.multiply(ops.tanh(ops.relu(y, name="relu"), name="tanh"), flag, name="gate")
     y = ops.sigmoid(ops.negative(ops.absolute(y, name="abs"), name="minus"), name="last")
@@ -22,7 +22,7 @@ def _model():
 
 def _head():
     x = ops.parameter([-1, 24, 4, 4], np.float32, name="features")
-    y = ops.reduce_mean(x, [2, 3], name="pool")
+    y = ops.reduce_mean(x, ops.constant([2, 3], name="axes"), name="pool")
     y.output(0).set_names({"pooled"})
     return ov.Model([ops.result(y, name="result")], [x], "head")
 

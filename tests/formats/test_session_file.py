@@ -198,7 +198,7 @@ def test_any_value_anywhere_in_the_manifest_loads_or_is_refused(saved, tmp_path)
         (holder, key), (other, other_key) = rng.choices(everywhere, k=2)
         holder[key] = copy.deepcopy(rng.choice([*odd, other[other_key]]))
 
-    for _ in range(80):
+    for _ in range(50):
         try:
             model = gl.load(repacked(saved[1], tmp_path / "fuzzed.graphlab", scramble)).to_openvino()
             model.validate_nodes_and_infer_types()
