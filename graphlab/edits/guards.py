@@ -34,7 +34,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(["top_k", "keep_top_k", "nms_top_k"], (-1, _MILLION)),
     **dict.fromkeys(["min_size", "max_size", "fixed_size", "fixed_ratio", "aspect_ratio"], (0, _MILLION)),
     **dict.fromkeys(["global_seed", "op_seed"], (0, math.inf)),
-    "bins": (1, _MILLION),
+    **dict.fromkeys(["bins", "coords", "classes"], (1, _MILLION)),
     "sampling_ratio": (0, 1000),
     "density": (1, 1000),
     "num_splits": (1, 65_536),

@@ -85,6 +85,17 @@ def _padded_constant(node: Entry) -> str | None:
     return "cannot pad a constant. Put a Pad before it" if padded else None
 
 
+def _yolo_channels(node: Entry) -> str | None:
+    attributes = node.op.get_attributes()
+    boxes = attributes["num"] if attributes["do_softmax"] else len(attributes["mask"])
+    needed = boxes * (attributes["coords"] + attributes["classes"] + 1)
+    return (
+        None
+        if _size(node, 1) in (None, needed)
+        else f"needs {needed} channels and would get {_size(node, 1)}"
+    )
+
+
 def _k(node: Entry) -> str | None:
     return _within(node, 1, "a k", 1, _size(node, node.op.get_attributes()["axis"]))
 
@@ -108,6 +119,7 @@ _RULES: dict[str, list[Rule]] = {
     "GatherElements": [_gathered_elements],
     "GatherND": [_gathered_slices],
     "Interpolate": [_padded_constant],
+    "RegionYolo": [_yolo_channels],
     "ROIAlign": [lambda node: _indices(node, 2, _size(node, 0))],
     "TopK": [_k],
     **{kind: [_prior_sizes] for kind in ("PriorBox", "PriorBoxClustered")},

@@ -58,6 +58,9 @@ BAD = {
         shape_calculation_mode="sizes",
         pads_end=[1, 1],
     ),
+    "needs 5 channels and would get 4": lambda s: s.add(
+        "RegionYolo", "x", axis=1, end_axis=1, coords=2, classes=2, num=1
+    ),
     "input 1 cannot be empty": lambda s: s.add("RDFT", "x", []),
     "a scalar has no axis": lambda s: s.add("Unique", 2, 0),
     "do not fit": lambda s: s.add("opset1.Gather", 1.5, 2**40, s.add("ReduceSum", "x", [0, 1, 2, 3])),
