@@ -250,3 +250,13 @@ def test_the_canvas_follows_the_dark_theme(lab, show):
         assert lightness() < 50
     finally:
         lab.theme("light")
+
+
+@pytest.mark.parametrize("height", [400, 260])
+def test_a_short_canvas_keeps_its_buttons_within_reach(lab, height):
+    canvas = lab.show(f"GraphView(gl.example(), layout={{'height': '{height}px'}})")
+    frame = canvas.root.bounding_box()
+    for name in ("Help", "Full screen"):
+        button = canvas.root.get_by_role("button", name=name)
+        button.click(trial=True, timeout=10_000)
+        assert button.bounding_box()["y"] + 26 < frame["y"] + frame["height"]
