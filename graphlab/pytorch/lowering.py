@@ -162,7 +162,7 @@ class Lowering:
             else:
                 key = (self.storage.tensor(value, entry.op.input_value(0)), axis)
             if key not in self._sizes:
-                picture = {2: "height", 3: "width"} if len(shape) == 4 else {}
+                picture = {2: "height", 3: "width"} if shape[2:] == (None, None) else {}
                 hint = {0: "batch", **picture}.get(key[1], "length")
                 self._sizes[key] = size(self.let(entry, f"{key[0]}.shape[{key[1]}]", "n", hint), True)
             items.append(self._sizes[key])

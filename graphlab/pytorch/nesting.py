@@ -20,6 +20,7 @@ def nest(program: Program) -> None:
     for routine in [program.main, *program.routines.values()]:
         _settle_scopes(routine, keep_wrappers=routine is program.main)
         _move_to_readers(routine)
+        _move_state(program, routine)
         _divide(program, routine)
     for routine in [program.main, *program.routines.values()]:
         if tensors := [mark for mark in routine.inputs if mark[1] == "v"]:
@@ -59,6 +60,29 @@ def _move_to_readers(routine: Routine) -> None:
             statement.scope = _common(scopes)
 
 
+def _states(statement: Statement) -> list[str]:
+    return [*statement.marks("s"), *(target for target in statement.targets if target[1] == "s")]
+
+
+def _move_state(program: Program, routine: Routine) -> None:
+    """Each state goes into the innermost scope that both uses and renews it, such as a layer's attention."""
+    users = defaultdict(list)
+    for statement in routine.statements:
+        for state in _states(statement):
+            users[state].append(statement)
+    for state, own in users.items():
+        old = {target for statement in own for target in statement.targets}
+        new = {mark for statement in own if state in statement.targets for mark in statement.reads}
+        around = [
+            s for s in routine.statements if not old.isdisjoint(s.reads) or not new.isdisjoint(s.targets)
+        ]
+        if scope := _common([statement.scope for statement in around if not _states(statement)]):
+            # Its own name would keep like blocks from sharing a class.
+            program.hints[state] = "state"
+            for statement in own:
+                statement.scope = scope
+
+
 def _settle_scopes(routine: Routine, keep_wrappers: bool) -> None:
     """Joins each index to its list, as in `layers.0`, and drops levels that say nothing."""
     statements = routine.statements
@@ -96,10 +120,13 @@ def _divide(program: Program, routine: Routine) -> None:
     reading = Counter(mark for _, members in pieces for mark in {m for s in members for m in s.reads})
     reading.update(routine.outputs)
     repeats = Counter(name for name, _ in pieces)
+    touching = Counter(state for statement in routine.statements for state in _states(statement))
     routine.statements = []
     for name, members in pieces:
         holding = any(statement.marks("lb") or _has_weights(program, statement) for statement in members)
-        if name is None or (not holding and (len(members) < 3 or repeats[name] > 1)):
+        states = Counter(state for statement in members for state in _states(statement))
+        splits_state = any(count < touching[state] for state, count in states.items())
+        if name is None or splits_state or (not holding and (len(members) < 3 or repeats[name] > 1)):
             routine.statements += members
             continue
         child = Routine(name, statements=[replace(s, scope=s.scope[1:]) for s in members])
@@ -119,7 +146,7 @@ def _has_weights(program: Program, statement: Statement) -> bool:
 def _called(program: Program, child: Routine) -> list[Statement]:
     """The statements that stand for a scope in its parent."""
     layers = {mark for statement in child.statements for mark in statement.marks("l")}
-    plain = not any(s.marks("bo") or _has_weights(program, s) for s in child.statements)
+    plain = not any(s.marks("bos") or _has_weights(program, s) for s in child.statements)
     working = [s for s in child.statements if not s.rearranges and s.targets[0][1] != "n"]
     layer = program.layers[layers.pop()] if len(layers) == 1 else None
     if layer and not layer.named_by_scope and plain and len(working) < 3:

@@ -11,6 +11,7 @@ from typing import Any
 
 import openvino as ov
 import torch
+from onnxscript import ir
 
 from graphlab.errors import ExportError, plain_reason, warn
 from graphlab.graph.dtypes import shape_of, type_name
@@ -64,6 +65,7 @@ def export_onnx(graph: Graph, path: Path) -> None:
     except Exception as error:
         raise _refusal(error) from error
     assert exported is not None
+    _widen_choices(exported.model)
     _name_interface(exported.model, program.input_names, program.output_names)
     _name_axes(exported.model)
     _warn_of_fixed_axes(exported.model, dynamic)
@@ -138,6 +140,24 @@ def _refusal(error: BaseException | None) -> ExportError:
         f"Cannot export to ONNX: PyTorch's exporter cannot follow this model, because {reason}. "
         "Fix inputs with `reshape` or `fix_input`, cut that part off, or export to `.py`."
     )
+
+
+def _widen_choices(model: Any) -> None:
+    """ONNX Runtime has no Where for truth values and narrow integers, which attention masks need."""
+    narrow = (ir.DataType.BOOL, ir.DataType.INT8, ir.DataType.INT16)
+    for node in list(model.graph.all_nodes()):
+        if node.op_type != "Where":
+            continue
+        dtype = next((value.dtype for value in (*node.outputs, *node.inputs[1:]) if value.dtype), None)
+        if dtype in narrow:
+            casts = [ir.node("Cast", [value], {"to": int(ir.DataType.INT32)}) for value in node.inputs[1:]]
+            where = ir.node("Where", [node.inputs[0], *(cast.outputs[0] for cast in casts)])
+            nodes = [*casts, where, ir.node("Cast", where.outputs, {"to": int(dtype)})]
+            for number, new in enumerate(nodes):
+                new.name = new.outputs[0].name = f"{node.outputs[0].name}_widened{number}"
+            ir.convenience.replace_nodes_and_values(
+                node.graph, node, [node], nodes, node.outputs, nodes[-1].outputs
+            )
 
 
 def _name_interface(model: Any, input_names: list[str], output_names: list[str]) -> None:

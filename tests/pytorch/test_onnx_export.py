@@ -95,6 +95,17 @@ def test_a_detection_head_is_exported(runtime, judge):
         judge.close(run(exported, *inputs), judge.openvino(s.to_openvino(), *inputs))
 
 
+def test_a_mask_of_truth_values_can_be_gathered(runtime):
+    mask, places = ops.parameter([-1], bool), ops.parameter([-1], np.int32)
+    exported = runtime(gl.load(ov.Model([ops.gather(mask, places, 0)], [mask, places])))
+    assert run(exported, np.array([False, True]), np.int32([1, 0, -1, 5]))[0].tolist() == [
+        True,
+        False,
+        True,
+        False,
+    ]
+
+
 def test_state_becomes_an_input_and_an_output(shared, runtime):
     with pytest.warns(gl.GraphlabWarning, match="ONNX has no state"):
         exported = runtime(gl.load(shared / "opens" / "summator.xml"))

@@ -146,6 +146,27 @@ def test_any_arrangement_of_scopes_gives_the_same_numbers(seed, exported, judge)
     judge.agree(s, s.to_torch(), X / 2)
 
 
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_each_block_keeps_its_own_state(interrupted, exported, judge):
+    y = x = ops.parameter([2, 4], np.float32)
+    sinks = []
+    for block in ("layers.0", "layers.1"):
+        past = ops.read_value(ops.constant(np.ones((2, 4), "f")), f"past of {block}")
+        y = ops.add(dense(y, f"{block}.first"), past, name=f"__module.{block}/aten::add/Add")
+        y = dense(y, "elsewhere") if interrupted else y
+        y = ops.tanh(dense(y, f"{block}.second"), name=f"__module.{block}/aten::tanh/Tanh")
+        sinks.append(ops.assign(y, f"past of {block}"))
+    s = gl.load(ov.Model([ops.result(y)], sinks, [x]))
+    code, request = exported(s), judge.compiled(s.to_openvino()).create_infer_request()
+    model = code.load()
+    for step in range(4):
+        if step == 2:
+            model.reset_state()
+            request.reset_state()
+        judge.close(judge.pytorch(model, X), [request.infer([X])[0]])
+    assert interrupted or classes(code) == ["Layer", "Model"]
+
+
 HOSTILE = [
     '"""; raise SystemExit #',
     "x\nraise SystemExit",
