@@ -68,7 +68,8 @@ class Panel(anywidget.AnyWidget):
         require_session(session, self)
         self._session, self._graph = session, session._graph
         self._in_editor = _host is not None
-        self._report, self._select = _host or (self._say, partial(setattr, self, "selection"))
+        host = _host or Host(self._say, partial(setattr, self, "selection"))
+        self._report, self._select = host.report, host.select
         self._message: Message | None = None
         self._form: Form | None = None
         self._values: Values = {}
