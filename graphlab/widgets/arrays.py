@@ -40,8 +40,8 @@ def figures(array: np.ndarray) -> list[Any]:
     if found.not_finite == found.size:
         return [muted("All values are NaN or infinite.")]
     pairs = {
-        "Minimum": figure(found.minimum),
-        "Maximum": figure(found.maximum),
+        "Min": figure(found.minimum),
+        "Max": figure(found.maximum),
         "Mean": figure(found.mean),
         "Std": figure(found.std),
         "Values": f"{found.size:,}",

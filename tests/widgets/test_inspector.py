@@ -48,8 +48,8 @@ def test_a_compressed_weight_shows_both_types_and_decompressed_figures():
     for figure in (
         "Stored as i8, 104 B",
         "to f32, 400 B",
-        "Minimum -25",
-        "Maximum 24.5",
+        "Min -25",
+        "Max 24.5",
         "Zeros 1%",
         "-25, -24.5",
     ):
@@ -81,12 +81,12 @@ def test_odd_constants_are_shown(values):
 def test_a_run_in_a_cell_gives_the_tensor_its_figures_and_maps(images):
     s = gl.example()
     screen = inspecting(s, "relu1")
-    assert "Maximum" not in screen.wait().text
+    assert "Max " not in screen.wait().text
     values = s.run(images, tensors="relu1")["relu1"]
-    assert f"Maximum {values.max():.4g}" in screen.wait().text
+    assert f"Max {values.max():.4g}" in screen.wait().text
     assert screen.find("Feature maps")[1]["src"].startswith("data:image/png")
     s.replace("relu1", "Clamp", min=0, max=1)
-    assert "Maximum 1 " in screen.wait().text
+    assert "Max 1 " in screen.wait().text
 
 
 def test_the_model_is_run_from_the_inspector_on_a_picture(desk):
