@@ -56,9 +56,7 @@ def time_edits() -> None:
         "Change an input's shape": partial(s.reshape, {s.inputs[0]: [None, 16]}),
         f"Replace all {len(swishes)} of a type": partial(s.replace, swishes, "Gelu"),
     }
-    print(
-        "| Edit at 14,000 operators | Edit, ms | Undo, ms | Validation, ms | Edit ÷ validation | Undo ÷ validation |"
-    )
+    print("| Edit | Edit, ms | Undo, ms | Validation, ms | Edit ÷ validation | Undo ÷ validation |")
     print("|---|---|---|---|---|---|")
     for name, edit in edits.items():
         rounds = [

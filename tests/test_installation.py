@@ -5,12 +5,14 @@ import os
 import re
 import subprocess
 import sys
+import time
 import tomllib
 import venv
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 from zipfile import ZipFile
 
+import psutil
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -129,6 +131,9 @@ def test_graphlab_lab_starts_a_server_that_leads_to_the_tour(tmp_path):
             )
             host, page, token = next(filter(None, found)).groups()
             assert page == "/lab/tree/graphlab-notebooks/01-tour.ipynb"
+            # The server prints its address a moment before it listens.
+            while "LISTEN" not in [each.status for each in psutil.Process(server.pid).net_connections()]:
+                time.sleep(0.05)
             with fetch(host + page.replace("/lab/tree", "/api/contents") + token, timeout=120) as reply:
                 assert "gl.example()" in str(json.load(reply)["content"]["cells"])
         finally:

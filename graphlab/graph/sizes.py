@@ -11,10 +11,11 @@ from graphlab.graph.weights import stored_bytes
 
 
 def parameter_count(entry: Entry) -> int:
-    """The numbers in a floating-point weight; 0 for any other node, such as a constant list of axes."""
+    """The numbers in a floating-point weight; 0 for any other node, such as a list of axes or an epsilon."""
     if entry.type != "Constant" or not entry.op.get_output_element_type(0).is_real():
         return 0
-    return math.prod(entry.op.get_output_shape(0))
+    count = math.prod(entry.op.get_output_shape(0))
+    return count if count > 1 else 0
 
 
 def weight_bytes(entry: Entry) -> int:

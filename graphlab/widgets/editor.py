@@ -1,5 +1,6 @@
 """`Editor`: the toolbar, the canvas, the side panel and the status line, wired together."""
 
+import sys
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -121,7 +122,7 @@ class Editor(ipywidgets.VBox):
             session = self._session
             self._stops = [session._history.observe(self._edited), session._subject.observe(self._ran)]
             self._edited()
-        elif self._transient:
+        elif self._transient and not sys.is_finalizing():  # Starting a thread would then wait for ever.
             timer = threading.Timer(_GRACE, lambda: None if self.view.on_page else self.close())
             timer.daemon = True
             timer.start()

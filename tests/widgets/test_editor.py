@@ -1,5 +1,7 @@
 import gc
 import json
+import subprocess
+import sys
 import threading
 import weakref
 
@@ -230,6 +232,12 @@ def test_an_editor_off_the_page_rests_and_catches_up_when_it_is_shown_again(desk
     desk.editor.view.on_page = True
     assert "relu1" in desk.status.text
     assert "Undo" in desk.tools
+
+
+def test_python_exits_while_an_editor_is_on_display():
+    program = "import graphlab as gl; s = gl.example(); s._repr_mimebundle_()"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 @pytest.mark.parametrize("comes_back", [False, True])
