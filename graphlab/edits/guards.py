@@ -13,7 +13,7 @@ import openvino as ov
 from graphlab.edits import catalogue
 from graphlab.edits.catalogue import Operator
 from graphlab.edits.refusal import Refusal
-from graphlab.graph.dtypes import TYPES, shape_of
+from graphlab.graph.dtypes import TYPES, least_shape, shape_of
 from graphlab.graph.weights import read_value
 
 FAILURES = (RuntimeError, ValueError, IndexError, OverflowError, MemoryError)
@@ -82,15 +82,15 @@ def _check_range(what: str, number: float, low: float, high: float) -> None:
 
 def is_empty(output: ov.Output) -> bool:
     """Whether the tensor has an axis of size 0."""
-    shape = output.get_partial_shape()
-    return bool(shape.rank.is_static and 0 in shape.get_max_shape())
+    return 0 in (shape_of(output.get_partial_shape()) or ())
 
 
 def constant_values(output: ov.Output) -> np.ndarray:
     """The values of a small Constant, converted or not. For any other tensor there are none."""
     op = output.get_node()
     stored = op.input_value(0).get_node() if op.get_type_name() == "Convert" else op
-    small = stored.get_type_name() == "Constant" and math.prod(stored.get_output_shape(0)) <= _MILLION
+    count = math.prod(least_shape(output.get_partial_shape()))
+    small = stored.get_type_name() == "Constant" and count <= _MILLION
     value = read_value(op) if small and stored.get_element_type() != ov.Type.string else None
     return np.zeros(0) if value is None else value
 

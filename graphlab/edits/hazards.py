@@ -1,13 +1,14 @@
 """Nodes that OpenVINO finds valid, and that then crash a run or read memory that is not theirs."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
+from functools import lru_cache
 
 import numpy as np
 import openvino as ov
 
 from graphlab.edits.guards import constant_values, is_empty
-from graphlab.graph.dtypes import Shape, shape_of, spell_output
+from graphlab.graph.dtypes import Shape, least_shape, shape_of, spell_output
 from graphlab.graph.index import Entry, Graph
 
 MAX_TENSOR_BYTES = 1 << 40
@@ -56,7 +57,7 @@ def _axes(node: Entry) -> str | None:
         return None
     if len({axis % rank for axis in axes}) < len(axes):
         return f"would get an axis twice, in {axes}"
-    return _within(node, 1, "axes", -rank, rank - 1)
+    return None if all(-rank <= axis < rank for axis in axes) else f"needs axes from {-rank} to {rank - 1}"
 
 
 def _hidden_size(node: Entry) -> str | None:
@@ -128,11 +129,27 @@ _RULES: dict[str, list[Rule]] = {
     **{f"{kind}Cell": [_hidden_size] for kind in ("LSTM", "GRU", "RNN")},
     **{f"{kind}Sequence": [_hidden_size, _sequence_lengths] for kind in ("LSTM", "GRU", "RNN")},
 }
+_NEVER_GROW = frozenset(
+    {
+        "Transpose",
+        "Squeeze",
+        "Unsqueeze",
+        "Convert",
+        "Softmax",
+        "MVN",
+        "Relu",
+        "Gelu",
+        "Swish",
+        "Sqrt",
+        "Negative",
+    }
+    | {f"Reduce{kind}" for kind in _REDUCTIONS}
+)
+"""Common types whose rules ignore sizes, and whose output is empty or huge only if their input is."""
 
 
 def _least_bytes(output: ov.Output) -> int:
-    shape = output.get_partial_shape()
-    axes = shape.get_min_shape() if shape.rank.is_static else ()
+    axes = least_shape(output.get_partial_shape())
     return math.prod(axis or 1 for axis in axes) * int(output.element_type.size)
 
 
@@ -151,15 +168,49 @@ def _sizes(node: Entry) -> str | None:
     return None
 
 
-def _of(node: Entry) -> Iterator[str]:
-    return (reason for rule in (_sizes, *_RULES.get(node.type, ())) if (reason := rule(node)))
+@lru_cache(maxsize=4096)
+def _is_extreme(shape: str) -> bool:
+    """Whether a tensor of this shape is empty, or too large in the widest type."""
+    parsed = ov.PartialShape(shape)
+    count = math.prod(axis or 1 for axis in least_shape(parsed))
+    return 0 in (shape_of(parsed) or ()) or 32 * count > MAX_TENSOR_BYTES
 
 
-def hazard(graph: Graph, names: Iterable[str], original: Callable[[], Graph] | None = None) -> str | None:
-    """Why one of these nodes must not stay as it is. What the model was loaded with is let through."""
-    for name in sorted(names):
-        entry = graph.entries.get(name)
-        for reason in _of(entry) if entry and entry.type != "Constant" else ():
+def _of_doubtful_size(graph: Graph, entries: Iterable[Entry]) -> set[str]:
+    found = set()
+    for entry in entries:
+        op = entry.op
+        for index in range(op.get_output_size()):
+            if entry.constant or _is_extreme(op.get_output_partial_shape(index).to_string()):
+                found.update([entry.name, *graph.successors(entry.name)])
+    return found
+
+
+def _of(node: Entry, *, sizes: bool = True) -> Iterator[str]:
+    rules = [_sizes] * sizes + _RULES.get(node.type, [])
+    return (reason for rule in rules if (reason := rule(node)))
+
+
+def hazard(
+    graph: Graph,
+    changed: Set[str],
+    resized: Set[str] = frozenset(),
+    original: Callable[[], Graph] | None = None,
+) -> str | None:
+    """Why one of these nodes must not stay as it is. What the model was loaded with is let through.
+
+    `changed` are new and rewired nodes, with their sources. Of the `resized`, only the sizes of axes can have
+    changed. A new input shape makes that of every node, so most are passed over as cheaply as can be.
+    """
+    entries = [entry for name in changed if (entry := graph.entries.get(name))]
+    entries += [
+        entry for name in resized if (entry := graph.entries.get(name)) and entry.type not in _NEVER_GROW
+    ]
+    doubtful = _of_doubtful_size(graph, entries)
+    for name in sorted(doubtful.union(entry.name for entry in entries if entry.type in _RULES)):
+        entry = graph.entries[name]
+        looked_at = entry.type != "Constant" and (name in changed or name in resized)
+        for reason in _of(entry, sizes=name in doubtful) if looked_at else ():
             loaded = original().entries.get(name) if original else None
             if not (loaded and any(_of(loaded))):
                 return f"{name!r} {reason}"

@@ -149,6 +149,7 @@ class History:
         if not self.graph.results:
             raise Refusal("the model would have no outputs")
         drop_dead_state(draft, self._write_only)
+        changed = touched if draft.inference.ranks_changed else set(touched)
         mismatch, graph = draft.inference.settle(), self.graph
         shapes = {name: graph.output((name, 0)).get_partial_shape() for name in graph.results if mismatch}
         if [name for name, shape in shapes.items() if draft.drop_layout_unless_it_fits(name, shape)]:
@@ -157,16 +158,16 @@ class History:
             raise Refusal(mismatch.reason) from mismatch.cause
         if draft.inference.reach is Reach.SHAPES:
             require_fitting_state(graph)
-        if reason := hazard(graph, touched, lambda: self.original):
+        if reason := hazard(graph, changed, touched - changed, lambda: self.original):
             raise Refusal(reason)
-        changed = [
+        moved = [
             f"{name!r} from {outputs[name]} to {now}"
             for name, now in self._outputs().items()
             if outputs.get(name, now) != now
         ]
-        if changed:
-            more = f", and {len(changed) - 3} more" if len(changed) > 3 else ""
-            draft.warnings.append(f"This edit changed the output {', '.join(changed[:3])}{more}.")
+        if moved:
+            more = f", and {len(moved) - 3} more" if len(moved) > 3 else ""
+            draft.warnings.append(f"This edit changed the output {', '.join(moved[:3])}{more}.")
         # Before the edit is kept, so that a warning turned into an error leaves the model as it was.
         for message in dict.fromkeys(draft.warnings):
             warn(message)

@@ -12,6 +12,7 @@ from graphlab.edits import catalogue, guards
 from graphlab.edits.mismatch import explain
 from graphlab.errors import plain_reason
 from graphlab.graph.bodies import bodies
+from graphlab.graph.dtypes import least_shape
 from graphlab.graph.index import Entry, Graph, Ref
 from graphlab.graph.weights import FRAGILE
 
@@ -40,7 +41,7 @@ def may_set_shapes(output: ov.Output) -> bool:
     """Whether the tensor is small enough for its values to decide a shape, as axes and sizes do."""
     shape = output.get_partial_shape()
     if shape.is_static:
-        return math.prod(shape.to_shape()) <= _MOST_AXES
+        return math.prod(least_shape(shape)) <= _MOST_AXES
     return bool(shape.rank.is_dynamic or len(shape) <= 1)
 
 
@@ -57,7 +58,7 @@ class Inference:
         self.stale = False
         """Whether a shape or type has changed, so that nodes after it must not be built on yet."""
         self._dirty: set[str] = set()
-        self._ranks_changed = False
+        self.ranks_changed = False
 
     def rewired(self, reader: str, old: ov.Output, new: ov.Output) -> None:
         if signature(old) != signature(new):
@@ -72,7 +73,7 @@ class Inference:
     def suspect(self, names: Iterable[str], *, same_rank: bool = False) -> None:
         """Note nodes whose inputs are not what their shapes were inferred from."""
         self._dirty.update(names)
-        self._ranks_changed |= not same_rank
+        self.ranks_changed |= not same_rank
         self.stale, self.reach = True, Reach.SHAPES
 
     def renamed(self, old: str, new: str) -> None:
@@ -87,13 +88,13 @@ class Inference:
             return None
         watched = {name: _outputs(graph.entries[name]) for name in _within_reach_of_values(graph, dirty)}
         risky = any(guards.needs_twin(graph.entries[name].op) for name in dirty)
-        careful = self._ranks_changed or risky or _is_fragile(graph)
+        careful = self.ranks_changed or risky or _is_fragile(graph)
         mismatch = (Forecast(graph, dirty).run() if careful else None) or validate(graph)
         if mismatch or any(_outputs(graph.entries[name]) != old for name, old in watched.items()):
             self.reach = Reach.SHAPES
             touch_after(graph, dirty)
         if mismatch is None:
-            self._dirty, self.stale, self._ranks_changed = set(), False, False
+            self._dirty, self.stale, self.ranks_changed = set(), False, False
         else:
             # A later step may drop the nodes where the change began, and leave the mismatch.
             self._dirty, self.stale = graph.downstream(dirty), True

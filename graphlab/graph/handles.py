@@ -10,7 +10,7 @@ import openvino as ov
 from graphlab.errors import NotFoundError
 from graphlab.graph.bodies import CONTROL_FLOW
 from graphlab.graph.boundary import boundary
-from graphlab.graph.dtypes import Shape, numpy_dtype, shape_of, spell_output, type_name
+from graphlab.graph.dtypes import Shape, least_shape, numpy_dtype, shape_of, spell_output, type_name
 from graphlab.graph.index import Entry, Graph, Ref
 from graphlab.graph.names import output_name, tensor_name
 from graphlab.graph.scopes import scopes
@@ -207,7 +207,7 @@ def tensor_bytes(output: ov.Output) -> int | None:
     shape, element = output.get_partial_shape(), output.get_element_type()
     if shape.is_dynamic or element.is_dynamic():
         return None
-    return (math.prod(shape.to_shape()) * int(element.bitwidth) + 7) // 8
+    return (math.prod(least_shape(shape)) * int(element.bitwidth) + 7) // 8
 
 
 class Subgraph:

@@ -211,11 +211,12 @@ class Graph:
     def downstream(self, names: Iterable[str]) -> set[str]:
         """The nodes themselves and all that depend on them."""
         found = set(names)
-        stack = list(found)
-        while stack:
-            fresh = self.successors(stack.pop()).keys() - found
-            found |= fresh
-            stack += fresh
+        queue = list(found)
+        for name in queue:
+            for reader in self.successors(name):
+                if reader not in found:
+                    found.add(reader)
+                    queue.append(reader)
         return found
 
     def holders(self, name: str) -> list[str]:

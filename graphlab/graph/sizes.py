@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import openvino as ov
 
+from graphlab.graph.dtypes import least_shape, shape_of
 from graphlab.graph.handles import tensor_bytes
 from graphlab.graph.index import Entry, Graph
 from graphlab.graph.weights import stored_bytes
@@ -14,7 +15,7 @@ def parameter_count(entry: Entry) -> int:
     """The numbers in a floating-point weight; 0 for any other node, such as a list of axes or an epsilon."""
     if entry.type != "Constant" or not entry.op.get_output_element_type(0).is_real():
         return 0
-    count = math.prod(entry.op.get_output_shape(0))
+    count = math.prod(least_shape(entry.op.get_output_partial_shape(0)))
     return count if count > 1 else 0
 
 
@@ -44,9 +45,9 @@ def weights_of(graph: Graph, names: Iterable[str]) -> set[str]:
 
 
 def _axes(shape: ov.PartialShape) -> list[int]:
-    if shape.rank.is_dynamic:
+    if (axes := shape_of(shape)) is None:
         raise LookupError
-    return [axis.get_length() if axis.is_static else 1 for axis in shape]
+    return [1 if axis is None else axis for axis in axes]
 
 
 def multiply_adds(entry: Entry) -> int:

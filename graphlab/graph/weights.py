@@ -1,12 +1,13 @@
 """Weights: a Constant and the chain that decompresses it count as one thing."""
 
+import math
 from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
 import openvino as ov
 
-from graphlab.graph.dtypes import holding_dtype, numpy_dtype
+from graphlab.graph.dtypes import holding_dtype, least_shape, numpy_dtype
 
 FRAGILE = frozenset(
     {"Convolution", "GroupConvolution", "BinaryConvolution", "DeformableConvolution"}
@@ -70,7 +71,7 @@ def stored_constant(op: ov.Node) -> ov.Node:
 def _rank_as_payload(constant: ov.Node) -> tuple[bool, int, int]:
     bits = constant.get_element_type().bitwidth
     # 64-bit constants in a chain are Reshape targets.
-    return bits < 64, int(np.prod(constant.get_output_shape(0))), -bits
+    return bits < 64, math.prod(least_shape(constant.get_output_partial_shape(0))), -bits
 
 
 def stored_bytes(op: ov.Node) -> int:
@@ -87,9 +88,9 @@ def read_value(op: ov.Node, index: int = 0) -> np.ndarray | None:
     lacks are widened: `Constant.data` would label bf16 as float16 and leave u4 packed.
     """
     if op.get_type_name() == "Constant" and numpy_dtype(op.get_element_type()) is not None:
-        array = op.data.reshape(tuple(op.get_output_shape(0)))
+        array = op.data.reshape(least_shape(op.get_output_partial_shape(0)))
     elif op.get_type_name() == "Constant" and op.get_element_type() == ov.Type.string:
-        array = np.array(op.get_value_strings()).reshape(tuple(op.get_output_shape(0)))
+        array = np.array(op.get_value_strings()).reshape(least_shape(op.get_output_partial_shape(0)))
     else:
         tensor = _evaluate(op, index)
         if tensor is not None and numpy_dtype(tensor.element_type) is None:

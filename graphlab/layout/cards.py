@@ -8,7 +8,7 @@ from typing import Any
 
 import openvino as ov
 
-from graphlab.graph.dtypes import type_name
+from graphlab.graph.dtypes import least_shape, type_name
 from graphlab.graph.index import Entry, Graph, Ref
 from graphlab.graph.names import input_name, output_name
 from graphlab.graph.scopes import stated_scope
@@ -207,7 +207,10 @@ class Cards:
         """A few numbers in full; otherwise the shape, with the stored type where that is narrower."""
         op = self.graph.entries[name].op
         if op not in self._constants:
-            element, count = op.get_output_element_type(0), math.prod(op.get_output_shape(0))
+            element, count = (
+                op.get_output_element_type(0),
+                math.prod(least_shape(op.get_output_partial_shape(0))),
+            )
             value = read_value(op) if 0 < count <= (4 if element.is_real() else 6) else None
             if value is not None and value.dtype.kind in "biuf":
                 text = ", ".join(map(_number, value.ravel().tolist()))

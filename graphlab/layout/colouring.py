@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
+from graphlab.graph.dtypes import least_shape
 from graphlab.graph.sizes import activation_bytes, spell_bytes, weight_bytes, weights_of
 from graphlab.layout.drawing import Drawing
 from graphlab.layout.outline import Group
@@ -62,7 +63,7 @@ def by_activation_bytes(drawing: Drawing) -> Overlay:
             dynamic, size = True, 0
             for output in graph.entries[name].op.outputs():
                 shape = output.get_partial_shape()
-                axes = [max(axis.get_min_length(), 1) for axis in shape] if shape.rank.is_static else [0]
+                axes = [axis or 1 for axis in least_shape(shape)] if shape.rank.is_static else [0]
                 size += math.prod(axes) * output.get_element_type().bitwidth // 8
         sizes[name] = size
     values = {item: sum(sizes[name] for name in names) for item, names in _members(drawing).items()}

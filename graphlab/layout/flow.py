@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from graphlab.graph.bodies import CONTROL_FLOW, bodies
+from graphlab.graph.dtypes import least_shape
 from graphlab.graph.index import Entry, Graph, Ref
 
 HUB_READERS = 4
@@ -79,7 +80,7 @@ class Flow:
         if entry.type in CONTROL_FLOW or entry.type in ("Result", "Assign", "ReadValue", "Parameter"):
             return False
         shape = entry.op.get_output_partial_shape(0)
-        return shape.is_static and len(shape) <= 1 and sum(shape.to_shape()) <= 16
+        return shape.is_static and len(shape) <= 1 and sum(least_shape(shape)) <= 16
 
     def _cut_long_edges(self) -> None:
         rank: dict[str, int] = {}

@@ -149,7 +149,7 @@ def _rebuilt(node, value_of, on_inputs):
     op.set_friendly_name("node")
     parameters = [each for each in inputs if each.get_type_name() == "Parameter"]
     session = _unfrozen(ov.Model([ov.op.Result(output) for output in op.outputs()], parameters))
-    if not hazard(session._graph, ["node"]):
+    if not hazard(session._graph, set(session._graph.entries)):
         about = " ".join(str(list(each.output(0).get_shape())).replace(" ", "") for each in inputs)
         yield session, [*cases_for(session["node"], about), *reshapes(session, f"{about} {node.type}")]
 
