@@ -84,14 +84,14 @@ def netron_seconds(browser, paths: dict[str, Path]) -> dict[str, float]:
     ports, seconds = {name: free_port() for name in paths}, {}
     page = new_page(browser, *(f"http://127.0.0.1:{port}" for port in ports.values()))
     page.add_init_script(_NETRON)
+    # Without this, Netron waits for an answer to its question about cookies.
+    page.context.add_cookies([{"name": "consent", "value": "1", "domain": "127.0.0.1", "path": "/"}])
     logging.getLogger("netron").setLevel(logging.WARNING)
     for name, path in paths.items():
         netron.start(str(path), address=("127.0.0.1", ports[name]), browse=False)
         try:
-            with page.expect_console_message(lambda said: "drawn" in said.text, timeout=600_000) as drawn:
+            with page.expect_console_message(lambda said: "drawn" in said.text, timeout=240_000) as drawn:
                 page.goto(f"http://127.0.0.1:{ports[name]}", wait_until="commit")
-                if name == "first":
-                    page.get_by_role("button", name="Accept").click()
             seconds[name] = float(drawn.value.text.split()[1])
             page.goto("about:blank")
         finally:

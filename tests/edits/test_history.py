@@ -1,4 +1,3 @@
-import os
 import signal
 import subprocess
 import sys
@@ -92,7 +91,7 @@ def test_an_interrupt_at_any_moment_rolls_the_edit_back(monkeypatch, nth):
     def interrupting(self, *names):
         calls.append(names)
         if len(calls) == nth:
-            os.kill(os.getpid(), signal.SIGINT)
+            signal.getsignal(signal.SIGINT)(signal.SIGINT, None)
         touch(self, *names)
 
     monkeypatch.setattr(Graph, "touch", interrupting)
