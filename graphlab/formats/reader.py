@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ import openvino as ov
 from openvino import opset13
 
 from graphlab.errors import LoadError, plain_reason
+from graphlab.formats import weights_file
 from graphlab.graph.bodies import all_ops
 
 Names = list[list[str]]
@@ -38,19 +40,28 @@ class Reader:
     def read(self, *, mmap: bool) -> ov.Model:
         """The model, read in this process. Raises OpenVINO's own errors."""
         core = core_with(self.extensions)
+        if not mmap and self._large_weights is not None:
+            return core.read_model(self.path.read_bytes(), self._large_weights)
         with _quiet():
             return core.read_model(self.path, self.weights, {"ENABLE_MMAP": mmap})
 
-    def trial(self) -> Names | None:
+    @cached_property
+    def _large_weights(self) -> ov.Tensor | None:
+        if self.weights and self.path.suffix == ".xml" and self.weights.stat().st_size >= weights_file.LARGE:
+            return weights_file.read_weights(self.weights)
+        return None
+
+    def trial(self, *, mmap: bool) -> Names | None:
         """`names_in` the model as a child process read it, or None if no child could try.
 
         Names that OpenVINO makes up come out different from those of the next `read`. A failure or a
-        crash of the reader is raised here as a `RuntimeError`.
+        crash of the reader is raised here as a `RuntimeError`. `mmap` is that of the next `read`, whose
+        weights are fetched meanwhile.
         """
         core_with(self.extensions)
         counter = _next_node_number()
         try:
-            outcome = self._fork(counter) if sys.platform == "linux" else self._spawn(counter)
+            outcome = self._fork(counter, mmap) if sys.platform == "linux" else self._spawn(counter)
         except (OSError, subprocess.TimeoutExpired):
             return None
         if outcome is None:
@@ -77,9 +88,8 @@ class Reader:
     def _patience(self) -> float:
         return 60 + self.path.stat().st_size / 2e6
 
-    def _fork(self, counter: int) -> bytes | None:
+    def _fork(self, counter: int, mmap: bool) -> bytes | None:
         """Takes milliseconds, unlike a new interpreter, and has the caller's extension objects."""
-        deadline = time.monotonic() + self._patience()
         receive, send = os.pipe()
         with os.fdopen(receive, "rb", buffering=0) as pipe, os.fdopen(send, "wb") as childs_end:
             # The warning is about locks that other threads hold. The deadline covers that.
@@ -95,6 +105,9 @@ class Reader:
                     os._exit(0)
             try:
                 childs_end.close()
+                if not mmap:
+                    _ = self._large_weights
+                deadline = time.monotonic() + self._patience()
                 poll, chunks = select.poll(), list[bytes]()
                 poll.register(pipe)
                 while poll.poll(max(deadline - time.monotonic(), 0) * 1000):

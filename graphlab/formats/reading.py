@@ -81,7 +81,7 @@ def open_model(
             if len(text) > _ALWAYS_TRIED and _as_openvino_writes(text):
                 model, generated = reader.read(mmap=mmap), set[str]()
             else:
-                earlier = reader.trial() or names_in(reader.read(mmap=True))
+                earlier = reader.trial(mmap=mmap) or names_in(reader.read(mmap=True))
                 model = reader.read(mmap=mmap)
                 generated = _settle_names(model, earlier, file.stem)
     except (RuntimeError, ValueError, IndexError, OverflowError, MemoryError) as error:

@@ -1,5 +1,6 @@
 """`Editor`: the toolbar, the canvas, the side panel and the status line, wired together."""
 
+import gc
 import sys
 import threading
 from collections.abc import Callable
@@ -37,6 +38,14 @@ _TABS: dict[str, type[Panel]] = {
 }
 _GRACE = 2.0
 """Seconds that a transient editor outlives its output. Moving a cell takes it off the page for a moment."""
+
+
+def _close_unless_shown(held: list["Editor"]) -> None:
+    """The timer holds the editor through a list, so that it can let go before it ends."""
+    if not held[0].view.on_page:
+        held.pop().close()
+        # Widgets and sessions are cyclic. Python alone would keep a model for each run of a cell for long.
+        gc.collect()
 
 
 class Editor(ipywidgets.VBox):
@@ -123,7 +132,7 @@ class Editor(ipywidgets.VBox):
             self._stops = [session._history.observe(self._edited), session._subject.observe(self._ran)]
             self._edited()
         elif self._transient and not sys.is_finalizing():  # Starting a thread would then wait for ever.
-            timer = threading.Timer(_GRACE, lambda: None if self.view.on_page else self.close())
+            timer = threading.Timer(_GRACE, _close_unless_shown, [[self]])
             timer.daemon = True
             timer.start()
 

@@ -13,7 +13,7 @@ import pytest
 from openvino.frontend.onnx import ConversionExtension
 
 from graphlab.errors import GraphlabWarning, LoadError
-from graphlab.formats import reader, reading
+from graphlab.formats import reader, reading, weights_file
 from graphlab.formats.reading import read
 from graphlab.graph.index import Graph
 from tests.formats.facts import FRUIT, OPENS, constants, interface, nodes, plain_read
@@ -89,7 +89,7 @@ def test_an_ir_with_blank_names_gets_stable_ones(fruit, monkeypatch, always_trie
 
 def test_systems_without_fork_get_the_same_names_and_survive_a_crash(shared, fruit, monkeypatch):
     expected = named(shared / "opens" / "samplenet.onnx")
-    monkeypatch.setattr(reader.Reader, "_fork", reader.Reader._spawn)
+    monkeypatch.setattr(reader.Reader, "_fork", lambda self, counter, mmap: self._spawn(counter))
     assert named(shared / "opens" / "samplenet.onnx") == expected
     make_cycle(fruit)
     assert "cycle" in refusal(fruit)
@@ -241,9 +241,20 @@ def test_randomly_damaged_files_load_or_are_refused_quietly(shared, tmp_path, na
     ],
     ids=["crlf", "bom", "utf-16", "blank first line"],
 )
-def test_a_resaved_xml_gives_the_same_model(fruit, resave):
+@pytest.mark.parametrize("large", [1, weights_file.LARGE])
+def test_a_resaved_xml_gives_the_same_model(fruit, resave, large, monkeypatch):
+    monkeypatch.setattr(weights_file, "LARGE", large)
     fruit.write_bytes(resave(FRUIT.read_text()))
     assert named(fruit) == named(FRUIT)
+
+
+def test_large_weights_are_read_in_parts_and_outlive_their_file(fruit, monkeypatch):
+    monkeypatch.setattr(weights_file, "LARGE", 1)
+    monkeypatch.setattr(weights_file, "_PART", 777)
+    model, weights = read(fruit).model, fruit.with_suffix(".bin")
+    weights.write_bytes(weights.read_bytes()[:-500])
+    assert constants(model) == constants(plain_read(FRUIT))
+    assert "fruit.bin" in refusal(fruit)
 
 
 def test_an_xml_in_a_legacy_encoding_is_explained(fruit):

@@ -247,6 +247,17 @@ def test_a_transient_editor_closes_unless_its_cell_only_moved(monkeypatch, comes
     editor = editor_module.Editor(gl.example(), transient=True)
     editor.view.on_page = False
     editor.view.on_page = comes_back
-    timers[0].function()
+    timers[0].function(*timers[0].args)
     assert (editor.comm is not None) == comes_back
     editor.close()
+
+
+def test_the_model_of_a_cell_that_ran_again_is_freed_with_its_editor(monkeypatch):
+    timers = []
+    monkeypatch.setattr(editor_module.threading.Timer, "start", lambda timer: timers.append(timer))
+    editor = editor_module.Editor(gl.example(), transient=True)
+    editor.view.on_page = False
+    graph = weakref.ref(editor._session._graph)
+    del editor
+    timers[0].function(*timers[0].args)
+    assert graph() is None
