@@ -11,7 +11,7 @@ import openvino as ov
 from graphlab.edits.history import History
 from graphlab.edits.script import script
 from graphlab.errors import ExportError
-from graphlab.formats.atomic import staged
+from graphlab.formats.atomic import destination, staged
 from graphlab.formats.ir import export_ir
 
 
@@ -26,20 +26,30 @@ def script_text(history: History) -> str:
     return script(history, refuse)
 
 
+def side_file(stem: str, number: int, value: np.ndarray | ov.Model) -> str:
+    """A name that nobody gives a file of their own, unlike `model_1.xml`."""
+    return f"{stem}.operand-{number}.{'npy' if isinstance(value, np.ndarray) else 'xml'}"
+
+
+def reading(file: str) -> str:
+    """The expression that reads a side file."""
+    place = f"HERE / {json.dumps(file, ensure_ascii=False)}"
+    return f"np.load({place})" if file.endswith(".npy") else f"gl.load({place}).to_openvino()"
+
+
 def write_script(history: History, path: str | os.PathLike[str], extensions: Any = ()) -> str:
+    if destination(path).suffix.lower() != ".py":
+        raise ExportError(f"Cannot write the script to '{path}': the name must end in .py.")
     with staged(path) as temporary:
         written: list[Path] = []
 
         def store(value: np.ndarray | ov.Model) -> str:
-            is_model = isinstance(value, ov.Model)
-            file = temporary.with_name(f"{temporary.stem}_{len(written) + 1}.{'xml' if is_model else 'npy'}")
-            written.append(file)
-            place = f"HERE / {json.dumps(file.name, ensure_ascii=False)}"
+            written.append(file := temporary.with_name(side_file(temporary.stem, len(written) + 1, value)))
             if isinstance(value, np.ndarray):
                 np.save(file, value)
-                return f"np.load({place})"
-            export_ir(value, file, precision=None, extensions=extensions)
-            return f"gl.load({place}).to_openvino()"
+            else:
+                export_ir(value, file, precision=None, extensions=extensions)
+            return reading(file.name)
 
         text = script(history, store)
         temporary.write_text(text, encoding="utf-8")

@@ -61,7 +61,7 @@ FORMATS = {
         "Script of the edits",
         "script",
         (".py",),
-        ("_[0-9]*.npy", "_[0-9]*.xml", "_[0-9]*.bin"),
+        (".operand-*",),
         "Python that repeats the edits on a freshly loaded model.",
     ),
     "picture": Format("Picture", "draw", (".svg", ".png", ".pdf"), (), "SVG, PNG or PDF, by the suffix."),

@@ -3,10 +3,9 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from graphlab.edits.record import Edit
 from graphlab.edits.script import script
+from graphlab.formats.script_file import reading, side_file
 from graphlab.graph.names import is_node
 from graphlab.layout.lettering import counted
 from graphlab.widgets import file_forms
@@ -66,9 +65,7 @@ class HistoryPanel(Panel):
 
         def as_file(value: Any) -> str:
             large.append(value)
-            if isinstance(value, np.ndarray):
-                return f'np.load(HERE / "edits_{len(large)}.npy")'
-            return f'gl.load(HERE / "edits_{len(large)}.xml").to_openvino()'
+            return reading(side_file("edits", len(large), value))
 
         text = script(self._session._history, as_file)
         save = link("Save it", lambda: self._open(file_forms.export(self._session, "script")))

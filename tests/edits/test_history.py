@@ -5,6 +5,7 @@ import threading
 import warnings
 
 import numpy as np
+import openvino as ov
 import openvino.opset13 as ops
 import pytest
 
@@ -149,6 +150,17 @@ def test_a_script_with_large_arrays_needs_a_path():
     s.set_value("conv1_w", np.ones((4, 3, 3, 3)))
     with pytest.raises(gl.ExportError, match="Give a path"):
         s.script()
+
+
+def test_a_script_overwrites_no_model(tmp_path):
+    gl.example().export(source := tmp_path / "model_1.xml")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    s = gl.load(source)
+    s.replace("relu1", ov.opset13.tanh)
+    s.script(tmp_path / "model.py")
+    with pytest.raises(gl.ExportError, match=r"must end in \.py"):
+        s.script(source)
+    assert {file: file.read_bytes() for file in before} == before
 
 
 def test_a_script_stops_before_its_first_edit_where_a_type_or_name_does_not_fit():
