@@ -1,7 +1,8 @@
 """Keeping samples apart when an input's shape changes.
 
 OpenVINO lets a Reshape to `[1, 6]` block a new batch size, and one to `[1, -1]` merge the batch without a
-word. So each Reshape with a constant target is followed on a forecast, and repaired or named.
+word. So the batch is followed on a forecast. A Reshape with a constant target is repaired or named, and so is
+any node that would keep the old batch size, or compute across merged samples.
 """
 
 import math
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import openvino as ov
 
-from graphlab.edits import catalogue
+from graphlab.edits import catalogue, guards
 from graphlab.edits.draft import Draft
 from graphlab.edits.inference import Forecast
 from graphlab.edits.outputs import reroute
@@ -18,6 +19,11 @@ from graphlab.edits.refusal import Refusal
 from graphlab.graph.dtypes import Shape, shape_of, spell_shape
 from graphlab.graph.index import Entry
 from graphlab.graph.weights import make_constant, read_value
+
+_FIXING = frozenset({"Reshape", "Slice", "StridedSlice", "Gather", "Interpolate", "Concat"})
+"""Types that may hold the old batch size in a constant, without failing on a new one."""
+_ALONG_AN_ATTRIBUTE = frozenset({"Softmax", "LogSoftmax", "TopK"})
+_ALONG_AN_INPUT = ("Reduce", "MVN", "NormalizeL2", "CumSum")
 
 
 def batch_axis(parameter: ov.Node) -> int | None:
@@ -49,6 +55,7 @@ class BatchChange:
         graph = draft.graph
         self._draft, self._batches, self._repair = draft, batches, repair
         self._readers = {reader for name in parameters for reader in graph.successors(name)}
+        self._inputs = {name: shape_of(graph.output((name, 0)).get_partial_shape()) for name in parameters}
         self._reshapes: dict[str, _Reshape] = {}
         self._repairs: dict[str, tuple[list[int], bool]] = {}
         self._merged: dict[str, str] = {}
@@ -65,7 +72,7 @@ class BatchChange:
                     self._reshapes[name] = _Reshape(pattern.reshape(-1).tolist(), special_zero, before, after)
 
     def carry_out(self) -> None:
-        if not self._reshapes:
+        if not self._reshapes and not self._repair:
             return
         draft, graph = self._draft, self._draft.graph
         Forecast(graph, self._readers, always=True).run(self._adjust)
@@ -101,10 +108,15 @@ class BatchChange:
         draft.mark(name, mark)
 
     def _object(self, name: str, what: str) -> None:
-        reason = f"{name!r} reshapes to {self._reshapes[name].pattern}, which {what}"
+        """Name a Reshape."""
+        known = self._reshapes.get(name)
+        target = known.pattern if known else "a target with a fixed batch size in it"
+        self._refuse(f"{name!r} reshapes to {target}, which {what}", "its target")
+
+    def _refuse(self, reason: str, culprit: str) -> None:
         if not self._draft.lenient:
-            raise Refusal(f"{reason}. Change its target and the input's shape in one transaction")
-        self._draft.warnings.append(f"{reason}. Make sure that the transaction changes its target.")
+            raise Refusal(f"{reason}. Change {culprit} and the input's shape in one transaction")
+        self._draft.warnings.append(f"{reason}. Make sure that the transaction changes {culprit}.")
 
     def _adjust(self, entry: Entry, inputs: list[ov.Output]) -> ov.Node | None:
         merged = next((self._merged[name] for name, _ in entry.sources if name in self._merged), None)
@@ -112,10 +124,7 @@ class BatchChange:
             self._merged[entry.name] = merged
         known, now = self._reshapes.get(entry.name), shape_of(inputs[0].get_partial_shape())
         if known is None:
-            if entry.type == "Reshape":
-                # A target that is computed from shapes follows the batch by design.
-                self._merged.pop(entry.name, None)
-            return None
+            return self._inspect(entry, inputs, merged) if self._repair else None
         if now is None or len(now) != len(known.before) or now == known.before:
             return None
         if not self._repair:
@@ -133,6 +142,49 @@ class BatchChange:
         return catalogue.factory("opset1").create(
             "Reshape", [inputs[0], target], {"special_zero": repaired[1]}
         )
+
+    def _inspect(self, entry: Entry, inputs: list[ov.Output], merged: str | None) -> ov.Node | None:
+        """Look at a node other than a Reshape with a constant target. The operator has the old shapes yet."""
+        if entry.type == "Reshape":
+            self._merged.pop(entry.name, None)
+        if not merged and entry.type not in _FIXING:
+            return None
+        before, now, moved = self._movement(entry, inputs)
+        if merged and moved and any(axis % len(now) in moved for axis in _axes_crossed(entry)):
+            self._object(merged, f"merges the batch before {entry.name!r} computes across it")
+        operator = catalogue.operator_of(entry.op)
+        if (
+            not operator
+            or entry.type not in _FIXING
+            or len(moved) != 1
+            or before[moved[0]] not in self._batches
+        ):
+            return None
+        twin = guards.create(operator, inputs, entry.op.get_attributes())
+        was, made = (shape_of(op.get_output_partial_shape(0)) for op in (entry.op, twin))
+        if was is None or made is None or None in was:
+            return twin
+        if entry.type != "Reshape":
+            # Where the batch is dynamic, a slice of its first sample has the size `0..1`.
+            if tuple(twin.get_output_partial_shape(0).get_max_shape()) == was:
+                reason = f"{entry.name!r} would still give {spell_shape(was)}, whatever the batch"
+                self._refuse(reason, "its constants")
+        elif (outer := _product(before[: moved[0]])) is not None:
+            starts = [axis for axis in range(len(made)) if _product(made[:axis]) == outer]
+            follows = any((was[axis], made[axis]) == (before[moved[0]], now[moved[0]]) for axis in starts)
+            # In `x.view(1, -1, x.size(3))` the 1 stays, and the batch goes where the -1 is.
+            if starts and made[starts[0]] == was[starts[0]] and not follows:
+                self._merged[entry.name] = entry.name
+        return twin
+
+    def _movement(self, entry: Entry, inputs: list[ov.Output]) -> tuple[Shape, Shape, list[int]]:
+        """The old and new shape of the first input that changes, and the axes that do."""
+        for port, ((source, _), given) in enumerate(zip(entry.sources, inputs, strict=True)):
+            before = self._inputs.get(source) or shape_of(entry.op.get_input_partial_shape(port)) or ()
+            now = shape_of(given.get_partial_shape()) or ()
+            if len(before) == len(now) and before != now:
+                return before, now, [axis for axis in range(len(now)) if now[axis] != before[axis]]
+        return (), (), []
 
     def _check_spread(self, name: str, known: _Reshape, now: Shape) -> None:
         if known.pattern[:1] == [-1] and known.before[0] == known.after[0] == now[0]:
@@ -178,6 +230,15 @@ class BatchChange:
     @staticmethod
     def _copies(known: _Reshape, axis: int, source: int) -> bool:
         return known.special_zero and known.pattern[axis] == 0 and axis == source
+
+
+def _axes_crossed(entry: Entry) -> list[int]:
+    """The axes of its first input along which a node combines values."""
+    if entry.type in _ALONG_AN_ATTRIBUTE:
+        return [entry.op.get_attributes()["axis"]]
+    if entry.type.startswith(_ALONG_AN_INPUT) and len(entry.sources) > 1:
+        return guards.constant_values(entry.op.input_value(1)).astype(int).ravel().tolist()
+    return []
 
 
 def _product(sizes: Shape) -> int | None:

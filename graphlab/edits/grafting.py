@@ -68,6 +68,8 @@ def graft(
     shown = {entry.op.get_instance_id() for entry in entries.values()}
     _adopt_variables(draft, copy, place)
     taken = set(tensor_names(graph)) if keep_names else set()
+    weights = [entry.op for entry in graph.entries.values() if entry.type == "Constant"] if keep_names else []
+    hidden = {part.get_friendly_name() for weight in weights for part in chain(weight)}
     names: dict[str, str] = {}
 
     def here(ref: Ref) -> Ref:
@@ -79,7 +81,7 @@ def graft(
         for port, (source, _) in enumerate(entry.sources):
             if source in outside:
                 entry.op.input(port).replace_source_output(graph.output(outside[source]))
-        entry.name = names[number] = _name(draft, entry, wanted[number] if keep_names else None)
+        entry.name = names[number] = _name(draft, entry, wanted[number] if keep_names else None, hidden)
         entry.sources = [here(ref) for ref in entry.sources]
         entry.parent, entry.body = place if entry.parent is None else (names[entry.parent], entry.body)
         for output in entry.op.outputs() if entry.type != "Result" else ():
@@ -100,14 +102,10 @@ def graft(
     return Graft(outputs, list(names.values()), {wanted[number]: name for number, name in names.items()})
 
 
-def _name(draft: Draft, entry: Entry, wanted: str | None) -> str:
+def _name(draft: Draft, entry: Entry, wanted: str | None, hidden: set[str]) -> str:
     if wanted is None or re.fullmatch(rf"{entry.op.get_type_name()}_\d+", wanted):
         return draft.fresh_name(entry.type)
-    return (
-        draft.fresh_name(wanted)
-        if wanted in draft.graph.entries or wanted in draft.graph.reserved
-        else wanted
-    )
+    return draft.fresh_name(wanted) if wanted in draft.graph.entries or wanted in hidden else wanted
 
 
 def _adopt_variables(draft: Draft, model: ov.Model, place: Place) -> None:

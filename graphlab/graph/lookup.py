@@ -42,6 +42,8 @@ def tensor(graph: Graph, target: Target | Subgraph) -> Tensor:
             raise NotFoundError(f"{target!r} has {len(outputs)} outputs. Pick one of its `outputs`.")
         return outputs[0]
     name, index, result = resolve(graph, target)
+    if result is None and graph.entries[name].type == "Assign":
+        raise NotFoundError(f"{name!r} writes a state, and gives no tensor. Use the tensor that it reads.")
     if index is None and (count := len(graph.outputs(name))) != 1:
         raise NotFoundError(f"{name!r} has {count} outputs. Say which, as in {name + ':0'!r}.")
     return Tensor(graph, (name, index or 0), result)

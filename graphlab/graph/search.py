@@ -20,7 +20,14 @@ def _inside(scope: str, pattern: str) -> bool:
     return bool(scope) or _fits("", pattern)
 
 
+def _require_text(**given: object) -> None:
+    for what, value in given.items():
+        if not isinstance(value, str | None):
+            raise NotFoundError(f"Cannot search for the {what} {value!r:.60}: give one string.")
+
+
 def find(graph: Graph, kind: str | None, name: str | None, scope: str | None) -> list[Node]:
+    _require_text(type=kind, name=name, scope=scope)
     entries = [graph.entries[each] for each in graph.everything()]
     found = [
         entry.name
@@ -40,6 +47,8 @@ def match(graph: Graph, kinds: tuple[str, ...]) -> list[Subgraph]:
     """Every path whose nodes have these types, each reading the one before."""
     if not kinds:
         return []
+    for kind in kinds:
+        _require_text(type=kind)
     chains = [[node.name] for node in find(graph, kinds[0], None, None)]
     for kind in kinds[1:]:
         chains = [

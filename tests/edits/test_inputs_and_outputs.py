@@ -94,6 +94,18 @@ def test_a_cut_refuses_an_input_that_leads_nowhere():
     refused(gl.load(residual()), lambda s: s.cut(["pool"], ["relu2"]), "no output depends on 'pool'")
 
 
+def test_what_writes_a_state_cannot_be_an_output():
+    for edit in lambda s: s.cut(outputs=["write"]), lambda s: s.add_output("write"):
+        refused(gl.load(stateful()), edit, "gives no tensor", gl.NotFoundError)
+
+
+def test_halves_that_are_joined_again_have_their_old_names():
+    head, tail = gl.example().split("conv3")
+    head.append(tail)
+    assert {node.name for node in head.nodes} == {node.name for node in gl.example().nodes}
+    assert head.compare().equal and not head.diff().added
+
+
 def test_a_cut_drops_frozen_nodes_with_a_warning():
     s = gl.example()
     with pytest.warns(gl.GraphlabWarning, match="dropped the frozen"):
@@ -181,6 +193,36 @@ def test_a_new_batch_size_gives_each_sample_its_own_result(source, batch):
 @pytest.mark.parametrize("target", [[6], [-1], [2, 3], [-1, 3], [3, -1]])
 def test_a_reshape_with_no_clear_batch_axis_is_named(target):
     refused(gl.load(reshaping([1, 6], target)), lambda s: s.reshape({"x": [2, 6]}), "'reshape1' reshapes to")
+
+
+def view(x, batch):
+    """`x.view(batch, -1, x.size(3))`"""
+    return ops.reshape(x, ops.concat([batch, np.array([-1]), ops.gather(ops.shape_of(x), [3], 0)], 0), False)
+
+
+MIXING = {
+    "merges the batch with": lambda x: view(x, np.array([1])),
+    "computes across it": lambda x: ops.reshape(ops.softmax(ops.reshape(x, [-1], False), 0), [1, -1], False),
+    "would still give .1, 2, 3, 4.": lambda x: ops.slice(x, [0], [1], [1], [0]),
+    "would still give .2, 3, 4.": lambda x: ops.gather(x, 0, 0),
+    "would still give .1, 2, 6, 8.": lambda x: ops.interpolate(x, np.array([1, 2, 6, 8]), "nearest", "sizes"),
+}
+
+
+@pytest.mark.parametrize("batch", [2, None])
+@pytest.mark.parametrize("reason", MIXING)
+def test_a_node_that_would_mix_or_drop_samples_is_named(reason, batch):
+    x = parameter([1, 2, 3, 4])
+    refused(gl.load(model({"y": MIXING[reason](x)}, [x])), lambda s: s.reshape([batch, 2, 3, 4]), reason)
+
+
+@pytest.mark.parametrize("batch", [2, None])
+def test_a_target_that_reads_the_batch_size_follows_it(batch):
+    x = parameter([1, 2, 3, 4])
+    source = model({"y": ops.softmax(view(x, ops.gather(ops.shape_of(x), [0], 0)), 1)}, [x])
+    _, result = edited(source, lambda s: s.reshape([batch, 2, 3, 4]))
+    values = noise(2, 2, 3, 4)
+    close(infer(result, values)[0], np.concatenate([infer(source, one[None])[0] for one in values]))
 
 
 def test_a_larger_picture_is_not_spread_over_the_batch():

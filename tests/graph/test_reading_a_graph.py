@@ -125,3 +125,11 @@ def test_a_subgraphs_boundary_has_data_inputs_and_whatever_is_read_outside():
     assert [len(each) for each in s.match("Convolution", "Relu")] == [2, 2]
     with pytest.raises(gl.NotFoundError, match="no path"):
         s.between("pool", "conv1")
+
+
+@pytest.mark.parametrize(
+    "look", [lambda s: s.find(["Relu"]), lambda s: s.find(name=3), lambda s: s.match(["Add"])]
+)
+def test_a_search_for_what_is_no_text_is_explained(look):
+    with pytest.raises(gl.NotFoundError, match="give one string"):
+        look(gl.example())
