@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from textwrap import indent
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import openvino as ov
@@ -22,11 +22,28 @@ VERBS = frozenset(
 """The `Session` methods that a `Call` may name. Nothing else is ever replayed from a file."""
 
 
+class Query(NamedTuple):
+    """A call of `find` or `between` that gives the same nodes. Scripts show it; files store the names."""
+
+    method: str
+    args: tuple[str, ...]
+    kwargs: dict[str, str]
+
+
+class Found(list[str]):
+    """A list of nodes' names, all that one query gives."""
+
+    def __init__(self, names: list[str], query: Query) -> None:
+        super().__init__(names)
+        self.query = query
+
+
 @dataclass(frozen=True)
 class Piece:
     """A `Subgraph` as an argument: its nodes' names."""
 
     names: tuple[str, ...]
+    query: Query | None = field(default=None, compare=False)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.names)

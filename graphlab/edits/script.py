@@ -12,7 +12,7 @@ import openvino as ov
 
 from graphlab.edits import catalogue
 from graphlab.edits.operands import SMALL
-from graphlab.edits.record import Call, Piece
+from graphlab.edits.record import Call, Found, Piece
 
 if TYPE_CHECKING:
     from graphlab.edits.history import History
@@ -91,6 +91,12 @@ def _spell(value: Any, spell_large: SpellLarge) -> str:
         return json.dumps(value, ensure_ascii=False) if value.isprintable() else ascii(value)
     if isinstance(value, float) and not math.isfinite(value):
         return f'float("{value}")'
+    if isinstance(value, Piece | Found) and value.query:
+        method, args, kwargs = value.query
+        items = [_spell(each, spell_large) for each in args]
+        items += [f"{key}={_spell(each, spell_large)}" for key, each in kwargs.items()]
+        search = _wrap(f"s.{method}(", items, ")")
+        return f"s.subgraph({search})" if isinstance(value, Piece) and method == "find" else search
     if isinstance(value, Piece):
         return f"s.subgraph({_spell(list(value), spell_large)})"
     if isinstance(value, ov.Model) or (isinstance(value, np.ndarray) and value.size > SMALL):

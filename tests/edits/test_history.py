@@ -1,3 +1,4 @@
+import itertools
 import signal
 import subprocess
 import sys
@@ -5,7 +6,6 @@ import threading
 import warnings
 
 import numpy as np
-import openvino as ov
 import openvino.opset13 as ops
 import pytest
 
@@ -145,6 +145,33 @@ def test_the_script_reads_as_a_person_would_write_it():
     ]
 
 
+def stacked():
+    """Three scopes of five operators each."""
+    last = ops.tanh(x := parameter([1, 4]))
+    for layer, step in itertools.product(range(3), range(5)):
+        last = named(ops.add(last, np.float32(step + 1)), f"__module.layers.{layer}/aten::add/Add_{step}")
+    return model({"y": ops.relu(last)}, [x])
+
+
+@pytest.mark.parametrize(
+    ("edit", "line"),
+    [
+        (lambda s: s.replace(s.find(type="Add"), "Multiply"), 's.replace(s.find(type="Add"), "Multiply")'),
+        (
+            lambda s: s.remove(s.subgraph(s.find(type="Add", scope="layers.1"))),
+            's.remove(s.subgraph(s.find(scope="layers.1")))',
+        ),
+        (
+            lambda s: s.remove(s.subgraph(s.find(type="Add")[:7])),
+            's.remove(s.between("Tanh_1", "__module.layers.1/aten::add/Add_1"))',
+        ),
+    ],
+)
+def test_a_script_says_with_a_search_what_would_be_a_long_list(edit, line):
+    s, _ = edited(stacked(), edit)
+    assert str(s.history[0]) == line == str(s.copy().history[0])
+
+
 def test_a_script_with_large_arrays_needs_a_path():
     s = gl.load(residual())
     s.set_value("conv1_w", np.ones((4, 3, 3, 3)))
@@ -156,7 +183,7 @@ def test_a_script_overwrites_no_model(tmp_path):
     gl.example().export(source := tmp_path / "model_1.xml")
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
     s = gl.load(source)
-    s.replace("relu1", ov.opset13.tanh)
+    s.replace("relu1", ops.tanh)
     s.script(tmp_path / "model.py")
     with pytest.raises(gl.ExportError, match=r"must end in \.py"):
         s.script(source)

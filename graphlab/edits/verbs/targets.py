@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from graphlab.edits import phrasing
 from graphlab.edits.draft import Draft
-from graphlab.edits.record import Piece
+from graphlab.edits.record import Found, Piece
 from graphlab.edits.refusal import Refusal, listed
 from graphlab.errors import NotFoundError
 from graphlab.graph import lookup
@@ -46,9 +47,17 @@ def tensor_title(graph: Graph, target: Any) -> str:
 
 def spell(graph: Graph, found: list[list[str]], as_list: bool) -> Any:
     """The pieces as a call's argument."""
-    spelt = [tuple(spell_node(graph, name) for name in names) for names in found]
-    items = [names[0] if len(names) == 1 else Piece(names) for names in spelt]
-    return items if as_list else items[0]
+    items: list[Any] = []
+    for names in found:
+        spelt = tuple(spell_node(graph, name) for name in names)
+        # A search for each piece of a long list would be slow.
+        query = phrasing.of_piece(graph, names) if len(found) == 1 else None
+        items.append(spelt[0] if len(spelt) == 1 else Piece(spelt, query))
+    if not as_list:
+        return items[0]
+    single = all(len(names) == 1 for names in found)
+    query = phrasing.of_list(graph, [names[0] for names in found]) if single else None
+    return Found(items, query) if query else items
 
 
 def require_editable(draft: Draft, names: list[str]) -> None:
