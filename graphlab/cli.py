@@ -95,13 +95,18 @@ def _apply(args: argparse.Namespace) -> None:
     script = Path(args.script).expanduser()
     if not script.is_file():
         raise GraphlabError(f"There is no script '{script}'.")
+    if Path(args.out).expanduser().resolve() == script.resolve():
+        raise GraphlabError(f"The result would replace the script '{script}'. Give OUT another name.")
     # As under `python SCRIPT`, the script may import its neighbours.
     sys.path.insert(0, str(script.resolve().parent))
     edit = _run_user_code(script, lambda: runpy.run_path(str(script))).get("edit")
     if not callable(edit):
         raise GraphlabError(f"'{script}' has no function edit(s). Session.script() writes a script that has.")
     s = _load(args.model, args)
-    _run_user_code(script, lambda: edit(s))
+    if s._journal:
+        s._journal.recording = False
+    if isinstance(returned := _run_user_code(script, lambda: edit(s)), gl.Session):
+        s = returned
     if keeps_history:
         s.save(args.out)
     else:
@@ -111,7 +116,7 @@ def _apply(args: argparse.Namespace) -> None:
 def _run_user_code(script: Path, code: Callable[[], Any]) -> Any:
     try:
         return code()
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(script)]
         reason = str(error) if isinstance(error, GraphlabError) else f"{type(error).__name__}: {error}"
@@ -123,7 +128,24 @@ def _compare(args: argparse.Namespace) -> int:
     options = {"adapt": args.adapt, "rtol": args.rtol, "atol": args.atol, "device": args.device}
     comparison = changed.compare(_read_inputs(args.input), other=original, **options)
     print(comparison)
-    return 0 if comparison.equal else _DIFFERENT
+    misfits = [] if args.adapt else _interface_changes(original, changed)
+    if misfits:
+        print(f"B cannot stand in for A: {'; '.join(misfits)}.")
+    return 0 if comparison.equal and not misfits else _DIFFERENT
+
+
+def _interface_changes(original: "gl.Session", changed: "gl.Session") -> list[str]:
+    """What would break a program that was written for the original."""
+
+    def lacking(tensors: list["gl.Tensor"], others: list["gl.Tensor"]) -> list[str]:
+        known = {name for other in others for name in (other.name, *other._output.get_names())}
+        return [tensor.name for tensor in tensors if tensor.name not in known]
+
+    return [
+        *(f"it has no input {name!r}" for name in lacking(original.inputs, changed.inputs)),
+        *(f"it needs the input {name!r}" for name in lacking(changed.inputs, original.inputs)),
+        *(f"it has no output {name!r}" for name in lacking(original.outputs, changed.outputs)),
+    ]
 
 
 def _read_inputs(path: Path | None) -> Any:
@@ -305,6 +327,6 @@ def _parser() -> argparse.ArgumentParser:
     add("--rtol", type=_tolerance, default=1e-4, help="relative tolerance (default: %(default)s)")
     add("--atol", type=_tolerance, default=1e-5, help="absolute tolerance (default: %(default)s)")
     add("--device", default="CPU", help="the OpenVINO device (default: %(default)s)")
-    text = "give B exactly A's inputs, even if its normalization was removed or its front was cut off"
+    text = "ask whether B can stand in for A: it gets exactly A's inputs, and must have the same names"
     add("--no-adapt", dest="adapt", action="store_false", help=text)
     return parser

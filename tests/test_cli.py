@@ -181,6 +181,7 @@ def test_apply_can_keep_the_history_in_a_session_file(graphlab, edited):
         ("def edit(s):\n    s.remove('relu1')\n    s.remove('relu9')", "edits.py, line 3: "),
         ("def edit(s):\n    1 / 0", "edits.py, line 2: ZeroDivisionError"),
         ("def edit(s)", "SyntaxError"),
+        ("def edit(s):\n    raise SystemExit(0)", "edits.py, line 2: SystemExit"),
         ("x = 1", "no function edit(s)"),
     ],
 )
@@ -189,6 +190,32 @@ def test_a_failing_script_is_named_and_writes_nothing(graphlab, script, cause):
     status, _, err = graphlab("apply", "edits.py", MODEL, "out.xml")
     assert status == 2 and cause in err and err.count("\n") == 1
     assert not Path("out.xml").exists()
+
+
+def test_apply_writes_the_session_that_the_script_returns_and_never_over_the_script(graphlab):
+    Path("edits.py").write_text(script := "def edit(s):\n    return s.split('pool1')[0]")
+    assert graphlab("apply", "edits.py", MODEL, "out.xml")[0] == 0
+    assert gl.load("out.xml").outputs[0].shape == (None, 16, 16, 16)
+    assert graphlab("apply", "edits.py", MODEL, "edits.py")[0] == 2
+    assert Path("edits.py").read_text() == script
+
+
+def test_apply_leaves_the_offer_of_unsaved_edits_alone(graphlab):
+    gl.example().export("model.xml")
+    gl.load("model.xml").remove("relu1")
+    Path("edits.py").write_text("def edit(s):\n    s.remove('relu2')")
+    assert graphlab("apply", "edits.py", "model.xml", "out.xml")[0] == 0
+    assert [str(edit) for edit in gl.load("model.xml", restore=True).history] == ['s.remove("relu1")']
+
+
+@pytest.mark.parametrize("name", ["image", "probabilities"])
+def test_a_model_with_other_names_cannot_stand_in(graphlab, name):
+    s = gl.example()
+    s.rename(name, "other")
+    s.export("renamed.xml")
+    assert graphlab("compare", MODEL, "renamed.xml")[0] == 0
+    status, out, _ = graphlab("compare", MODEL, "renamed.xml", "--no-adapt")
+    assert status == 1 and f"{name!r}" in out
 
 
 def test_a_warning_is_one_line_and_no_failure(graphlab):

@@ -66,18 +66,25 @@ class Journal:
         self._fingerprint = self._identify()
         self._offer = next(filter(None, map(self._read, _newest_first(self._home))), None)
         self._in_source = recorded(in_source)
+        self._prelude: list[Recorded] = []
         self._logged: list[Recorded] = []
         self._encoder: Encoder | None = None
         self._encoded: dict[weakref.ref[Call], tuple[Any, list[Path]]] = {}
         self._warned = False
+        self.recording = True
+        """A batch job turns this off: it would displace the offer of edits that a person has lost."""
 
     def write(self, edits: Iterable[Edit | Recorded]) -> None:
         """Note that these are the edits in force. Only what changed since the last call is written."""
+        if not self.recording:
+            return
         in_force = recorded(edits)
         kept = _shared(in_force, self._in_source)
         unsaved = [UNDO] * (len(self._in_source) - kept) + in_force[kept:]
         if kept < len(self._in_source) and self._source.suffix.lower() != ".graphlab":
             unsaved = []  # An IR has no history, so no edits lead from it to a state before its export.
+        if unsaved:
+            unsaved = self._prelude + unsaved
         if _shared(unsaved, self._logged) == len(unsaved) == len(self._logged):
             return
         try:
@@ -119,11 +126,14 @@ class Journal:
             if folder != own and (found := self._read(folder)) and found[1] == edits[: len(found[1])]:
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def stored(self, path: str | os.PathLike[str], edits: Iterable[Edit | Recorded]) -> None:
+    def stored(
+        self, path: str | os.PathLike[str], edits: Iterable[Edit | Recorded], missing: Iterable[Call] = ()
+    ) -> None:
         """Note that the session, with these edits in force, was saved or exported to `path`.
 
         Edits in a session file are no longer unsaved. Edits written over the source are part of it now,
-        so the journal goes on from there. Any other export leaves the journal as it is.
+        so the journal goes on from there. Any other export leaves the journal as it is. `missing` are
+        the calls that bring back what the file does not hold, since later edits may rely on that.
         """
         over_source = os.path.realpath(path) == os.path.realpath(self._source)
         if not over_source and Path(path).suffix.lower() != ".graphlab":
@@ -135,6 +145,7 @@ class Journal:
         if over_source and self._source.suffix.lower() in (".xml", ".graphlab"):
             self._weights = weights_of(self._source)
             self._fingerprint, self._in_source, self._offer = self._identify(), recorded(edits), None
+            self._prelude = [("transaction", calls)] if (calls := tuple(missing)) else []
 
     def _abandon(self) -> None:
         """Leave the log as it is, and begin another with the next change."""

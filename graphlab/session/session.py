@@ -16,6 +16,7 @@ from graphlab.analysis.diff import Diff, diff
 from graphlab.analysis.profile import Profile, profile
 from graphlab.analysis.run import run, tensor_values
 from graphlab.analysis.subject import Subject
+from graphlab.edits.carrying import calls_after_reloading
 from graphlab.edits.history import History
 from graphlab.edits.record import VERBS
 from graphlab.edits.verbs import cutting
@@ -94,6 +95,12 @@ class Session(Editing):
         )
         twin._replay(recorded(self._history.edits))
         return twin
+
+    def __copy__(self) -> "Session":
+        return self.copy()
+
+    def __deepcopy__(self, _: object) -> "Session":
+        return self.copy()
 
     def split(self, at: Any) -> tuple["Session", "Session"]:
         """Two new sessions: up to a tensor, or a list of them, and after. This one stays as it is.
@@ -305,7 +312,9 @@ class Session(Editing):
             self._graph, path, precision, self._extensions, lambda refs: tensor_values(self._subject, refs)
         )
         if self._journal:
-            self._journal.stored(written, self._history.edits)
+            frozen_on_load = [node.name for found in self._normalizations.inputs() for node in found.nodes]
+            missing = calls_after_reloading(self._graph, frozen_on_load)
+            self._journal.stored(written, self._history.edits, missing)
 
     def to_openvino(self) -> ov.Model:
         """An independent `ov.Model`. It shares the weights.

@@ -114,6 +114,31 @@ def test_after_an_export_over_the_source_only_later_edits_are_replayed(fruit):
     assert len(again.history) == 2 and serialized(again) == serialized(session)
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (lambda s: s.unfreeze(s.normalizations), lambda s: s.remove("subtract_mean")),
+        (lambda s: s.freeze("conv1", lock=False), lambda s: s.remove("relu1")),
+        (
+            lambda s: s.add("Multiply", s.add("Gelu", "relu1"), 2, name="loose"),
+            lambda s: s.add_output("loose"),
+        ),
+        (
+            lambda s: (s.remove_normalization(), s.insert("image", "Divide", 255)),
+            lambda s: s.set_value(s["Divide_1"].inputs[1], 128),
+        ),
+    ],
+    ids=["unfrozen", "frozen", "loose", "frozen on loading"],
+)
+def test_later_edits_find_what_an_exported_file_does_not_hold(fruit, before, after):
+    session = gl.load(fruit)
+    before(session)
+    session.export(fruit)
+    assert restored(fruit) == []
+    after(session)
+    assert serialized(gl.load(fruit, restore=True)) == serialized(session)
+
+
 def test_a_session_file_gets_back_later_edits_and_undos_of_its_own(tmp_path):
     session = gl.example()
     session.remove("relu1")
