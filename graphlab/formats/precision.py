@@ -1,5 +1,6 @@
 """Storing a model's floating-point weights as FP16 or FP32."""
 
+import numpy as np
 import openvino as ov
 from openvino import opset13
 from openvino._offline_transformations import compress_model_transformation
@@ -22,8 +23,7 @@ def with_precision(model: ov.Model, precision: str | None) -> ov.Model:
     copy = model.clone()
     try:
         if wanted == "fp16":
-            # save_model would skip a model with any compressed weight, leaving the edited ones in FP32.
-            compress_model_transformation(copy)
+            _narrow(copy)
         elif wanted == "fp32":
             _widen(copy)
     except RuntimeError as error:
@@ -31,6 +31,27 @@ def with_precision(model: ov.Model, precision: str | None) -> ov.Model:
             f"Cannot change this model's precision to {wanted}: {plain_reason(error)}."
         ) from error
     return copy
+
+
+def _narrow(model: ov.Model) -> None:
+    # OpenVINO cuts a weight's values off at FP16's limit, unless most of them are beyond it.
+    ports = [
+        (op, port.get_index(), port.get_source_output()) for op in all_ops(model) for port in op.inputs()
+    ]
+    kept = [(op, index, source) for op, index, source in ports if _overflows(source.get_node())]
+    names = [source.get_node().get_friendly_name() for _, _, source in kept]
+    # save_model would skip a model with any compressed weight, leaving the edited ones in FP32.
+    compress_model_transformation(model)
+    for (op, index, source), name in zip(kept, names, strict=True):
+        source.get_node().set_friendly_name(name)
+        op.input(index).replace_source_output(source)
+
+
+def _overflows(op: ov.Node) -> bool:
+    if op.get_type_name() != "Constant" or op.get_element_type() not in (ov.Type.f32, ov.Type.f64):
+        return False
+    values, limit = op.data, np.finfo(np.float16).max
+    return not (-limit <= values.min(initial=0) and values.max(initial=0) <= limit)
 
 
 def _widen(model: ov.Model) -> None:

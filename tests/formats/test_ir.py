@@ -73,6 +73,15 @@ def test_fp16_reaches_a_weight_that_was_added_to_a_compressed_model(tmp_path):
     assert stored_types(plain_read(export_ir(model, tmp_path / "out.xml", precision="fp16"))) == {"f16"}
 
 
+def test_fp16_leaves_a_weight_that_it_would_cut_off(tmp_path):
+    x, large = ops.parameter([4], np.float32), np.float32([1e6, 1, 2, 3])
+    model = ov.Model([ops.add(ops.multiply(x, large), np.float32([1, 2, 3, 4]))], [x])
+    back = plain_read(export_ir(model, tmp_path / "out.xml", precision="fp16"))
+    kept = [op.data.tolist() for op in back.get_ops() if op.get_type_name() == "Constant"]
+    assert large.tolist() in kept and back.get_results()[0].get_element_type() == ov.Type.f32
+    assert sum(op.get_type_name() == "Convert" for op in back.get_ops()) == 1
+
+
 def test_fp32_keeps_the_types_of_half_precision_inputs_and_outputs(tmp_path):
     x = ops.parameter([200], np.float16, name="x")
     y = ops.add(x, np.ones(200, np.float16))
