@@ -19,7 +19,7 @@ from graphlab.analysis.subject import Subject
 from graphlab.analysis.trial import Pair, Trial
 from graphlab.errors import GraphlabError, RunError
 from graphlab.graph.handles import Node
-from graphlab.graph.index import ROOTS, Ref
+from graphlab.graph.index import ROOTS, Graph, Ref
 from graphlab.graph.names import input_name, interface, meaning
 
 __all__ = ["Comparison", "compare", "node_errors"]
@@ -158,8 +158,19 @@ def _notes(trial: Trial, origins: Origins, pairs: dict[str, Pair], differing: li
         yield f"Not compared, since only the original has it: {names}."
     if names := listed([name for name in output_names(new) if name not in pairs]):
         yield f"Not compared, since the original lacks it: {names}."
+    if not differing:
+        edited = [*trial.matching.added, *trial.matching.changed]
+        if names := listed([name for name in edited if _in_a_branch(new, name)]):
+            yield f"These inputs may not take the branch that holds {names}."
+        if (old.model.get_sinks() or new.model.get_sinks()) and len(trial.matching):
+            yield "This is one step from fresh state. An edit to the state may show only in later steps."
     if differing and (names := listed([name for name, entry in new.entries.items() if entry.type in RANDOM])):
         yield f"The model draws random numbers at {names}, so two runs may differ without any edit."
+
+
+def _in_a_branch(graph: Graph, name: str) -> bool:
+    parent = graph.entries[name].parent
+    return parent is not None and (graph.entries[parent].type == "If" or _in_a_branch(graph, parent))
 
 
 def node_errors(comparison: Comparison, progress: Progress | None = None) -> dict[str, float]:

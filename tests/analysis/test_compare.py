@@ -10,6 +10,7 @@ import graphlab as gl
 from graphlab.analysis import trial
 from graphlab.analysis.compare import node_errors
 from graphlab.analysis.distance import distance
+from tests.edits.specimens import branching, stateful
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 
@@ -258,6 +259,16 @@ def test_the_original_gets_the_value_of_a_fixed_input(build):
     s.fix_input("b", [3, 4])
     assert s.compare().equal and s.compare({"a": [1, 2]}).equal
     assert not s.compare([[1, 2], [5, 6]]).equal
+
+
+def test_an_edit_that_one_run_may_not_exercise_gets_a_note():
+    s = gl.load(stateful())
+    assert s.compare().notes == []
+    s.insert("read", "Multiply", 0)
+    assert "later steps" in s.compare().notes[0]
+    s = gl.load(branching())
+    s.replace("else_abs", "Negative")
+    assert "branch that holds 'else_abs'" in s.compare([np.ones((1, 4)), True]).notes[0]
 
 
 def test_an_edit_on_the_way_to_the_next_state_is_found(accumulator):
