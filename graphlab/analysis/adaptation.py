@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import openvino as ov
 
 from graphlab.analysis.compute import compute
 from graphlab.analysis.defaults import default_shapes, seeded
@@ -14,9 +15,10 @@ from graphlab.analysis.subject import Feed, Runnable
 from graphlab.analysis.worker.engine import Settings
 from graphlab.edits.lineage import Converter, Origin
 from graphlab.errors import RunError
-from graphlab.graph.index import Ref
+from graphlab.graph.index import Graph, Ref
 from graphlab.graph.names import meaning
-from graphlab.normalization.found import Normalization
+from graphlab.normalization.formula import Formula
+from graphlab.normalization.inputs import find_chain
 
 Origins = Mapping[str, Origin]
 
@@ -28,9 +30,30 @@ class Feeds(NamedTuple):
     """The old model's tensors at a cut. Started from there too, it is fused as the new model is."""
 
 
+def shape_before(origin: Origin, shape: ov.PartialShape | tuple[int, ...]) -> ov.PartialShape:
+    """The shape that the converters turn into this one. A normalization may drop or repeat channels."""
+    before = ov.PartialShape(list(shape) if isinstance(shape, tuple) else shape)
+    for converter in reversed(origin.converters):
+        formula = getattr(converter, "__self__", None)
+        if isinstance(formula, Formula):
+            before = _with_channels(before, formula, formula.channels)
+    return before
+
+
+def _with_channels(shape: ov.PartialShape, formula: Formula, count: int | None) -> ov.PartialShape:
+    shape = ov.PartialShape(shape)
+    if formula.resized and formula.axis and shape.rank.is_static and len(shape) >= -formula.axis:
+        shape[len(shape) + formula.axis] = count
+    return shape
+
+
 def old_feed(old: Runnable, new: Runnable, origins: Origins, inputs: Any, fixed: Feed | None = None) -> Feed:
     """The user's inputs for the old model, or seeded ones, in shapes that the new one takes too."""
-    heirs = {origins[p.parameter].tensor[0]: p for p in ports(new.graph) if p.parameter in origins}
+    heirs = {
+        origin.tensor[0]: replace(port, shape=shape_before(origin, port.shape))
+        for port in ports(new.graph)
+        if (origin := origins.get(port.parameter))
+    }
     known = []
     for port in ports(old.graph):
         heir = heirs.get(port.parameter)
@@ -48,7 +71,8 @@ def old_feed(old: Runnable, new: Runnable, origins: Origins, inputs: Any, fixed:
     shapes = {
         port.parameter: shape
         for port in known
-        if (heir := heirs.get(port.parameter)) and port.fits(shape := sizes[heir.parameter])
+        if (heir := heirs.get(port.parameter))
+        and port.fits(shape := tuple(shape_before(origins[heir.parameter], sizes[heir.parameter]).to_shape()))
     }
     shapes |= {name: value.shape for name, value in preset.items()}
     return seeded(old, known, default_shapes(old, known, shapes)) | preset
@@ -92,28 +116,33 @@ def same_inputs(matching: Matching, *, cuts: bool) -> dict[str, Origin]:
                 origins[port.parameter] = Origin(inner)
                 continue
         if was:
-            origins[port.parameter] = Origin((was.parameter, 0))
+            converters = _lost_with_channels(old, was, port) if cuts else ()
+            origins[port.parameter] = Origin((was.parameter, 0), converters)
     return origins
+
+
+def _lost_with_channels(old: Graph, was: Port, port: Port) -> tuple[Converter, ...]:
+    """The old normalization, if the new input takes just the number of channels that it turned out."""
+    chain = None if was.shape.compatible(port.shape) else find_chain(old, was.parameter)
+    if chain and chain.formula.resized:
+        formula = chain.formula
+        if _with_channels(was.shape, formula, formula.width).compatible(port.shape):
+            return (formula.apply,)
+    return ()
 
 
 def through_normalization(old: Runnable, new: Runnable, origins: Origins) -> dict[str, Origin]:
     """`origins`, converted wherever only one of the two models normalizes an input."""
     result = dict(origins)
     for parameter, origin in origins.items():
-        before, after = old.normalization(origin.tensor[0]), new.normalization(parameter)
+        before, after = _formula(old, origin.tensor[0]), _formula(new, parameter)
         if before is not None and after is None:
             result[parameter] = Origin(origin.tensor, (before.apply,))
-        elif after is not None and before is None and origin.tensor[0] in old.graph.parameters:
-            result[parameter] = Origin(origin.tensor, (_inverse(after),))
+        elif after and not after.resized and before is None and origin.tensor[0] in old.graph.parameters:
+            result[parameter] = Origin(origin.tensor, (after.undo,))
     return result
 
 
-def _inverse(found: Normalization) -> Converter:
-    def undo(x: np.ndarray) -> np.ndarray:
-        axis, order = found.channel_axis, found.channel_order
-        if axis is None:
-            return x * found.std + found.mean
-        raw = np.moveaxis(x, axis, -1) * found.std + found.mean
-        return np.moveaxis(raw[..., np.argsort(order)] if order else raw, -1, axis)
-
-    return undo
+def _formula(model: Runnable, parameter: str) -> Formula | None:
+    found = model.normalization(parameter)
+    return found._chain.formula if found is not None and found._chain else None

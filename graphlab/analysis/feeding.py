@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from graphlab.analysis.adaptation import adapted, converted, old_feed
+from graphlab.analysis.adaptation import adapted, converted, old_feed, shape_before
 from graphlab.analysis.defaults import default_shapes, seeded
 from graphlab.analysis.inputs import Port, as_array, complete, given_values, ports
 from graphlab.analysis.pictures import Pixels, are_pictures
@@ -22,7 +22,8 @@ def feed_for(subject: Subject, inputs: Any) -> Feed:
     values = given_values(subject.graph, inputs)
     for port in ports(subject.graph):
         if are_pictures(values.get(port.parameter)) and (origin := _pixel_origin(subject, port)):
-            was = replace(Port.of(subject.original.graph, origin.tensor[0]), name=port.name, shape=port.shape)
+            shape = shape_before(origin, port.shape)
+            was = replace(Port.of(subject.original.graph, origin.tensor[0]), name=port.name, shape=shape)
             values[port.parameter] = converted(
                 port, origin, as_array(subject.original, was, values[port.parameter])
             )
@@ -86,9 +87,10 @@ def feed_for_timing(subject: Subject, feed: Feed) -> Feed:
     old = subject.original
     known = {port.parameter: port for port in ports(old.graph)}
     shapes = {
-        origin.tensor[0]: feed[name].shape
+        origin.tensor[0]: shape
         for name, origin in subject.origins.items()
-        if origin.tensor[0] in known and known[origin.tensor[0]].fits(feed[name].shape)
+        if origin.tensor[0] in known
+        and known[origin.tensor[0]].fits(shape := tuple(shape_before(origin, feed[name].shape).to_shape()))
     }
     # Values can steer the work, as a loop's count does.
     same = {

@@ -17,6 +17,7 @@ from graphlab.normalization.found import Normalization
 from graphlab.normalization.links import follow, input_labels
 from graphlab.normalization.probe import Probe
 from graphlab.normalization.tracker import Tracker
+from graphlab.normalization.unread import unread
 
 _LONGEST_LIST = 16
 
@@ -36,9 +37,12 @@ def chosen_normalization(graph: Graph, tracker: Tracker, target: Any) -> Normali
         raise Refusal(f"{names} each have one. Say which, as in input={found[0]._input_name!r}")
     if not found:
         where = "any input" if target is None else repr(name)
-        hint = (
-            "only the metadata declares one" if declared(graph) else "it may be folded into the first weights"
-        )
+        parameters = graph.parameters if target is None else [lookup.parameter(graph, target)]
+        if declared(graph):
+            hint = "only the metadata declares one"
+        else:
+            hidden = (unread(graph, parameter) for parameter in parameters)
+            hint = next(filter(None, hidden), "it may be folded into the first weights")
         raise Refusal(f"none is visible in the graph after {where}; {hint}")
     return found[0]
 

@@ -56,7 +56,7 @@ def _from_note(link: Link, labels: Labels) -> Iterator[Channels]:
 
 
 def _from_layout(parameter: Entry, ranked: bool) -> Iterator[Channels]:
-    layout = parameter.op.get_layout()
+    layout = parameter.op.get_layout() if parameter.type == "Parameter" else ov.Layout()
     if ranked and ov.layout_helpers.has_channels(layout):
         rank = len(parameter.op.get_partial_shape())
         yield Channels(ov.layout_helpers.channels_idx(layout) % rank - rank, None)

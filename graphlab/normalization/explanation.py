@@ -12,6 +12,7 @@ from graphlab.normalization.channels import MOST_COLOURS
 from graphlab.normalization.declared import Declared, declared
 from graphlab.normalization.found import Kind, Normalization
 from graphlab.normalization.tracker import Tracker
+from graphlab.normalization.unread import unread
 
 TITLES: dict[Kind, str] = {
     "input": "Input normalization",
@@ -95,6 +96,8 @@ def _explain(
             else "The model may expect normalized values, or a converter may have folded the normalization "
             "into the first weights. Only the model's documentation, or its accuracy on real data, can tell."
         )
+        if not whole and (hidden := unread(graph, parameter)):
+            note = f"The model may still normalize it: {hidden}."
         return Explanation(
             name, "none", f"No normalization of {name!r} is visible.", None, None, notes=(note,)
         )
@@ -121,6 +124,8 @@ def _explain(
         )
     if found and not found.exact:
         notes.append("The model also rounds on the way, which the formula leaves out.")
+    if found and (hidden := unread(graph, parameter, found._chain)):
+        notes.append(f"The formula may not be all: {hidden}.")
     if found and stated and differs:
         notes.append(f"The metadata ({stated.source}) says {stated.formula}. The graph is what runs.")
     if found:

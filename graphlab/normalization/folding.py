@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import openvino as ov
 
 from graphlab.edits.draft import Draft
 from graphlab.edits.outputs import reroute
@@ -82,7 +83,7 @@ def _layers(draft: Draft, chain: Chain) -> tuple[list[Layer], str | None]:
     probe = Probe(draft.graph)
     if not chain.exact:
         raise Obstacle("the values are rounded on the way, at the scale that they have now")
-    run, pad = way_to_layers(probe, chain)
+    run, pad = way_to_layers(chain)
     outputs = [name for name, _ in draft.graph.readers(run.end) if draft.graph.entries[name].type == "Result"]
     if outputs or not run.readers:
         raise Obstacle("the normalized values are an output of the model")
@@ -107,7 +108,7 @@ def _leave(draft: Draft, chain: Chain, remainder: Formula) -> None:
     labels, others = chain.run.labels[at], graph.readers(first.source)
     stays = bool(remainder.order or remainder.overall.mean.any())
     integer = graph.output(first.source).get_element_type().is_integral()
-    bypass(draft, chain, now_float=stays and integer, start=at)
+    bypass(draft, chain, ov.Type.f32 if stays and integer else None, start=at)
     if stays:
         readers = [each for each in graph.readers(first.source) if each not in others]
         place = labels.index(remainder.axis) - len(labels) if remainder.axis in labels else None

@@ -1,6 +1,7 @@
 """The arithmetic of an input normalization, as a value that composes, runs in NumPy and prints as code."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -52,6 +53,17 @@ def spell_numbers(values: Sequence[float] | np.ndarray, *, brackets: bool = Fals
     return "[" + ", ".join(words if len(words) <= 8 else [*words[:3], "...", *words[-2:]]) + "]"
 
 
+def _numbers(data: Any) -> np.ndarray:
+    refusal = f"Cannot normalize this {type(data).__name__}: give an array of real numbers."
+    try:
+        array = np.asarray(data.detach().cpu() if hasattr(data, "detach") else data)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise GraphlabError(refusal) from error
+    if array.dtype.kind not in "biuf":
+        raise GraphlabError(refusal)
+    return array
+
+
 @dataclass(frozen=True, eq=False)
 class Formula:
     """Channels taken in some order, and then stages: a `Standardize`, and another after each `Quantize`."""
@@ -64,6 +76,8 @@ class Formula:
     """How many channels the input has, if that is known."""
     picked: tuple[int, ...] | None = None
     stages: tuple[Stage, ...] = (NOTHING,)
+    view: tuple[int, ...] | None = None
+    """The shape, from the channels on, that the model gives to a flat input. `axis` then counts in it."""
 
     @property
     def order(self) -> tuple[int, ...] | None:
@@ -74,6 +88,11 @@ class Formula:
     def width(self) -> int | None:
         """How many channels come out."""
         return self.channels if self.picked is None else len(self.picked)
+
+    @property
+    def resized(self) -> bool:
+        """Whether it drops or repeats channels, so that another number comes out."""
+        return self.width != self.channels
 
     @property
     def quantized(self) -> bool:
@@ -130,7 +149,19 @@ class Formula:
         return values.astype(self.working_dtype).reshape(shape)
 
     def apply(self, data: Any) -> np.ndarray:
-        x = np.asarray(data, self.working_dtype)
+        return self._in_view(self._forward, _numbers(data).astype(self.working_dtype, copy=False))
+
+    def _in_view(self, function: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> np.ndarray:
+        if self.view is None:
+            return function(x)
+        if x.size % math.prod(self.view):
+            raise GraphlabError(
+                f"Cannot normalize an array of shape {list(x.shape)}: the model reshapes each sample to "
+                f"{list(self.view)}. Give it in the layout of the model's input."
+            )
+        return function(x.reshape(-1, *self.view)).reshape(x.shape)
+
+    def _forward(self, x: np.ndarray) -> np.ndarray:
         self._check(x)
         if self.order:
             x = np.take(x, self.order, axis=self.axis)
@@ -145,8 +176,11 @@ class Formula:
 
     def undo(self, data: Any) -> np.ndarray:
         """The values that `apply` turns into these, for a formula that neither rounds nor drops channels."""
+        return self._in_view(self._backward, np.asarray(data, self.working_dtype))
+
+    def _backward(self, x: np.ndarray) -> np.ndarray:
         mean, std = map(self.shaped, self.overall)
-        x = np.asarray(data, self.working_dtype) * std + mean
+        x = x * std + mean
         return np.take(x, np.argsort(self.order), axis=self.axis) if self.order else x
 
     def _check(self, x: np.ndarray) -> None:
@@ -170,10 +204,14 @@ class Formula:
     def code(self) -> str:
         """The source of `normalize(x)`, which does what `apply` does."""
         lines = [f"x = np.asarray(x, np.{self.working_dtype})"]
+        if self.view:
+            lines += ["shape = x.shape", f"x = x.reshape{(-1, *self.view)}"]
         if self.order:
             lines.append(f"x = np.take(x, {list(self.order)}, axis={self.axis})")
         for stage in self.stages:
             lines += self._spell(stage)
+        if self.view:
+            lines.append("x = x.reshape(shape)")
         lines.append("return x" if self.dtype == self.working_dtype else f"return x.astype(np.{self.dtype})")
         return "import numpy as np\n\n\ndef normalize(x):\n" + "".join(f"    {line}\n" for line in lines)
 

@@ -57,7 +57,7 @@ class Normalization(Subgraph):
     @property
     def channel_axis(self) -> int | None:
         """The axis of the input that `mean`, `std` and `channel_order` run along, if the model shows one."""
-        if self._chain is None or self._chain.formula.axis is None:
+        if self._chain is None or self._chain.formula.axis is None or self._chain.formula.view:
             return None
         return self._chain.formula.axis + (self._chain.rank or 0)
 

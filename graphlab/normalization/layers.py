@@ -8,8 +8,8 @@ from graphlab.graph.dtypes import type_name
 from graphlab.graph.index import Entry, Ref
 from graphlab.normalization.effects import selected_channels
 from graphlab.normalization.inputs import Chain
-from graphlab.normalization.links import Link, Run, follow
-from graphlab.normalization.movement import carry, pads
+from graphlab.normalization.links import Run
+from graphlab.normalization.movement import pads
 from graphlab.normalization.probe import RESHAPES, Probe
 
 
@@ -37,20 +37,20 @@ def _by_columns(entry: Entry) -> bool:
     return entry.type == "MatMul" and not entry.op.get_attributes()["transpose_b"]
 
 
-def way_to_layers(probe: Probe, chain: Chain) -> tuple[Run, str | None]:
-    """The run from the input up to its layers, and a Pad on it that adds zeros."""
-    run, padded = chain.run, None
-    while len(run.readers) == 1 and (pad := run.readers[0]).type == "Pad":
-        fill = probe.value(pad.sources[3]) if len(pad.sources) > 3 else np.zeros(1)
-        if fill is None or fill.any() or not (labels := carry(probe, pad, run.labels[-1])):
-            break
-        rest = follow(probe, (pad.name, 0), labels)
-        link = Link("move", pad, run.end, (pad.name, 0))
-        run, padded = Run([*run.links, link, *rest.links], run.labels + rest.labels, *rest[2:]), pad.name
-    for link in run.links:
-        if link.role not in ("move", "convert") and link.output not in chain.taken:
+def way_to_layers(chain: Chain) -> tuple[Run, str | None]:
+    """The run from the input up to its layers, and a Pad on it that adds zeros to the normalized values."""
+    if chain.formula.view:
+        raise Obstacle("the channels are no axis of the input")
+    padded, raw = None, True
+    for at, link in enumerate(chain.run.links):
+        raw = raw and link.output not in chain.taken
+        if link.levels == (0,) and at >= chain.length:
+            padded = link.entry.name
+        elif link.output not in chain.taken and (
+            link.role not in ("move", "convert") or (link.levels and not raw)
+        ):
             raise Obstacle(f"{link.entry.name!r}, a {link.entry.type}, comes before the first weights")
-    return run, padded
+    return chain.run, padded
 
 
 def as_layer(probe: Probe, chain: Chain, run: Run, entry: Entry) -> Layer:

@@ -4,7 +4,8 @@ import re
 from typing import Literal, NamedTuple
 
 from graphlab.graph.index import Entry, Ref
-from graphlab.normalization.movement import MOVES, Labels, carry, pads
+from graphlab.normalization.levels import CLAMPS, Levels, bounds, fill
+from graphlab.normalization.movement import MOVES, RESIZES, Labels, carry, pads
 from graphlab.normalization.probe import ARITHMETIC, CONVOLUTIONS, Probe
 from graphlab.normalization.selections import SELECTIONS, Pick, advanced_indexing, picks
 
@@ -32,6 +33,8 @@ class Link(NamedTuple):
     """What it selects from each axis of the source, if it is a selection that can be read."""
     before: tuple[str, ...] = ()
     """The nodes before `entry`, where it takes several to spell one selection."""
+    levels: Levels = ()
+    """What a move pads with or clamps to. It would not shift along with the values."""
 
     @property
     def names(self) -> list[str]:
@@ -65,7 +68,7 @@ def data_port(entry: Entry) -> int:
 
 
 def as_link(probe: Probe, entry: Entry, output: int = 0) -> Link | None:
-    """The operator as a link, if its output holds the values of one tensor, moved, shifted or scaled."""
+    """The operator as a link, if its output holds the values of one tensor, moved, clamped or rescaled."""
     made = (entry.name, output)
     if entry.type in ARITHMETIC:
         operands = probe.operands(entry)
@@ -83,7 +86,13 @@ def as_link(probe: Probe, entry: Entry, output: int = 0) -> Link | None:
         return Link("convert", entry, entry.sources[0], made) if keeps else None
     if entry.type == "Concat" and len(entry.sources) == 1:
         return Link("move", entry, entry.sources[0], made)
-    if entry.type in MOVES and not (entry.type in ("Interpolate", "Pad") and pads(probe, entry)):
+    if entry.type in CLAMPS:
+        clamped = bounds(probe, entry)
+        return Link("move", entry, clamped[0], made, levels=clamped[1]) if clamped else None
+    if entry.type == "Pad" and pads(probe, entry):
+        levels = fill(probe, entry)
+        return Link("move", entry, entry.sources[0], made, levels=levels) if levels else None
+    if entry.type in MOVES and not (entry.type in RESIZES and pads(probe, entry)):
         chosen = picks(probe, entry, output) if entry.type in SELECTIONS else None
         return Link("move", entry, entry.sources[0], made, chosen=chosen)
     return None
@@ -141,7 +150,7 @@ def follow(probe: Probe, ref: Ref, labels: Labels, first: Entry | None = None) -
         link, first = _next_link(probe, ref, readers), None
         if not link or link.source != ref or len(links) == LONGEST_RUN:
             break
-        if link.role == "move":
+        if link.role == "move" and link.entry.type not in CLAMPS:
             moved = labels if link.before else carry(probe, link.entry, labels)
         elif probe.rank(ref) is None:
             moved = None if link.role == "join" or link.entry.type == "BatchNormInference" else labels

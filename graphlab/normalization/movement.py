@@ -1,4 +1,4 @@
-"""Operators that move values without changing them, and where each axis goes."""
+"""Operators that move or average values without changing their scale, and where each axis goes."""
 
 import math
 from itertools import takewhile
@@ -8,7 +8,9 @@ from graphlab.graph.index import Entry
 from graphlab.normalization.probe import RESHAPES, Probe
 from graphlab.normalization.selections import SELECTIONS, picks
 
-MOVES = SELECTIONS | RESHAPES | {"Transpose", "Interpolate", "Identity", "Pad"}
+POOLS = frozenset({"AvgPool", "AdaptiveAvgPool"})
+RESIZES = POOLS | {"Interpolate"}
+MOVES = SELECTIONS | RESHAPES | RESIZES | {"Transpose", "Identity", "Pad"}
 
 Labels = tuple[int | None, ...]
 """For each axis of a tensor, the axis of the model input that it is (counted from the end), or None."""
@@ -25,8 +27,12 @@ def carry(probe: Probe, entry: Entry, labels: Labels) -> Labels | None:
     if entry.type == "Interpolate":
         resized = _resized(probe, entry, before, after)
         return tuple(None if axis in resized else label for axis, label in enumerate(labels))
+    if entry.type in POOLS:
+        return labels[:2] + (None,) * (len(labels) - 2)
     if entry.type == "Pad":
-        sides = [probe.integers(ref) or [1] * len(labels) for ref in entry.sources[1:3]]
+        # A letterbox works out its margins from the picture's size, and then only the shapes tell.
+        grown = [int(old is None or old != new) for old, new in zip(before, after, strict=True)]
+        sides = [probe.integers(ref) or grown for ref in entry.sources[1:3]]
         return tuple(None if any(more) else label for label, *more in zip(labels, *sides, strict=False))
     if entry.type in SELECTIONS:
         if (chosen := picks(probe, entry)) is None:
@@ -92,4 +98,8 @@ def pads(probe: Probe, entry: Entry) -> bool:
     if entry.type == "Pad":
         sides = [probe.integers(ref) for ref in entry.sources[1:3]]
         return attrs["pad_mode"] == "constant" and any(side is None or max(side) > 0 for side in sides)
+    if entry.type == "AvgPool" and (
+        attrs["auto_pad"].startswith("same") or attrs["rounding_type"] != "floor"
+    ):
+        return True
     return any(attrs.get("pads_begin", ())) or any(attrs.get("pads_end", ()))

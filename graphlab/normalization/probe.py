@@ -11,7 +11,7 @@ CONVOLUTIONS = frozenset(
     {"Convolution", "GroupConvolution", "ConvolutionBackpropData", "GroupConvolutionBackpropData"}
 )
 RESHAPES = frozenset({"Reshape", "Squeeze", "Unsqueeze"})
-_REPEATS = frozenset({"Broadcast", "ConvertLike"})
+_REPEATS = frozenset({"Broadcast", "ConvertLike", "Tile"})
 
 
 class Probe:
@@ -89,9 +89,13 @@ class Probe:
             other = self.given(entry.sources[1])
             with np.errstate(all="ignore"):
                 return None if other is None else getattr(np, entry.type.lower())(values, other)
+        shape = self.shape(ref)
+        if entry.type == "Tile":
+            # Only along an axis of length 1 is tiling the same as broadcasting.
+            sizes = zip(values.shape[::-1], (shape or ())[::-1], strict=False)
+            return values if shape is not None and all(old in (1, new) for old, new in sizes) else None
         if entry.type in _REPEATS or values.size == 1:
             return values
-        shape = self.shape(ref)
         if shape is None or shape.count(None) > 1 or self.shape(entry.sources[0]) != values.shape:
             return None
         return values.reshape([size or -1 for size in shape])

@@ -69,19 +69,31 @@ def _fits_half(values: np.ndarray) -> bool:
     return bool(np.all((sizes >= half.smallest_subnormal) & (sizes <= half.max)))
 
 
-def bypass(draft: Draft, chain: Chain, *, now_float: bool, start: int = 0) -> None:
+def retyped(chain: Chain, element: ov.Type, start: int = 0) -> tuple[list[ov.Type], set[Ref]]:
+    """With a wider type given to the link at `start`: what each then reads, and the Converts left idle."""
+    elements, idle, wider = [], set(), True
+    for link in chain.run.links[start:]:
+        elements.append(element)
+        if link.role == "convert":
+            made = link.entry.op.get_output_element_type(0)
+            if wider and (made.is_integral() or made in (element, link.entry.op.get_input_element_type(0))):
+                idle.add(link.output)
+                wider = made != element
+            else:
+                element, wider = made, False
+    return elements, idle
+
+
+def bypass(draft: Draft, chain: Chain, wider: ov.Type | None, *, start: int = 0) -> None:
     """Joins the neighbours of every link whose work the formula does, and unfreezes the others.
 
-    With `now_float`, integers have become f32 before the link at `start`, so their Converts go too.
+    If the values reach the link at `start` in a `wider` type than before, the Converts to it go too.
     """
     graph = draft.graph
     for name in chain.names(graph):
         draft.mark(name, None)
-    going = [
-        link
-        for link in chain.run.links[start:]
-        if link.output in chain.taken or (now_float and _widens(link))
-    ]
+    idle = set() if wider is None else retyped(chain, wider, start)[1]
+    going = [link for link in chain.run.links[start:] if link.output in chain.taken or link.output in idle]
     ranks = [
         [graph.output(ref).get_partial_shape().rank for ref in (link.source, link.output)] for link in going
     ]
@@ -92,10 +104,3 @@ def bypass(draft: Draft, chain: Chain, *, now_float: bool, start: int = 0) -> No
             source = operate(draft, "unsqueeze", source, integers(draft, range(added)))
         reroute(draft, link.output, source)
         draft.discard(link.entry.name)
-
-
-def _widens(link: Link) -> bool:
-    if link.role != "convert" or not link.entry.op.get_input_element_type(0).is_integral():
-        return False
-    element = link.entry.op.get_output_element_type(0)
-    return bool(element.is_integral() or element == ov.Type.f32)

@@ -19,7 +19,8 @@ from graphlab.normalization.folding import Folding, fold
 from graphlab.normalization.formula import Formula
 from graphlab.normalization.found import Normalization
 from graphlab.normalization.inputs import Chain
-from graphlab.normalization.rewriting import bypass, onlookers, spell_out
+from graphlab.normalization.relevelling import relevel, relevellings
+from graphlab.normalization.rewriting import bypass, onlookers, retyped, spell_out
 from graphlab.normalization.tracker import Tracker
 
 
@@ -41,23 +42,37 @@ def remove_normalization(history: History, tracker: Tracker, input: Any = None) 
         graph = draft.graph
         found, chain, named = _begin(draft, tracker, input)
         formula, parameter = chain.formula, graph.output((chain.parameter, 0))
-        resized = formula.width != formula.channels
         if others := [
-            name for name in onlookers(graph, chain.links, shapes_too=resized) if name not in found._names
+            name
+            for name in onlookers(graph, chain.links, shapes_too=formula.resized)
+            if name not in found._names
         ]:
             raise Refusal(
                 f"{listed(others)} would change too, for reading the input before it is fully normalized. "
                 "Remove or reconnect that first"
             )
-        integer = parameter.get_element_type().is_integral()
-        bypass(draft, chain, now_float=integer)
+        element = parameter.get_element_type()
+        wider = _wider_type(element, chain)
+        plans = relevellings(graph, chain, retyped(chain, element if wider is None else wider)[0])
+        bypass(draft, chain, wider)
+        for plan in plans:
+            relevel(draft, plan)
         shape = ov.PartialShape(parameter.get_partial_shape())
-        if resized and formula.axis:
+        if formula.resized and formula.axis:
             shape[len(shape) + formula.axis] = formula.width
-        draft.set_parameter(chain.parameter, element=ov.Type.f32 if integer else None, shape=shape)
+        draft.set_parameter(chain.parameter, element=wider, shape=shape)
         draft.feed_through(chain.parameter, formula.apply)
         draft.record("remove_normalization", *named)
     return found
+
+
+def _wider_type(element: ov.Type, chain: Chain) -> ov.Type | None:
+    """The type that an input needs for the normalized values; None if its own will do."""
+    if element.is_integral():
+        return ov.Type.f32
+    types = (link.entry.op.get_output_element_type(0) for link in chain.links if link.does("arithmetic"))
+    widened = element.is_real() and any(each.is_real() and each.bitwidth > element.bitwidth for each in types)
+    return ov.Type(chain.formula.dtype) if widened else None
 
 
 def add_normalization(

@@ -79,6 +79,16 @@ INPUTS = {
         STD,
         None,
     ),
+    "a letterbox first": (lambda x: (functional.pad(x, (1, 1, 0, 2), value=114.0) - M) / S, MEAN, STD, None),
+    "a clamp first": (lambda x: (x.clamp(10, 200) - M) / S, MEAN, STD, None),
+    "a lower bound first": (lambda x: (x.clamp(min=10) - M) / S, MEAN, STD, None),
+    "an area resize first": (
+        lambda x: (functional.interpolate(x, (3, 3), mode="area") - M) / S,
+        MEAN,
+        STD,
+        None,
+    ),
+    "a repeated mean": (lambda x: (x - M.repeat(x.shape[0], 1, 1, 1)) / S, MEAN, STD, None),
     "a resize between": (
         lambda x: functional.interpolate(x - M.expand_as(x), (8, 8), mode="bilinear") / S,
         MEAN,
@@ -95,6 +105,23 @@ def test_input_normalization_from_pytorch_is_found_removed_and_folded(form, way)
     s = converted(Pipeline(function, nn.Conv2d(3, 4, 3)), way)
     assert_numbers(assert_removable(s, pixels(2, 3, 6, 6)), *numbers)
     assert assert_foldable(s, pixels(2, 3, 6, 6)).stayed == {}
+
+
+def assign_each_channel(x):
+    x = x.clone()
+    for at in range(3):
+        x[:, at] = (x[:, at] - MEAN[at]) / STD[at]
+    return x
+
+
+@pytest.mark.parametrize("way", ["torch, dynamic", "onnx 18"])
+def test_arithmetic_that_cannot_be_read_is_named_and_not_blamed_on_the_weights(way):
+    s = converted(Pipeline(assign_each_channel, nn.Conv2d(3, 4, 3)), way)
+    with pytest.raises(
+        gl.EditError, match="does arithmetic with constants before the first weights"
+    ) as caught:
+        s.remove_normalization()
+    assert "folded" not in str(caught.value)
 
 
 @pytest.mark.parametrize("way", WAYS)

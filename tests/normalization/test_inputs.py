@@ -2,6 +2,7 @@ import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 import pytest
+from PIL import Image
 
 import graphlab as gl
 from graphlab.normalization.links import LONGEST_RUN
@@ -49,9 +50,15 @@ NOT_NORMALIZATION = {
         ops.multiply(ops.multiply(x, HALF), ops.add(ops.erf(ops.divide(x, f32(1.414))), f32(1)))
     ),
     "leaky Relu spelt out": lambda x: conv(ops.maximum(x, ops.multiply(x, f32(0.1)))),
-    "arithmetic after padding with zeros": lambda x: imagenet(
-        ops.pad(x, [0, 0, 1, 1], [0, 0, 1, 1], "constant")
+    "a Pad and a Clamp": lambda x: conv(ops.clamp(ops.pad(x, [0, 0, 1, 1], [0, 0, 1, 1], "constant"), 0, 1)),
+    "arithmetic after an average that takes in zeros": lambda x: imagenet(
+        ops.avg_pool(x, [1, 1], [1, 1], [1, 1], [3, 3], False)
     ),
+    "arithmetic after a bound that varies": lambda x: imagenet(ops.maximum(x, noise(6, 6))),
+    "arithmetic after a clamp of a flat input": lambda x: imagenet(
+        ops.reshape(ops.clamp(ops.reshape(x, [1, 108], False), 0, 1), [1, 3, 6, 6], False)
+    ),
+    "a bias on patches": lambda x: ops.relu(ops.add(ops.reshape(x, [1, 9, 12], False), noise(12))),
 }
 
 
@@ -304,6 +311,79 @@ def test_apply_takes_one_picture_or_a_list_and_leaves_it_alone():
 def test_apply_names_the_axis_when_the_layout_is_wrong():
     with pytest.raises(gl.GraphlabError, match=r"\[1, 32, 32, 3\]: axis -3 must hold the 3 channels"):
         gl.example().normalizations[0].apply(pixels(1, 32, 32, 3))
+
+
+@pytest.mark.parametrize("given", ["x", "12", None, {}, [[1], [1, 2]], np.ones((3, 2, 2), complex)])
+def test_apply_refuses_what_is_no_array_of_numbers(given):
+    with pytest.raises(gl.GraphlabError, match="give an array of real numbers"):
+        gl.example().normalizations[0].apply(given)
+
+
+@pytest.mark.parametrize(("narrow", "wide"), [(np.float16, np.float32), (np.float32, np.float64)])
+def test_an_input_takes_the_wider_type_that_its_normalization_computed_in(narrow, wide):
+    def network(x):
+        x = ops.convert(ops.pad(x, [0, 0, 1, 1], [0, 0, 1, 1], "constant"), wide)
+        return ops.relu(ops.divide(ops.subtract(x, wide(120)), wide(58)))
+
+    s = load(network, dtype=narrow)
+    assert assert_removable(s, pixels(dtype=narrow), 1e-6).exact
+    s.redo()
+    assert (s.inputs[0].dtype, s.find(type="Convert")) == (wide, [])
+    assert s.compare().equal
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float16, np.float32])
+def test_normalizing_in_half_precision_is_not_exact(dtype):
+    s = load(lambda x: ops.relu(ops.divide(ops.convert(x, np.float16), np.float16(255))), dtype=dtype)
+    assert not assert_removable(s, pixels(dtype=dtype), 2e-3).exact
+
+
+def test_apply_rounds_as_the_device_does_but_on_the_edge_between_two_steps():
+    s = load(
+        lambda x: ops.negative(ops.fake_quantize(x, *[f32(-166.4), f32(165.1)] * 2, 256)), (1, 3, 99, 99)
+    )
+    x, step = noise(1, 3, 99, 99) * 60, 1.3
+    apart = np.abs(s.normalizations[0].apply(x) - infer(s, x)[0]) / step
+    on_edge = np.abs((x + 166.4) / step % 1 - 0.5) < 1e-3
+    assert apart[~on_edge].max() < 1e-3 and apart.max() < 1.001
+
+
+@pytest.mark.parametrize("shape", [(1, 108), (-1, 108)])
+@pytest.mark.parametrize("last", [False, True])
+def test_a_flat_input_has_the_numbers_of_the_picture_that_it_is_reshaped_to(shape, last):
+    def network(x):
+        x = ops.reshape(ops.multiply(x, HALF), [-1, 6, 6, 3] if last else [-1, 3, 6, 6], False)
+        return conv(imagenet(reverse(ops.transpose(x, [0, 3, 1, 2]) if last else x)))
+
+    s = load(network, shape)
+    norm = assert_removable(s, pixels(1, 108))
+    assert_numbers(norm, np.multiply(MEAN, 2), np.multiply(STD, 2), BGR)
+    assert norm.channel_axis is None
+    assert s.fold_normalization().moved == ()
+    with pytest.raises(gl.GraphlabError, match="reshapes each sample"):
+        norm.apply(pixels(1, 100))
+    s.remove_normalization()
+    assert s.compare().equal and load(network, shape).compare(other=s).equal
+
+
+@pytest.mark.filterwarnings("ignore:This edit changed the output")
+@pytest.mark.parametrize("side", [6, -1])
+@pytest.mark.parametrize(("channels", "front"), [(1, imagenet), (4, lambda x: imagenet(reverse(x)))])
+def test_compare_follows_a_removal_that_changes_the_number_of_channels(channels, front, side):
+    s, original = (load(lambda x: conv(front(x)), (1, channels, side, side)) for _ in range(2))
+    s.remove_normalization()
+    assert s.inputs[0].shape[1] == 3
+    assert s.compare().equal and s.compare(pixels(1, channels, 6, 6)).equal
+    assert s.compare(other=original).equal
+    s.reshape({"x": [2, 3, 7, 7]})
+    assert s.compare().equal
+
+
+def test_a_picture_is_read_with_the_channels_that_the_removed_normalization_took():
+    s, picture = load(lambda x: conv(imagenet(x)), (1, 1, 6, 6)), Image.fromarray(pixels(6, 6, dtype="u1"))
+    expected = list(s.run(picture).values())
+    s.remove_normalization()
+    assert_close(s.run(picture).values(), expected)
 
 
 def test_a_layout_decides_which_axis_holds_the_channels():

@@ -39,7 +39,7 @@ def test_a_published_model_has_its_true_numbers_and_survives_removal_and_folding
     s = gl.load(shared / "opens" / name)
     assert Counter(kinds(s)) == {"input": 1, **inner}
     assert_numbers(s.normalizations[0], *numbers, tolerance=1e-3)
-    assert s.normalizations[0].exact == ("int8" not in name)
+    assert s.normalizations[0].exact == ("int8" not in name and "v10-fp16" not in name)
     if "face" in name:
         # The last operator sorts boxes by scores that are all but equal on noise.
         s.cut(outputs=s.find(type="DetectionOutput")[0].inputs)
