@@ -95,7 +95,17 @@ def not_found(graph: Graph, text: str) -> NotFoundError:
 def spell_node(graph: Graph, name: str) -> str:
     """A string that means this node, even where a model output has the same name."""
     found = interface(graph).get(name)
-    return name if found is None or found.node == name else f"{name}:0"
+    return name if found is None or found.node == name else _indexed(graph, name, 0)
+
+
+def _indexed(graph: Graph, name: str, index: int) -> str:
+    """`node:index`. After a cut there, an input has that very name, and `node:00` is then the tensor."""
+    digits = str(index)
+    while (text := f"{name}:{digits}") in graph.entries or (
+        (found := interface(graph).get(text)) and (found.node, found.index or 0) != (name, index)
+    ):
+        digits = f"0{digits}"
+    return text
 
 
 def spell_result(graph: Graph, result: str) -> str:
@@ -111,7 +121,7 @@ def spell_tensor(graph: Graph, ref: Ref) -> str:
     name, index = ref
     if len(graph.outputs(name)) == 1:
         return spell_node(graph, name)
-    return f"{name}:{index}"
+    return _indexed(graph, name, index)
 
 
 def tensor_name(graph: Graph, ref: Ref) -> str:

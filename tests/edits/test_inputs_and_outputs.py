@@ -106,6 +106,15 @@ def test_halves_that_are_joined_again_have_their_old_names():
     assert head.compare().equal and not head.diff().added
 
 
+def test_a_script_tells_a_tensor_from_the_input_that_took_its_name():
+    def edit(s):
+        s.cut(inputs=["split:0"])
+        s.add_output(s["split"].outputs[0], "left")
+
+    s, _ = edited(forked(), edit)
+    assert s.outputs[-1].node.name == "split"
+
+
 def test_a_cut_drops_frozen_nodes_with_a_warning():
     s = gl.example()
     with pytest.warns(gl.GraphlabWarning, match="dropped the frozen"):
