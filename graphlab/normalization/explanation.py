@@ -115,7 +115,7 @@ def _explain(
     notes = [f"These numbers are {title}."] if title else []
     if top:
         order = f", in {colours} order" if colours else ""
-        notes.append(f"They suggest that x runs from 0 to {top}{order}.")
+        notes.append(f"{'They' if title else 'These numbers'} suggest that x runs from 0 to {top}{order}.")
     if numbers.channel_order and not colours:
         swapped = numbers.channel_order == (2, 1, 0)
         notes.append(

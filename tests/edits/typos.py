@@ -56,7 +56,7 @@ def _try(session, case, before, report):
     touched = session._graph.watch()
     try:
         made = getattr(session, case.verb)(*case.args, **case.kwargs)
-    except gl.EditError as error:
+    except (gl.EditError, gl.NotFoundError) as error:
         if _NOT_PLAIN.search(str(error)):
             return f"the refusal is not plain: {error}"
         return "refused" if _state(session) == before else "the refusal changed the model"
