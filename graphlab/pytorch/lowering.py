@@ -49,6 +49,8 @@ class Lowering:
         self, graph: Graph, *, spell_floats: bool = False, open_state: bool = False, fallback: bool = False
     ) -> None:
         self.graph, self.spell_floats, self.fallback = graph, spell_floats, fallback
+        # Only the exports spell floats, and a file cannot fall back on OpenVINO.
+        self._advises_fallback = not (fallback or spell_floats)
         self.program = Program()
         self.storage = Storage(graph, self.program)
         self.values: dict[Ref, Value] = {}
@@ -67,7 +69,7 @@ class Lowering:
         program.output_names = [output_name(graph, name) for name in graph.results]
         self._fill(graph.model, list(range(len(graph.results))))
         if self._problems:
-            raise ExportError(_refusal(self._problems, self.fallback))
+            raise ExportError(_refusal(self._problems, advise=self._advises_fallback))
         return program
 
     def body(self, model: ov.Model, name: str, results: list[int]) -> Code:
@@ -87,6 +89,11 @@ class Lowering:
             code = self.program.mark("v", name and verbatim(name))
             routine.inputs.append(code)
             element = type_name(parameter.get_element_type())
+            if top and element == "dynamic":
+                raise ExportError(
+                    f"Cannot convert to PyTorch: the input {name!r} has no known type. If the model is a "
+                    "script module, open it with an example_input that has a tensor for each argument."
+                )
             if element not in HELD and element != "dynamic":
                 self._problems[f"an input of type {element}"].append(entry.name)
             elif top and element in DECLARED:
@@ -287,8 +294,8 @@ def _hint(entry: Entry) -> str | None:
     return {"Cos": "cos", "Sin": "sin", "Range": "positions"}.get(entry.type)
 
 
-def _refusal(problems: dict[str, list[str]], fallback: bool) -> str:
+def _refusal(problems: dict[str, list[str]], *, advise: bool) -> str:
     lines = [f"{problem} at {listed(names)}" for problem, names in problems.items()]
-    advice = "" if fallback else ", or let OpenVINO run them, without gradients, with to_torch(fallback=True)"
+    advice = ", or let OpenVINO run them, without gradients, with to_torch(fallback=True)" if advise else ""
     missing = "; ".join(lines)
     return f"Cannot convert to PyTorch, which has no form for {missing}. Cut or replace these nodes{advice}."

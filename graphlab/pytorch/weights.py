@@ -47,13 +47,22 @@ def _state(module: Any) -> Mapping[str, Tensor]:
     while isinstance(module, _WRAPPERS) or hasattr(module, "_orig_mod"):
         module = module.module if isinstance(module, _WRAPPERS) else module._orig_mod
     state = module.state_dict() if isinstance(module, nn.Module) else module
-    if not isinstance(state, Mapping) or not all(isinstance(value, Tensor) for value in state.values()):
+    if not isinstance(state, Mapping):
         raise Refusal(
             f"that takes a module from to_torch(), or its state dict, and not this {type(module).__name__}"
         )
+    state = {name: _tensor(name, value) for name, value in state.items()}
     if any(tensor.is_meta for tensor in state.values()):
         raise Refusal("the module is on the meta device, where tensors have no values")
     return state
+
+
+def _tensor(name: str, value: Any) -> Tensor:
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        return torch.from_numpy(np.array(value, order="C"))
+    if not isinstance(value, Tensor):
+        raise Refusal(f"{name!r} must be a tensor or an array of numbers, and is a {type(value).__name__}")
+    return value
 
 
 def _expected(graph: Graph) -> list[tuple[Stored, list[str]]]:
@@ -91,6 +100,9 @@ def _changed(stored: Stored, names: list[str], state: Mapping[str, Tensor]) -> n
         if not _same(state[name].detach().cpu(), tensor):
             raise Refusal(f"{names[0]!r} and {name!r} are one weight in the model, but differ in the module")
     present = stored.tensor()
+    if not stored.trains and tensor.is_floating_point() and tensor.isinf().any():
+        # A huge constant stays infinite in a module that has been through half precision.
+        tensor = torch.where(tensor.isinf() & (tensor == present.half()), present, tensor.to(present.dtype))
     if _same(tensor, present.to(tensor.dtype)) or _same(tensor.to(present.dtype), present):
         return None
     return tensor.to(present.dtype, copy=True).numpy()

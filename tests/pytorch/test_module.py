@@ -225,6 +225,12 @@ def test_operators_without_a_form_are_all_listed_at_once():
     assert "PSROIPooling (opset1) at 'sensitive'" in str(caught.value)
 
 
+@pytest.mark.parametrize("name", ["model.py", "model.onnx"])
+def test_an_export_does_not_advise_the_fallback(tmp_path, name):
+    with pytest.raises(gl.ExportError, match=r"Cut or replace these nodes\.$"):
+        with_rare_operators().export(tmp_path / name)
+
+
 def test_with_fallback_they_run_in_openvino_and_the_rest_trains(judge):
     s, x = with_rare_operators(), np.random.default_rng(0).normal(size=(1, 4, 4, 4)).astype("f")
     module = pickle.loads(pickle.dumps(s.to_torch(fallback=True)))
