@@ -6,25 +6,34 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import openvino as ov
 import torch
 from openvino.preprocess import PrePostProcessor
 
-from graphlab.errors import EditError, LoadError, plain_reason
+from graphlab.edits.refusal import listed
+from graphlab.errors import EditError, LoadError, plain_reason, warn
 from graphlab.graph.dtypes import Shape, shape_of, spell_output, type_name
+from graphlab.pytorch.calling import Call, UntraceableError
 from graphlab.pytorch.elements import HELD
-from graphlab.pytorch.preserving import convert_with_all_weights
+from graphlab.pytorch.frontend import translate
+from graphlab.pytorch.probing import Axis, Findings, probe
 
 # Sizes to trace with, in turn, for dynamic axes after the first. Tracing would take a 1 for broadcasting.
 TRIAL_SIZES = (32, 3, 224)
+_SLIDING = frozenset({"Convolution", "GroupConvolution", "STFT", "RDFT"})
+_HOLDS_VALUES = (
+    "it turns the values of a tensor into Python values, as `.item()` or `if x.sum() > 0` does, and a trace "
+    "keeps those of one input. Compute with tensors instead, and choose with `torch.where`"
+)
+_HOLDS_SIZE = "as it does with `len(x)`, `int(x.shape[0])` or a loop over a tensor. Use `x.shape[0]` as it is"
 
 
 def from_torch(module: torch.nn.Module, example_input: Any) -> ov.Model:
     """Trace `module` in eval mode on a tensor or array, or on a tuple, list or dict of them.
 
-    The batch axis stays dynamic, and so do the lengths of sequences. Picture sizes and feature counts are
-    the example's, so that the model has shapes to show and can run on made-up values.
+    The batch axis and the lengths of sequences stay dynamic where the model is right at another size.
+    Picture sizes and feature counts are the example's, so that the model has shapes to show and can run on
+    made-up values.
     """
     name = type(module).__name__
     if example_input is None and not isinstance(module, torch.jit.ScriptModule):
@@ -32,17 +41,29 @@ def from_torch(module: torch.nn.Module, example_input: Any) -> ov.Model:
             f"Cannot open the PyTorch module {name} without an input to trace it on. "
             "Pass one, as in gl.load(module, example_input=torch.zeros(1, 3, 224, 224))."
         )
-    example = _as_tensors(example_input)
     try:
-        model = _trace(module, example)
-    except _Untraceable as error:
+        with _evaluating(module) as complaints:
+            call = Call(module, example_input)
+            model = _trace(call)
+            _fix(model, call, _feature_axes(model, call))
+            found = probe(model, call, values=_took_values(complaints))
+            _fix(model, call, found.held_axes + found.rigid_axes)
+    except UntraceableError as error:
         raise LoadError(f"Cannot open the PyTorch module {name}: {error}.") from error.__cause__
-    tensors = _in_order(model, example)
-    if len(tensors) == len(model.inputs):
-        for parameter, tensor in zip(model.get_parameters(), tensors, strict=True):
-            if isinstance(tensor, torch.Tensor):
-                _narrow(parameter, tensor)
-        model.validate_nodes_and_infer_types()
+    if found.holds_values:
+        warn(f"The model is wrong for other inputs than the example of {name}: {_HOLDS_VALUES}.")
+    elif found.held_axes:
+        warn(
+            f"The model is right only at the example's size of {_spell(found.held_axes, call)}, which is "
+            f"therefore fixed. The trace of {name} keeps that size, {_HOLDS_SIZE}."
+        )
+    # A `forward` with `**kwargs` takes any key, so a mistyped one shows only by having no effect.
+    read = {name for port in model.inputs if port.get_target_inputs() for name in port.get_names()}
+    if isinstance(example_input, Mapping) and (
+        unread := [key for key in call.inputs if key in example_input and key not in read]
+    ):
+        warn(f"No output of {name} depends on {listed(unread)} in example_input. Check the spelling.")
+    _warn_of_the_rest(found, call)
     return model
 
 
@@ -65,9 +86,23 @@ def convert_block(module: torch.nn.Module, inputs: Sequence[ov.Output]) -> ov.Mo
             for shape, kind in zip(shapes, kinds, strict=True)
         )
         try:
-            return _fitted(_trace(module, example), inputs)
-        except _Untraceable as error:
+            with _evaluating(module) as complaints:
+                call = Call(module, example)
+                model = _trace(call)
+                _give_shapes(model, inputs)
+                found = probe(model, call, values=_took_values(complaints))
+        except UntraceableError as error:
             failures.append(error)
+            continue
+        if found.holds_values:
+            raise EditError(f"{refusal}: {_HOLDS_VALUES}.")
+        if found.held_axes:
+            raise EditError(
+                f"{refusal}: its trace keeps one size for {_spell(found.held_axes, call)}, {_HOLDS_SIZE}, "
+                "or fix the size with `reshape` first."
+            )
+        _warn_of_the_rest(found, call)
+        return _with_types(model, inputs)
     raise EditError(f"{refusal}: {failures[0]}.") from failures[0].__cause__
 
 
@@ -77,118 +112,110 @@ def _sample(shape: Shape, size: int) -> torch.Tensor:
     return torch.rand(sizes, generator=torch.Generator().manual_seed(0))
 
 
-class _Untraceable(Exception):
-    """Why a module cannot be converted, in words that follow a colon."""
-
-
-def _trace(module: torch.nn.Module, example: Any) -> ov.Model:
-    with _evaluating(module), torch.no_grad(), warnings.catch_warnings():
-        # The tracer warns of every Python condition on a shape, and of its own deprecation.
-        warnings.simplefilter("ignore")
-        try:
-            model = convert_with_all_weights(
-                module,
-                lambda: ov.convert_model(module, example_input=example, share_weights=False),
-                lambda model: _is_faithful(model, module, example),
-            )
-        except Exception as error:
-            raise _diagnosis(module, example, error) from error
-    if not model.outputs:
-        raise _Untraceable("it returns no tensor")
-    model.set_friendly_name(type(module).__name__)
-    return model
-
-
-def _call(module: torch.nn.Module, example: Any) -> Any:
-    if isinstance(example, dict):
-        return module(**example)
-    return module(*example) if isinstance(example, tuple | list) else module(example)
-
-
-def _is_faithful(model: ov.Model, module: torch.nn.Module, example: Any) -> bool:
-    try:
-        arrays = [tensor.cpu().numpy() for tensor in _in_order(model, example)]
-        found = ov.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(arrays).to_tuple()
-        expected = [y.cpu().numpy() for y in _leaves(_call(module, example))]
-        return all(
-            np.allclose(got, wanted, 1e-3, 1e-4 * np.abs(wanted).max(initial=0), equal_nan=True)
-            for got, wanted in zip(found, expected, strict=True)
-        )
-    except (RuntimeError, TypeError, ValueError, AttributeError):
-        return False
-
-
-def _diagnosis(module: torch.nn.Module, example: Any, error: Exception) -> _Untraceable:
-    try:
-        if example is not None:
-            _call(module, example)
-    except Exception as own:
-        return _Untraceable(f"it fails on that input, with {type(own).__name__}: {plain_reason(own)}")
-    _, found, rest = str(error).partition("No conversion rule found for operations:")
-    if found:
-        return _Untraceable(f"OpenVINO has no conversion for {rest.splitlines()[0].strip()}")
-    return _Untraceable(f"OpenVINO cannot convert it ({plain_reason(error)[:400]})")
-
-
 @contextmanager
-def _evaluating(module: torch.nn.Module) -> Iterator[None]:
-    modes = [(part, part.training) for part in module.modules()]
-    module.eval()
+def _evaluating(module: torch.nn.Module) -> Iterator[list[warnings.WarningMessage]]:
+    """Collects the warnings, since the tracer gives one for every Python condition on a shape."""
+    # A frozen script module has no mode.
+    modes = [(part, part.training) for part in module.modules() if hasattr(part, "training")]
     try:
-        yield
+        with torch.no_grad(), warnings.catch_warnings(record=True) as complaints:
+            warnings.simplefilter("always")
+            for part, _ in modes[:1]:
+                part.eval()
+            yield complaints
     finally:
         for part, training in modes:
             part.training = training
 
 
-def _as_tensors(example: Any) -> Any:
-    if isinstance(example, Mapping):
-        return {name: _as_tensors(value) for name, value in example.items()}
-    if isinstance(example, tuple | list):
-        return type(example)(map(_as_tensors, example)) if type(example) in (tuple, list) else example
-    return torch.from_numpy(example.copy()) if isinstance(example, np.ndarray) else example
+def _took_values(complaints: list[warnings.WarningMessage]) -> bool:
+    return any(issubclass(each.category, torch.jit.TracerWarning) for each in complaints)
 
 
-def _in_order(model: ov.Model, example: Any) -> list[Any]:
-    """The example's tensors in the order of the model's inputs."""
-    if isinstance(example, dict):
-        return [
-            next((example[name] for name in x.get_names() if name in example), None) for x in model.inputs
-        ]
-    return _leaves(example)
-
-
-def _leaves(example: Any) -> list[Any]:
-    if isinstance(example, dict):
-        return _leaves(list(example.values()))
-    if isinstance(example, tuple | list):
-        return [leaf for part in example for leaf in _leaves(part)]
-    return [] if example is None else [example]
-
-
-def _narrow(parameter: ov.Node, tensor: torch.Tensor) -> None:
-    shape = parameter.get_partial_shape()
-    if shape.rank.is_dynamic or len(shape) != tensor.ndim or tensor.ndim < 2:
-        return
-    if tensor.ndim > 3:
-        fixed = range(1, tensor.ndim)
-    elif tensor.is_floating_point() and all(axis.is_dynamic for axis in shape):
-        fixed = range(tensor.ndim - 1, tensor.ndim)
-    else:
-        return
-    sizes = [ov.Dimension(tensor.shape[axis]) if axis in fixed else own for axis, own in enumerate(shape)]
-    parameter.set_partial_shape(ov.PartialShape(sizes))
-
-
-def _fitted(model: ov.Model, inputs: Sequence[ov.Output]) -> ov.Model:
-    if len(model.inputs) != len(inputs):
-        raise _Untraceable(f"it reads {len(model.inputs)} of these {len(inputs)} tensors")
+def _trace(call: Call) -> ov.Model:
     try:
-        for parameter, given in zip(model.get_parameters(), inputs, strict=True):
-            parameter.set_partial_shape(given.get_partial_shape())
+        model = translate(call)
+    except Exception as error:
+        raise _diagnosis(call, error) from error
+    if not model.outputs:
+        raise UntraceableError("it returns no tensor")
+    model.set_friendly_name(type(call.module).__name__)
+    return model
+
+
+def _diagnosis(call: Call, error: Exception) -> UntraceableError:
+    try:
+        if call.inputs and not call.outputs(list(call.inputs.values())):
+            only = f", only {', '.join(call.left_out)}" if call.left_out else ""
+            return UntraceableError(
+                f"it returns no tensor{only}. Return a tensor, or a tuple or dict of them"
+            )
+    except Exception as own:
+        return UntraceableError(f"it fails on that input, with {type(own).__name__}: {plain_reason(own)}")
+    _, found, rest = str(error).partition("No conversion rule found for operations:")
+    if found:
+        return UntraceableError(f"OpenVINO has no conversion for {rest.splitlines()[0].strip()}")
+    return UntraceableError(f"OpenVINO cannot convert it ({plain_reason(error)[:400]})")
+
+
+def _warn_of_the_rest(found: Findings, call: Call) -> None:
+    name = type(call.module).__name__
+    if found.differs:
+        warn(
+            f"The model does not give the numbers of {name} on the input that it was traced with. Unless "
+            "the module draws random numbers or keeps a state, OpenVINO has converted it wrongly."
+        )
+    if call.left_out:
+        warn(f"The model leaves out what {name} returns beside tensors: {', '.join(call.left_out)}.")
+
+
+def _spell(axes: list[Axis], call: Call) -> str:
+    names = list(call.inputs)
+    return " and ".join(f"axis {axis} of {names[number]!r}" for number, axis in axes)
+
+
+def _feature_axes(model: ov.Model, call: Call) -> list[Axis]:
+    """The axes that look like the sizes of a picture or a count of features."""
+    if not call.fits(model):
+        return []
+    slides = any(op.get_type_name() in _SLIDING for op in model.get_ops())
+    axes: list[Axis] = []
+    for number, (port, tensor) in enumerate(zip(model.inputs, call.inputs.values(), strict=True)):
+        is_open = all(axis.is_dynamic for axis in port.get_partial_shape())
+        is_waveform = tensor.ndim == 2 and slides
+        if tensor.ndim > 3:
+            axes += [(number, axis) for axis in range(1, tensor.ndim)]
+        elif tensor.ndim > 1 and tensor.is_floating_point() and is_open and not is_waveform:
+            axes.append((number, tensor.ndim - 1))
+    return axes
+
+
+def _fix(model: ov.Model, call: Call, axes: list[Axis]) -> None:
+    """Gives these axes the example's lengths."""
+    parameters, tensors = model.get_parameters(), list(call.inputs.values())
+    for number, axis in axes:
+        lengths = list(parameters[number].get_partial_shape())
+        lengths[axis] = ov.Dimension(tensors[number].shape[axis])
+        parameters[number].set_partial_shape(ov.PartialShape(lengths))
+    _validate(model)
+
+
+def _give_shapes(model: ov.Model, inputs: Sequence[ov.Output]) -> None:
+    if len(model.inputs) != len(inputs):
+        raise UntraceableError(f"it reads {len(model.inputs)} of these {len(inputs)} tensors")
+    for parameter, given in zip(model.get_parameters(), inputs, strict=True):
+        parameter.set_partial_shape(given.get_partial_shape())
+    _validate(model)
+
+
+def _validate(model: ov.Model) -> None:
+    try:
         model.validate_nodes_and_infer_types()
     except RuntimeError as error:
-        raise _Untraceable(plain_reason(error)) from error
+        raise UntraceableError(plain_reason(error)) from error
+
+
+def _with_types(model: ov.Model, inputs: Sequence[ov.Output]) -> ov.Model:
     wanted = [given.get_element_type() for given in inputs]
     if wanted == [own.get_element_type() for own in model.inputs]:
         return model

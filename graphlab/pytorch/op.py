@@ -151,9 +151,9 @@ class Op:
             return None
         if value.items is not None:
             return literal(value.items[0])
-        return (
-            literal(value.known.item()) if value.known is not None and self._lowering.spell_floats else None
-        )
+        if value.known is None or not self._lowering.spell_floats:
+            return None
+        return None if self._lowering.storage.stands_for_infinity(value) else literal(value.known.item())
 
     def number(self, port: int) -> Code:
         value = self.inputs[port]

@@ -1,130 +1,132 @@
-"""Keeps a module's parameters through OpenVINO's converter, which forgets some names and drops some weights.
+"""Keeps a module's parameters through OpenVINO's simplifications, and notes in the model which they are.
 
-The converter removes an addition of zeros and a multiplication by ones. That is just what new biases and
-normalization layers hold, and they are the weights that are about to be trained.
+Left to themselves, the simplifications remove an addition of zeros and a multiplication by ones, which is
+just what new layers hold. They also merge parameters, and copy one for each way in which it is read.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-import numpy as np
 import openvino as ov
-import torch
 from torch import nn
 
 from graphlab.graph.bodies import all_ops
+from graphlab.pytorch.rearranging import RESHAPES
+from graphlab.pytorch.trainable import Role, note_role
 
-_GLIMPSE = 8
-
-
-def convert_with_all_weights(
-    module: nn.Module, convert: Callable[[], ov.Model], is_faithful: Callable[[ov.Model], bool]
-) -> ov.Model:
-    """Converts with telltale numbers in place of the zeros and ones, and then puts those back."""
-    blank = _blank_parameters(module)
-    for _ in range(2):
-        if not blank:
-            break
-        telltales = {name: np.float32(0.3 + (number + 1) / 8191) for number, name in enumerate(blank)}
-        with _filled(blank, telltales):
-            model = convert()
-        uniform = defaultdict(list)
-        for op in _float_constants(model):
-            if op.data.flat[0] == op.data.flat[-1] and op.data.min() == op.data.max():
-                uniform[op.data.flat[0]].append(op)
-        holders = {name: uniform[value] for name, value in telltales.items()}
-        whole = {name: parameter for name, parameter in blank.items() if _hold_all(holders[name], parameter)}
-        if len(whole) == len(blank):
-            for name, constants in holders.items():
-                _refill(constants, name, blank[name])
-            # A telltale may also have been merged into another constant, where it cannot be found.
-            if is_faithful(model):
-                return _named(model, module)
-            break
-        blank = whole
-    return _named(convert(), module)
+Parameters = dict[str, Role]
+"""Whether each parameter is frozen, by the name of its constant."""
 
 
-def _blank_parameters(module: nn.Module) -> dict[str, nn.Parameter]:
-    folded = {
-        id(p) for part in module.modules() if "BatchNorm" in type(part).__name__ for p in part.parameters()
-    }
-    return {
-        name: parameter
-        for name, parameter in module.named_parameters()
-        if parameter.dtype == torch.float32 and parameter.numel() and not parameter.is_meta
-        if id(parameter) not in folded
-        and (first := parameter.flatten()[0]) in (0, 1)
-        and (parameter == first).all()
-    }
+def find_parameters(model: ov.Model, module: nn.Module) -> Parameters:
+    """The parameters that a model holds as it comes from the frontend. Tied ones get one name."""
+    own = {f"self.{name}": tensor for name, tensor in module.named_parameters(remove_duplicate=False)}
+    names: dict[Any, str] = {}
+    found: Parameters = {}
+    for op in _float_constants(model):
+        if (tensor := own.get(op.get_friendly_name())) is not None and tensor.numel():
+            name = names.setdefault(
+                (tensor.data_ptr(), tensor.shape, tensor.stride()), op.get_friendly_name()
+            )
+            op.set_friendly_name(name)
+            found[name] = "parameter" if tensor.requires_grad else "frozen parameter"
+    return found
+
+
+class _StandIn(ov.Op):
+    """A tensor of known type and shape, whose values no transformation can see."""
+
+    def __init__(self, key: str, element: ov.Type, shape: ov.PartialShape) -> None:
+        super().__init__(self)
+        self._facts = key, element, shape
+        self.set_output_size(1)
+        self.validate_and_infer_types()
+
+    def validate_and_infer_types(self) -> None:
+        self.set_output_type(0, *self._facts[1:])
+
+    def clone_with_new_inputs(self, inputs: Any) -> "_StandIn":
+        return _StandIn(*self._facts)
+
+    def visit_attributes(self, visitor: Any) -> bool:
+        visitor.on_attributes({"key": self._facts[0]})
+        return True
+
+    def has_evaluate(self) -> bool:
+        return False
+
+    def evaluate(self, *tensors: Any) -> bool:
+        return False
 
 
 @contextmanager
-def _filled(parameters: dict[str, nn.Parameter], values: dict[str, np.float32]) -> Iterator[None]:
-    own = {name: parameter.data for name, parameter in parameters.items()}
-    try:
-        for name, parameter in parameters.items():
-            parameter.data = torch.full_like(own[name], float(values[name]))
-        yield
-    finally:
-        for name, parameter in parameters.items():
-            parameter.data = own[name]
+def hidden(model: ov.Model, parameters: Parameters) -> Iterator[None]:
+    """Within this, the model has stand-ins in place of the parameters."""
+    constants: dict[str, ov.Node] = {}
+    stand_ins: dict[str, ov.Node] = {}
+    for op in _float_constants(model):
+        if (name := op.get_friendly_name()) in parameters:
+            if name not in constants:
+                constants[name] = op
+                stand_ins[name] = _StandIn(name, op.get_element_type(), op.get_output_partial_shape(0))
+            move_readers(op, stand_ins[name])
+    yield
+    for op in list(all_ops(model)):
+        if isinstance(op, _StandIn):
+            _restore(op, constants[op._facts[0]], op._facts[0])
+    model.validate_nodes_and_infer_types()
 
 
-def _float_constants(model: ov.Model) -> list[ov.Node]:
-    constants = (op for op in all_ops(model) if op.get_type_name() == "Constant")
-    return [op for op in constants if op.get_element_type() == ov.Type.f32 and op.get_byte_size()]
+def _restore(stand_in: ov.Node, constant: ov.Node, name: str) -> None:
+    """A parameter that is read in one shape only, such as the bias of a convolution, is stored in that."""
+    ends = [stand_in]
+    while True:
+        readers = [port.get_node() for end in ends for port in end.output(0).get_target_inputs()]
+        shapes = {str(op.get_output_partial_shape(0)) for op in readers}
+        if len(shapes) != 1 or not all(
+            op.get_type_name() in RESHAPES and op.get_output_partial_shape(0).is_static for op in readers
+        ):
+            break
+        ends = readers
+    shape = _aligned(list(ends[0].get_output_shape(0)), readers)
+    if shape != list(constant.get_output_shape(0)):
+        tensor = ov.Tensor(constant.get_element_type(), constant.get_output_shape(0))
+        constant.get_tensor_view().copy_to(tensor)
+        tensor.shape = ov.Shape(shape)
+        constant = ov.op.Constant(tensor, False)
+    constant.set_friendly_name(name)
+    for end in ends:
+        move_readers(end, constant)
 
 
-def _hold_all(constants: list[ov.Node], parameter: nn.Parameter) -> bool:
-    """Whether the constants are the parts of the parameter, or copies of the whole."""
-    sizes = [op.data.size for op in constants]
-    return sum(sizes) == parameter.numel() or set(sizes) == {parameter.numel()}
+def _aligned(shape: list[int], readers: list[ov.Node]) -> list[int]:
+    """A bias or scale has as many axes as its data, as in any model from OpenVINO's converter."""
+    ranks = [op.get_output_partial_shape(0).rank for op in readers]
+    if len(shape) != 1 or not all(op.get_type_name() in ("Add", "Multiply") for op in readers):
+        return shape
+    return [1] * (min((rank.get_min_length() for rank in ranks), default=1) - 1) + shape
 
 
-def _refill(constants: list[ov.Node], name: str, parameter: nn.Parameter) -> None:
-    value = parameter.flatten()[0].item()
-    fresh = [ov.op.Constant(np.full(old.data.shape, value, np.float32)) for old in constants]
-    for old, new in zip(constants, fresh, strict=True):
-        new.set_friendly_name(old.get_friendly_name())
-        _move_readers(old, new)
-    if constants[0].data.size == parameter.numel():
-        _tie(fresh, name)
+def note_roles(model: ov.Model, parameters: Parameters) -> None:
+    """Notes at each reader of a float constant what that was in the module."""
+    for op in _float_constants(model):
+        ports = list(op.output(0).get_target_inputs())
+        while ports:
+            port = ports.pop()
+            reader = port.get_node()
+            note_role(reader, port.get_index(), parameters.get(op.get_friendly_name(), "constant"))
+            if reader.get_type_name() == "Convert":
+                # A Convert that widens counts as part of the constant.
+                ports += reader.output(0).get_target_inputs()
 
 
-def _tie(copies: list[ov.Node], name: str) -> None:
-    """The converter copies a bias for each call of its layer, and the copies would train apart."""
-    first, *others = copies
-    first.set_friendly_name(f"self.{name}")
-    for copy in others:
-        shape = np.array(copy.data.shape, np.int64)
-        _move_readers(
-            copy, first if copy.data.shape == first.data.shape else ov.opset13.reshape(first, shape, False)
-        )
-
-
-def _move_readers(old: ov.Node, new: ov.Node) -> None:
+def move_readers(old: ov.Node, new: ov.Node) -> None:
     for reader in old.output(0).get_target_inputs():
         reader.replace_source_output(new.output(0))
 
 
-def _named(model: ov.Model, module: nn.Module) -> ov.Model:
-    """Names the constants that hold a parameter after it, where their values leave no doubt."""
-    constants, parameters = defaultdict(list), defaultdict(list)
-    for op in _float_constants(model):
-        constants[_glimpse(op.data)].append(op)
-    for name, parameter in module.named_parameters():
-        if parameter.dtype == torch.float32:
-            values = parameter.detach().cpu().numpy()
-            parameters[_glimpse(values)].append((name, values))
-    for glimpse, ((name, values), *rivals) in parameters.items():
-        if not rivals and values.size and values.min() != values.max():
-            own = [op for op in constants[glimpse] if np.array_equal(op.data.ravel(), values.ravel())]
-            if own and sum(op.get_friendly_name().startswith("self.") for op in own) < 2:
-                _tie(own, name)
-    return model
-
-
-def _glimpse(values: np.ndarray) -> tuple[int, bytes]:
-    return values.size, values.flat[:_GLIMPSE].tobytes()
+def _float_constants(model: ov.Model) -> list[ov.Node]:
+    return [
+        op for op in all_ops(model) if op.get_type_name() == "Constant" and op.get_element_type().is_real()
+    ]

@@ -3,7 +3,7 @@
 from graphlab.graph.dtypes import type_name
 from graphlab.graph.index import Entry, Graph, Ref
 from graphlab.graph.weights import read_value
-from graphlab.pytorch.trainable import weights
+from graphlab.pytorch.trainable import learned
 from graphlab.pytorch.views import View
 
 RESHAPES = frozenset({"Reshape", "Squeeze", "Unsqueeze"})
@@ -22,7 +22,7 @@ def unchanged_port(graph: Graph, entry: Entry) -> int | None:
         return None
     for port in (0, 1):
         other = graph.entries[entry.sources[1 - port][0]]
-        if other.type == "Constant" and other.name not in weights(graph):
+        if other.type == "Constant" and other.name not in learned(graph):
             shape, rank = other.op.get_output_shape(0), entry.op.get_input_partial_shape(port).rank
             is_lone = set(shape) <= {1} and len(shape) <= (rank.get_length() if rank.is_static else 0)
             if is_lone and read_value(other.op) == (entry.type == "Multiply"):

@@ -1,7 +1,11 @@
 """The parameters and buffers of a program: which constants become which, and under what names."""
 
+import math
+
 import numpy as np
 import openvino as ov
+import torch
+from torch import Tensor
 
 from graphlab.errors import ExportError
 from graphlab.graph.dtypes import type_name
@@ -11,18 +15,24 @@ from graphlab.graph.weights import read_value
 from graphlab.pytorch.elements import HELD
 from graphlab.pytorch.naming import chosen_name, identifier, verbatim
 from graphlab.pytorch.program import FLOAT, Code, Layer, Program, Stored, bare
-from graphlab.pytorch.trainable import trainable, weights
+from graphlab.pytorch.trainable import learned, trainable
 from graphlab.pytorch.values import Value
 from graphlab.pytorch.views import View
 
 _BRIEF_LIST = 16
 _LARGEST_EPSILON = 2e-3
+_LOWEST_HALF, _HUGE = -65504.0, 1e9
+
+
+def finite(x: Tensor) -> Tensor:
+    """In half precision a huge constant becomes infinite, and zero times that would be NaN."""
+    return x.clamp(torch.finfo(x.dtype).min, torch.finfo(x.dtype).max)
 
 
 class Storage:
     def __init__(self, graph: Graph, program: Program) -> None:
         self.graph, self.program = graph, program
-        self.weights, self._training = weights(graph), trainable(graph)
+        self.weights, self._training = learned(graph), trainable(graph)
         self._marks: dict[str, Code] = {}
         self._layers: dict[str, Code] = {}
 
@@ -37,6 +47,24 @@ class Storage:
         """The text of a tensor. A few values with no `role` are spelt out; the rest join the state dict."""
         if value.code:
             return value.code
+        text = self._stored(value, output, role, device, usual)
+        if not self.stands_for_infinity(value):
+            return text
+        self.program.functions[finite.__name__] = finite
+        return Code(f"{finite.__name__}({text})")
+
+    def stands_for_infinity(self, value: Value) -> bool:
+        """Whether it is a constant with huge but finite floats, such as masks are made with."""
+        array = value.known
+        if array is None and value.view and value.view.constant not in self.weights:
+            op = self.graph.entries[value.view.constant].op
+            array = read_value(op) if op.get_output_element_type(0).is_real() else None
+        if array is None or array.dtype.kind != "f" or not array.size:
+            return False
+        low, high = float(array.min()), float(array.max())
+        return math.isfinite(low) and math.isfinite(high) and (low < _LOWEST_HALF or high >= _HUGE)
+
+    def _stored(self, value: Value, output: ov.Output, role: str | None, device: str, usual: str) -> Code:
         dtype, known, view = HELD[type_name(output.get_element_type())], value.known, value.view
         brief = known is not None and known.size <= (1 if dtype.is_floating_point else _BRIEF_LIST)
         if known is not None and (view is None or (brief and role is None)):

@@ -1,10 +1,12 @@
-"""Which constants are weights. An IR does not say, so each is judged by what reads it. Needs no torch."""
+"""Which constants are weights: as their PyTorch module said, or else judged by use. Needs no torch."""
 
 import math
 import re
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
+import openvino as ov
 
 from graphlab.graph.bodies import CONTROL_FLOW, bodies
 from graphlab.graph.dtypes import shape_of
@@ -50,6 +52,15 @@ _CARRIERS = frozenset(
 _NAMED_AS_WEIGHT = re.compile(r"\.(weight|bias)$")
 # Attention masks add at least this much. Nothing that was learned comes near it.
 _MASKING = 1e4
+# The `rt_info` key for a port. It is on the reader, since a new value or precision replaces the constant.
+# OpenVINO writes a key of one's own to a file only if it has this prefix.
+_ROLE = "user_data/graphlab_role_of_input_{}"
+Role = Literal["parameter", "frozen parameter", "constant"]
+
+
+def note_role(reader: ov.Node, port: int, role: Role) -> None:
+    """Record what the constant at this port was in its module. The note is saved with the model."""
+    reader.set_rt_info(role, _ROLE.format(port))
 
 
 def trainable(graph: Graph) -> dict[str, int]:
@@ -59,6 +70,16 @@ def trainable(graph: Graph) -> dict[str, int]:
 
 def weights(graph: Graph) -> dict[str, int]:
     """The constants that train unless they are frozen, each with its number of values."""
+
+    def select() -> dict[str, int]:
+        found = learned(graph).items()
+        return {name: count for name, count in found if "frozen parameter" not in _noted_roles(graph, name)}
+
+    return graph.cached("weights that train", select)
+
+
+def learned(graph: Graph) -> dict[str, int]:
+    """The weights, and with them the parameters that required no gradient in their module."""
 
     def judge() -> dict[str, int]:
         found, loose = {}, graph.loose
@@ -74,14 +95,24 @@ def weights(graph: Graph) -> dict[str, int]:
                     found[name] = count
         return found
 
-    return graph.cached("weights that train", judge)
+    return graph.cached("learned constants", judge)
 
 
 def _is_weight(graph: Graph, constant: Entry, count: int) -> bool:
+    if roles := _noted_roles(graph, constant.name):
+        return roles != {"constant"}
     uses = list(_uses(graph, constant.name, count))
     if any(port in _SETTING_PORTS.get(reader.type, ()) for reader, port in uses):
         return False
     return any(_learns_at(graph, constant, count, reader, port) for reader, port in uses)
+
+
+def _noted_roles(graph: Graph, constant: str) -> set[str]:
+    places = (
+        (graph.entries[name].op.get_rt_info(), _ROLE.format(port))
+        for name, port in graph.readers((constant, 0))
+    )
+    return {str(notes[key].value) for notes, key in places if key in notes}
 
 
 def _uses(graph: Graph, name: str, count: int) -> Iterator[tuple[Entry, int]]:

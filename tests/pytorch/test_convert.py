@@ -4,8 +4,23 @@ import torch
 from torch import nn
 
 import graphlab as gl
+from graphlab.errors import GraphlabWarning
 
 IMAGES = gl.example_data(3)[0]
+pytestmark = pytest.mark.filterwarnings("error::graphlab.errors.GraphlabWarning")
+
+
+class Of(nn.Module):
+    """A module of a function and its parts. Plain tensors become buffers."""
+
+    def __init__(self, function, **parts):
+        super().__init__()
+        self.function = function
+        for name, part in parts.items():
+            (self.register_buffer if type(part) is torch.Tensor else self.__setattr__)(name, part)
+
+    def forward(self, x):
+        return self.function(self, x)
 
 
 class Pair(nn.Module):
@@ -43,6 +58,11 @@ def test_freshly_made_weights_survive_though_they_are_all_zeros_or_ones(judge):
     assert len(list(back.parameters())) == 6
 
 
+class Optional(nn.Module):
+    def forward(self, a, b=None, c=None):
+        return a - (0 if b is None else b) + (0 if c is None else 10 * c)
+
+
 class Spectral(nn.Module):
     def forward(self, x):
         return torch.linalg.eigvalsh(x)
@@ -53,6 +73,8 @@ class Spectral(nn.Module):
     [
         (nn.Linear(4, 2), None, "example_input="),
         (nn.Linear(4, 2), torch.zeros(1, 5), "fails on that input.*cannot be multiplied"),
+        (Optional(), {"a": torch.ones(1), "bb": torch.ones(1)}, r"forward\(a, b, c\).*no argument 'bb'"),
+        (Of(lambda _, x: object()), torch.ones(1), "returns no tensor, only 'output'"),
         (Spectral(), torch.eye(3), "no conversion for aten::linalg_eigvalsh"),
     ],
 )
@@ -83,3 +105,214 @@ def test_a_module_that_does_not_fit_is_refused():
     with pytest.raises(gl.EditError, match=r"Conv2d on f32 \[\?, 16, 32, 32\].*channels"):
         s.replace("relu1", nn.Conv2d(5, 16, 1))
     assert not s.history
+
+
+# Inputs and outputs
+
+
+def test_inputs_are_named_after_their_arguments_past_a_none():
+    x = torch.ones(1, 2)
+    s = gl.load(Optional(), example_input=(x, None, x))
+    assert [each.name for each in s.inputs] == ["a", "c"]
+    assert s.to_torch()(x, 2 * x).tolist() == [[21, 21]]
+
+
+def test_a_key_that_the_module_swallows_is_pointed_out():
+    class Lenient(nn.Module):
+        def forward(self, x, **rest):
+            return x + 1
+
+    with pytest.warns(GraphlabWarning, match="depends on 'msak'"):
+        gl.load(Lenient(), example_input={"x": torch.ones(1), "msak": torch.ones(1)})
+
+
+def test_outputs_keep_their_keys_and_leave_out_what_is_no_tensor():
+    module = Of(lambda _, x: {"u": x + 1, "cache": object(), "loss": None, "v": x * 2 + 0, "w": (-x,)})
+    with pytest.warns(GraphlabWarning, match="leaves out.*'cache'"):
+        s = gl.load(module, example_input=torch.randn(1, 4))
+    assert [each.name for each in s.outputs] == ["u", "v", "w_0"]
+
+
+def test_a_module_that_works_in_place_leaves_the_example_alone():
+    x = torch.ones(1, 2)
+    gl.load(Of(lambda _, x: x.mul_(2)), example_input=x)
+    assert x.tolist() == [[1, 1]]
+
+
+class Skip(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layer = nn.Linear(4, 4)
+
+    def forward(this, x):
+        return this.layer(x) * 2 + x
+
+
+def test_a_script_module_takes_its_type_from_the_example(judge):
+    module, x = Skip(), torch.randn(2, 4)
+    s = gl.load(torch.jit.script(module), example_input=x)
+    assert (s.inputs[0].dtype, s.inputs[0].shape) == (np.float32, (None, 4))
+    judge.agree(s, module, x.numpy())
+    assert len(list(s.to_torch().parameters())) == 2
+    with pytest.raises(gl.ExportError, match=r"no known type.*example_input"):
+        gl.load(torch.jit.script(module)).to_torch()
+
+
+def test_the_weights_of_a_frozen_script_module_are_judged_by_their_use():
+    s = gl.load(torch.jit.freeze(torch.jit.script(Skip().eval())), example_input=torch.randn(2, 4))
+    assert len(list(s.to_torch().parameters())) == 2
+
+
+def test_the_length_of_a_waveform_stays_dynamic():
+    module = Of(lambda m, x: m.conv(x[:, None]), conv=nn.Conv1d(1, 4, 3))
+    assert gl.load(module, example_input=torch.randn(1, 40)).inputs[0].shape == (None, None)
+
+
+def test_the_only_length_that_a_module_takes_is_fixed():
+    module = Of(lambda m, x: m.conv(x) + m.places, conv=nn.Conv1d(2, 4, 1), places=torch.randn(4, 30))
+    assert gl.load(module, example_input=torch.randn(1, 2, 30)).inputs[0].shape == (None, 2, 30)
+
+
+# What a trace keeps
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda _, x: x.view(len(x), -1).softmax(-1).view(x.shape),
+        lambda _, x: x / int(x.shape[0]),
+        lambda _, x: torch.stack([x[row] + 1 for row in range(x.shape[0])]),
+    ],
+    ids=["len", "int", "range"],
+)
+def test_a_size_that_the_trace_keeps_is_not_shown_as_dynamic(function):
+    with pytest.warns(GraphlabWarning, match="axis 0 of 'x', which is therefore fixed"):
+        assert gl.load(Of(function), example_input=torch.zeros(1, 3, 4, 4)).inputs[0].shape == (1, 3, 4, 4)
+    s = gl.example()
+    with pytest.raises(gl.EditError, match="keeps one size for axis 0"):
+        s.insert("pool1", Of(function))
+    with pytest.warns(GraphlabWarning, match="changed the output"):
+        s.reshape([3, 3, 32, 32])
+    s.insert("pool1", Of(function))
+
+
+@pytest.mark.parametrize(
+    "function", [lambda _, x: x - x.max().item(), lambda _, x: x if x.sum() >= 0 else -x], ids=["item", "if"]
+)
+def test_values_that_the_trace_keeps_are_reported(function):
+    with pytest.warns(GraphlabWarning, match="wrong for other inputs"):
+        gl.load(Of(function), example_input=torch.zeros(1, 4))
+    with pytest.raises(gl.EditError, match="into Python values"):
+        gl.example().insert("pool1", Of(function))
+
+
+def test_a_harmless_condition_on_a_shape_passes():
+    module = Of(lambda _, x: x + 1 if x.shape[1] == 4 else x)
+    assert gl.load(module, example_input=torch.zeros(1, 4)).inputs[0].shape == (None, 4)
+
+
+# Parameters
+
+
+def zeros(*shape):
+    return nn.Parameter(torch.zeros(shape))
+
+
+def sizes(module):
+    return sorted(parameter.numel() for parameter in module.parameters() if parameter.requires_grad)
+
+
+BLOCKS = {
+    "a new slope": nn.PReLU,
+    "a norm over three axes": lambda: nn.LayerNorm([16, 16, 16]),
+    "a new batch norm": lambda: nn.BatchNorm2d(16),
+    "a closed gate": lambda: Of(lambda m, x: x + m.gate * x.tanh(), gate=zeros(16, 1, 1)),
+    "a lone number": lambda: Of(lambda m, x: x * m.scale, scale=nn.Parameter(torch.tensor(1.0))),
+    "a zero token": lambda: Of(
+        lambda m, x: torch.cat([m.token.expand(x.shape[0], -1, -1, -1), x[:, 1:]], 1),
+        token=zeros(1, 1, 16, 16),
+    ),
+    "a table of zero biases": lambda: Of(
+        lambda m, x: x + m.table[m.index], table=zeros(7), index=torch.arange(256).view(16, 16) % 7
+    ),
+    "a buffer": lambda: Of(lambda m, x: x + m.table, table=torch.randn(16, 16)),
+    "a frozen layer": lambda: nn.Conv2d(16, 16, 1).requires_grad_(False),
+    "zeros like a parameter": lambda: Of(
+        lambda m, x: x * m.p + (torch.zeros_like(m.p) + x).cos(), p=zeros(16)
+    ),
+    "a transposed tie": lambda: Of(
+        lambda m, x: nn.functional.linear(m.inner(x).tanh(), m.inner.weight.t()), inner=nn.Linear(16, 3)
+    ),
+    "half precision": lambda: nn.Sequential(nn.PReLU(), nn.LayerNorm(16)).half(),
+}
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_what_trains_is_what_the_module_says(name):
+    block, s = BLOCKS[name](), gl.example()
+    before = sizes(s.to_torch())
+    s.insert("pool1", block)
+    assert sizes(s.to_torch()) == sorted(before + sizes(block))
+
+
+def test_what_the_module_says_outlasts_training_and_files(tmp_path):
+    module = nn.Sequential(nn.Linear(4, 4).requires_grad_(False), nn.PReLU(), nn.LayerNorm([2, 4]))
+    s = gl.load(module, example_input=torch.randn(3, 2, 4))
+    assert list(s.to_torch().state_dict())[:3] == ["0.weight", "0.bias", "1.weight"]
+    s.load_weights({name: value.numpy() * 2 for name, value in s.to_torch().state_dict().items()})
+    s.save(tmp_path / "saved.graphlab")
+    s.export(tmp_path / "half.xml", precision="fp16")
+    for each in (s, gl.load(tmp_path / "saved.graphlab"), gl.load(tmp_path / "half.xml")):
+        assert sizes(each.to_torch()) == sizes(module)
+        assert each.to_torch().state_dict()["1.weight"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("layer", "norm", "shape"),
+    [
+        (nn.Conv2d(4, 4, 3, bias=False), nn.BatchNorm2d(4), (2, 4, 5, 5)),
+        (nn.Conv2d(4, 4, 3, groups=2), nn.BatchNorm2d(4), (2, 4, 5, 5)),
+        (nn.ConvTranspose2d(4, 4, 3), nn.BatchNorm2d(4), (2, 4, 5, 5)),
+        (nn.Linear(4, 4), nn.BatchNorm1d(4), (2, 4)),
+    ],
+)
+def test_a_batch_norm_joins_the_layer_before_it_under_that_name(judge, layer, norm, shape):
+    module, x = nn.Sequential(layer, norm, nn.ReLU()).eval(), torch.randn(shape)
+    assert list(dict(gl.load(module, example_input=x).to_torch().named_parameters())) == [
+        "0.weight",
+        "0.bias",
+    ]
+    for tensor in (norm.weight, norm.bias, norm.running_mean, norm.running_var):
+        nn.init.uniform_(tensor, 0.5, 2)
+    judge.agree(gl.load(module, example_input=x), module, x.numpy())
+
+
+def test_a_bias_has_as_many_axes_as_its_data():
+    assert gl.load(nn.Linear(4, 2), example_input=torch.zeros(1, 4))["self.bias"].outputs[0].shape == (1, 2)
+
+
+def test_a_layer_and_its_batch_norm_stay_tied_over_two_calls():
+    module = Of(lambda m, x: m.block(m.block(x)), block=nn.Sequential(nn.Conv2d(2, 2, 1), nn.BatchNorm2d(2)))
+    assert sizes(gl.load(module, example_input=torch.randn(1, 2, 3, 3)).to_torch()) == sizes(module)
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+def test_a_mask_of_the_lowest_float_works_in_half_precision(exported, dtype):
+    module, mask = (
+        Of(lambda _, x: ((1 - x) * torch.finfo(x.dtype).min).softmax(-1)),
+        torch.tensor([[1.0, 1, 0]]),
+    )
+    s = gl.load(module, example_input=mask)
+    for half in (s.to_torch().to(dtype), exported(s).load().to(dtype)):
+        assert half(mask.to(dtype)).tolist() == [[0.5, 0.5, 0]]
+    s.load_weights(s.to_torch().to(dtype).float())
+    assert s.to_torch()(mask).tolist() == [[0.5, 0.5, 0]]
+
+
+def test_an_inserted_module_trains_the_same_in_a_saved_session(tmp_path):
+    s = gl.example()
+    s.insert("pool1", nn.Sequential(nn.PReLU(), nn.Conv2d(16, 16, 1).requires_grad_(False)))
+    s.save(tmp_path / "saved.graphlab")
+    assert sizes(gl.load(tmp_path / "saved.graphlab").to_torch()) == sorted(
+        [1, *sizes(gl.example().to_torch())]
+    )
