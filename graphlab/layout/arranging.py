@@ -73,6 +73,10 @@ class Arrangement:
         self.wires = {strand: self._stitch(strand, path) for strand, path in hops.items() if path}
         """The points of each wired edge, as x, y, x, y, ..."""
 
+    def stub_labels(self) -> dict[Ref, str]:
+        """Without those that stand only for a tensor's size."""
+        return {ref: label for ref, label in self._labels.items() if ref in self._read}
+
     def _only_measures(self, strand: Strand) -> bool:
         return all(self.cards.graph.entries[link.target].type == "ShapeOf" for link in strand.links)
 
@@ -115,7 +119,7 @@ class Arrangement:
             spot.spare = {ref: card.w - 12 * (len(spare) - number) for number, ref in enumerate(spare)}
         spot.stubs_in, spot.stubs_out = _few(spot.stubs_in), _few(spot.stubs_out)
         spot.w = max(card.w, 10 * max(len(spot.ins), len(spot.outs)) + 2 * PAD)
-        spot.h = card.h
+        spot.h = max(card.h, STUB * max(len(spot.stubs_in), len(spot.stubs_out)) + 2)
         ins = sorted(spot.ins, key=lambda key: -1 if key[1] is None else key[1])
         spot.ins = dict(zip(ins, _spread(len(ins), spot.w, 28), strict=True))
         spot.outs = dict(zip(spot.outs, _spread(len(spot.outs), spot.w, 72), strict=True))
@@ -131,8 +135,7 @@ class Arrangement:
         if spot.outs:
             ref, x = next(reversed(spot.outs.items()))
             right = max(right, x + width(self.cards.shape(ref)) - spot.w)
-        h = max(spot.h, STUB * max(len(spot.stubs_in), len(spot.stubs_out)))
-        return Item("quiet" if child in self.cards.flow.quiet else "box", spot.w, h, left, right)
+        return Item("quiet" if child in self.cards.flow.quiet else "box", spot.w, spot.h, left, right)
 
     def _lay_out(self, frame: Group) -> None:
         inside, children, spots = self._insides[frame], self.sight.children[frame], self.spots

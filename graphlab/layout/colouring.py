@@ -17,7 +17,8 @@ Overlay = dict[str, Any]
 RAMP = ["#f3e79b", "#fac484", "#f8976b", "#ea6468", "#ce3f7e", "#9c2f96"]
 NO_VALUE = "#9aa3ad"
 FUSED = "#56b4e9"
-CHANGES = {"added": "#009e73", "changed": "#e69f00"}
+CHANGES = {"added": "#009e73", "changed": "#9b5de5"}
+"""Orange is taken: it rings the last edit."""
 
 
 def _members(drawing: Drawing) -> dict[Shown, list[str]]:
@@ -33,7 +34,10 @@ def _scaled(
     overlay: Overlay = {"title": title, "items": {}, "swatches": []}
     high = max(sizes, default=1)
     low = max(min(sizes, default=1), high / 1e4)
-    if sizes:
+    if sizes and spell(low) == spell(high):
+        low = high
+        overlay["swatches"].append((spell(high), RAMP[-1]))
+    elif sizes:
         overlay["ramp"] = {"colours": RAMP, "low": spell(low), "high": spell(high)}
     for item, value in values.items():
         if value == 0:
@@ -78,7 +82,7 @@ def by_time(drawing: Drawing, seconds: Mapping[str, float] | None, fused: Collec
     overlay = _scaled("Time", values, drawing, _spell_time)
     merged = [item for item in members if item in fused and not values[item]]
     overlay["items"].update({id_of(item): (FUSED, "fused") for item in merged})
-    overlay["swatches"] = [("Fused into another node", FUSED)] if merged else []
+    overlay["swatches"] += [("Fused into another node", FUSED)] if merged else []
     return overlay
 
 
@@ -88,7 +92,7 @@ def by_error(drawing: Drawing, errors: Mapping[str, float] | None) -> Overlay:
     sizes = {name: math.inf if math.isnan(error) else error for name, error in errors.items()}
     values = {item: max(sizes.get(name, 0) for name in names) for item, names in _members(drawing).items()}
     overlay = _scaled("Largest error", values, drawing, lambda error: f"{error:.2g}")
-    overlay["swatches"] = [("None, or not compared", NO_VALUE)]
+    overlay["swatches"] += [("None, or not compared", NO_VALUE)]
     return overlay
 
 

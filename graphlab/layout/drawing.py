@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from graphlab.graph.index import Graph
+from graphlab.graph.index import Graph, Ref
 from graphlab.layout.arranging import Arrangement
 from graphlab.layout.cards import Cards
 from graphlab.layout.flow import Flow
@@ -28,6 +28,7 @@ class Drawing:
         self._known = set(self.outline.groups)
         self.wires: list[Strand] = []
         """The edges of the last scene, in its order."""
+        self.stub_labels: dict[Ref, str] = {}
 
     def update(self, normalizations: "Sequence[Normalization]") -> None:
         """Follow an edit. A new group is unfolded if that keeps in sight what was."""
@@ -49,7 +50,7 @@ class Drawing:
     def scene(self) -> Scene:
         self.sight = Sight(self.outline, self.opened, self.hiding)
         arrangement = Arrangement(self.sight, self.cards, self.hiding)
-        self.wires = list(arrangement.wires)
+        self.wires, self.stub_labels = list(arrangement.wires), arrangement.stub_labels()
         return write_scene(arrangement, self.hiding)
 
     def toggle(self, key: str) -> None:

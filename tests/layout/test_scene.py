@@ -8,7 +8,8 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from graphlab.layout import rows
+from graphlab.layout import colouring, rows
+from graphlab.layout.arranging import STUB
 from graphlab.layout.drawing import Drawing
 from graphlab.layout.piece import lay_out
 from tests.layout.samples import (
@@ -173,3 +174,21 @@ def test_a_name_with_thousands_of_scopes_meets_no_recursion_limit():
     drawing = drawing_of(chain(["a/" * (30 * number) + "x" for number in range(120)]))
     drawing.unfold_all()
     assert len(titles(drawing.scene(), "operator")) == 120
+
+
+def test_a_box_is_tall_enough_for_its_stubs():
+    x = ops.parameter([1, 4], np.float32)
+    hubs, y = [ops.multiply(x, np.float32(n)) for n in range(7)], x
+    for _ in range(30):
+        y = ops.reduce_sum(ops.concat([y, *hubs], 0), [0], keep_dims=True)
+    drawing = drawing_of(ov.Model([y], [x]))
+    drawing.unfold_all()
+    boxes = [box for box in drawing.scene()["boxes"] if len(box.get("stubsIn", ())) > 4]
+    assert boxes and all(box["h"] >= STUB * len(box["stubsIn"]) for box in boxes)
+
+
+def test_a_scale_of_one_figure_is_a_swatch():
+    drawing = drawing_of(chain(["a", "b"]))
+    drawing.scene()
+    overlay = colouring.by_error(drawing, {"a": 3.0, "b": 3.01})
+    assert "ramp" not in overlay and overlay["swatches"][0] == ("3", overlay["items"]["na"][0])
