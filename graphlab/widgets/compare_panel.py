@@ -7,7 +7,7 @@ from graphlab.analysis.comparison import Comparison
 from graphlab.analysis.distance import Distance
 from graphlab.analysis.profile import Profile, spell_time
 from graphlab.graph.dtypes import spell_shape
-from graphlab.widgets import typed
+from graphlab.widgets import last_inputs, typed
 from graphlab.widgets.markup import (
     Element,
     Values,
@@ -44,23 +44,31 @@ class ComparePanel(Panel):
     """
 
     def _begin(self) -> None:
-        self._results: dict[type, tuple[Any, int]] = {}
-        """The last comparison and profile, each with the revision of the graph that it is about."""
+        self._results: dict[type, tuple[Any, int, str]] = {}
+        """The last comparison and profile, each with the graph's revision and the inputs in words."""
 
     def _ran(self, result: Any) -> None:
         if isinstance(result, Comparison | Profile):
-            self._results[type(result)] = (result, self._graph.revision)
+            self._results[type(result)] = (
+                result,
+                self._graph.revision,
+                last_inputs.spelt(self._session._subject),
+            )
             self._refresh()
 
-    def _compare(self, values: Values) -> None:
+    def _compare(self, values: Values) -> Message | None:
         tolerances = {name: typed.numbers(values[name], name) for name in ("rtol", "atol")}
         other = values["other"].strip() or None
-        self._session.compare(
-            typed.inputs(values["inputs"]), other=other, progress=self._progress, **tolerances
-        )
+        if (inputs := typed.inputs(values["inputs"])) is None:
+            return _if_news(last_inputs.compare(self._session, other, progress=self._progress, **tolerances))
+        self._session.compare(inputs, other=other, progress=self._progress, **tolerances)
+        return None
 
-    def _profile(self, values: Values) -> None:
-        self._session.profile(typed.inputs(values["inputs"]), progress=self._progress)
+    def _profile(self, values: Values) -> Message | None:
+        if (inputs := typed.inputs(values["inputs"])) is None:
+            return _if_news(last_inputs.profile(self._session, progress=self._progress))
+        self._session.profile(inputs, progress=self._progress)
+        return None
 
     def _draw(self) -> list[Any]:
         options = [
@@ -72,7 +80,7 @@ class ComparePanel(Panel):
         profile = tag("button", "Profile", type="button", style="button", action=self._profile)
         controls = tag(
             "form",
-            muted("Runs the model with and without your edits, on the same inputs."),
+            muted("Runs the model with and without your edits, on your last inputs or else random ones."),
             buttons(submit("Compare"), profile),
             tag("details", tag("summary", "Options"), tag("div", options, style="fields")),
             style="fields roomy",
@@ -82,10 +90,12 @@ class ComparePanel(Panel):
         parts = [section("", controls)]
         for kind, show in ((Comparison, self._verdict), (Profile, self._timing)):
             if kind in self._results:
-                result, revision = self._results[kind]
+                result, revision, inputs = self._results[kind]
                 stale = revision != self._graph.revision
                 title = "Verdict" if kind is Comparison else "Time"
-                content = tag("div", show(result), style="fields roomy" + " stale" * stale)
+                content = tag(
+                    "div", muted(f"On {inputs}."), show(result), style="fields roomy" + " stale" * stale
+                )
                 parts.append(section(title, content, aside="the model has changed since" * stale))
         return [body(parts)]
 
@@ -112,6 +122,11 @@ class ComparePanel(Panel):
             return row(label, f"{spell_time(seconds)}, {seconds / total:.0%}", bar(seconds / slowest[0][1]))
 
         return [tag("b", profile.verdict), [one(*item) for item in slowest]]
+
+
+def _if_news(message: Message) -> Message | None:
+    """The panel itself says which inputs were used."""
+    return message if message.tone == "warning" else None
 
 
 def _output(name: str, output: Distance) -> list[Element]:

@@ -13,7 +13,7 @@ from graphlab.graph.sizes import multiply_adds, spell_bytes, spell_count
 from graphlab.graph.weights import stored_bytes, stored_constant
 from graphlab.layout.families import FAMILIES, family_of
 from graphlab.normalization.explanation import TITLES
-from graphlab.widgets import arrays, forms, offers, typed
+from graphlab.widgets import arrays, forms, last_inputs, offers, typed
 from graphlab.widgets.focus import Focus
 from graphlab.widgets.markup import (
     Element,
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from graphlab.widgets.inspector import Inspector
 
 _ROWS, _READERS = 12, 6
-_NAME, _LINE = 42, 44
+_NAME, _LINE, _ASIDE = 42, 44, 16
 """In characters."""
 _QUICK_VALUES = 4_000_000
 """The statistics of a larger weight take long enough to wait for a click."""
@@ -67,9 +67,16 @@ class Details:
     def _link(self, name: str, label: str | None = None) -> Element:
         return self.panel._link(name, tail(label or name, _NAME))
 
+    def _tensor_link(self, tensor: Tensor, name: str) -> list[Any]:
+        """A tensor that the canvas draws as stubs goes by their label, with its own name after that."""
+        label = self.panel._stub_label(tensor._ref)
+        if label in (None, name):
+            return [self._link(tensor.node.name, name)]
+        return [self._link(tensor.node.name, label), tag("span", f" {tail(name, _ASIDE)}", style="muted")]
+
     def _tensor_rows(self, title: str, tensors: list[Tensor], aside: str = "") -> Element | None:
         def one(tensor: Tensor) -> Element:
-            return row(self._link(tensor.node.name, tensor.name), spell_output(tensor._output))
+            return row(self._tensor_link(tensor, tensor.name), spell_output(tensor._output))
 
         return section(title, limited(tensors, _ROWS, one), aside=aside) if tensors else None
 
@@ -178,7 +185,7 @@ class Details:
 
         def one(item: tuple[str, Tensor]) -> Element:
             port, label, equals, shape = parts(*item)
-            source = self._link(item[1].node.name, label)
+            source = self._tensor_link(item[1], label)
             if on_one_line:
                 return row([tag("span", port, style="port"), source, equals], shape)
             return row([port, equals], shape, source)
@@ -202,7 +209,12 @@ class Details:
         def one(tensor: Tensor) -> Element:
             number = f"{tensor.index}: " * (len(tensors) > 1)
             size = str(memory.amount(self.graph, [tensor._ref]))
-            return row(number + spell_output(tensor._output), size, self._readers(tensor))
+            label = self.panel._stub_label(tensor._ref)
+            return row(
+                number + spell_output(tensor._output),
+                size,
+                [label and f"as {label}, ", self._readers(tensor)],
+            )
 
         aside = f"{spell_count(work)} multiply-adds" if work else ""
         return section("Outputs" if len(tensors) > 1 else "Output", limited(tensors, _ROWS, one), aside=aside)
@@ -287,11 +299,12 @@ class Details:
         if subject.last_run is None:
             return section(title, buttons(button("Run", run, title="Run on seeded inputs"), on_file))
         quick = len(self.graph.entries) < _QUICK_NODES or self.panel._asked == tensor._ref
-        content = self.panel._later(
-            f"values of {tensor._ref}",
-            lambda: arrays.activation(tensor_values(subject, [tensor._ref])[0]),
-            None if quick else "Show the values",
-        )
+
+        def values() -> list[Any]:
+            made_up = not last_inputs.in_use(subject) and muted(f"On {last_inputs.default_words(subject)}.")
+            return [made_up, arrays.activation(tensor_values(subject, [tensor._ref])[0])]
+
+        content = self.panel._later(f"values of {tensor._ref}", values, None if quick else "Show the values")
         return section(title, content, buttons(on_file), aside="on the last inputs")
 
     # A tensor

@@ -14,7 +14,8 @@ from graphlab.analysis.compare import node_errors
 from graphlab.analysis.comparison import Comparison
 from graphlab.analysis.profile import Profile
 from graphlab.errors import EditError
-from graphlab.widgets import file_forms, forms, offers
+from graphlab.graph.index import Ref
+from graphlab.widgets import file_forms, forms, last_inputs, offers
 from graphlab.widgets.compare_panel import ComparePanel
 from graphlab.widgets.focus import Focus, node_names
 from graphlab.widgets.forms import Form
@@ -79,7 +80,7 @@ class Editor(ipywidgets.VBox):
         layout = self._shared_layout = ipywidgets.Layout()
         view = self.view = GraphView(session)
         self._status = StatusLine(session, layout=layout, _dom_classes=["glp-status"])
-        self._host = Host(self._status._say, self._select)
+        self._host = Host(self._status._say, self._select, self._stub_label)
         self._strips: list[Panel] = [self._status]
         if session._restorable:
             self._strips.append(RestoreOffer(session, _host=self._host, layout=layout))
@@ -90,7 +91,8 @@ class Editor(ipywidgets.VBox):
         self._main = ipywidgets.HBox([view, self._tabs], layout=layout, _dom_classes=["glp-main"])
         selection = traits.pop("selection", [])
         rows = [self._toolbar, *self._strips[1:], self._main, self._status]
-        super().__init__(rows, _dom_classes=["graphlab-editor"], **traits)
+        classes = ["graphlab-editor", *(["glp-journalled"] if session._journal else [])]
+        super().__init__(rows, _dom_classes=classes, **traits)
         view.attempt, view.menu = self._attempt, self._menu
         view.observe(self._picked, ["selection", "output", "edge"])
         view.observe(self._follow, "on_page")
@@ -188,6 +190,9 @@ class Editor(ipywidgets.VBox):
     def _inspector(self) -> Inspector:
         return self._panel("Inspector")
 
+    def _stub_label(self, ref: Ref) -> str | None:
+        return self.view._drawing.stub_labels.get(ref)
+
     def _turn_to(self, title: str) -> None:
         self._tabs.selected_index = list(_TABS).index(title)
 
@@ -261,18 +266,18 @@ class Editor(ipywidgets.VBox):
         if kind == self._colouring():
             return
 
-        def apply() -> None:
+        def apply() -> Message | None:
             with view.hold_trait_notifications():
                 view.colour_by, view.show_trainable = "family" if kind == TRAINING else kind, kind == TRAINING
             revision, progress = session._graph.revision, self._status._progress
             if kind not in ("error", "time") or self._measured.get(kind) == revision:
-                return
+                return None
             if kind == "time":
-                session.profile(progress=progress)
-            elif self._comparison[1] == revision:
-                self._measure_errors()
-            else:
-                session.compare(progress=progress)
+                return last_inputs.profile(session, progress=progress)
+            if self._comparison[1] != revision:
+                return last_inputs.compare(session, progress=progress)
+            self._measure_errors()
+            return Message("good", "The errors are those of the comparison in the Compare tab.")
 
         self._attempt(apply)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from graphlab.edits.refusal import listed
 from graphlab.errors import EditError, ExportError
 from graphlab.formats.atomic import destination
 from graphlab.graph.handles import Tensor
@@ -96,8 +97,8 @@ def _objection(targets: Iterable[tuple[Path, Format]], values: Values) -> Questi
     if not taken:
         return None
     names = [file.name for file in taken]
-    listed = " and ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more files"
-    text = f"{listed} already {'exists' if len(names) == 1 else 'exist'} in {taken[0].parent}."
+    files = " and ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more files"
+    text = f"{files} already {'exists' if len(names) == 1 else 'exist'} in {taken[0].parent}."
     return None if values.get("agreed") == text else Question(text, "Overwrite")
 
 
@@ -180,6 +181,15 @@ def append(session: "Session") -> Form:
         if not values["path"].strip():
             raise EditError("Give the path of the model to append.")
         links = {name: given for number, name in enumerate(outputs) if (given := values[f"input {number}"])}
-        session.append(values["path"].strip(), links or None)
+        try:
+            session.append(path := values["path"].strip(), links or None)
+        except EditError as error:
+            reason, advice, _ = str(error).partition(" Say which go together")
+            if not advice:
+                raise
+            theirs = listed((each.name for each in session._session_of(path).inputs), 20)
+            raise EditError(
+                f"{reason} Its inputs are {theirs}. Beside each output, type the input that it feeds."
+            ) from error
 
     return Form("Append a model", "Append", lambda _: fields, submit, doing="Reading the model")

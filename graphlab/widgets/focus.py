@@ -35,7 +35,8 @@ class Focus:
     def __post_init__(self) -> None:
         # A widget may hear of an edit before the canvas has dropped what the edit removed.
         self.graph = graph = self.session._graph
-        self.names = graph.sorted(name for name in self.names if is_node(graph, name))
+        self.as_clicked = [name for name in self.names if is_node(graph, name)]
+        self.names = graph.sorted(self.as_clicked)
         if self.output is not None and all(each.name != self.output for each in self.session.outputs):
             self.output = None
         if self.edge and self.edge.tensor not in self.session:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _SUGGESTED = 150
 OPERAND_HINT = "tensor or numbers"
+CLICK_TO_FILL = "Click a field and then a node to fill it in."
 
 
 class Question(NamedTuple):
@@ -118,8 +119,9 @@ def connect(session: "Session", node: Node, ports: list[str], port: int = 0) -> 
         options = {str(number): f"{number}: {name}" for number, name in enumerate(ports)}
         return [
             choice_field("port", "Port", options, str(port), live=REDRAW),
-            text_field("source", "Reads", now, hint=OPERAND_HINT, list=identity),
+            text_field("source", "Reads", now, hint=OPERAND_HINT, list=identity, data_operand="needed"),
             listed,
+            muted(CLICK_TO_FILL),
             muted("Numbers make a constant for this port alone. You can also drag from an output to a port."),
         ]
 

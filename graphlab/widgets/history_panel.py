@@ -1,5 +1,6 @@
 """`HistoryPanel`: the edits as a list and as a script."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -9,13 +10,25 @@ from graphlab.formats.script_file import reading, side_file
 from graphlab.graph.names import is_node
 from graphlab.layout.lettering import counted
 from graphlab.widgets import file_forms
-from graphlab.widgets.markup import Element, body, copyable, link, muted, section, tag
+from graphlab.widgets.markup import Element, body, copyable, link, muted, section, tag, tail
 from graphlab.widgets.panel import Panel
 
-_LONGEST = 400
+_LONGEST, _ROOM, _NAME = 400, 100, 36
+"""In characters."""
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_NAMES = re.compile(rf"\[\s*{_STRING}(?:,\s*{_STRING}){{2,}},?\s*\]|{_STRING}")
+
+
+def _abridged(found: re.Match[str]) -> str:
+    first, *rest = re.findall(_STRING, found[0])
+    name = f'"{tail(first[1:-1], _NAME)}"'
+    return f"[{name}, \N{HORIZONTAL ELLIPSIS} {len(rest):,} more]" if rest else name
 
 
 def one_line(python: str) -> str:
+    """A long edit gives up parts of its names first, since what it does comes after them."""
+    if len(python) > _ROOM:
+        python = _NAMES.sub(_abridged, python)
     lines = [line.strip() for line in python[: 4 * _LONGEST].splitlines()]
     if len(lines) > 1 and lines[0] == "with s.transaction():":
         lines = [line + ";" * line.endswith(")") for line in lines[1:]]

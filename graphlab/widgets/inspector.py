@@ -40,12 +40,20 @@ class Inspector(Panel):
 
     def _begin(self) -> None:
         self._all_verbs = False
+        self._offered: list[Offer] = []
+        self._taken: tuple[str, list[Offer]] | None = None
+        """The last verb that was pressed for this selection, and all that were on offer then."""
         self._asked: Ref | None = None
         """The tensor for whose sake the model was run."""
 
     @traitlets.observe("_picked")
     def _repicked(self, _: object) -> None:
+        self._taken = None
         self._open(None)
+
+    def _selected(self, change: object) -> None:
+        self._taken = None
+        super()._selected(change)
 
     def _pick(self, names: list[str], output: str | None, edge: Edge | None, group: str | None) -> None:
         hidden, self._hidden = self._hidden, True
@@ -59,20 +67,37 @@ class Inspector(Panel):
         self._refresh()
 
     def _take(self, offer: Offer) -> object:
+        self._taken = (offer.label, self._offered)
         result = offer.action()
         if isinstance(result, Form):
             self._open(result)
         return result
+
+    def _in_their_places(self, verbs: list[Offer]) -> list[Offer]:
+        """A verb that has used itself up keeps its place, or a second click there would run its neighbour."""
+        label, before = self._taken or ("", [])
+        now, earlier = [each.label for each in verbs], [each.label for each in before]
+        # A new verb, such as Drop output after Mark as output, takes the place by itself.
+        if label in now or label not in earlier or not set(earlier).issuperset(now):
+            return verbs
+        fresh = {each.label: each for each in verbs}
+        return [fresh.get(each.label, each) for each in before]
 
     def _toggle_verbs(self) -> None:
         self._all_verbs = not self._all_verbs
 
     def _draw(self) -> list[Any]:
         focus = Focus(self._session, self.selection, *self._picked)
-        verbs = [*([] if self._in_editor else offers.main(focus)), *offers.further(focus)]
+        live = [*([] if self._in_editor else offers.main(focus)), *offers.further(focus)]
+        verbs = self._offered = self._in_their_places(live)
         rare = [each for each in verbs if each.rare] if len(verbs) > _FEW else []
         verbs = [each for each in verbs if each not in rare] + rare * self._all_verbs
-        controls = [button(each.label, partial(self._take, each), title=each.hint) for each in verbs]
+        controls = [
+            button(each.label, partial(self._take, each), title=each.hint)
+            if each in live
+            else tag("button", each.label, type="button", style="button", disabled=True)
+            for each in verbs
+        ]
         if rare:
             controls.append(button("Less" if self._all_verbs else "More", self._toggle_verbs, "quiet"))
         about = str((focus.names[:1], len(focus.names), focus.output, focus.edge))

@@ -19,6 +19,7 @@ _ALIKE = [
 ]
 INSERTED = ["Relu", "Clamp", "Multiply", "Add", "Softmax", "Sigmoid", "Convert", "Transpose", "Reshape"]
 ADDED = ["Concat", "Add", "Multiply", "MatMul", "ReduceMean", "Softmax", "TopK", "Constant", "Parameter"]
+JOINING = ["Concat", "Add", "Multiply", "Subtract", "Divide", "Maximum", "Minimum", "MatMul"]
 FOR_A_PIECE = ["Identity", "Relu", "Gelu", "Swish", "MVN", "Add", "Multiply"]
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from graphlab.errors import GraphlabError, GraphlabWarning
 from graphlab.widgets.markup import Element, bar, button, tag
+from graphlab.widgets.wording import for_a_mouse
 
 if TYPE_CHECKING:
     from graphlab.session import Session
@@ -62,13 +63,13 @@ def _outcome(action: Callable[[], object]) -> Message | None:
         try:
             result = action()
         except GraphlabError as error:
-            return Message("refusal", str(error))
+            return Message("refusal", for_a_mouse(str(error)))
         except KeyboardInterrupt:
             return Message("warning", "Interrupted.")
         except Exception as error:
             # An exception in a widget's callback would vanish without a trace on the page.
             return fault(error)
-    said = [str(each.message) for each in caught if issubclass(each.category, GraphlabWarning)]
+    said = [for_a_mouse(str(each.message)) for each in caught if issubclass(each.category, GraphlabWarning)]
     returned = result if isinstance(result, Message) else None
     if said:
         return Message("warning", " ".join(dict.fromkeys([*([returned.text] if returned else []), *said])))

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from graphlab.edits import catalogue
 from graphlab.graph.handles import Node
-from graphlab.widgets import file_forms, forms, operator_forms, view_actions
+from graphlab.widgets import file_forms, forms, operator_forms, pruning, view_actions
 from graphlab.widgets.focus import Focus
-from graphlab.widgets.messages import Message
 
 ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 _RARE = ("Rewire", "Split", "Remove with", "Don't train")
@@ -117,7 +116,10 @@ def further(focus: Focus) -> list[Offer]:
         lambda: session.remove_output(tensors[0] if focus.output else outputs[0]),
     )
     offer(
-        on_top and inner, "Cut above", "Make this the start of the model", lambda: session.cut(inputs=starts)
+        on_top and inner,
+        "Cut above",
+        "Make this the start of the model",
+        lambda: pruning.cut(session, starts),
     )
     ends = on_top and varying and not is_input and len(outputs) < len(session.outputs)
     offer(ends, "Cut below", "Make this the end of the model", lambda: session.cut(outputs=varying))
@@ -125,7 +127,7 @@ def further(focus: Focus) -> list[Offer]:
         ends and inner and len(focus.names) > 1,
         "Keep only this",
         "Cut above and below",
-        lambda: session.cut(inputs=starts, outputs=varying),
+        lambda: pruning.cut(session, starts, varying),
     )
     offer(
         ends and unmarked,
@@ -155,12 +157,6 @@ def _reads_a_constant(node: Node) -> bool:
 
 def _for_the_model(focus: Focus) -> list[Offer]:
     session = focus.session
-
-    def tidy(verb: Callable[[], None], nothing: str) -> Message | None:
-        before = session._graph.revision
-        verb()
-        return Message("good", nothing) if session._graph.revision == before else None
-
     return [
         Offer(
             f"Add a node{ELLIPSIS}",
@@ -178,11 +174,15 @@ def _for_the_model(focus: Focus) -> list[Offer]:
         Offer(
             "Fold constants",
             "Compute ahead whatever depends only on constants",
-            lambda: tidy(session.fold_constants, "There was nothing to fold."),
+            lambda: pruning.tidy(
+                session, "fold the constants", session.fold_constants, "There was nothing to fold."
+            ),
         ),
         Offer(
             "Remove unused",
             "Drop loose nodes and unread inputs",
-            lambda: tidy(session.remove_unused, "Nothing was unused."),
+            lambda: pruning.tidy(
+                session, "remove what is unused", session.remove_unused, "Nothing was unused."
+            ),
         ),
     ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from graphlab.edits import attributes, catalogue
 from graphlab.edits.catalogue import Operator
-from graphlab.edits.refusal import Refusal
+from graphlab.edits.refusal import Refusal, listed
 from graphlab.errors import EditError
 from graphlab.graph.handles import Node, Tensor
 from graphlab.graph.index import Graph, Ref
@@ -14,8 +14,8 @@ from graphlab.layout.families import family_of
 from graphlab.layout.lettering import counted
 from graphlab.widgets import likely, typed
 from graphlab.widgets.focus import Focus
-from graphlab.widgets.forms import OPERAND_HINT, Form, nearby_tensors
-from graphlab.widgets.markup import REDRAW, Element, Values, choice_field, tag, text_field
+from graphlab.widgets.forms import CLICK_TO_FILL, OPERAND_HINT, Form, nearby_tensors
+from graphlab.widgets.markup import REDRAW, Element, Values, choice_field, muted, tag, tail, text_field
 
 
 class Choice:
@@ -53,15 +53,17 @@ class Choice:
         self, graph: Graph, near: str | None, inputs: list[Ref], known: Mapping[str, Any], first: int = 0
     ) -> list[Any]:
         """`inputs` and `known` attributes fill the fields at first. Ports before `first` have none."""
-        operator, (identity, listed) = self.operator, nearby_tensors(graph, near)
+        operator, (identity, nearby) = self.operator, nearby_tensors(graph, near)
         versions = {each.spelling: each.opset for each in catalogue.versions(operator.type)}
         version = choice_field(f"{operator.type} version", "Version", versions, live=REDRAW)
+        needed = min(operator.counts or [1])
         ports = [
             text_field(
                 self._name(port),
                 operator.port(port) if operator.counts else f"input {port}",
                 typed.operand_text(graph, inputs[port]) if port < len(inputs) else "",
-                hint=OPERAND_HINT if port < min(operator.counts or [1]) else "optional",
+                hint=OPERAND_HINT if port < needed else "optional",
+                data_operand="needed" if port < needed else "optional",
                 list=identity,
                 live=None if operator.counts else REDRAW,
             )
@@ -73,9 +75,9 @@ class Choice:
         ]
         return [
             len(versions) > 1 and version,
-            _part("Inputs", ports),
+            _part("Inputs", ports and [*ports, muted(CLICK_TO_FILL)]),
             _part("Attributes", settings),
-            listed,
+            nearby,
         ]
 
     def operands(self, graph: Graph, shown: list[Ref], own: list[Ref], first: int = 0) -> list[Any]:
@@ -90,6 +92,12 @@ class Choice:
                 found.append(typed.operand(text) if text.strip() else None)
         while found and found[-1] is None:
             found.pop()
+        missing = first + len(found)
+        if missing < min(self.operator.counts or [1]):
+            label = self.operator.port(missing) if self.operator.counts else f"input {missing}"
+            raise EditError(
+                f"{self.operator.type} needs {label!r}. Click a node, or type a tensor's name or numbers."
+            )
         empty = [port for port, each in enumerate(found, first) if each is None]
         if empty and self.operator.counts:
             raise EditError(
@@ -244,9 +252,12 @@ def insert(focus: Focus) -> Form:
 
 
 def add(focus: Focus) -> Form:
-    """The selected nodes' outputs are the first inputs, so that a Concat can join them."""
+    """The selected nodes' outputs are the first inputs, in the order clicked, for a Concat to join."""
     session, graph = focus.session, focus.graph
-    picker, selected = _picker(likely.ADDED), [tensor._ref for tensor in focus.tensors]
+    place = {name: number for number, name in enumerate(focus.as_clicked)}
+    tensors = sorted(focus.tensors, key=lambda tensor: place[tensor._ref[0]])
+    picker = _picker(likely.JOINING if tensors else likely.ADDED)
+    selected = [tensor._ref for tensor in tensors]
 
     def inputs(operator: Operator) -> list[Ref]:
         return [] if operator.type == "Constant" else selected[: max(operator.counts or [len(selected)])]
@@ -262,6 +273,8 @@ def add(focus: Focus) -> Form:
         operands, attrs = choice.operands(graph, given, given), choice.changed_attributes({})
         return session.add(choice.operator.spelling, *operands, name=values["name"] or None, **attrs)
 
-    return Form(
-        "Add a node", "Add", fields, submit, "It is exported once something reads it, or it is an output."
-    )
+    about = "It is exported once something reads it, or it is an output."
+    if tensors:
+        names = listed(tail(tensor.name, 32) for tensor in tensors)
+        return Form("Join", "Join", fields, submit, f"A new node reads {names}. {about}")
+    return Form("Add a node", "Add", fields, submit, about)

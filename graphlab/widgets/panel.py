@@ -9,6 +9,7 @@ import anywidget
 import traitlets
 
 from graphlab.graph.handles import Node
+from graphlab.graph.index import Ref
 from graphlab.graph.names import is_node
 from graphlab.widgets.focus import node_names
 from graphlab.widgets.forms import Form, Question
@@ -48,6 +49,8 @@ class Host(NamedTuple):
 
     report: Callable[[Message | None], None]
     select: Callable[[list[str]], None]
+    stub_label: Callable[[Ref], str | None] = lambda _: None
+    """What the canvas calls a tensor that it draws as stubs."""
 
 
 class Panel(anywidget.AnyWidget):
@@ -69,7 +72,7 @@ class Panel(anywidget.AnyWidget):
         self._session, self._graph = session, session._graph
         self._in_editor = _host is not None
         host = _host or Host(self._say, partial(setattr, self, "selection"))
-        self._report, self._select = host.report, host.select
+        self._report, self._select, self._stub_label = host
         self._message: Message | None = None
         self._form: Form | None = None
         self._values: Values = {}

@@ -18,11 +18,13 @@ class StatusLine(Panel):
     def _begin(self) -> None:
         self._before: list[Edit] = self._session.history
         self._undone: Edit | None = None
+        self._moved = 0
+        """How many edits were made, or undone, at once."""
 
     def _edited(self) -> None:
         now = self._session.history
         self._undone = self._before[len(now)] if len(now) < len(self._before) else None
-        self._before = now
+        self._moved, self._before = abs(len(now) - len(self._before)), now
         super()._edited()
 
     def _draw(self) -> list[Any]:
@@ -34,7 +36,11 @@ class StatusLine(Panel):
             return [tag("div", tag("span", hint, style="grow"), style="line", role="status")]
         python = tag("code", one_line(str(edit)), title=str(edit)[:2000])
         count = tag("span", counted(len(self._before), "edit"))
-        return [tag("div", self._undone and tag("span", "Undid"), python, count, style="line", role="status")]
+        lead = "Undid" if self._undone else ""
+        if self._moved > 1:
+            several = counted(self._moved, "edit")
+            lead = f"Undid {several}, back through" if self._undone else f"Applied {several}, ending with"
+        return [tag("div", lead and tag("span", lead), python, count, style="line", role="status")]
 
 
 def _python(edits: list[Recorded]) -> list[str]:

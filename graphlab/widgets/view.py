@@ -71,6 +71,7 @@ class GraphView(anywidget.AnyWidget):
     _hits = traitlets.Dict().tag(sync=True)
     _menu: traitlets.Dict = traitlets.Dict().tag(sync=True)
     _notice = traitlets.Tuple((0, "")).tag(sync=True)
+    _pointed = traitlets.Tuple((0, "")).tag(sync=True)
     _answered = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, session: "Session", **traits: Any) -> None:
@@ -238,11 +239,13 @@ class GraphView(anywidget.AnyWidget):
         if self._snapshot.revision != graph.revision:
             self._measurements.clear()
         self._drawing.update(self._session.normalizations)
+        inputs = self._snapshot.new_inputs()
         (self._changed, renamed), self._snapshot = self._snapshot.changes(), Snapshot(graph)
         self._redraw = True
         kept = [now for name in self.selection if is_node(graph, now := renamed.get(name, name))]
         self._choose(kept)
-        shown = [name for name in self._changed if name in graph.loose and name in self._drawing.outline.home]
+        apart = [*inputs, *(name for name in self._changed if name in graph.loose)]
+        shown = [name for name in apart if name in self._drawing.outline.home]
         self._focus = (self._focus[0] + bool(shown), shown[:1], False)
 
     def _new_scene(self) -> str:

@@ -25,6 +25,12 @@ class Snapshot:
     def stale(self) -> bool:
         return self.revision != self._graph.revision or self._frozen != self._graph.frozen
 
+    def new_inputs(self) -> list[str]:
+        """Those that a cut has made. They may have the name of the node that they stand for."""
+        graph = self._graph
+        known = {id(self._nodes[name][0]) for name in self._ends}
+        return [name for name in graph.parameters if id(graph.entries[name].op) not in known]
+
     def changes(self) -> Changes:
         entries, before = self._graph.entries, self._nodes
         gone = {id(before[name][0]): name for name in before.keys() - entries.keys()}

@@ -2,9 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
+from graphlab.graph.handles import Subgraph
+from graphlab.graph.index import Ref
 from graphlab.graph.names import output_name
 from graphlab.layout.finding import search
 from graphlab.widgets import view_actions
+from graphlab.widgets.typed import operand_text
 from graphlab.widgets.view_actions import MenuItem
 
 if TYPE_CHECKING:
@@ -97,6 +100,17 @@ class Gestures:
         current = serial == self.view._serial and not self.view._redraw
         edge = view_actions.edge_of(self.graph, self.drawing.wires[wire]) if current else None
         self.view._choose([], edge=(wire, edge) if edge else None)
+
+    def on_point(self, serial: int, at: str | int | None) -> None:
+        """Name the tensor of a box or a wire, for a field of a form. The selection stays."""
+        refs: list[Ref] = []
+        if isinstance(at, int):
+            refs = [self.drawing.wires[at].tensor] if serial == self.view._serial else []
+        elif at and (group := self.drawing.outline.groups.get(at)):
+            refs = [each._ref for each in Subgraph(self.graph, self.drawing.nodes(group)).outputs]
+        elif at and (entry := self.graph.entries.get(at[1:])):
+            refs = entry.sources if entry.type in ("Result", "Assign") else self.graph.outputs(entry.name)
+        self.view._pointed = (self.view._pointed[0] + 1, operand_text(self.graph, refs[0]) if refs else "")
 
     def on_search(self, query: str, index: int | None) -> None:
         hits = search(self.graph, query)

@@ -150,7 +150,7 @@ def test_colouring_by_a_measurement_makes_it(desk, kind):
         (values["relu2"], values["relu3"] > 0) == (0, True) if kind == "error" else sum(values.values()) > 0
     )
     assert {"error": "relu3", "time": "One run takes"}[kind] in desk.tab("Compare").text
-    assert desk.status.text.endswith("1 edit")
+    assert desk.status.text.endswith("on random inputs: image [1, 3, 32, 32].")
 
 
 def test_the_weights_that_will_train_are_marked_and_counted(desk):

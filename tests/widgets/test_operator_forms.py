@@ -105,7 +105,7 @@ def test_every_operator_has_a_form_that_answers_in_words(desk):
         form = replacing(desk, "relu4").fill(Operator=kind)
         assert set(catalogue.operator(kind).attributes) <= set(form.fields)
         form.press("Replace")
-        assert desk.edits or "Cannot" in form.text, kind
+        assert desk.edits or "Cannot" in form.text or f"{kind} needs" in form.text, kind
         if desk.edits:
             desk.session.undo()
 
@@ -132,7 +132,7 @@ def test_selected_nodes_are_joined_and_the_result_becomes_an_output(desk):
     form = desk.select("relu2", "relu3").press("Join…").fill(Operator="Concat", Name="both")
     form.fill({"input 2": "pool1", "axis": "1"})
     assert "input 3" in form.fields
-    form.press("Add")
+    form.press("Join")
     assert "Loose" in desk.inspector.text
     desk.inspector.press("Mark as output")
     assert desk.session.outputs[1].shape == (None, 48, 16, 16)

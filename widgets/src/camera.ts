@@ -1,8 +1,10 @@
-import { clamp, contains, grown, type Rect } from "./scene";
+import { around, clamp, contains, grown, type Rect } from "./scene";
 
 const READABLE = 0.9;
 /** The smallest scale that the camera picks by itself for reading. */
 const FAR = 0.5;
+/** The smallest scale to open at, for the sake of seeing every input. */
+const CRAMPED = 0.6;
 const CLOSEST = 3;
 const GLIDE_MS = 180;
 /** Room for the floating controls. */
@@ -78,17 +80,19 @@ export class Camera {
     this.centre(this.world.w / 2, this.world.h / 2, this.fitting(this.world));
   }
 
-  /** The whole graph if it can be read like that, and otherwise its input. */
-  open(start: Rect): void {
+  /** The whole graph if it can be read like that, and otherwise its inputs, or at least the main one. */
+  open(start: Rect, inputs: Rect[]): void {
     const whole = this.fitting(this.world);
     const across = (this.width - MARGIN) / this.world.w;
-    this.scale = whole > 0.7 ? whole : across > 0.75 ? Math.min(across, READABLE) : READABLE;
+    const spread = around([start, ...inputs]).w * READABLE > this.width / 2;
+    const narrow = across > (spread ? CRAMPED : 0.75);
+    this.scale = whole > 0.7 ? whole : narrow ? Math.min(across, READABLE) : READABLE;
     const [w, h] = [this.world.w * this.scale, this.world.h * this.scale];
     const onStart = this.width / 2 - (start.x + start.w / 2) * this.scale;
     this.x =
       w <= this.width
         ? clamp(this.width - MARGIN - w, 0, (this.width - w) / 2)
-        : clamp(onStart, this.width - w, 0);
+        : clamp(onStart, this.width - MARGIN - w, 0);
     this.y = whole > 0.7 ? (this.height - h) / 2 : MARGIN - start.y * this.scale;
     this.moved();
   }

@@ -1,12 +1,14 @@
 /** The anywidget module behind `GraphView`. It draws and reports gestures; the kernel decides everything else. */
 
 import type { RenderProps } from "@anywidget/types";
-import { controls, help, toast } from "./controls";
+import { clearTheOpening, controls, help, toast } from "./controls";
+import { lineTo } from "./host";
 import { Kernel, type Traits } from "./kernel";
 import { listenToKeys } from "./keys";
 import { legend } from "./legend";
 import { menu } from "./menu";
 import { minimap } from "./minimap";
+import { fillIn } from "./operands";
 import { listenToPointer } from "./pointer";
 import { search } from "./search";
 import { tooltip } from "./tooltip";
@@ -15,9 +17,14 @@ import { View } from "./view";
 
 function render({ model, el }: RenderProps<Traits>): () => void {
   const life = new AbortController();
-  const view = new View(new Kernel(model, life.signal), life.signal);
+  const view = new View(new Kernel(model, lineTo(model, el, life.signal), life.signal), life.signal);
   const finder = search(view);
   const panels = { legend: legend(view), minimap: minimap(view), help: help() };
+  clearTheOpening(view, panels.legend, panels.minimap);
+  view.kernel.watch(
+    "_pointed",
+    () => view.root.matches(":focus") && fillIn(view.root, view.kernel.get("_pointed")[1]),
+  );
   listenToPointer(view);
   listenToKeys(view, {
     "/": finder.focus,

@@ -1,6 +1,7 @@
 /** The buttons that float over the canvas, with the help that explains them. */
 
 import { button, html, type ICONS } from "./dom";
+import { type Box, overlaps, type Rect } from "./scene";
 import type { View } from "./view";
 
 const HELP = [
@@ -39,6 +40,33 @@ function switchFor(label: string, name: keyof typeof ICONS, panel: HTMLElement):
   new MutationObserver(reflect).observe(panel, { attributeFilter: ["hidden"] });
   reflect();
   return control;
+}
+
+function withStubs(box: Box): Rect {
+  const [left, right] = [box.stubsIn, box.stubsOut].map((stubs) => (stubs?.length ? 80 : 0));
+  return { ...box, x: box.x - left, w: box.w + left + right };
+}
+
+/** The legend and the minimap start hidden where they would lie over a box. Their buttons bring them back. */
+export function clearTheOpening(view: View, legend: HTMLElement, minimap: HTMLElement): void {
+  const { camera, stage } = view;
+  const covers = (panel: HTMLElement) => {
+    if (!panel.offsetParent || panel.matches(".glc-needless")) return false;
+    const [x, y] = camera.toScene(panel.offsetLeft, panel.offsetTop);
+    const area = { x, y, w: panel.offsetWidth / camera.scale, h: panel.offsetHeight / camera.scale };
+    return stage.scene.boxes.some((box) => overlaps(withStubs(box), area));
+  };
+  // Only the families' colours can be read without the legend.
+  const needed = () => stage.marks.overlay !== null || stage.marks.trainable !== null;
+  let withheld = false;
+  view.on("open", () => {
+    withheld = !needed() && covers(legend);
+    minimap.hidden = covers(minimap);
+    legend.hidden = withheld;
+  });
+  view.on("change", () => {
+    if (withheld && needed()) legend.hidden = withheld = false;
+  });
 }
 
 function fullScreen(view: View): void {

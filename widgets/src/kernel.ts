@@ -1,4 +1,5 @@
 import type { AnyModel } from "@anywidget/types";
+import type { Send } from "./host";
 import type { Hits, Marks, Offer, Scene } from "./scene";
 
 /** Everything comes down as traits, which keep their order and outlive a reload of the page. */
@@ -8,6 +9,7 @@ export interface Traits {
   _hits: Hits;
   _menu: Offer;
   _notice: [serial: number, text: string];
+  _pointed: [serial: number, tensor: string];
   _answered: string;
 }
 
@@ -15,6 +17,7 @@ export type Request =
   | { kind: "delete" | "undo" | "redo" | "unfold_all" | "fold_all" }
   | { kind: "select"; ids: string[]; mode: "only" | "toggle" | "add" }
   | { kind: "pick"; serial: number; wire: number }
+  | { kind: "point"; serial: number; at: string | number | null }
   | { kind: "toggle"; id: string }
   | { kind: "hide_shapes"; hidden: boolean }
   | { kind: "search"; query: string; index: number | null }
@@ -32,6 +35,7 @@ export class Kernel {
 
   constructor(
     private readonly model: AnyModel<Traits>,
+    private readonly send: Send,
     private readonly signal: AbortSignal,
   ) {
     this.watch("_answered", () => {
@@ -44,14 +48,14 @@ export class Kernel {
   }
 
   private tell(kind: string): void {
-    this.model.send({ kind, view: this.view });
+    this.send({ kind, view: this.view });
   }
 
   ask(request: Request): void {
     this.sent += 1;
     this.busy = true;
     this.onBusy();
-    this.model.send({ ...request, ticket: `${this.view}:${this.sent}` });
+    this.send({ ...request, ticket: `${this.view}:${this.sent}` });
   }
 
   get<K extends keyof Traits>(name: K): Traits[K] {

@@ -1,3 +1,4 @@
+import { claimKeys, saves } from "./host";
 import type { Box, Frame, Rect } from "./scene";
 import { handle } from "./stage";
 import type { View } from "./view";
@@ -68,7 +69,9 @@ export function listenToKeys(view: View, extra: Record<string, () => void>): voi
     f: () => camera.fit(),
     ...extra,
   };
+  claimKeys(root, view.signal);
   root.onkeydown = (event) => {
+    if (saves(event)) return;
     event.stopPropagation();
     const typing = event.target instanceof HTMLInputElement;
     const pressing = event.target instanceof HTMLButtonElement && event.key === "Enter";

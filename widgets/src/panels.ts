@@ -5,6 +5,7 @@
 import type { RenderProps } from "@anywidget/types";
 import { render as show } from "preact";
 import { html } from "./dom";
+import { lineTo } from "./host";
 import { Events } from "./panels/events";
 import { handOnFocus, listenToKeys } from "./panels/keys";
 import { build, type Tree } from "./panels/tree";
@@ -15,10 +16,9 @@ function render({ model, el }: RenderProps<{ _tree: string }>): () => void {
     // The last two stop MathJax from reading dollar signs in names as formulas.
     class: "graphlab-panel tex2jax_ignore mathjax_ignore",
     tabindex: -1,
-    "data-lm-suppress-shortcuts": "true",
     "data-jp-suppress-context-menu": "true",
   });
-  const events = new Events(model, root, life.signal);
+  const events = new Events(model, lineTo(model, el, life.signal), root, life.signal);
   const paint = () => {
     const focused = root.contains(document.activeElement);
     const trees: Tree[] = JSON.parse(model.get("_tree"));

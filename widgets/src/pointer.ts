@@ -1,6 +1,7 @@
 /** Mouse, touch and wheel: pan, zoom, select, and drag from an output to a port. */
 
 import { svg } from "./dom";
+import { waitingField } from "./operands";
 import { around, type Box, nodeName, overlaps } from "./scene";
 import { curve } from "./shapes";
 import type { View } from "./view";
@@ -113,6 +114,7 @@ function click(view: View, press: PointerEvent): void {
   const stub = closest(press.target, ".glc-stub");
   const adding = press.shiftKey || press.ctrlKey || press.metaKey;
   if (id !== undefined && closest(press.target, ".glc-toggle")) view.toggle(id);
+  else if (waitingField(view.root)) view.point(wire ? Number(wire.dataset.wire) : (id ?? null));
   else if (stub) followStub(view, Number(stub.dataset.tensor), id);
   else if (id !== undefined) view.select([id], adding ? "toggle" : "only");
   else if (wire) view.pick(Number(wire.dataset.wire));

@@ -1,7 +1,7 @@
 import { Camera } from "./camera";
 import { html } from "./dom";
 import type { Kernel } from "./kernel";
-import { around, type Box, type Frame, overlaps, type Scene } from "./scene";
+import { around, type Box, contains, type Frame, overlaps, type Rect, type Scene } from "./scene";
 import { Stage } from "./stage";
 
 /** The x that an item hangs from: a box's middle, or where the main wire enters a frame. */
@@ -27,12 +27,11 @@ export class View {
       role: "application",
       "aria-label": "Model graph",
       "data-ready": "false",
-      "data-lm-suppress-shortcuts": "true",
       "data-jp-suppress-context-menu": "true",
     },
     this.stage.element,
   );
-  /** "change" when the scene or its marks are new, "paint" on each frame. */
+  /** "change" when the scene or its marks are new, "paint" on each frame, "open" after the first. */
   readonly events = new EventTarget();
   private sceneText = "";
   private stale = true;
@@ -71,7 +70,7 @@ export class View {
     this.receive();
   }
 
-  on(event: "change" | "paint", listener: () => void): void {
+  on(event: "change" | "paint" | "open", listener: () => void): void {
     this.events.addEventListener(event, listener);
   }
 
@@ -98,6 +97,11 @@ export class View {
     this.kernel.ask({ kind: "pick", serial: this.stage.scene.serial, wire });
   }
 
+  /** Ask for the name of the tensor that a box gives, or that a wire carries. */
+  point(at: string | number | null): void {
+    this.kernel.ask({ kind: "point", serial: this.stage.scene.serial, at });
+  }
+
   toggle(id: string): void {
     this.pinned = id;
     this.kernel.ask({ kind: "toggle", id });
@@ -117,10 +121,12 @@ export class View {
     this.frame = 0;
     if (!this.camera.width) return;
     const { camera, stage } = this;
-    const news = this.stale || !this.opened;
+    const first = !this.opened;
+    const news = this.stale || first;
     if (this.stale) this.receive();
     if (!this.opened || (this.refit && !this.kernel.busy)) {
-      camera.open(stage.items.get(stage.scene.start) ?? camera.world);
+      const inputs = stage.scene.boxes.filter((box) => box.family === "interface" && box.kind === "input");
+      camera.open(stage.items.get(stage.scene.start) ?? camera.world, inputs);
       [this.opened, this.refit] = [true, false];
     }
     this.obeyFocus();
@@ -128,6 +134,7 @@ export class View {
     stage.paint();
     if (news) this.events.dispatchEvent(new Event("change"));
     this.events.dispatchEvent(new Event("paint"));
+    if (first) this.events.dispatchEvent(new Event("open"));
     this.root.dataset.ready = String(!this.kernel.busy);
     this.root.dataset.gliding = String(camera.gliding);
   }
@@ -135,11 +142,31 @@ export class View {
   private receive(): void {
     this.stale = false;
     const text = this.kernel.get("_scene");
-    if (text !== this.sceneText) {
+    const fresh = text !== this.sceneText;
+    const watched = fresh && this.opened && this.pinned === null ? this.selectedInView() : [];
+    if (fresh) {
       this.sceneText = text;
       this.replaceScene(this.kernel.scene);
     }
     this.stage.setMarks(this.kernel.marks);
+    this.keepInView(watched);
+  }
+
+  private selectedInView(): string[] {
+    const { items, marks } = this.stage;
+    return marks.selected.filter((id) => items.has(id) && overlaps(items.get(id) as Rect, this.camera.view));
+  }
+
+  /** An edit can move the selection far from its neighbours. What the edit made is shown too, if both fit. */
+  private keepInView(watched: string[]): void {
+    const { items, marks } = this.stage;
+    const { view } = this.camera;
+    const rects = (ids: string[]) => ids.flatMap((id) => items.get(id) ?? []);
+    const kept = rects(watched.filter((id) => marks.selected.includes(id)));
+    if (!kept.length) return;
+    const choices = [around([...kept, ...rects(marks.changed)]), around(kept)];
+    const wanted = choices.find(({ w, h }) => w < 0.8 * view.w && h < 0.8 * view.h);
+    if (wanted && !contains(view, wanted)) this.camera.include(wanted);
   }
 
   /** Swap scenes so that what the user was looking at stays where it is on the screen. */

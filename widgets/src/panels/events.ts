@@ -1,4 +1,5 @@
 import type { AnyModel } from "@anywidget/types";
+import type { Send } from "../host";
 
 type Values = Record<string, string | boolean>;
 
@@ -17,7 +18,8 @@ export class Events {
   private count = 0;
 
   constructor(
-    private readonly model: Pick<AnyModel, "send" | "on" | "off">,
+    model: Pick<AnyModel, "on" | "off">,
+    private readonly send: Send,
     private readonly root: HTMLElement,
     signal: AbortSignal,
   ) {
@@ -25,11 +27,18 @@ export class Events {
       this.waiting.delete(ticket);
       root.ariaBusy = String(this.waiting.size > 0);
     };
+    // The second half of a double click would land on whatever button has moved under the pointer.
+    const once = (event: MouseEvent) => {
+      if (event.detail < 2 || !(event.target as Element).closest("button")) return;
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    root.addEventListener("click", once, { capture: true, signal });
     model.on("msg:custom", answered);
-    model.send({ view: this.view, shown: true });
+    send({ view: this.view, shown: true });
     signal.addEventListener("abort", () => {
       model.off("msg:custom", answered);
-      model.send({ view: this.view, shown: false });
+      send({ view: this.view, shown: false });
     });
   }
 
@@ -37,10 +46,10 @@ export class Events {
     const ticket = `${this.view}:${this.count++}`;
     this.waiting.set(ticket, key);
     this.root.ariaBusy = "true";
-    this.model.send({ key, ticket, values: valuesAround(control) });
+    this.send({ key, ticket, values: valuesAround(control) });
   }
 
-  /** Like `tell`, but a double click counts once. */
+  /** Like `tell`, but not while the same control waits for its answer. */
   press(key: string, control: Element): void {
     if (![...this.waiting.values()].includes(key)) this.tell(key, control);
   }

@@ -1,3 +1,4 @@
+import { claimKeys } from "../host";
 import type { Events } from "./events";
 
 /** When the focused control goes away, the keys stay with the editor and do not fall to the notebook. */
@@ -29,6 +30,7 @@ function adopt(editor: HTMLElement, root: HTMLElement, events: Events, signal: A
 }
 
 export function listenToKeys(root: HTMLElement, events: Events, signal: AbortSignal): void {
+  claimKeys(root, signal);
   root.onkeydown = (event) => {
     if (event.key === "Escape") root.querySelector<HTMLElement>(".glp-cancel")?.click();
     // The box for a constant wraps its lines, but is submitted like any other field.

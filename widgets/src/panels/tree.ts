@@ -87,6 +87,10 @@ export function build(tree: Tree, events: Events): ComponentChild {
       events.press(act, event.target as Element);
     };
     props.onInput = (event: Event) => (event.currentTarget as Element).setAttribute("data-dirty", "");
+    // For `operands.ts`: a click on the canvas takes the focus away before it can ask.
+    props.onFocusIn = ({ target, currentTarget }: FocusEvent) => {
+      (currentTarget as HTMLElement).dataset.field = (target as HTMLInputElement).name;
+    };
     if (props.role === "dialog") props.ref = focusFirstField;
   } else if (act) {
     props.onClick = (event: Event) => events.press(act, event.currentTarget as Element);
