@@ -94,6 +94,7 @@ class Editor(ipywidgets.VBox):
         classes = ["graphlab-editor", *(["glp-journalled"] if session._journal else [])]
         super().__init__(rows, _dom_classes=classes, **traits)
         view.attempt, view.menu = self._attempt, self._menu
+        view._followers = [*self._toolbar.buttons.values(), self._status, self._inspector]
         view.observe(self._picked, ["selection", "output", "edge"])
         view.observe(self._follow, "on_page")
         view.observe(self._show_colouring, ["colour_by", "show_trainable"])

@@ -2,12 +2,13 @@
 
 import json
 import warnings
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import anywidget
+import ipywidgets
 import traitlets
 
 from graphlab.errors import GraphlabError, GraphlabWarning
@@ -81,6 +82,8 @@ class GraphView(anywidget.AnyWidget):
         """Runs each edit that a gesture makes. An editor replaces it, to show refusals in its own way."""
         self.menu: Callable[[str], list[MenuItem]] = self.default_menu
         """Gives the context menu for "nodes", "edge" or "canvas"."""
+        self._followers: Sequence[ipywidgets.Widget] = ()
+        """Widgets that a gesture may change too. Their messages wait until the canvas has had its own."""
         self._drawing = Drawing(session._graph, session.normalizations)
         self._drawing.hiding = traits.get("hide_shapes", False)
         self._snapshot = Snapshot(session._graph)

@@ -1,5 +1,6 @@
 """Answers to the requests that `widgets/src/kernel.ts` lists."""
 
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 from graphlab.graph.handles import Subgraph
@@ -31,7 +32,10 @@ class Gestures:
             (self._pages.add if kind == "shown" else self._pages.discard)(request["view"])
             view.on_page = bool(self._pages)
             return
-        with view.hold_sync():
+        with ExitStack() as held:
+            # The last to be held is the first to be sent.
+            for widget in (*view._followers, view):
+                held.enter_context(widget.hold_sync())
             try:
                 if self.session._history._draft is not None:
                     view.notify("A running cell is editing the model. Try again when it has finished.")

@@ -260,3 +260,17 @@ def test_a_short_canvas_keeps_its_buttons_within_reach(lab, height):
         button = canvas.root.get_by_role("button", name=name)
         button.click(trial=True, timeout=10_000)
         assert button.bounding_box()["y"] + 26 < frame["y"] + frame["height"]
+
+
+def test_a_legend_that_would_cover_the_opening_view_waits_until_it_is_needed(lab):
+    canvas = lab.show(
+        """
+        view = GraphView(gl.example())
+        view.layout.width = "330px"
+        view
+        """
+    )
+    legend = canvas.root.get_by_role("group", name="Legend")
+    expect(legend).to_be_hidden()
+    lab.value("setattr(view, 'colour_by', 'weight bytes')")
+    expect(legend).to_be_visible()

@@ -5,6 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.editing import EditorPage
+from tests.browser.jupyter import Notebook
 
 EXAMPLE = "s = gl.example()\ns"
 HOSTILE = '<img src=x onerror="window.injected=1"> $x$ \'\\ \U0001f34e'
@@ -154,3 +155,71 @@ def test_unsaved_edits_are_offered_and_export_asks_before_it_overwrites(lab):
     editor.button("Overwrite").click()
     expect(editor.alert).to_contain_text("Wrote")
     assert 'name="relu1"' not in (lab.folder / "kept.xml").read_text()
+
+
+def test_ctrl_s_saves_the_notebook_from_the_canvas_and_from_a_panel(lab):
+    editor = EditorPage(lab, EXAMPLE)
+    editor.canvas.click("conv1")
+    places = [editor.canvas.root, editor.root.get_by_role("searchbox"), editor.field("strides")]
+    lab.page.evaluate(
+        """() => {
+            window.saves = 0;
+            jupyterapp.commands.commandExecuted.connect((_, {id}) => saves += id === "docmanager:save");
+        }"""
+    )
+    for count, place in enumerate([*places, editor.button("Rename…"), editor.tool("Export")], 1):
+        place.focus()
+        lab.page.keyboard.press("Control+s")
+        assert lab.page.evaluate("window.saves") == count
+        lab.page.keyboard.type("dd")
+    expect(lab.page.locator(".jp-Cell")).to_have_count(2)
+
+
+def test_a_click_on_the_canvas_fills_in_the_field_that_waits_for_a_tensor(lab):
+    editor = EditorPage(lab, EXAMPLE)
+    editor.button("Add a node…").click()
+    editor.choose("Multiply")
+    editor.field("arg1").click()
+    editor.canvas.click("relu1")
+    expect(editor.field("arg1")).to_have_value("relu1")
+    expect(editor.field("arg1")).to_be_focused()
+    editor.field("Name").fill("product")
+    editor.canvas.click_edge("conv1", "bias1")
+    expect(editor.field("arg0")).to_have_value("conv1")
+    lab.page.keyboard.press("Enter")
+    expect(editor.status).to_contain_text('s.add("Multiply", "conv1", "relu1", name="product")')
+
+
+def test_a_cut_stays_in_view_and_a_second_click_does_nothing(lab):
+    editor = EditorPage(lab, EXAMPLE)
+    editor.canvas.click("relu2")
+    place = editor.button("Cut above").bounding_box()
+    editor.button("Cut above").click()
+    expect(editor.alert).to_contain_text("The input 'image' stays")
+    expect(editor.button("Cut above")).to_be_disabled()
+    assert editor.button("Cut above").bounding_box()["x"] == place["x"]
+    editor.settled()
+    for name in "relu2", "bias2":
+        expect(editor.canvas.node(name)).to_be_in_viewport(ratio=0.99)
+
+
+def test_after_a_restart_the_editor_is_dimmed_and_sends_nothing(browser, server):
+    lab = Notebook.open(browser, server, name="restart.ipynb")
+    alone = lab.show("GraphView(gl.example())")
+    editor = EditorPage(lab, 'gl.example().export("again.xml")\ngl.load("again.xml")')
+    lab.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(editor.root.locator("> :not([inert])")).to_have_count(0)
+    notes = editor.root.evaluate(
+        """root => [root, ...root.querySelectorAll(".jupyter-widgets-disconnected")]
+            .map(each => getComputedStyle(each, "::before"))
+            .filter(style => style.display !== "none" && style.content !== '""')
+            .map(style => style.content)"""
+    )
+    assert len(notes) == 1 and "restore your edits" in notes[0]
+    assert editor.root.locator(".glp-toolbar").bounding_box()["height"] < 50
+    alone.root.click()
+    expect(alone.root).to_have_attribute("inert", "")
+    lab.clear()
+    assert not lab.errors
+    lab.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    lab.page.context.close()

@@ -261,3 +261,12 @@ def test_the_model_of_a_cell_that_ran_again_is_freed_with_its_editor(monkeypatch
     del editor
     timers[0].function(*timers[0].args)
     assert graph() is None
+
+
+def test_a_gesture_sends_the_scene_first_and_each_panel_once(desk, monkeypatch):
+    desk.select("relu1")
+    sent = []
+    monkeypatch.setattr("ipywidgets.Widget._send", lambda widget, *_, **__: sent.append(widget))
+    desk.gesture("delete")
+    assert sent[0] is desk.editor.view
+    assert desk.editor._inspector in sent and len(sent) == len(set(sent))

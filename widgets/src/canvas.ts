@@ -17,7 +17,7 @@ import { View } from "./view";
 
 function render({ model, el }: RenderProps<Traits>): () => void {
   const life = new AbortController();
-  const view = new View(new Kernel(model, lineTo(model, el, life.signal), life.signal), life.signal);
+  const view = new View(new Kernel(model, lineTo(model, el), life.signal), life.signal);
   const finder = search(view);
   const panels = { legend: legend(view), minimap: minimap(view), help: help() };
   clearTheOpening(view, panels.legend, panels.minimap);

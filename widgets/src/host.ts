@@ -3,7 +3,7 @@
 import type { AnyModel } from "@anywidget/types";
 
 const SUPPRESS = "data-lm-suppress-shortcuts";
-/** ipywidgets gives this class to each widget whose kernel has restarted. `theme.css` styles it. */
+/** ipywidgets gives this class to its own widgets when their kernel restarts. `theme.css` styles it. */
 const GONE = "jupyter-widgets-disconnected";
 
 /** Ctrl+S or Cmd+S. JupyterLab goes by `keyCode`, which holds in every alphabet. */
@@ -21,21 +21,28 @@ export function claimKeys(root: HTMLElement, signal: AbortSignal): void {
 
 export type Send = (message: object) => void;
 
-/** Once the kernel is gone nothing is sent, and the widget, or the editor around it, takes no input. */
-export function lineTo(model: Pick<AnyModel, "send">, el: HTMLElement, signal: AbortSignal): Send {
-  const gone = () => el.classList.contains(GONE);
-  const whole = () => el.closest(".graphlab-editor") ?? el;
-  const watcher = new MutationObserver(() => {
-    for (const part of whole().children) part.toggleAttribute("inert", gone());
-  });
-  watcher.observe(el, { attributeFilter: ["class"] });
+function reflect(whole: Element): void {
+  for (const part of whole.children) part.toggleAttribute("inert", whole.classList.contains(GONE));
+}
+
+/** An editor without a kernel takes no input. */
+export function restWithoutKernel(editor: HTMLElement, signal: AbortSignal): void {
+  const watcher = new MutationObserver(() => reflect(editor));
+  watcher.observe(editor, { attributeFilter: ["class"] });
   signal.addEventListener("abort", () => watcher.disconnect());
+  reflect(editor);
+}
+
+/** Sends for as long as there is a kernel. */
+export function lineTo(model: Pick<AnyModel, "send">, el: HTMLElement): Send {
   return (message) => {
     try {
-      if (!gone()) model.send(message);
+      model.send(message);
     } catch {
-      // A kernel that was shut down, or that crashed, shows only in this way.
-      for (const each of [el, whole()]) each.classList.add(GONE);
+      // A part that stands alone learns of it only in this way, and so does an editor after a crash.
+      const whole = el.closest(".graphlab-editor") ?? el;
+      whole.classList.add(GONE);
+      reflect(whole);
     }
   };
 }

@@ -1,4 +1,4 @@
-import { claimKeys } from "../host";
+import { claimKeys, restWithoutKernel } from "../host";
 import type { Events } from "./events";
 
 /** When the focused control goes away, the keys stay with the editor and do not fall to the notebook. */
@@ -26,6 +26,7 @@ function adopt(editor: HTMLElement, root: HTMLElement, events: Events, signal: A
     if ((target as Element).closest(".glp-toolbar button")) handOnFocus(root);
   };
   editor.addEventListener("click", clicked, { signal });
+  restWithoutKernel(editor, signal);
   editor.querySelector(".glp-toolbar")?.setAttribute("role", "toolbar");
 }
 
