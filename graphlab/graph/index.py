@@ -10,6 +10,7 @@ import openvino as ov
 
 from graphlab.errors import LoadError
 from graphlab.graph.bodies import CONTROL_FLOW, all_ops, bodies
+from graphlab.graph.garbage import collector_paused
 from graphlab.graph.naming import assign_names
 from graphlab.graph.weights import Stage, stage
 
@@ -79,7 +80,8 @@ class Graph:
             raise LoadError(f"Cannot open a model of {len(ops):,} operators: the limit is {MAX_OPERATORS:,}.")
         self.reserved = assign_names(ops, generated)
         """Every name at load, hidden parts of weights included. New nodes get none of them."""
-        self._add_all(read_entries(ops))
+        with collector_paused():
+            self._add_all(read_entries(ops))
 
     def _add_all(self, entries: list[Entry]) -> None:
         self.entries.update((entry.name, entry) for entry in entries)

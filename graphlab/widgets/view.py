@@ -13,6 +13,7 @@ import traitlets
 
 from graphlab.errors import GraphlabError, GraphlabWarning
 from graphlab.graph import lookup
+from graphlab.graph.garbage import collector_paused
 from graphlab.graph.names import is_node
 from graphlab.layout.drawing import Drawing
 from graphlab.layout.picture import thumbnail
@@ -223,7 +224,7 @@ class GraphView(anywidget.AnyWidget):
     def _updating(self, *, redraw: bool = False) -> Iterator[None]:
         """Catch up with the model first, and send whatever changed in one message at the end."""
         # JupyterLab delivers gestures on a thread of their own, while a cell may be editing.
-        with self._session._history._lock, self.hold_sync():
+        with self._session._history._lock, self.hold_sync(), collector_paused():
             self._depth += 1
             self._redraw |= redraw
             try:

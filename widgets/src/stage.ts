@@ -54,6 +54,21 @@ class Layer<T> {
   }
 }
 
+/** Keep the elements of the boxes that a new scene has only moved. Laying out their text anew is slow. */
+function carry(layer: Layer<Box>, items: Map<string, Box | Frame>): void {
+  const content = (item: Box | Frame) => JSON.stringify({ ...item, x: 0, y: 0 });
+  const kept = new Map<Box, SVGElement>();
+  for (const [box, element] of layer.drawn) {
+    const now = items.get(box.id);
+    if (now && "rows" in now && content(now) === content(box)) {
+      if (now.x !== box.x || now.y !== box.y)
+        element.setAttribute("transform", `translate(${now.x} ${now.y})`);
+      kept.set(now, element);
+    } else element.remove();
+  }
+  layer.drawn = kept;
+}
+
 /** Draws the part of a scene that is near the viewport. */
 export class Stage {
   private readonly frames = new Layer<Frame>();
@@ -85,7 +100,9 @@ export class Stage {
     this.families = new Map(scene.families.map((family) => [family.key, family.colour]));
     this.extents = scene.wires.map(extent);
     this.lit = null;
-    this.clear();
+    for (const layer of [this.frames, this.wires, this.headings]) layer.clear();
+    carry(this.boxes, this.items);
+    this.drawn = this.drawn && { ...this.drawn, scale: 0 };
   }
 
   setMarks(marks: Marks): void {
