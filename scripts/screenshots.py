@@ -1,4 +1,7 @@
-"""Makes the pictures in docs/images from the real editor. Run it as `python -m scripts.screenshots`."""
+"""Makes the pictures in docs/images from the real editor. Run it as `python -m scripts.screenshots`.
+
+They look best with the font Inter installed.
+"""
 
 import io
 import tempfile
