@@ -5,6 +5,7 @@ import sys
 import tempfile
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import openvino as ov
@@ -63,27 +64,43 @@ def test_threads_take_turns(s):
     np.testing.assert_allclose([results[k]["probabilities"][0] for k in range(4)], expected, atol=1e-6)
 
 
+def once_busy(pid, action):
+    """Act from another thread once the worker is at work, however slow the machine is."""
+    worker = psutil.Process(pid)
+    enough = worker.cpu_times().user + 0.2
+
+    def wait():
+        while worker.cpu_times().user < enough:
+            time.sleep(0.01)
+        action()
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
 def test_a_crash_is_a_run_error_and_the_next_run_works():
     s = gl.load(endless())
-    expected = s.run(3)
-    threading.Timer(0.2, os.kill, (worker_pid(), signal.SIGSEGV)).start()
+    expected, pid = s.run(3), worker_pid()
+    once_busy(pid, lambda: os.kill(pid, signal.SIGSEGV))
     with pytest.raises(gl.RunError, match=r"crashed.*Segmentation fault"):
         s.run(2**31 - 1)
     assert s.run(3) == expected
 
 
-def test_an_interrupt_stops_the_work_and_the_next_run_works():
+def interrupt_a_run():
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     s = gl.load(endless())
     expected, pid = s.run(3), worker_pid()
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            s.run(2**31 - 1)
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    once_busy(pid, lambda: os.kill(os.getpid(), signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        s.run(2**31 - 1)
     assert not psutil.pid_exists(pid)
     assert s.run(3) == expected
+
+
+def test_an_interrupt_stops_the_work_and_the_next_run_works():
+    # In a process of its own, since a stray interrupt would end pytest's.
+    program = "from tests.analysis.test_worker import interrupt_a_run; interrupt_a_run()"
+    subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2], check=True, timeout=120)
 
 
 def test_a_busy_worker_dies_with_a_killed_kernel_and_leaves_no_files(tmp_path):
