@@ -13,6 +13,7 @@ from graphlab.errors import RunError, plain_reason
 from graphlab.graph.bodies import all_ops
 from graphlab.graph.dtypes import holding_dtype, type_name
 from graphlab.graph.index import Graph
+from graphlab.pytorch.compiling import compile_here
 from graphlab.pytorch.elements import HELD
 
 
@@ -37,7 +38,7 @@ class InOpenVINO(nn.Module):
         ]
         try:
             if self.compiled is None:
-                self.compiled = ov.compile_model(self.model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+                self.compiled = compile_here(self.model, {"INFERENCE_PRECISION_HINT": "f32"})
             results = self.compiled(arrays).to_tuple()
         except RuntimeError as error:
             raise RunError(f"OpenVINO cannot run {self.extra_repr()}: {plain_reason(error)}.") from error

@@ -11,6 +11,7 @@ from openvino.preprocess import PrePostProcessor
 from torch import Tensor
 
 from graphlab.pytorch.calling import Call
+from graphlab.pytorch.compiling import compile_here
 
 Axis = tuple[int, int]
 """An input's number, and an axis of it."""
@@ -66,7 +67,7 @@ class _Pair:
                 if port.get_element_type().is_real():
                     side(index).tensor().set_element_type(ov.Type.f32)
         exact = {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0}
-        self._compiled = ov.compile_model(steps.build(), "CPU", exact)
+        self._compiled = compile_here(steps.build(), exact)
         expected = call.outputs(example)
         errors = self._errors(example, expected)
         self.differs = any(
