@@ -64,7 +64,7 @@ class Session(Editing):
         self._journal: Journal | None = None
         tracker = self._normalizations = Tracker(graph)
         if frozen is None:
-            frozen = {node.name: True for found in tracker.inputs() for node in found.nodes}
+            frozen = dict.fromkeys(self._nodes_that_loading_freezes(), True)
         self._frozen_on_load = {node: locked for node, locked in frozen.items() if node in graph.entries}
         graph.frozen.update(self._frozen_on_load)
 
@@ -73,6 +73,9 @@ class Session(Editing):
             return found is not None and found is tracker.containing(second)
 
         self._history = History(graph, together)
+
+    def _nodes_that_loading_freezes(self) -> list[str]:
+        return [node.name for found in self._normalizations.inputs() for node in found.nodes]
 
     # Copying and joining
 
@@ -312,8 +315,7 @@ class Session(Editing):
             self._graph, path, precision, self._extensions, lambda refs: tensor_values(self._subject, refs)
         )
         if self._journal:
-            frozen_on_load = [node.name for found in self._normalizations.inputs() for node in found.nodes]
-            missing = calls_after_reloading(self._graph, frozen_on_load)
+            missing = calls_after_reloading(self._graph, self._nodes_that_loading_freezes())
             self._journal.stored(written, self._history.edits, missing)
 
     def to_openvino(self) -> ov.Model:
