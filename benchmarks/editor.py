@@ -155,7 +155,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         with Jupyter(folder) as server:
             lab = Notebook.open(browser, server)
-            lab.run("import ipywidgets; from graphlab.layout.piece import lay_out")
+            lab.run("import ipywidgets; from graphlab.layout.place.graphviz import lay_out")
             lab.show("gl.example()")
             empty = opening(lab, "ipywidgets.Label('empty')", ".widget-label")
             for name, path in paths.items():

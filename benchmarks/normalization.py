@@ -16,7 +16,7 @@ from typing import Any
 
 import graphlab as gl
 from benchmarks import models
-from graphlab.normalization.tracker import Tracker
+from graphlab.normalization.cache import Tracker
 
 ROUNDS = 7
 

@@ -29,8 +29,8 @@ import openvino as ov
 import torch
 
 from graphlab.errors import ExportError
-from graphlab.graph.index import Graph
-from graphlab.pytorch.module import to_torch
+from graphlab.graph.graph import Graph
+from graphlab.pytorch.to_torch.module import to_torch
 
 VERDICTS = ("right", "refused", "failed", "wrong")
 NOT_COUNTED = "not run correctly by OpenVINO"

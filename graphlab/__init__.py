@@ -5,9 +5,9 @@ import os
 # Importing OpenVINO sends a usage event to Intel unless this is set first.
 os.environ.setdefault("OPENVINO_TELEMETRY_OPTOUT", "1")
 
-from graphlab.analysis.comparison import Comparison
+from graphlab.analysis.compare.result import Comparison
 from graphlab.analysis.diff import Diff
-from graphlab.edits.record import Edit
+from graphlab.edits.edit import Edit
 from graphlab.errors import (
     EditError,
     ExportError,
@@ -20,7 +20,7 @@ from graphlab.errors import (
 )
 from graphlab.examples import example_data
 from graphlab.graph.handles import Node, Subgraph, Tensor
-from graphlab.normalization.found import Normalization
+from graphlab.normalization.normalization import Normalization
 from graphlab.session import Session, example, load
 
 __all__ = [

@@ -25,7 +25,7 @@ from platformdirs import user_data_path
 import graphlab as gl
 from graphlab.analysis import summary
 from graphlab.errors import GraphlabError, GraphlabWarning, LoadError
-from graphlab.formats.reading import locate
+from graphlab.formats.load.load import locate
 
 # As with cmp and diff, so that a script can tell "the models differ" from "the comparison failed".
 _DIFFERENT, _FAILED, _INTERRUPTED = 1, 2, 130

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from operator import eq
 
-from graphlab.analysis.matching import Matching, match_files, match_history
-from graphlab.analysis.subject import Subject
 from graphlab.analysis.tables import Report, Table
 from graphlab.graph.names import input_name, is_node, output_name
+from graphlab.runtime.model import Subject
+from graphlab.runtime.node_mapping import Matching, match_files, match_history
 
 _SHOWN = 40
 

@@ -6,16 +6,16 @@ from contextlib import suppress
 from statistics import median
 from typing import Any
 
-from graphlab.analysis.compute import job_for, settings_for
-from graphlab.analysis.feeding import feed_for, feed_for_timing
-from graphlab.analysis.memory import is_operator, require_room
-from graphlab.analysis.progress import Progress, silent
-from graphlab.analysis.subject import Subject
 from graphlab.analysis.tables import Report, Table
-from graphlab.analysis.worker.engine import Kernel
 from graphlab.errors import RunError
-from graphlab.graph.index import Graph
-from graphlab.graph.sizes import multiply_adds
+from graphlab.graph.costs import multiply_adds
+from graphlab.graph.graph import Graph
+from graphlab.runtime.compute import job_for, settings_for
+from graphlab.runtime.inputs.feed import feed_for, feed_for_timing
+from graphlab.runtime.memory import is_operator, require_room
+from graphlab.runtime.model import Subject
+from graphlab.runtime.progress import Progress, silent
+from graphlab.runtime.worker.engine import Kernel
 
 _SHOWN = 15
 _ROUNDS, _ROUND_SECONDS, _COUNTER_SECONDS = 4, 0.05, 0.2

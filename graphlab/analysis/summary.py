@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from graphlab.analysis import memory
 from graphlab.analysis.tables import Report, Table, plural, printable
-from graphlab.graph import sizes
-from graphlab.graph.dtypes import spell_output, type_name
+from graphlab.graph import costs
+from graphlab.graph.constants import stored_constant
+from graphlab.graph.costs import spell_bytes, spell_count
+from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Tensor, model_inputs, model_outputs
-from graphlab.graph.index import Graph
-from graphlab.graph.sizes import spell_bytes, spell_count
-from graphlab.graph.weights import stored_constant
-from graphlab.normalization.found import Normalization
+from graphlab.normalization.normalization import Normalization
+from graphlab.opset.dtypes import spell_output, type_name
+from graphlab.runtime import memory
 
 _LISTED = 8
 
@@ -85,10 +85,10 @@ def _summarize(graph: Graph) -> Summary:
         owner = owners.get(name, entry.type) if entry.constant else entry.type
         owners.update((source, "Constant" if owner == "Result" else owner) for source, _ in entry.sources)
         if entry.type == "Constant":
-            count(owner, 0, sizes.parameter_count(entry), sizes.weight_bytes(entry), 0, 0)
+            count(owner, 0, costs.parameter_count(entry), costs.weight_bytes(entry), 0, 0)
         elif entry.type != "Result":
             made = [] if entry.constant or entry.type == "Assign" else graph.outputs(name)
-            count(entry.type, 1, 0, 0, memory.amount(graph, made).bytes, sizes.multiply_adds(entry))
+            count(entry.type, 1, 0, 0, memory.amount(graph, made).bytes, costs.multiply_adds(entry))
     rows = [Row(kind, *numbers) for kind, numbers in figures.items()]
     rows.sort(key=lambda row: (-row.multiply_adds, -row.parameters, -row.operators, row.type))
     operators, parameters, weights, activations, arithmetic = (
@@ -136,8 +136,8 @@ def _spell_input(found: Normalization) -> str:
 def _stored_types(graph: Graph) -> Counter[str]:
     stored: Counter[str] = Counter()
     for entry in graph.entries.values():
-        if sizes.parameter_count(entry) and entry.name not in graph.loose:
-            stored[type_name(stored_constant(entry.op).get_element_type())] += sizes.weight_bytes(entry)
+        if costs.parameter_count(entry) and entry.name not in graph.loose:
+            stored[type_name(stored_constant(entry.op).get_element_type())] += costs.weight_bytes(entry)
     return stored
 
 

@@ -7,21 +7,26 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from graphlab.edits.body_hazards import cut_short
-from graphlab.edits.control_flow import BranchInputs
-from graphlab.edits.draft import Draft
-from graphlab.edits.hazards import hazard
-from graphlab.edits.inference import Reach, touch_after, validate
+from graphlab.edits.edit import Edit
 from graphlab.edits.interrupts import uninterrupted
-from graphlab.edits.lineage import Lineage, Origin, trace
-from graphlab.edits.record import Edit
+from graphlab.edits.provenance import Lineage, Origin, trace
 from graphlab.edits.refusal import Locked, Refusal
-from graphlab.edits.state import drop_dead_state, fixed_state_warning, require_fitting_state, unread_variables
 from graphlab.edits.steps import SetParameter, Step
+from graphlab.edits.transaction import Draft
+from graphlab.edits.validate.control_flow_cache import BranchInputs
+from graphlab.edits.validate.control_flow_checks import cut_short
+from graphlab.edits.validate.runtime_checks import hazard
+from graphlab.edits.validate.shape_inference import Reach, touch_after, validate
+from graphlab.edits.validate.state import (
+    drop_dead_state,
+    fixed_state_warning,
+    require_fitting_state,
+    unread_variables,
+)
 from graphlab.errors import EditError, FrozenError, GraphlabError, warn
-from graphlab.graph.dtypes import spell_output
-from graphlab.graph.index import Entry, Graph
+from graphlab.graph.graph import Entry, Graph
 from graphlab.graph.names import output_name
+from graphlab.opset.dtypes import spell_output
 
 
 class History:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import openvino as ov
 
-from graphlab.edits import catalogue
-from graphlab.edits.operands import SMALL
-from graphlab.edits.record import Call, Found, Piece
+from graphlab.edits.build.operands import SMALL
+from graphlab.edits.edit import Call, Found, Piece
+from graphlab.opset import schema
 
 if TYPE_CHECKING:
     from graphlab.edits.history import History
@@ -61,8 +61,8 @@ def script(history: "History", spell_large: SpellLarge, here: str = "Path(__file
 def spell_call(call: Call, spell_large: SpellLarge) -> str:
     args = list(call.args)
     if (position := _OP_POSITION.get(call.verb)) is not None and isinstance(args[position], str):
-        operator = catalogue.operator(args[position])
-        args[position] = operator.type if catalogue.is_newest(operator) else operator.spelling
+        operator = schema.operator(args[position])
+        args[position] = operator.type if schema.is_newest(operator) else operator.spelling
     items = [_spell(each, spell_large) for each in args]
     for key, value in call.kwargs.items():
         plain = key.replace("-", "_")

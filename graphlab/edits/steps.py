@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 
 import openvino as ov
 
-from graphlab.graph.index import Entry, Graph, Ref
+from graphlab.graph.graph import Entry, Graph, Ref
 
 
 class Step(Protocol):

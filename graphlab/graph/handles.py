@@ -8,13 +8,13 @@ import numpy as np
 import openvino as ov
 
 from graphlab.errors import NotFoundError
-from graphlab.graph.bodies import CONTROL_FLOW
-from graphlab.graph.boundary import boundary
-from graphlab.graph.dtypes import Shape, least_shape, numpy_dtype, shape_of, spell_output, type_name
-from graphlab.graph.index import Entry, Graph, Ref
+from graphlab.graph.constants import read_value
+from graphlab.graph.control_flow import CONTROL_FLOW
+from graphlab.graph.graph import Entry, Graph, Ref
 from graphlab.graph.names import output_name, tensor_name
 from graphlab.graph.scopes import scopes
-from graphlab.graph.weights import read_value
+from graphlab.graph.traversal import boundary
+from graphlab.opset.dtypes import Shape, least_shape, numpy_dtype, shape_of, spell_output, type_name
 
 
 def _entry(graph: Graph, name: str) -> Entry:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from graphlab.errors import NotFoundError
+from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph, Tensor
-from graphlab.graph.index import Graph
 from graphlab.graph.names import Meaning, input_name, is_node, meaning, not_found, output_name
 
 Target = str | Node | Tensor

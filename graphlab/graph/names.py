@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from graphlab.errors import NotFoundError
-from graphlab.graph.index import Graph, Ref
+from graphlab.graph.graph import Graph, Ref
 
 
 class Meaning(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import takewhile
 
-from graphlab.graph.index import Graph
+from graphlab.graph.graph import Graph
 
 _MADE_UP = re.compile(r"[A-Z][A-Za-z0-9]*(_\d+)+|\d+")
 

@@ -4,8 +4,8 @@ from fnmatch import fnmatchcase
 
 from graphlab.errors import NotFoundError
 from graphlab.graph import lookup
+from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph
-from graphlab.graph.index import Graph
 from graphlab.graph.scopes import scopes
 
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import openvino as ov
 
-from graphlab.graph.bodies import bodies
+from graphlab.graph.control_flow import bodies
 
 
 class Slicing(NamedTuple):

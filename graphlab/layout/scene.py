@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from graphlab.graph.index import Graph, Ref
+from graphlab.graph.graph import Graph, Ref
 from graphlab.graph.names import output_name
-from graphlab.layout.arranging import Arrangement, Spot
-from graphlab.layout.families import FAMILIES
-from graphlab.layout.outline import Group
-from graphlab.layout.strands import Shown
+from graphlab.layout.groups.group import Group
+from graphlab.layout.place.nested import Arrangement, Spot
+from graphlab.layout.style.op_categories import FAMILIES
+from graphlab.layout.visible_edges import Shown
 
 Scene = dict[str, Any]
 

@@ -10,27 +10,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import openvino as ov
 
-from graphlab.analysis.compare import compare
-from graphlab.analysis.comparison import Comparison
+from graphlab.analysis.compare.compare import compare
+from graphlab.analysis.compare.result import Comparison
 from graphlab.analysis.diff import Diff, diff
 from graphlab.analysis.profile import Profile, profile
-from graphlab.analysis.run import run, tensor_values
-from graphlab.analysis.subject import Subject
-from graphlab.edits.carrying import calls_after_reloading
+from graphlab.edits.edit import VERBS
 from graphlab.edits.history import History
-from graphlab.edits.record import VERBS
-from graphlab.edits.verbs import cutting
+from graphlab.edits.ops import cut
 from graphlab.errors import EditError, ExportError, GraphlabWarning, LoadError, RunError
-from graphlab.formats import session_file
-from graphlab.formats.codec import Recorded, recorded
-from graphlab.formats.exporting import export
-from graphlab.formats.journal import Journal
-from graphlab.formats.script_file import script_text, write_script
-from graphlab.graph.index import Graph
-from graphlab.normalization.tracker import Tracker
-from graphlab.pytorch.presence import require_torch
-from graphlab.session.editing import Editing
-from graphlab.session.renumbering import renumbered
+from graphlab.formats.registry import export
+from graphlab.graph.graph import Graph
+from graphlab.normalization.cache import Tracker
+from graphlab.persistence import session_file
+from graphlab.persistence.after_export import calls_after_reloading
+from graphlab.persistence.autosave import Journal
+from graphlab.persistence.renumbering import renumbered
+from graphlab.persistence.script_file import script_text, write_script
+from graphlab.persistence.serialize import Recorded, recorded
+from graphlab.pytorch.optional import require_torch
+from graphlab.runtime.model import Subject
+from graphlab.runtime.run import run, tensor_values
+from graphlab.session.edit_methods import Editing
 
 if TYPE_CHECKING:
     from graphlab.widgets import Editor
@@ -118,7 +118,7 @@ class Session(Editing):
         >>> [tensor.name for tensor in head.outputs] == [tensor.name for tensor in tail.inputs]
         True
         """
-        cuts = cutting.halves(self._graph, at)
+        cuts = cut.halves(self._graph, at)
         head, tail = self.copy(), self.copy()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", GraphlabWarning)
@@ -139,13 +139,13 @@ class Session(Editing):
         frozen = dict(other._graph.frozen) if isinstance(other, Session) else {}
         model = other if isinstance(other, ov.Model) else self._session_of(other).to_openvino()
         with self._history.edit("append that model", group="append"):
-            names = cutting.append(self._history, model, connect)
+            names = cut.append(self._history, model, connect)
             for lock in (True, False):
                 kept = (names.get(name) for name in frozen if frozen[name] == lock)
                 self.freeze([self[name] for name in kept if name in self._graph.entries], lock=lock)
 
     def _session_of(self, other: Any) -> "Session":
-        from graphlab.session.loading import load
+        from graphlab.session.load import load
 
         return other if isinstance(other, Session) else load(other, extensions=self._extensions)
 
@@ -345,7 +345,7 @@ class Session(Editing):
         """
         self._history.require_valid(ExportError, "convert the model")
         require_torch("convert the model to PyTorch")
-        from graphlab.pytorch.module import to_torch
+        from graphlab.pytorch.to_torch.module import to_torch
 
         return to_torch(self._graph, fallback=fallback)
 
@@ -357,7 +357,7 @@ class Session(Editing):
         >>> s.load_weights(module)
         """
         require_torch("load weights from PyTorch")
-        from graphlab.pytorch.weights import load_weights
+        from graphlab.pytorch.to_torch.load_weights import load_weights
 
         load_weights(self._history, module)
 

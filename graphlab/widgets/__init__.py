@@ -1,10 +1,10 @@
 """The editor and its parts, each usable alone."""
 
-from graphlab.widgets.compare_panel import ComparePanel
+from graphlab.widgets.canvas.view import GraphView
 from graphlab.widgets.editor import Editor
-from graphlab.widgets.history_panel import HistoryPanel
-from graphlab.widgets.inspector import Inspector
-from graphlab.widgets.normalization_panel import NormalizationPanel
-from graphlab.widgets.view import GraphView
+from graphlab.widgets.panels.compare import ComparePanel
+from graphlab.widgets.panels.history import HistoryPanel
+from graphlab.widgets.panels.inspector import Inspector
+from graphlab.widgets.panels.normalization import NormalizationPanel
 
 __all__ = ["ComparePanel", "Editor", "GraphView", "HistoryPanel", "Inspector", "NormalizationPanel"]

@@ -10,23 +10,25 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets
 import traitlets
 
-from graphlab.analysis.compare import node_errors
-from graphlab.analysis.comparison import Comparison
+from graphlab.analysis.compare.compare import node_errors
+from graphlab.analysis.compare.result import Comparison
 from graphlab.analysis.profile import Profile
 from graphlab.errors import EditError
-from graphlab.graph.index import Ref
-from graphlab.widgets import file_forms, forms, last_inputs, offers
-from graphlab.widgets.compare_panel import ComparePanel
-from graphlab.widgets.focus import Focus, node_names
-from graphlab.widgets.forms import Form
-from graphlab.widgets.history_panel import HistoryPanel
-from graphlab.widgets.inspector import Inspector
-from graphlab.widgets.messages import Message, between_edits, outcome
-from graphlab.widgets.normalization_panel import NormalizationPanel
-from graphlab.widgets.panel import Host, Panel, require_session
-from graphlab.widgets.status import RestoreOffer, StatusLine
+from graphlab.graph.graph import Ref
+from graphlab.widgets import commands
+from graphlab.widgets.canvas.view import GraphView, MenuItem
+from graphlab.widgets.forms import edit, file
+from graphlab.widgets.forms.edit import Form
+from graphlab.widgets.notifications import Message, between_edits, outcome
+from graphlab.widgets.panels import last_inputs
+from graphlab.widgets.panels.compare import ComparePanel
+from graphlab.widgets.panels.history import HistoryPanel
+from graphlab.widgets.panels.inspector import Inspector
+from graphlab.widgets.panels.normalization import NormalizationPanel
+from graphlab.widgets.panels.panel import Host, Panel, require_session
+from graphlab.widgets.selection import Focus, node_names
+from graphlab.widgets.status_bar import RestoreOffer, StatusLine
 from graphlab.widgets.toolbar import TRAINING, Toolbar
-from graphlab.widgets.view import GraphView, MenuItem
 
 if TYPE_CHECKING:
     from graphlab.session import Session
@@ -216,7 +218,7 @@ class Editor(ipywidgets.VBox):
                 # The advice to pass keep= is of no use to a mouse.
                 if "keep=" not in str(error) or not self.view.selection:
                     raise
-                self._open(forms.remove(self._focus()))
+                self._open(edit.remove(self._focus()))
                 return Message("warning", f"{str(error).partition(' Say which')[0]} Choose one.")
             if isinstance(result, Form):
                 self._open(result)
@@ -235,8 +237,8 @@ class Editor(ipywidgets.VBox):
                 "Undo": session.undo,
                 "Redo": session.redo,
                 "Remove normalization": self._remove_normalization,
-                "Export": partial(file_forms.export, session),
-                **{offer.label: offer.action for offer in offers.main(self._focus())},
+                "Export": partial(file.export, session),
+                **{offer.label: offer.action for offer in commands.main(self._focus())},
             }
             return actions[label]() if label in actions else None
 
@@ -244,7 +246,7 @@ class Editor(ipywidgets.VBox):
 
     def _menu(self, on: str) -> list[MenuItem]:
         focus = Focus(self._session) if on == "canvas" else self._focus()
-        found = [*offers.main(focus), *offers.further(focus)]
+        found = [*commands.main(focus), *commands.further(focus)]
         items = [MenuItem(offer.label, offer.action, offer.keys) for offer in found]
         if (norm := focus.normalization) and norm.kind == "input":
             items.insert(0, MenuItem("Remove normalization", self._remove_normalization))

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import ipywidgets
 
-from graphlab.widgets import offers
-from graphlab.widgets.focus import Focus
-from graphlab.widgets.history_panel import one_line
-from graphlab.widgets.view import GraphView
+from graphlab.widgets import commands
+from graphlab.widgets.canvas.view import GraphView
+from graphlab.widgets.panels.history import one_line
+from graphlab.widgets.selection import Focus
 
 TRAINING = "will train"
 """A choice of "Colour by" that the canvas shows as marks."""
@@ -46,7 +46,7 @@ class Toolbar(ipywidgets.HBox):
 
     def follow(self, focus: Focus) -> None:
         session, history = focus.session, focus.session._history
-        hints = {offer.label: offer.hint for offer in offers.main(focus)}
+        hints = {offer.label: offer.hint for offer in commands.main(focus)}
         hints["Export"] = "Write the model, the session, the script or a picture"
         if history.edits:
             hints["Undo"] = f"Undo {one_line(str(history.edits[-1]))}"

@@ -7,11 +7,11 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from graphlab.analysis import trial
-from graphlab.analysis.compare import node_errors
-from graphlab.analysis.distance import distance
+from graphlab.analysis.compare import paired_run
+from graphlab.analysis.compare.compare import node_errors
+from graphlab.analysis.compare.metrics import distance
 from tests.edits.laws import noise
-from tests.edits.specimens import branching, reshaping, stateful
+from tests.edits.sample_models import branching, reshaping, stateful
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 
@@ -325,7 +325,7 @@ def test_inner_tensors_are_held_a_batch_at_a_time(build, monkeypatch):
     for relu in s.find(type="Relu")[:-1]:
         same_as_relu(s, relu)
     fault = s.replace(s.find(type="Relu")[0], "Tanh")
-    monkeypatch.setattr(trial, "BATCH_BYTES", 5 * x.nbytes)
+    monkeypatch.setattr(paired_run, "BATCH_BYTES", 5 * x.nbytes)
     reports = []
     tracemalloc.start()
     try:

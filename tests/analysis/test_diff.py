@@ -6,7 +6,7 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from tests.edits.specimens import deciding, looping, stacking
+from tests.edits.sample_models import deciding, looping, stacking
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 

@@ -4,7 +4,7 @@ import pytest
 
 import graphlab as gl
 from graphlab.analysis import profile as profiling
-from graphlab.analysis.worker.engine import Kernel
+from graphlab.runtime.worker.engine import Kernel
 
 
 @pytest.fixture(autouse=True)

@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 import graphlab as gl
-from graphlab.analysis import memory
-from graphlab.analysis.statistics import feature_maps, statistics
 from graphlab.analysis.summary import info
+from graphlab.analysis.tensor_stats import feature_maps, statistics
+from graphlab.runtime import memory
 
 
 @pytest.fixture

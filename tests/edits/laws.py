@@ -11,8 +11,8 @@ import openvino as ov
 import pytest
 
 import graphlab as gl
-from graphlab.graph.bodies import CONTROL_FLOW
-from graphlab.graph.index import Graph
+from graphlab.graph.control_flow import CONTROL_FLOW
+from graphlab.graph.graph import Graph
 
 CORE = ov.Core()
 

@@ -6,8 +6,8 @@ import pytest
 
 import graphlab as gl
 from tests.edits.laws import close, edited, infer, noise, refused, serialized
-from tests.edits.specimens import branching, deciding, model, parameter, residual, stacking
-from tests.edits.test_batch_through import in_if, in_loop
+from tests.edits.ops.test_reshape_batch import in_if, in_loop
+from tests.edits.sample_models import branching, deciding, model, parameter, residual, stacking
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 

@@ -10,9 +10,9 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from graphlab.graph.index import Graph
+from graphlab.graph.graph import Graph
 from tests.edits.laws import assert_index_is_true, edited, refused, replayed, serialized
-from tests.edits.specimens import model, named, parameter, residual
+from tests.edits.sample_models import model, named, parameter, residual
 
 
 def prune_channels(s):

@@ -11,8 +11,8 @@ import pytest
 
 import graphlab as gl
 from graphlab.examples import MODEL
-from graphlab.graph.dtypes import shape_of
-from tests.edits import specimens
+from graphlab.opset.dtypes import shape_of
+from tests.edits import sample_models
 from tests.edits.laws import assert_history_is_sound, assert_index_is_true, reloaded, serialized
 
 SEEDS = range(int(os.environ.get("GRAPHLAB_SEEDS", "3")))
@@ -112,8 +112,8 @@ class Surgeon:
 
     def do_append(self):
         shape = list(self.output().shape or [])
-        x = specimens.parameter([-1 if size is None else size for size in shape])
-        self.s.append(specimens.model({"y": ops.relu(x)}, [x]), self.pick(None, {self.output(): "x"}))
+        x = sample_models.parameter([-1 if size is None else size for size in shape])
+        self.s.append(sample_models.model({"y": ops.relu(x)}, [x]), self.pick(None, {self.output(): "x"}))
 
     def do_reshape(self):
         tensor = self.pick(*(self.s.inputs or [self.output()]))
@@ -181,7 +181,9 @@ def operate(source, seed, steps):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("make", [*specimens.ALL, lambda: MODEL], ids=lambda make: make.__name__.strip("<>"))
+@pytest.mark.parametrize(
+    "make", [*sample_models.ALL, lambda: MODEL], ids=lambda make: make.__name__.strip("<>")
+)
 def test_generated_models_stay_valid_and_their_history_sound(make, seed):
     operate(make(), seed, steps=30)
 

@@ -109,7 +109,7 @@ def test_the_last_ten_layers_of_smollm_are_dropped():
 def test_a_torch_module_takes_the_place_of_a_block():
     import torch
 
-    from tests.edits.specimens import residual
+    from tests.edits.sample_models import residual
 
     torch.manual_seed(0)
     block = torch.nn.Sequential(torch.nn.Conv2d(4, 4, 1), torch.nn.SiLU())

@@ -7,8 +7,8 @@ import numpy as np
 import openvino as ov
 
 import graphlab
-from graphlab.graph.bodies import CONTROL_FLOW, all_ops
-from graphlab.graph.dtypes import numpy_dtype
+from graphlab.graph.control_flow import CONTROL_FLOW, all_ops
+from graphlab.opset.dtypes import numpy_dtype
 
 FRUIT = Path(graphlab.__file__).parent / "examples" / "fruit.xml"
 OPENS = [

@@ -5,10 +5,10 @@ from openvino import opset13 as ops
 
 import graphlab as gl
 from graphlab.errors import ExportError
-from graphlab.formats.ir import export_ir
-from graphlab.formats.reading import read
-from graphlab.graph.bodies import all_ops
-from graphlab.graph.index import Graph
+from graphlab.formats.ir.export import export_ir
+from graphlab.formats.load.load import read
+from graphlab.graph.control_flow import all_ops
+from graphlab.graph.graph import Graph
 from tests.formats.facts import FRUIT, OPENS, constants, interface, metadata, nodes, outputs, pair, plain_read
 
 

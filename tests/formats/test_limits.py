@@ -6,7 +6,7 @@ import pytest
 from openvino import opset13 as ops
 
 import graphlab as gl
-from graphlab.graph import bodies, index
+from graphlab.graph import control_flow, graph
 
 
 def test_a_chain_of_100_000_nodes_meets_no_recursion_limit(tmp_path):
@@ -39,7 +39,7 @@ def nested(depth):
 
 
 def test_bodies_nested_to_the_limit_can_be_edited_saved_and_exported(tmp_path):
-    s = gl.load(nested(bodies.MAX_NESTING))
+    s = gl.load(nested(control_flow.MAX_NESTING))
     s.replace("innermost", "Abs")
     s.save(tmp_path / "deep.graphlab")
     # Not run: the time that OpenVINO takes to compile these doubles with each level.
@@ -48,13 +48,13 @@ def test_bodies_nested_to_the_limit_can_be_edited_saved_and_exported(tmp_path):
 
 
 def test_bodies_nested_deeper_are_refused(tmp_path):
-    ov.save_model(model := nested(bodies.MAX_NESTING + 1), tmp_path / "deep.xml")
+    ov.save_model(model := nested(control_flow.MAX_NESTING + 1), tmp_path / "deep.xml")
     for source in (model, tmp_path / "deep.xml"):
         with pytest.raises(gl.LoadError, match="nest more than 64 deep"):
             gl.load(source)
 
 
 def test_too_many_operators_are_refused(fruit, monkeypatch):
-    monkeypatch.setattr(index, "MAX_OPERATORS", 10)
+    monkeypatch.setattr(graph, "MAX_OPERATORS", 10)
     with pytest.raises(gl.LoadError, match="the limit is 10"):
         gl.load(fruit)

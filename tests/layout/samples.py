@@ -7,9 +7,9 @@ import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 
-from graphlab.graph.index import Graph
-from graphlab.layout.drawing import Drawing
-from graphlab.normalization.tracker import Tracker
+from graphlab.graph.graph import Graph
+from graphlab.layout.view_state import Drawing
+from graphlab.normalization.cache import Tracker
 
 ODD_NAMES = [
     '<img src=x onerror="window.hit=1">',

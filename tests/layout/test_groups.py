@@ -2,8 +2,8 @@ import pytest
 
 import graphlab as gl
 from benchmarks import models
-from graphlab.layout.drawing import Drawing
-from graphlab.layout.finding import search
+from graphlab.layout.search import search
+from graphlab.layout.view_state import Drawing
 from tests.layout.samples import chain, check_scene, drawing_of, titles, transformer
 
 

@@ -8,10 +8,11 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from graphlab.layout import colouring, rows
-from graphlab.layout.arranging import STUB
-from graphlab.layout.drawing import Drawing
-from graphlab.layout.piece import lay_out
+from graphlab.layout.place import straighten
+from graphlab.layout.place.graphviz import lay_out
+from graphlab.layout.place.nested import STUB
+from graphlab.layout.style import color_by
+from graphlab.layout.view_state import Drawing
 from tests.layout.samples import (
     branching,
     chain,
@@ -141,8 +142,8 @@ def test_a_stack_of_unfolded_layers_does_not_drift_sideways():
 
 def test_equal_layers_are_laid_out_once(monkeypatch):
     calls = []
-    ask = rows.Rows._ask_dot
-    monkeypatch.setattr(rows.Rows, "_ask_dot", lambda self: calls.append(self) or ask(self))
+    ask = straighten.Rows._ask_dot
+    monkeypatch.setattr(straighten.Rows, "_ask_dot", lambda self: calls.append(self) or ask(self))
     lay_out.cache_clear()
     drawing = drawing_of(transformer(40))
     drawing.unfold_all()
@@ -152,12 +153,12 @@ def test_equal_layers_are_laid_out_once(monkeypatch):
 
 def test_a_piece_that_is_too_tangled_for_dot_is_laid_out_without_it(monkeypatch):
     sizes = []
-    ask = rows.Rows._ask_dot
-    monkeypatch.setattr(rows.Rows, "_ask_dot", lambda self: sizes.append(len(self.joins)) or ask(self))
+    ask = straighten.Rows._ask_dot
+    monkeypatch.setattr(straighten.Rows, "_ask_dot", lambda self: sizes.append(len(self.joins)) or ask(self))
     drawing = drawing_of(tangle(0, 1500, 1500))
     drawing.unfold_all()
     assert len(titles(drawing.scene(), "operator")) == 1499
-    assert max(sizes, default=0) <= rows.MOST_FOR_DOT
+    assert max(sizes, default=0) <= straighten.MOST_FOR_DOT
 
 
 def test_a_chain_of_100_000_nodes_meets_no_recursion_limit():
@@ -190,5 +191,5 @@ def test_a_box_is_tall_enough_for_its_stubs():
 def test_a_scale_of_one_figure_is_a_swatch():
     drawing = drawing_of(chain(["a", "b"]))
     drawing.scene()
-    overlay = colouring.by_error(drawing, {"a": 3.0, "b": 3.01})
+    overlay = color_by.by_error(drawing, {"a": 3.0, "b": 3.01})
     assert "ramp" not in overlay and overlay["swatches"][0] == ("3", overlay["items"]["na"][0])

@@ -5,7 +5,7 @@ import openvino as ov
 import openvino.opset13 as ops
 
 import graphlab as gl
-from graphlab.normalization.tracker import Tracker
+from graphlab.normalization.cache import Tracker
 
 CORE = ov.Core()
 MEAN, STD = [123.675, 116.28, 103.53], [58.395, 57.12, 57.375]

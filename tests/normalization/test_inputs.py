@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import graphlab as gl
-from graphlab.normalization.links import LONGEST_RUN
+from graphlab.normalization.input.chain import LONGEST_RUN
 from tests.normalization.laws import (
     MEAN,
     STD,

@@ -4,8 +4,8 @@ import pytest
 import torch
 from openvino.utils.node_factory import NodeFactory
 
-from graphlab.graph.index import Graph
-from graphlab.pytorch.module import to_torch
+from graphlab.graph.graph import Graph
+from graphlab.pytorch.to_torch.module import to_torch
 from tests.pytorch.operator_cases import CASES, Fed, f32
 
 

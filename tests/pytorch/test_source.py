@@ -11,9 +11,9 @@ import torch
 from torch import nn
 
 import graphlab as gl
-from graphlab.pytorch.operators.table import FAMILIES
-from graphlab.pytorch.text import _with_callees, imports
-from graphlab.pytorch.wrapping import WIDTH, wrap
+from graphlab.pytorch.codegen.emit_file import _with_callees, imports
+from graphlab.pytorch.codegen.line_wrap import WIDTH, wrap
+from graphlab.pytorch.to_torch.operators.table import FAMILIES
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(2, 4)).astype("f")

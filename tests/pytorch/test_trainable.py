@@ -7,8 +7,8 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from graphlab.graph.index import Graph
-from graphlab.pytorch.trainable import trainable
+from graphlab.graph.graph import Graph
+from graphlab.pytorch.to_torch.trainable import trainable
 
 LEARNED = np.random.default_rng(0).normal(size=(4, 4)).astype("f")
 ANGLES = np.arange(4, dtype="f")[:, None] * np.float32([1, 0.1, 0.01, 0.001])
@@ -70,5 +70,5 @@ def test_a_shared_constant_is_frozen_if_any_reader_is():
 
 
 def test_it_needs_no_torch():
-    code = "import sys; sys.modules['torch'] = None; import graphlab.pytorch.trainable"
+    code = "import sys; sys.modules['torch'] = None; import graphlab.pytorch.to_torch.trainable"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -13,7 +13,7 @@ from ipywidgets.widgets.widget import _instances
 
 import graphlab as gl
 from graphlab.widgets import editor as editor_module
-from graphlab.widgets.details import Details
+from graphlab.widgets.panels.inspector_pages import Details
 from tests.widgets.driver import Screen
 
 

@@ -9,7 +9,8 @@ import pytest
 from PIL import Image
 
 import graphlab as gl
-from graphlab.widgets import GraphView, Inspector, arrays
+from graphlab.widgets import GraphView, Inspector
+from graphlab.widgets.panels import tensor_preview
 from tests.widgets.driver import Screen
 
 
@@ -165,7 +166,7 @@ def test_a_cell_cannot_edit_while_the_panel_reads_the_model(monkeypatch):
         cell.join(0.2)
         edits_seen.append(len(s.history))
 
-    monkeypatch.setattr(arrays, "activation", slowly)
+    monkeypatch.setattr(tensor_preview, "activation", slowly)
     screen.wait()
     cell.join()
     assert (edits_seen, len(s.history)) == ([0], 1)

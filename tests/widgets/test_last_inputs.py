@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from graphlab.analysis.feeding import recent_feed
+from graphlab.runtime.inputs.feed import recent_feed
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphlab.errors.GraphlabWarning")
 

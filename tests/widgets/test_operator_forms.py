@@ -4,7 +4,7 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from graphlab.edits import catalogue
+from graphlab.opset import schema
 from tests.widgets.driver import infer
 
 
@@ -18,7 +18,7 @@ def test_likely_operators_come_first_and_all_are_listed(desk):
     names = [name for name, *_ in picker["items"]]
     assert names[0] == "AvgPool"
     assert "MaxPool" in names[: picker["likely"]]
-    assert sorted(names) == sorted(catalogue.types())
+    assert sorted(names) == sorted(schema.types())
 
 
 def test_a_replacement_is_one_short_line_of_python(desk):
@@ -101,9 +101,9 @@ def test_a_node_named_by_a_number_is_not_taken_for_one(open_desk):
 
 
 def test_every_operator_has_a_form_that_answers_in_words(desk):
-    for kind in catalogue.types():
+    for kind in schema.types():
         form = replacing(desk, "relu4").fill(Operator=kind)
-        assert set(catalogue.operator(kind).attributes) <= set(form.fields)
+        assert set(schema.operator(kind).attributes) <= set(form.fields)
         form.press("Replace")
         assert desk.edits or "Cannot" in form.text or f"{kind} needs" in form.text, kind
         if desk.edits:

@@ -12,7 +12,7 @@ import ipywidgets
 import pytest
 
 import graphlab as gl
-from graphlab.layout.colouring import RAMP
+from graphlab.layout.style.color_by import RAMP
 from graphlab.widgets import GraphView
 from tests.layout.samples import branching, check_scene, transformer
 

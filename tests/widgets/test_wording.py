@@ -2,7 +2,7 @@
 
 import pytest
 
-from graphlab.widgets.history_panel import one_line
+from graphlab.widgets.panels.history import one_line
 from tests.layout.samples import transformer
 
 

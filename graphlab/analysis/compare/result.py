@@ -1,0 +1,90 @@
+"""The result of comparing two models."""
+
+import math
+from dataclasses import dataclass
+
+from graphlab.analysis.compare.metrics import Distance
+from graphlab.analysis.compare.paired_run import Trial
+from graphlab.analysis.tables import Report, Table, plural
+from graphlab.graph.handles import Node
+from graphlab.opset.dtypes import spell_shape
+
+_SHOWN = 20
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison(Report):
+    """How far a model's outputs are from the original's, and where they began to differ.
+
+    `outputs` has, for each output's name, its `max_error`, `mean_error`, `cosine` similarity, `top1`
+    agreement and whether it is `equal` within the tolerance. `first_divergence` is None if all are.
+
+    >>> s = gl.example()
+    >>> s.compare().equal
+    True
+    >>> _ = s.replace("relu2", "Tanh")
+    >>> comparison = s.compare()
+    >>> comparison.equal, comparison.first_divergence, comparison.cause
+    (False, <Tanh 'relu2'>, 'is now Tanh, and was Relu')
+    >>> comparison.outputs["probabilities"].max_error == comparison.max_error
+    True
+    """
+
+    outputs: dict[str, Distance]
+    first_divergence: Node | None
+    cause: str | None
+    """What has become of `first_divergence`, in words that follow its name."""
+    notes: list[str]
+    """Sentences on what was adapted, or left out."""
+    _trial: Trial
+    _revisions: tuple[int, int]
+
+    @property
+    def equal(self) -> bool:
+        """Whether the models have outputs in common, and all of those agree within the tolerance."""
+        return bool(self.outputs) and all(output.equal for output in self.outputs.values())
+
+    @property
+    def max_error(self) -> float:
+        """The largest absolute error in any output. It is infinite if shapes or NaNs differ."""
+        return max((output.max_error for output in self.outputs.values()), default=math.inf)
+
+    @property
+    def verdict(self) -> str:
+        """The outcome in a sentence."""
+        if not self.outputs:
+            return "The models have no output in common."
+        if self.equal:
+            if self.max_error == 0:
+                return "The outputs are identical."
+            return f"The outputs agree: the largest error is {self.max_error:.2g}."
+        apart = [output for output in self.outputs.values() if not output.equal]
+        who = "The outputs differ"
+        if len(apart) < len(self.outputs):
+            who = f"{len(apart)} of {plural(len(self.outputs), 'output')} differ{'s' * (len(apart) == 1)}"
+        if any(output.shape != output.original_shape for output in apart):
+            return f"{who} in shape."
+        if math.isinf(self.max_error):
+            return f"{who}: one model gives NaN or infinity where the other does not."
+        return f"{who} by up to {self.max_error:.3g}."
+
+    def _parts(self) -> list[str | Table]:
+        headline = self.verdict
+        if self.first_divergence is not None:
+            headline += f" The models part at {self.first_divergence.name!r}: it {self.cause}."
+        if not self.outputs:
+            return [headline, *self.notes]
+        worst_first = sorted(self.outputs.items(), key=lambda item: item[1].equal)
+        headings = ["Output", "Shape", "Largest error", "Mean error", "Cosine", "Top-1", "Equal"]
+        table = Table(headings, "<<>>>>>", [_row(*item) for item in worst_first[:_SHOWN]])
+        more = [f"And {len(worst_first) - _SHOWN} more, in `outputs`."] if worst_first[_SHOWN:] else []
+        return [headline, table, *more, *self.notes]
+
+
+def _row(name: str, output: Distance) -> list[str]:
+    shape, equal = spell_shape(output.shape), "yes" if output.equal else "no"
+    if output.shape != output.original_shape:
+        return [name, f"{shape}, was {spell_shape(output.original_shape)}", "", "", "", "", equal]
+    cosine = "" if math.isnan(output.cosine) else f"{output.cosine:.6f}"
+    top1 = "" if output.top1 is None else f"{math.floor(output.top1 * 1000) / 10:g}%"
+    return [name, shape, f"{output.max_error:.3g}", f"{output.mean_error:.3g}", cosine, top1, equal]

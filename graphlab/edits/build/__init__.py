@@ -1,0 +1,1 @@
+"""Building the new nodes of an edit."""

@@ -1,0 +1,100 @@
+"""Operands: a tensor of the model, or numbers that become a constant."""
+
+from typing import Any
+
+import numpy as np
+import openvino as ov
+
+from graphlab.edits.refusal import Refusal
+from graphlab.edits.transaction import Draft
+from graphlab.graph import lookup
+from graphlab.graph.constants import read_value
+from graphlab.graph.graph import Place, Ref
+from graphlab.graph.handles import Node, Subgraph, Tensor
+from graphlab.graph.names import spell_tensor
+from graphlab.opset.dtypes import holding_dtype, type_name
+
+Operand = Ref | np.ndarray
+
+SMALL = 64
+"""The most values that a script spells out."""
+
+
+def tensor(draft: Draft, target: Any) -> Ref:
+    ref = lookup.tensor(draft.graph, target)._ref
+    draft.mention(ref[0])
+    return ref
+
+
+def operand(draft: Draft, value: Any) -> Operand:
+    if isinstance(value, str | Node | Tensor | Subgraph):
+        return tensor(draft, value)
+    return numbers(value)
+
+
+def numbers(value: Any) -> np.ndarray:
+    """An array of the user's numbers. It may be a view of their array, so it must not be kept."""
+    if hasattr(value, "detach"):
+        value = value.detach().cpu()
+    try:
+        array = np.asarray(value.data if isinstance(value, ov.Tensor) else value)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise Refusal("the numbers do not form an array: are the rows of one length?") from error
+    if array.dtype.kind not in "biuf":
+        raise Refusal(f"expected a tensor, a number, a list of numbers or an array, and got {value!r:.60}")
+    return array
+
+
+def fits(array: np.ndarray, element: ov.Type) -> bool:
+    """Whether the type holds these numbers, rounding of fractions in a float type aside."""
+    if element.is_dynamic() or element == ov.Type.string:
+        return False
+    dtype = holding_dtype(element)
+    if not array.size or (array.dtype == dtype and element.bitwidth >= 8):
+        return True
+    with np.errstate(all="ignore"):
+        cast = array.astype(dtype)
+        if dtype.kind == "f":
+            return bool(np.array_equal(np.isinf(cast), np.isinf(array)))
+        if dtype.kind != "b" and element.bitwidth < 8:
+            low = -(2 ** (element.bitwidth - 1)) if element.is_signed() else 0
+            if cast.min() < low or cast.max() >= low + 2**element.bitwidth:
+                return False
+        return bool(np.array_equal(cast, array))
+
+
+def constant(draft: Draft, array: np.ndarray, element: ov.Type, place: Place) -> Ref:
+    if not fits(array, element):
+        shown = array.tolist() if array.size <= 8 else "these numbers"
+        raise Refusal(f"the type there is {type_name(element)}, which cannot hold {shown}")
+    return draft.constant(array, element, place)
+
+
+def natural_type(array: np.ndarray) -> ov.Type:
+    """The array's own type, but f32 for Python's floats, which nobody means as f64."""
+    return (
+        ov.Type.f32
+        if array.dtype.kind == "f" and array.itemsize > 4
+        else ov.Type(array.dtype.newbyteorder("="))
+    )
+
+
+def bring(draft: Draft, ref: Ref, place: Place) -> Ref:
+    """The tensor, for a reader in `place`. Only a constant can come from elsewhere, as a copy."""
+    entry = draft.graph.entries[ref[0]]
+    if entry.place == place:
+        return ref
+    if entry.constant and (value := read_value(entry.op, ref[1])) is not None:
+        return draft.constant(value, draft.graph.output(ref).get_element_type(), place)
+    where = f"inside a body of {entry.parent!r}" if entry.parent else f"outside {place[0]!r}"
+    raise Refusal(f"{entry.name!r} is {where}, and a tensor cannot cross the edge of a body")
+
+
+def spell(draft: Draft, value: Operand, made: Ref | None = None) -> Any:
+    """The operand as a call's argument. Large numbers are a view of the constant `made` of them."""
+    if not isinstance(value, np.ndarray):
+        return spell_tensor(draft.graph, value)
+    if value.size > SMALL:
+        view = read_value(draft.graph.entries[made[0]].op) if made else None
+        return value.copy() if view is None else view.reshape(value.shape)
+    return value.tolist() if value.size and value.dtype.name in ("float64", "int64", "bool") else value.copy()

@@ -1,0 +1,251 @@
+"""Keeping samples apart when an input's shape changes.
+
+OpenVINO lets a Reshape to `[1, 6]` block a new batch size, and one to `[1, -1]` merge the batch without a
+word. So the batch is followed on a forecast. A Reshape with a constant target is repaired or named, and so is
+any node that would keep the old batch size, or compute across merged samples.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import openvino as ov
+
+from graphlab.edits.build.outputs import reroute
+from graphlab.edits.refusal import Refusal
+from graphlab.edits.transaction import Draft
+from graphlab.edits.validate import input_checks
+from graphlab.edits.validate.dry_run_control_flow import DeepForecast
+from graphlab.graph.constants import make_constant, read_value
+from graphlab.graph.graph import Entry
+from graphlab.opset import schema
+from graphlab.opset.dtypes import Shape, shape_of, spell_shape
+
+_FIXING = frozenset({"Reshape", "Slice", "StridedSlice", "Gather", "Interpolate", "Concat"})
+"""Types that may hold the old batch size in a constant, without failing on a new one."""
+_ALONG_AN_ATTRIBUTE = frozenset({"Softmax", "LogSoftmax", "TopK"})
+_ALONG_AN_INPUT = ("Reduce", "MVN", "NormalizeL2", "CumSum")
+
+
+def batch_axis(parameter: ov.Node) -> int | None:
+    """The layout's N, or else the first of several axes."""
+    layout, rank = parameter.get_layout(), parameter.get_partial_shape().rank
+    if rank.is_dynamic or rank.get_length() < 2:
+        return None
+    return int(layout.get_index_by_name("N")) % rank.get_length() if layout.has_name("N") else 0
+
+
+@dataclass(frozen=True)
+class _Reshape:
+    pattern: list[int]
+    special_zero: bool
+    before: Shape
+    after: Shape
+    """The shapes of its input and output, as they were."""
+
+
+class _Unclear(Exception):
+    """No axis of a Reshape's output is clearly the batch."""
+
+
+class BatchChange:
+    """Made before these inputs change, and carried out after."""
+
+    def __init__(self, draft: Draft, parameters: list[str], batches: set[int], *, repair: bool) -> None:
+        """With `repair` only the batch changes, and without it only the other axes."""
+        graph = draft.graph
+        self._draft, self._batches, self._repair = draft, batches, repair
+        self._readers = {reader for name in parameters for reader in graph.successors(name)}
+        self._inputs = {name: shape_of(graph.output((name, 0)).get_partial_shape()) for name in parameters}
+        self._reshapes: dict[str, _Reshape] = {}
+        self._repairs: dict[str, tuple[list[int], bool]] = {}
+        self._merged: dict[str, str] = {}
+        """Nodes whose output holds the batch merged with another axis, each with the Reshape that did it."""
+        for name in graph.with_bodies(graph.downstream(parameters)) if batches else ():
+            entry = graph.entries[name]
+            if entry.type == "Reshape" and graph.entries[entry.sources[1][0]].constant:
+                source, index = entry.sources[1]
+                pattern = read_value(graph.entries[source].op, index)
+                before = shape_of(entry.op.get_input_partial_shape(0))
+                after = shape_of(entry.op.get_output_partial_shape(0))
+                if pattern is not None and before is not None and after is not None:
+                    special_zero = entry.op.get_attributes()["special_zero"]
+                    self._reshapes[name] = _Reshape(pattern.reshape(-1).tolist(), special_zero, before, after)
+
+    def carry_out(self) -> None:
+        if not self._reshapes and not self._repair:
+            return
+        draft, graph = self._draft, self._draft.graph
+        DeepForecast(graph, self._adjust, self._cross).run(self._readers)
+        for result in graph.results:
+            if culprit := self._merged.get(graph.entries[result].sources[0][0]):
+                self._object(culprit, "merges the batch with other axes")
+        waived, draft.despite_locks = draft.despite_locks, True
+        for name, (pattern, special_zero) in self._repairs.items():
+            entry = graph.entries[name]
+            target = draft.constant(np.array(pattern), entry.op.get_input_element_type(1), entry.place)
+            if special_zero == self._reshapes[name].special_zero:
+                draft.connect(name, 1, target)
+            else:
+                self._rebuild(entry, target)
+        draft.prune()
+        draft.despite_locks = waived
+
+    def _rebuild(self, entry: Entry, target: tuple[str, int]) -> None:
+        """Give a Reshape `special_zero`. What it reads has stale shapes, so it is built on a stand-in."""
+        draft, graph = self._draft, self._draft.graph
+        blank = ov.op.Parameter(entry.op.get_input_element_type(0), ov.PartialShape.dynamic())
+        op = schema.factory("opset1").create("Reshape", [blank, graph.output(target)], {"special_zero": True})
+        op.input(0).replace_source_output(graph.output(entry.sources[0]))
+        name, mark = entry.name, graph.frozen.get(entry.name)
+        fresh = draft.attach(op, [entry.sources[0], target], entry.place)
+        draft.inference.suspect([fresh], same_rank=True)
+        draft.set_names((fresh, 0), graph.output((name, 0)).get_names())
+        reroute(draft, (name, 0), (fresh, 0))
+        draft.drop([name])
+        draft.rename(fresh, name)
+        draft.mark(name, mark)
+
+    def _object(self, name: str, what: str) -> None:
+        """Name a Reshape."""
+        known = self._reshapes.get(name)
+        target = known.pattern if known else "a target with a fixed batch size in it"
+        self._refuse(f"{name!r} reshapes to {target}, which {what}", "its target")
+
+    def _refuse(self, reason: str, culprit: str) -> None:
+        if not self._draft.lenient:
+            raise Refusal(f"{reason}. Change {culprit} and the input's shape in one transaction")
+        self._draft.warnings.append(f"{reason}. Make sure that the transaction changes {culprit}.")
+
+    def _cross(self, source: str, target: str) -> None:
+        if source in self._merged:
+            self._merged[target] = self._merged[source]
+
+    def _adjust(self, entry: Entry, inputs: list[ov.Output]) -> ov.Node | None:
+        merged = next((self._merged[name] for name, _ in entry.sources if name in self._merged), None)
+        if merged and entry.type != "ShapeOf":
+            self._merged[entry.name] = merged
+        known, now = self._reshapes.get(entry.name), shape_of(inputs[0].get_partial_shape())
+        if known is None:
+            return self._inspect(entry, inputs, merged) if self._repair else None
+        if now is None or len(now) != len(known.before):
+            # As after `x.squeeze()`, which dropped a batch of 1.
+            if self._repair and known.pattern[:1] != [-1]:
+                self._object(entry.name, "has no axis that is clearly the batch")
+            return None
+        if now == known.before:
+            return None
+        if not self._repair:
+            self._check_spread(entry.name, known, now)
+            return None
+        try:
+            repaired = self._follow(entry.name, known, now)
+        except _Unclear:
+            self._object(entry.name, "has no axis that is clearly the batch")
+            return None
+        if repaired is None:
+            return None
+        self._repairs[entry.name] = repaired
+        target = make_constant(np.array(repaired[0]), ov.Type.i64)
+        return schema.factory("opset1").create("Reshape", [inputs[0], target], {"special_zero": repaired[1]})
+
+    def _inspect(self, entry: Entry, inputs: list[ov.Output], merged: str | None) -> ov.Node | None:
+        """Look at a node other than a Reshape with a constant target. The operator has the old shapes yet."""
+        if entry.type == "Reshape":
+            self._merged.pop(entry.name, None)
+        if not merged and entry.type not in _FIXING:
+            return None
+        before, now, moved = self._movement(entry, inputs)
+        if merged and moved and any(axis % len(now) in moved for axis in _axes_crossed(entry)):
+            self._object(merged, f"merges the batch before {entry.name!r} computes across it")
+        operator = schema.operator_of(entry.op)
+        if (
+            not operator
+            or entry.type not in _FIXING
+            or len(moved) != 1
+            or before[moved[0]] not in self._batches
+        ):
+            return None
+        twin = input_checks.create(operator, inputs, entry.op.get_attributes())
+        was, made = (shape_of(op.get_output_partial_shape(0)) for op in (entry.op, twin))
+        if was is None or made is None or None in was:
+            return twin
+        if entry.type != "Reshape":
+            # Where the batch is dynamic, a slice of its first sample has the size `0..1`.
+            if tuple(twin.get_output_partial_shape(0).get_max_shape()) == was:
+                reason = f"{entry.name!r} would still give {spell_shape(was)}, whatever the batch"
+                self._refuse(reason, "its constants")
+        elif (outer := _product(before[: moved[0]])) is not None:
+            starts = [axis for axis in range(len(made)) if _product(made[:axis]) == outer]
+            follows = any((was[axis], made[axis]) == (before[moved[0]], now[moved[0]]) for axis in starts)
+            # In `x.view(1, -1, x.size(3))` the 1 stays, and the batch goes where the -1 is.
+            if starts and made[starts[0]] == was[starts[0]] and not follows:
+                self._merged[entry.name] = entry.name
+        return twin
+
+    def _movement(self, entry: Entry, inputs: list[ov.Output]) -> tuple[Shape, Shape, list[int]]:
+        """The old and new shape of the first input that changes, and the axes that do."""
+        for port, ((source, _), given) in enumerate(zip(entry.sources, inputs, strict=True)):
+            before = self._inputs.get(source) or shape_of(entry.op.get_input_partial_shape(port)) or ()
+            now = shape_of(given.get_partial_shape()) or ()
+            if len(before) == len(now) and before != now:
+                return before, now, [axis for axis in range(len(now)) if now[axis] != before[axis]]
+        return (), (), []
+
+    def _check_spread(self, name: str, known: _Reshape, now: Shape) -> None:
+        if known.pattern[:1] == [-1] and known.before[0] == known.after[0] == now[0]:
+            sizes = [_product(shape[1:]) for shape in (known.before, now)]
+            if None not in sizes and sizes[0] != sizes[1] and 0 not in known.pattern:
+                self._object(name, f"would mix the samples of {spell_shape(now)}")
+
+    def _follow(self, name: str, known: _Reshape, now: Shape) -> tuple[list[int], bool] | None:
+        """The target that carries the batch through, if the Reshape's own does not."""
+        moved = [axis for axis in range(len(now)) if now[axis] != known.before[axis]]
+        source = moved[0]
+        size, outer = known.before[source], _product(known.before[:source])
+        starts = [axis for axis in range(len(known.after)) if _product(known.after[:axis]) == outer]
+        whole = [axis for axis in starts if known.after[axis] in self._batches]
+        if len(moved) > 1 or size is None or outer is None:
+            raise _Unclear
+        if not whole:
+            # Only a target of -1 says that the samples may share an axis with something else.
+            if not any(known.pattern[axis] == -1 or self._copies(known, axis, source) for axis in starts):
+                raise _Unclear
+            if size in self._batches:
+                self._merged.setdefault(name, name)
+            return None
+        axis = source if source in whole else whole[0]
+        if len(whole) > 1 and source not in whole:
+            raise _Unclear
+        self._merged.pop(name, None)
+        if known.pattern[axis] == -1 or (self._copies(known, axis, source) and size == known.after[axis]):
+            return None
+        pattern = list(known.pattern)
+        if (count := now[source]) is not None:
+            pattern[axis] = count * (known.after[axis] or 1) // size
+        elif axis == source and size == known.after[axis] and (known.special_zero or 0 not in pattern):
+            pattern[axis] = 0
+            return pattern, True
+        else:
+            others = [known.after[at] if value == -1 else value for at, value in enumerate(pattern)]
+            if None in others:
+                raise _Unclear
+            pattern = [-1 if at == axis else value or 0 for at, value in enumerate(others)]
+        return pattern, known.special_zero
+
+    @staticmethod
+    def _copies(known: _Reshape, axis: int, source: int) -> bool:
+        return known.special_zero and known.pattern[axis] == 0 and axis == source
+
+
+def _axes_crossed(entry: Entry) -> list[int]:
+    """The axes of its first input along which a node combines values."""
+    if entry.type in _ALONG_AN_ATTRIBUTE:
+        return [entry.op.get_attributes()["axis"]]
+    if entry.type.startswith(_ALONG_AN_INPUT) and len(entry.sources) > 1:
+        return input_checks.constant_values(entry.op.input_value(1)).astype(int).ravel().tolist()
+    return []
+
+
+def _product(sizes: Shape) -> int | None:
+    return None if None in sizes else math.prod(size or 0 for size in sizes)

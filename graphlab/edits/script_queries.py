@@ -1,0 +1,56 @@
+"""The search that a person would write in place of a long list of names."""
+
+from graphlab.edits.edit import Query
+from graphlab.graph import search
+from graphlab.graph.graph import Graph
+from graphlab.graph.names import spell_node, spell_tensor
+from graphlab.graph.scopes import common_scope, stated_scope
+from graphlab.graph.traversal import boundary
+
+_FEW = 4
+"""So many names are as easy to read as a search."""
+
+
+def of_list(graph: Graph, names: list[str]) -> Query | None:
+    """`find(type=...)`, if it gives these nodes in this order."""
+    if len(names) <= _FEW:
+        return None
+    kind = graph.entries[names[0]].type
+    found = [name for name, entry in graph.entries.items() if entry.type == kind]
+    same = len(found) == len(names) and graph.sorted(found) == names
+    return Query("find", (), {"type": kind}) if same else None
+
+
+def of_set(graph: Graph, names: list[str]) -> Query | None:
+    """Any search that gives exactly these nodes, which are in topological order."""
+    if len(names) <= _FEW:
+        return None
+    if len(names) == sum(entry.type != "Result" for entry in graph.entries.values()):
+        return Query("find", (), {})
+    return of_list(graph, names) or of_piece(graph, names, exact=True)
+
+
+def of_piece(graph: Graph, names: list[str], *, exact: bool = False) -> Query | None:
+    """`find(scope=...)` or `between`, if one gives these nodes, give or take their own constants."""
+    operators = {name for name in names if graph.entries[name].type != "Constant"}
+    if len(operators) <= _FEW:
+        return None
+
+    def same(found: set[str]) -> bool:
+        return all(
+            not exact
+            and graph.entries[name].type == "Constant"
+            and operators.issuperset(graph.successors(name))
+            for name in found.symmetric_difference(names)
+        )
+
+    stated = {scope for name in operators if (scope := stated_scope(name))}
+    scope = common_scope(stated) if stated else ""
+    if scope and same({node.name for node in search.find(graph, None, None, scope)}):
+        return Query("find", (), {"scope": scope})
+    inputs, end = boundary(graph, names)[0], names[-1]
+    if len(inputs) == 1:
+        after = graph.downstream(reader for reader, _ in graph.readers(inputs[0]))
+        if same(after & graph.upstream([end])):
+            return Query("between", (spell_tensor(graph, inputs[0]), spell_node(graph, end)), {})
+    return None

@@ -1,0 +1,230 @@
+"""An edit under way: verbs call these primitives, and the history checks and keeps the result."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import openvino as ov
+
+from graphlab.edits.edit import Call
+from graphlab.edits.interrupts import uninterrupted
+from graphlab.edits.provenance import Converter, Note
+from graphlab.edits.refusal import Locked, Refusal, listed
+from graphlab.edits.steps import (
+    Attach,
+    Connect,
+    Detach,
+    Mark,
+    Rename,
+    SetLayout,
+    SetMembers,
+    SetNames,
+    SetParameter,
+    Step,
+)
+from graphlab.edits.validate.shape_inference import Inference
+from graphlab.graph.constants import make_constant
+from graphlab.graph.graph import ROOTS, TOP, Entry, Graph, Place, Ref
+
+
+class Draft:
+    """The steps taken so far. They act on the graph at once.
+
+    Nodes that lose their last reader are dropped when the verb ends. To make operators use
+    `building.build`, and for anything that may touch a model output, `outputs.reroute`.
+    """
+
+    def __init__(self, graph: Graph, together: Callable[[str, str], bool]) -> None:
+        self.graph = graph
+        self.together = together
+        """Whether two nodes lie in one normalization."""
+        self.steps: list[Step] = []
+        self.calls: list[Call] = []
+        self.named: dict[str, str] = {}
+        self.warnings: list[str] = []
+        self.hint = ""
+        """A sentence that follows a mismatch, for a verb that knows its likely cause."""
+        self.inference = Inference(graph)
+        self.lenient = False
+        """In a transaction, where a mismatch counts only at the end."""
+        self.despite_locks = False
+        """A verb that goes ahead despite locks sets this. It lasts until the verb ends."""
+        self._orphans: set[str] = set()
+        self._counters: dict[str, int] = {}
+
+    def do(self, step: Step) -> None:
+        with uninterrupted():
+            step.apply(self.graph)
+            self.steps.append(step)
+
+    def roll_back(self, to: int) -> None:
+        """Take back all but the first `to` steps. Shapes are left for the caller to infer."""
+        while len(self.steps) > to:
+            self.steps.pop().inverse().apply(self.graph)
+        self._orphans.clear()
+        self._counters.clear()
+
+    # The record
+
+    def record(self, verb: str, /, *args: Any, **kwargs: Any) -> None:
+        """Note the `Session` call that repeats this verb. See `Call` for what the arguments may be."""
+        self.calls.append(Call(verb, args, kwargs))
+
+    def mention(self, *names: str) -> None:
+        """Note nodes that the call relies on, so that its script can check their types."""
+        for name in names:
+            self.named.setdefault(name, self.graph.entries[name].type)
+
+    def feed_through(self, parameter: str, converter: Converter) -> None:
+        """Note that this input now expects `converter(x)` where it expected `x`, so `compare` can adapt."""
+        self.do(Note(parameter, converter=converter))
+
+    # Nodes
+
+    def fresh_name(self, stem: str) -> str:
+        """The stem with the smallest free counter. It depends on the graph alone, so replays agree."""
+        count = self._counters.get(stem, 1)
+        while (name := f"{stem}_{count}") in self.graph.entries or name in self.graph.reserved:
+            count += 1
+        self._counters[stem] = count
+        return name
+
+    def attach(self, op: ov.Node, sources: Iterable[Ref], place: Place = TOP) -> str:
+        """Add an operator that was built on the outputs of `sources`, and return its name."""
+        kind = op.get_type_name()
+        entry = Entry(self.fresh_name(kind), op, kind, list(sources), *place)
+        self.do(Attach(entry))
+        return entry.name
+
+    def constant(self, array: np.ndarray, element: ov.Type, place: Place = TOP) -> Ref:
+        return self.attach(make_constant(array, element), [], place), 0
+
+    def rename(self, old: str, new: str, *, same_node: bool = False) -> None:
+        if old != new:
+            self.do(Rename(old, new, same_node))
+            self.inference.renamed(old, new)
+            self._release(old)
+            if old in self._orphans:
+                self._orphans.add(new)
+
+    def discard(self, *names: str) -> None:
+        """Have these nodes dropped when the verb ends, if nothing reads them then."""
+        self._orphans.update(names)
+
+    def prune(self) -> None:
+        """Drop now whatever has lost its last reader. Model inputs stay."""
+        graph = self.graph
+        while self._orphans:
+            entry = graph.entries.get(self._orphans.pop())
+            anchored = entry is None or entry.type in ROOTS or entry.type == "Parameter"
+            if entry and not anchored and not graph.successors(entry.name):
+                self.drop([entry.name])
+
+    def drop(self, names: Collection[str]) -> None:
+        """Drop nodes that only each other read, with their bodies, and take them off the model's lists."""
+        graph = self.graph
+        doomed = graph.with_bodies(names)
+        locked = [name for name in doomed if graph.frozen.get(name)]
+        if locked and not self.despite_locks:
+            raise Locked(f"that would drop {listed(graph.sorted(locked))}, which you must unfreeze first")
+        top = {graph.entries[name].type for name in doomed if graph.entries[name].parent is None}
+        for kind, members in (("Parameter", "parameter"), ("Result", "result"), ("Assign", "sink")):
+            if kind in top:
+                self.set_members(members, [name for name in self.members(members) if name not in doomed])
+        order = list(nx.topological_sort(graph.nx.subgraph(doomed)) if len(doomed) > 1 else doomed)
+        for name in reversed(order):
+            entry = graph.entries[name]
+            self.mark(name, None)
+            self.do(Detach(entry))
+            self._release(name)
+            self._orphans.update(source for source, _ in entry.sources)
+
+    def _release(self, name: str) -> None:
+        stem, _, count = name.rpartition("_")
+        if stem in self._counters and count.isdecimal():
+            self._counters[stem] = max(1, min(self._counters[stem], int(count)))
+
+    # Wiring
+
+    def connect(self, reader: str, port: int, ref: Ref) -> None:
+        """Rewire one port of any node but a model output."""
+        old = self.graph.entries[reader].sources[port]
+        if old != ref:
+            self.inference.rewired(reader, self.graph.output(old), self.graph.output(ref))
+            self.do(Connect(old, ref, reader, port))
+            self._orphans.add(old[0])
+
+    def set_names(self, ref: Ref, names: Iterable[str]) -> None:
+        before, after = frozenset(self.graph.output(ref).get_names()), frozenset(names)
+        if before != after:
+            self.do(SetNames(before, after, ref))
+
+    def set_parameter(
+        self, name: str, *, element: ov.Type | None = None, shape: ov.PartialShape | None = None
+    ) -> None:
+        """Change a model input's element type or shape."""
+        op = self.graph.entries[name].op
+        before = op.get_element_type(), ov.PartialShape(op.get_partial_shape())
+        after = before[0] if element is None else element, before[1] if shape is None else shape
+        if before != after:
+            self.drop_layout_unless_it_fits(name, after[1])
+            self.inference.retyped(name, same_rank=before[1].rank == after[1].rank)
+            self.do(SetParameter(before, after, name))
+
+    def drop_layout_unless_it_fits(self, name: str, shape: ov.PartialShape) -> bool:
+        """OpenVINO refuses an input or output whose layout, such as NCHW, has another number of axes."""
+        layout = self.graph.entries[name].op.get_layout()
+        try:
+            ov.op.Parameter(ov.Type.f32, shape).set_layout(layout)
+        except RuntimeError:
+            self.do(SetLayout(layout, ov.Layout(), name))
+            self.warnings.append(f"The layout {layout} no longer fits, and was dropped.")
+            return True
+        return False
+
+    def members(self, kind: str) -> list[str]:
+        """The names of the model's Parameters, Results or sinks, by `"parameter"`, `"result"` or `"sink"`."""
+        return [op.get_friendly_name() for op in getattr(self.graph.model, f"get_{kind}s")()]
+
+    def set_members(self, kind: Any, names: Iterable[str]) -> None:
+        before = getattr(self.graph.model, f"get_{kind}s")()
+        self.do(SetMembers(before, [self.graph.entries[name].op for name in names], kind))
+
+    # Frozen marks
+
+    def mark(self, name: str, locked: bool | None) -> None:
+        """Freeze a node, locked or not; with None, unfreeze it."""
+        if self.graph.frozen.get(name) != locked:
+            self.do(Mark(self.graph.frozen.get(name), locked, name))
+
+    def locks(self, name: str) -> list[str]:
+        """The locked nodes that forbid changing this one."""
+        return [holder for holder in self.graph.holders(name) if self.graph.frozen[holder]]
+
+    def require_unlocked(self, *names: str) -> None:
+        for name in () if self.despite_locks else names:
+            if holders := self.locks(name):
+                owner = "is frozen" if name in holders else f"belongs to the frozen {listed(holders)}"
+                other = ", or use remove_normalization" if self.together(holders[0], holders[0]) else ""
+                raise Locked(f"{name!r} {owner}. Unfreeze it first{other}")
+
+    def require_open(self, reader: str, port: int) -> None:
+        """Refuse to rewire a locked node's constant, or inside a locked normalization or body."""
+        graph = self.graph
+        entry = graph.entries[reader]
+        source = graph.entries[entry.sources[port][0]]
+        if self.despite_locks or not self.locks(reader):
+            return
+        if source.constant or (entry.parent and self.locks(entry.parent)):
+            self.require_unlocked(reader)
+        if self.locks(source.name) and self.together(source.name, reader):
+            raise Locked(
+                f"{source.name!r} and {reader!r} lie inside a frozen normalization. Unfreeze it first"
+            )
+
+    def require_no_cycle(self, operands: Iterable[Ref], readers: Iterable[str]) -> None:
+        """Refuse if `readers`, which are about to depend on the operands, are among what these depend on."""
+        if looped := self.graph.upstream(name for name, _ in operands).intersection(readers):
+            first = self.graph.sorted(looped)[0]
+            raise Refusal(f"{first!r} would depend on its own output, which makes a cycle")

@@ -1,0 +1,1 @@
+"""Checking that the model is valid after an edit."""

@@ -1,0 +1,151 @@
+"""Attributes and inputs that OpenVINO does not check, and that kill the process while it infers shapes.
+
+`runtime_checks` has the values that crash only a run. `python -m tests.edits.validate.typos` finds both.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import openvino as ov
+
+from graphlab.edits.refusal import Refusal
+from graphlab.graph.constants import read_value
+from graphlab.opset import schema
+from graphlab.opset.dtypes import TYPES, least_shape, shape_of
+from graphlab.opset.schema import Operator
+
+FAILURES = (RuntimeError, ValueError, IndexError, OverflowError, MemoryError)
+"""What OpenVINO's C++ exceptions become."""
+
+RANK_SENSITIVE = frozenset({"Unique", "RDFT", "SegmentMax"})
+"""Rare types that `unfit` may have to stop after a change far upstream."""
+
+_MILLION = 1_000_000
+_INT32 = (-(2**31), 2**31 - 1)
+_RANGES: dict[str, tuple[float, float]] = {
+    **dict.fromkeys(["strides", "stride", "dilations", "kernel", "rates", "sizes", "size"], (1, _MILLION)),
+    **dict.fromkeys(["block_size", "group", "deformable_group", "num_groups", "hidden_size"], (1, _MILLION)),
+    **dict.fromkeys(["pooled_h", "pooled_w", "spatial_bins_x", "spatial_bins_y"], (1, _MILLION)),
+    **dict.fromkeys(["group_size", "part_size", "output_dim", "feat_stride", "num_classes"], (1, _MILLION)),
+    **dict.fromkeys(["pads_begin", "pads_end", "output_padding"], (-_MILLION, _MILLION)),
+    **dict.fromkeys(["axis", "axes", "end_axis", "batch_axis", "seq_axis", "batch_dims"], (-64, 64)),
+    **dict.fromkeys(["top_k", "keep_top_k", "nms_top_k"], (-1, _MILLION)),
+    **dict.fromkeys(["min_size", "max_size", "fixed_size", "fixed_ratio", "aspect_ratio"], (0, _MILLION)),
+    **dict.fromkeys(["global_seed", "op_seed"], (0, math.inf)),
+    **dict.fromkeys(["bins", "coords", "classes"], (1, _MILLION)),
+    "sampling_ratio": (0, 1000),
+    "density": (1, 1000),
+    "num_splits": (1, 65_536),
+    "levels": (2, 2**32),
+}
+
+# The ports at which shape inference reads a first value without looking whether there is one.
+_NEVER_EMPTY = {
+    "Interpolate": 1,
+    "RDFT": 1,
+    "IRDFT": 1,
+    "SegmentMax": 1,
+    "Unique": 0,
+    "ScatterElementsUpdate": 3,
+    "ScatterUpdate": 3,
+}
+
+
+def check_attributes(operator: Operator, attributes: Mapping[str, Any], before: Mapping[str, Any]) -> None:
+    """Refuse attributes before a node is built. `before` holds those of the node that it replaces."""
+    for name, value in attributes.items():
+        attribute = operator.attributes[name]
+        if name == "shape" or value == attribute.default or (name in before and value == before[name]):
+            continue
+        if attribute.many and attribute.default and len(value) != len(attribute.default):
+            raise Refusal(f"{name!r} must be a list of {len(attribute.default)}")
+        if value == [] and attribute.required and not name.startswith("pads_") and "mask" not in name:
+            raise Refusal(f"{name!r} cannot be empty")
+        if name == "output_type" and value in TYPES and TYPES[value].bitwidth < 8:
+            raise Refusal(f"{name!r} must have 8 bits or more. Put a Convert to {value} after the node")
+        if attribute.kind in ("int", "float"):
+            usual = _INT32 if attribute.kind == "int" else (-math.inf, math.inf)
+            for number in value if attribute.many else [value]:
+                _check_range(f"{'each of ' * attribute.many}{name!r}", number, *_RANGES.get(name, usual))
+
+
+def _check_range(what: str, number: float, low: float, high: float) -> None:
+    if math.isnan(number):
+        raise Refusal(f"{what} must be a number, not nan")
+    if number < low:
+        raise Refusal(f"{what} must be {low:,} or more")
+    if number > high:
+        raise Refusal(f"{what} must be {high:,} or less")
+
+
+def is_empty(output: ov.Output) -> bool:
+    """Whether the tensor has an axis of size 0."""
+    return 0 in (shape_of(output.get_partial_shape()) or ())
+
+
+def constant_values(output: ov.Output) -> np.ndarray:
+    """The values of a small Constant, converted or not. For any other tensor there are none."""
+    op = output.get_node()
+    stored = op.input_value(0).get_node() if op.get_type_name() == "Convert" else op
+    count = math.prod(least_shape(output.get_partial_shape()))
+    small = stored.get_type_name() == "Constant" and count <= _MILLION
+    value = read_value(op) if small and stored.get_element_type() != ov.Type.string else None
+    return np.zeros(0) if value is None else value
+
+
+def overrun_axis(indices: np.ndarray, sizes: Sequence[int | None]) -> int | None:
+    """The size of the first axis that an index lies outside. Each row of `indices` has one for each axis."""
+    columns = indices.reshape(-1, indices.shape[-1] if indices.ndim else 1).T if indices.size else ()
+    for values, size in zip(columns, sizes, strict=False):
+        if size is not None and not -size <= values.min() <= values.max() < size:
+            return size
+    return None
+
+
+def _indices_outside(kind: str, inputs: Sequence[ov.Output]) -> str | None:
+    """Shape inference runs these operators on small tensors, and they write wherever the indices say."""
+    shape, indices = shape_of(inputs[0].get_partial_shape()), constant_values(inputs[1])
+    if not shape or not indices.size:
+        return None
+    if kind == "ScatterNDUpdate":
+        size = overrun_axis(indices, shape)
+    else:
+        axes = constant_values(inputs[3]).ravel()[:1] if len(inputs) > 3 else ()
+        sizes = [shape[int(axis)] for axis in axes if -len(shape) <= axis < len(shape)]
+        size = overrun_axis(indices.reshape(-1, 1), sizes)
+    return None if size is None else f"an index lies outside the axis of size {size}"
+
+
+def unfit(kind: str, inputs: Sequence[ov.Output]) -> str | None:
+    """Why shapes must not be inferred for an operator of this type on these inputs, if they must not."""
+    port = _NEVER_EMPTY.get(kind, len(inputs))
+    if port < len(inputs) and is_empty(inputs[port]):
+        return f"input {port} cannot be empty"
+    if kind == "Unique" and len(inputs) > 1 and inputs[0].get_partial_shape().rank == 0:
+        return "a scalar has no axis"
+    if kind in ("Divide", "Mod", "FloorMod") and inputs[1].get_element_type().is_integral():
+        return None if constant_values(inputs[1]).all() else "whole numbers cannot be divided by 0"
+    return _indices_outside(kind, inputs) if kind.startswith("Scatter") else None
+
+
+def needs_twin(op: ov.Node) -> bool:
+    """Whether a rewired node must be tried on a twin. A VariadicSplit would gain outputs for good."""
+    kind = op.get_type_name()
+    return kind == "VariadicSplit" or unfit(kind, op.input_values()) is not None
+
+
+def create(operator: Operator, inputs: Sequence[ov.Output], attributes: Mapping[str, Any]) -> ov.Node:
+    """A new operator. Whatever is wrong raises a `RuntimeError`."""
+    if reason := unfit(operator.type, inputs):
+        raise RuntimeError(reason)
+    if attributes.get("dilations") == [] and "kernel" in attributes:
+        # The default, which means no dilation to shape inference, and crashes the CPU plugin.
+        attributes = {**attributes, "dilations": [1] * len(attributes["kernel"])}
+    try:
+        return schema.factory(operator.opset).create(operator.type, inputs, attributes)
+    except RuntimeError:
+        raise
+    except FAILURES as error:
+        raise RuntimeError("the number or the sizes of the axes do not fit") from error

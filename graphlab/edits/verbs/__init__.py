@@ -1,1 +1,0 @@
-"""The verbs of `Session`, each a function over the primitive steps."""

@@ -1,0 +1,290 @@
+"""From a graph to hipDNN nodes. Shapes and values come later, from a run."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import openvino as ov
+
+from graphlab.graph.constants import read_value
+from graphlab.graph.graph import Entry, Graph, Ref
+from graphlab.opset.dtypes import shape_of
+
+
+class Operand(NamedTuple):
+    """A tensor of the bundle: one of the model's, seen in the shape that a port wants, or a given array."""
+
+    ref: Ref
+    dims: tuple[int, ...] | None = None
+    transposed: bool = False
+    role: str = ""
+    """Set, with `fill`, for a tensor that the model lacks; `ref` is then that of its node."""
+    fill: float = 0.0
+
+
+@dataclass
+class Step:
+    type: str
+    inputs: dict[str, Operand | None]
+    output_port: str
+    options: dict[str, Any] = field(default_factory=dict)
+    name: str = ""
+    element: ov.Type = ov.Type.f32
+    output: Operand = field(default=Operand(("", 0)))
+
+
+class Lacking(Exception):
+    """The format cannot say this. The message, if any, narrows down which kind of the operator."""
+
+
+_OPERATIONS = {
+    **{kind: kind.lower() for kind in ("Abs", "Add", "Erf", "Exp", "Floor", "Log", "Sin", "Sqrt", "Tan")},
+    **{kind: f"{kind.lower()}_fwd" for kind in ("Relu", "Sigmoid", "SoftPlus", "Tanh")},
+    "Ceiling": "ceil",
+    "Convert": "identity",
+    "Divide": "div",
+    "Identity": "identity",
+    "Maximum": "max_op",
+    "Minimum": "min_op",
+    "Multiply": "mul",
+    "Negative": "neg",
+    "Subtract": "sub",
+}
+_POWERS = {-1.0: "reciprocal", -0.5: "rsqrt", 0.5: "sqrt", 1.0: "identity"}
+_RESHAPES = frozenset({"Reshape", "Squeeze", "Unsqueeze"})
+
+
+def pointwise(operation: str, *operands: Operand, **options: float) -> Step:
+    ports = dict(zip(("in_0", "in_1", "in_2"), (*operands, None, None), strict=False))
+    return Step("PointwiseAttributes", ports, "out_0", {"operation": operation, **options})
+
+
+class Translator:
+    """Walks up from the outputs, so that a step can take in the nodes before it."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self.steps: list[Step] = []
+        self.lacking: dict[str, list[str]] = {}
+        needed = {graph.entries[result].sources[0][0] for result in graph.results}
+        for name in reversed(graph.order()):
+            entry = graph.entries[name]
+            wanted = name in needed or entry.type == "Assign"
+            if not wanted or entry.constant or entry.type == "Parameter":
+                continue
+            try:
+                step = self._step(entry)
+            except Lacking as reason:
+                self.lacking.setdefault(f"{entry.type} {reason}".strip(), []).insert(0, name)
+                needed.update(source for source, _ in entry.sources)
+                continue
+            step.output = Operand((name, 0))
+            self.steps.append(step)
+            needed.update(operand.ref[0] for operand in step.inputs.values() if operand and not operand.role)
+        self.steps.reverse()
+
+    def _step(self, entry: Entry) -> Step:
+        # Each port has its own data type, so the node before a Convert writes the narrow tensor itself.
+        if entry.type == "Convert" and (before := self._private(entry.sources[0])):
+            try:
+                if before.type != "Convert" and before.op.get_output_element_type(0) == ov.Type.f32:
+                    return self._step(before)
+            except Lacking:
+                pass
+        translate: Callable[[Entry], Step] = {
+            "Add": self._add,
+            "BatchNormInference": self._batch_norm,
+            "Convolution": self._convolution,
+            "GroupConvolution": self._convolution,
+            "MatMul": self._matmul,
+            "MVN": self._layer_norm,
+        }.get(entry.type, self._pointwise)
+        step = translate(entry)
+        step.name, step.element = entry.name, entry.op.get_output_element_type(0)
+        return step
+
+    def _private(self, ref: Ref, kind: str | None = None) -> Entry | None:
+        """The operator that makes a tensor with just one reader."""
+        entry = self._graph.entries[ref[0]]
+        alone = len(self._graph.readers(ref)) == 1 and not entry.constant and entry.type != "Parameter"
+        return entry if alone and kind in (None, entry.type) else None
+
+    def _shape(self, ref: Ref) -> tuple[Any, ...]:
+        shape = shape_of(self._graph.output(ref).get_partial_shape())
+        if shape is None:
+            raise Lacking("of unknown rank")
+        return shape
+
+    def _operand(self, ref: Ref, *, rank: int = 0) -> Operand:
+        entry = self._graph.entries[ref[0]]
+        if entry.constant:
+            shape = self._shape(ref)
+            return Operand(ref, (1,) * (rank - len(shape)) + shape if rank > len(shape) else None)
+        if entry.type == "Convert" and entry.op.get_output_element_type(0) == ov.Type.f32:
+            return Operand(entry.sources[0])
+        return Operand(ref)
+
+    def _view(
+        self, ref: Ref, dims: tuple[Any, ...] | None, what: str, *, transposed: bool = False
+    ) -> Operand:
+        """A stored tensor in another shape. The format has no node that reshapes a computed one."""
+        entry = self._graph.entries[ref[0]]
+        if dims and entry.type in _RESHAPES and not entry.constant:
+            ref = entry.sources[0]
+        ref = self._operand(ref).ref
+        entry = self._graph.entries[ref[0]]
+        if not transposed and dims == self._shape(ref):
+            return Operand(ref)
+        if (dims and None in dims) or not (entry.constant or entry.type == "Parameter"):
+            raise Lacking(f"with {what} computed in the model")
+        return Operand(ref, dims, transposed)
+
+    def _scalar(self, ref: Ref, what: str) -> float:
+        entry = self._graph.entries[ref[0]]
+        value = read_value(entry.op, ref[1]) if entry.constant else None
+        if value is None or len(np.unique(value)) != 1:
+            raise Lacking(f"whose {what} is not one constant")
+        return float(value.flat[0])
+
+    def _pointwise(self, entry: Entry) -> Step:
+        kind = entry.type
+        if kind not in {*_OPERATIONS, "Clamp", "Elu", "Gelu", "Power", "PRelu", "Swish"}:
+            raise Lacking
+        attrs, rank = entry.op.get_attributes(), len(self._shape((entry.name, 0)))
+        x, *rest = (self._operand(ref, rank=rank) for ref in entry.sources)
+        if attrs.get("auto_broadcast") == "pdpd":
+            raise Lacking("with Paddle's broadcasting")
+        if kind == "Divide" and not entry.op.get_output_element_type(0).is_real():
+            raise Lacking("of integers")
+        match kind:
+            case "Clamp":
+                return pointwise("relu_fwd", x, relu_lower_clip=attrs["min"], relu_upper_clip=attrs["max"])
+            case "Elu":
+                return pointwise("elu_fwd", x, elu_alpha=attrs["alpha"])
+            case "Gelu":
+                tanh = attrs.get("approximation_mode", "erf").lower() == "tanh"
+                return pointwise("gelu_approx_tanh_fwd" if tanh else "gelu_fwd", x)
+            case "PRelu":
+                return pointwise("relu_fwd", x, relu_lower_clip_slope=self._scalar(entry.sources[1], "slope"))
+            case "Swish":
+                beta = self._scalar(entry.sources[1], "beta") if rest else 1.0
+                return pointwise("swish_fwd", x, swish_beta=beta)
+            case "Power":
+                exponent = self._scalar(entry.sources[1], "exponent")
+                if exponent not in (2, *_POWERS) or self._shape(entry.sources[0]) != self._shape(
+                    (entry.name, 0)
+                ):
+                    raise Lacking(f"with the exponent {exponent:g}")
+                return pointwise("mul", x, x) if exponent == 2 else pointwise(_POWERS[exponent], x)
+        return pointwise(_OPERATIONS[kind], x, *rest)
+
+    def _add(self, entry: Entry) -> Step:
+        """An Add may end a layer or batch normalization, for which the format has one node."""
+        scaled = self._private(entry.sources[0], "Multiply")
+        inner = scaled and self._private(scaled.sources[0])
+        if scaled and inner:
+            affine = scaled.sources[1], entry.sources[1]
+            try:
+                if inner.type == "MVN":
+                    return self._layer_norm(inner, affine)
+                if inner.type == "Multiply" and (centred := self._private(inner.sources[0], "Subtract")):
+                    return self._inverse_batch_norm(
+                        centred.sources[0], centred.sources[1], inner.sources[1], *affine
+                    )
+            except Lacking:
+                pass
+        return self._pointwise(entry)
+
+    def _channels(self, x: Ref) -> tuple[Any, ...]:
+        shape = self._shape(x)
+        return (1, *shape[1:2], *[1] * (len(shape) - 2))
+
+    def _inverse_batch_norm(self, x: Ref, *four: Ref) -> Step:
+        if len(self._shape(x)) < 3 or any(self._shape(ref) != self._channels(x) for ref in four):
+            raise Lacking
+        ports = zip(("x", "mean", "inv_variance", "scale", "bias"), (x, *four), strict=True)
+        return Step("BatchnormInferenceAttributes", {port: self._operand(ref) for port, ref in ports}, "y")
+
+    def _epsilon(self, entry: Entry, value: float) -> Operand:
+        return Operand((entry.name, 0), (1,), role="epsilon", fill=value)
+
+    def _batch_norm(self, entry: Entry) -> Step:
+        x, scale, bias, mean, variance = entry.sources
+        four = {"mean": mean, "variance": variance, "scale": scale, "bias": bias}
+        inputs: dict[str, Operand | None] = {
+            "x": self._operand(x),
+            **{port: self._view(ref, self._channels(x), f"its {port}") for port, ref in four.items()},
+            "epsilon": self._epsilon(entry, entry.op.get_attributes()["epsilon"]),
+        }
+        return Step("BatchnormInferenceAttributesVarianceExt", inputs, "y")
+
+    def _layer_norm(self, entry: Entry, affine: tuple[Ref, Ref] | None = None) -> Step:
+        attrs, shape = entry.op.get_attributes(), self._shape(entry.sources[0])
+        rank = len(shape)
+        if len(entry.sources) == 1:
+            axes = set(range(1 if attrs["across_channels"] else 2, rank))
+        else:
+            source = self._graph.entries[entry.sources[1][0]]
+            given = read_value(source.op, entry.sources[1][1]) if source.constant else None
+            axes = set() if given is None else {int(axis) % rank for axis in given.flat}
+        standard = (
+            attrs["normalize_variance"] and attrs.get("eps_mode", "inside_sqrt").lower() == "inside_sqrt"
+        )
+        dims = (1,) * (rank - len(axes)) + shape[rank - len(axes) :]
+        if not standard or not axes or axes != set(range(rank - len(axes), rank)) or None in dims:
+            raise Lacking("that is not a layer normalization over the last axes")
+        inputs: dict[str, Operand | None] = {"x": self._operand(entry.sources[0])}
+        for port, ref, fill in zip(("scale", "bias"), affine or (None, None), (1.0, 0.0), strict=True):
+            if ref is None:
+                inputs[port] = Operand((entry.name, 0), dims, role=port, fill=fill)
+            elif (1,) * (rank - len(self._shape(ref))) + self._shape(ref) == dims:
+                inputs[port] = self._operand(ref, rank=rank)
+            else:
+                raise Lacking
+        inputs["epsilon"] = self._epsilon(entry, attrs["eps"])
+        return Step("LayernormAttributes", inputs, "y", {"normalized_dim_count": len(axes)})
+
+    def _convolution(self, entry: Entry) -> Step:
+        x, w = entry.sources
+        weights, dims = self._operand(w), self._shape(w)
+        if entry.type == "GroupConvolution":
+            merged = None if None in dims[:2] else dims[0] * dims[1]
+            weights = self._view(w, (merged, *dims[2:]), "weights")
+        inputs: dict[str, Operand | None] = {"x": self._operand(x), "w": weights}
+        return Step("ConvolutionFwdAttributes", inputs, "y", entry.op.get_attributes())
+
+    def _matmul(self, entry: Entry) -> Step:
+        attrs, rank = entry.op.get_attributes(), len(self._shape((entry.name, 0)))
+        inputs: dict[str, Operand | None] = {}
+        for port, ref in zip("ab", entry.sources, strict=True):
+            if len(self._shape(ref)) < 2:
+                raise Lacking("of a vector")
+            inputs[port] = operand = self._operand(ref, rank=rank)
+            if attrs[f"transpose_{port}"]:
+                inputs[port] = self._view(ref, operand.dims, "a transposed operand", transposed=True)
+        return Step("MatmulAttributes", inputs, "c")
+
+
+def convolution_parameters(attrs: dict[str, Any], x: list[int], w: list[int]) -> dict[str, Any]:
+    """The format has no automatic padding, so it is worked out for these dims."""
+    before, after, mode = list(attrs["pads_begin"]), list(attrs["pads_end"]), attrs["auto_pad"].lower()
+    if mode == "valid":
+        before = after = [0] * len(x[2:])
+    elif mode.startswith("same"):
+        totals = [
+            max(0, (math.ceil(size / stride) - 1) * stride + (kernel - 1) * dilation + 1 - size)
+            for size, kernel, stride, dilation in zip(
+                x[2:], w[2:], attrs["strides"], attrs["dilations"], strict=True
+            )
+        ]
+        small, large = [total // 2 for total in totals], [total - total // 2 for total in totals]
+        before, after = (small, large) if mode == "same_upper" else (large, small)
+    return {
+        "conv_mode": "CROSS_CORRELATION",
+        "pre_padding": before,
+        "post_padding": after,
+        "stride": list(attrs["strides"]),
+        "dilation": list(attrs["dilations"]),
+    }

@@ -1,0 +1,155 @@
+"""Writing a model as a hipDNN bundle, with the values of one run."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openvino as ov
+from pydantic import ValidationError
+
+from graphlab.errors import ExportError, RunError
+from graphlab.formats.hipdnn.from_openvino import Operand, Step, Translator, convolution_parameters
+from graphlab.formats.hipdnn.schema import DATA_TYPES, BundleError, GraphSpec, PointwiseSpec, explain
+from graphlab.formats.hipdnn.tensors import overlaps, packed_strides, tensor_file, write_tensor
+from graphlab.formats.hipdnn.to_openvino import PORT, STRIDES, build_model
+from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.names import tensor_name
+from graphlab.opset.dtypes import type_name
+
+Run = Callable[[Sequence[Ref]], Sequence[np.ndarray]]
+
+_TYPE_NAMES = {type_name(element): name for name, element in DATA_TYPES.items()}
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+def export_bundle(graph: Graph, path: Path, run: Run) -> None:
+    """`run` gives tensors' values, on the same inputs at each call."""
+    translator = Translator(graph)
+    outputs = list(dict.fromkeys(graph.entries[result].sources[0] for result in graph.results))
+    operands = _operands(graph, translator.steps, outputs)
+    refs = list(dict.fromkeys(operand.ref for operand in operands))
+    lacking = translator.lacking
+    for ref in refs:
+        if (kind := type_name(graph.output(ref).get_element_type())) not in _TYPE_NAMES:
+            lacking.setdefault(f"tensors of type {kind}", []).append(ref[0])
+    for name, _ in outputs:
+        if graph.entries[name].constant or graph.entries[name].type == "Parameter":
+            lacking.setdefault("outputs that no node computes", []).append(name)
+    if lacking:
+        listed = "; ".join(f"{kind} ({_some(names)})" for kind, names in sorted(lacking.items()))
+        raise ExportError(
+            f"Cannot export '{path.name}': hipDNN has no form for {listed}. "
+            "Use `cut` to keep a part without them."
+        )
+    try:
+        # Extra outputs change OpenVINO's fusions, so the expected outputs come from a run of their own.
+        values = dict(zip(outputs, run(outputs), strict=True))
+        rest = [ref for ref in refs if ref not in values]
+        values.update(zip(rest, run(rest), strict=True))
+    except RunError as error:
+        raise ExportError(f"Cannot export '{path.name}', which needs the values of a run. {error}") from error
+    arrays = {operand: _array(operand, values[operand.ref]) for operand in operands}
+    document = _document(graph, translator.steps, arrays, outputs)
+    try:
+        spec = GraphSpec.model_validate(document)
+        build_model(spec)
+    except (ValidationError, BundleError) as error:
+        reason = explain(error) if isinstance(error, ValidationError) else error
+        raise ExportError(f"Cannot export '{path.name}' as a hipDNN bundle: {reason}.") from error
+    for tensor, array in zip(spec.tensors, arrays.values(), strict=True):
+        write_tensor(tensor_file(path, tensor), tensor, array)
+    path.write_text(json.dumps(document, indent=2) + "\n", "ascii")
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(map(repr, names[:2])) + (f" and {len(names) - 2} more" if names[2:] else "")
+
+
+def _operands(graph: Graph, steps: list[Step], outputs: list[Ref]) -> list[Operand]:
+    """Every tensor of the bundle. Their order is all that keeps the order of inputs and outputs."""
+    ranks = {(name, 0): number - len(graph.parameters) for number, name in enumerate(graph.parameters)}
+    ranks |= {ref: 1 + number for number, ref in enumerate(outputs)}
+    used = dict.fromkeys(
+        operand for step in steps for operand in (*step.inputs.values(), step.output) if operand
+    )
+    return sorted(used, key=lambda operand: 0 if operand.role else ranks.get(operand.ref, 0))
+
+
+def _array(operand: Operand, value: np.ndarray) -> np.ndarray:
+    if operand.role:
+        return np.full(operand.dims or (1,), operand.fill)
+    shaped = np.atleast_1d(value.reshape(operand.dims or value.shape))
+    return shaped.swapaxes(-1, -2) if operand.transposed else shaped
+
+
+def _document(
+    graph: Graph, steps: list[Step], arrays: dict[Operand, np.ndarray], outputs: list[Ref]
+) -> dict[str, Any]:
+    virtual = {step.output for step in steps if step.output.ref not in outputs}
+    tensors: dict[Operand, dict[str, Any]] = {}
+    names: set[str] = set()
+    for uid, (operand, array) in enumerate(arrays.items()):
+        name = f"{operand.ref[0]}.{operand.role}" if operand.role else tensor_name(graph, operand.ref)
+        name = f"{name}_{uid}" if name in names else name
+        names.add(name)
+        tensors[operand] = {
+            "uid": uid,
+            "name": name,
+            "dims": list(array.shape),
+            "strides": _strides(graph, operand, array.shape),
+            "data_type": _TYPE_NAMES[type_name(graph.output(operand.ref).get_element_type())],
+            "virtual": operand in virtual,
+        }
+        if operand.role == "epsilon":
+            tensors[operand] |= {"data_type": "double", "value_type": "Float64Value", "value": operand.fill}
+    compute = "double" if any(step.element == ov.Type.f64 for step in steps) else "float"
+    return {
+        "name": graph.model.get_friendly_name(),
+        "io_data_type": tensors[Operand(outputs[0])]["data_type"],
+        "compute_data_type": compute,
+        "intermediate_data_type": next((t["data_type"] for t in tensors.values() if t["virtual"]), compute),
+        "tensors": list(tensors.values()),
+        "nodes": [_node(step, tensors) for step in steps],
+    }
+
+
+def _strides(graph: Graph, operand: Operand, dims: tuple[int, ...]) -> list[int]:
+    """Those that the tensor came with, if it came from a bundle; or else the model's own row-major layout."""
+    if operand.transposed:
+        *batch, rows, columns = packed_strides([*dims[:-2], dims[-1], dims[-2]])
+        return [*batch, columns, rows]
+    for name in [] if operand.role else [operand.ref[0], *(name for name, _ in graph.readers(operand.ref))]:
+        facts = graph.entries[name].op.get_rt_info()
+        if STRIDES in facts:
+            was, strides = json.loads(facts[STRIDES].astype(str))
+            if was == list(dims) and not overlaps(dims, strides):
+                return list(strides)
+    return packed_strides(dims)
+
+
+def _node(step: Step, tensors: dict[Operand, dict[str, Any]]) -> dict[str, Any]:
+    ports = {port: operand and tensors[operand] for port, operand in step.inputs.items()}
+    node: dict[str, Any] = {
+        "name": step.name,
+        "type": step.type,
+        "compute_data_type": "double" if step.element == ov.Type.f64 else "float",
+        "inputs": {port + PORT: tensor and tensor["uid"] for port, tensor in ports.items()},
+        "outputs": {step.output_port + PORT: tensors[step.output]["uid"]},
+    }
+    match step.type:
+        case "PointwiseAttributes":
+            # JSON has no infinity, which a Clamp uses for an open end.
+            options = {
+                key: value if isinstance(value, str) else max(-_LARGEST, min(float(value), _LARGEST))
+                for key, value in step.options.items()
+            }
+            node["inputs"] |= PointwiseSpec.model_validate(options).model_dump() | {"axis" + PORT: None}
+        case "ConvolutionFwdAttributes":
+            x, w = (tensor["dims"] for tensor in ports.values() if tensor)
+            node["parameters"] = convolution_parameters(step.options, x, w)
+        case "LayernormAttributes":
+            node["outputs"] |= {"mean" + PORT: None, "inv_variance" + PORT: None}
+            node |= step.options
+    return node

@@ -1,0 +1,99 @@
+"""Export to OpenVINO IR."""
+
+import errno
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+import openvino as ov
+
+from graphlab.errors import ExportError, plain_reason
+from graphlab.formats.atomic_write import destination, staged, uncache
+from graphlab.formats.ir.precision import with_precision
+from graphlab.formats.load.error_messages import NEWEST_IR
+from graphlab.formats.load.isolated_read import Reader, extension_list
+
+__all__ = ["export_ir", "upgrade", "with_precision", "write_checked"]
+
+
+def export_ir(
+    model: ov.Model, path: str | os.PathLike[str], *, precision: str | None = None, extensions: Any = ()
+) -> Path:
+    """Write `path` and its .bin, once they have read back with the model's inputs, outputs and state.
+
+    The model is not changed. A version 10 model stays version 10 unless that would alter its interface.
+    """
+    target = destination(path)
+    copy = with_precision(model, precision)
+    if precision is not None:
+        upgrade(copy)  # Version 10 cannot mark a weight as compressed.
+    with staged(target) as temporary:
+        uncache(target.with_suffix(".bin"))
+        xml = temporary.with_suffix(".xml")
+        problem = write_checked(copy, xml, extensions)
+        if problem and upgrade(copy):
+            problem = write_checked(copy, xml, extensions)
+        if problem:
+            raise ExportError(f"Cannot export '{target}': {problem}. Nothing was written.")
+        xml.rename(temporary)
+    return target
+
+
+def upgrade(model: ov.Model) -> bool:
+    """Mark a version 10 model as the newest version; say whether it was one.
+
+    The version 10 reader adds node names to the names of inputs and outputs, fails if those collide,
+    and turns their types into f32 or i32.
+    """
+    if not model.has_rt_info("version") or str(model.get_rt_info("version").value) != "10":
+        return False
+    model.set_rt_info(NEWEST_IR, "version")
+    return True
+
+
+def write_checked(model: ov.Model, xml: Path, extensions: Any) -> str | None:
+    """Write the model as it is, and say what, if anything, is wrong with the file. May raise `OSError`."""
+    weights = xml.with_suffix(".bin")
+    try:
+        # Unlike save_model, this leaves the metadata alone.
+        ov.serialize(model, xml, weights)
+    except RuntimeError as error:
+        _raise_if_full(xml.parent, error)
+        if "iostream" in str(error) or "basic_ios" in str(error):
+            raise OSError(errno.EIO, "the disk took only part of the file, so it may be full") from error
+        return f"OpenVINO cannot write this model: {plain_reason(error)}"
+    try:
+        # Mapped, the weights are checked for length and not read.
+        back = Reader(xml, weights, extension_list(extensions)).read(mmap=True)
+    except RuntimeError as error:
+        _raise_if_full(xml.parent, error)
+        advice = ". Pass its library to load() as extensions=" if "unsupported opset" in str(error) else ""
+        return f"OpenVINO cannot read the file back: {plain_reason(error)}{advice}"
+    expected, found = _interface(model), _interface(back)
+    for part in expected:
+        if expected[part] != found.get(part):
+            return f"{part} is {expected[part]}, but would read back as {found.get(part, 'missing')}"
+    return None
+
+
+def _raise_if_full(folder: Path, cause: Exception) -> None:
+    if shutil.disk_usage(folder).free == 0:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from cause
+
+
+def _interface(model: ov.Model) -> dict[str, str]:
+    parts = {
+        "the count of inputs, outputs and sinks": str(
+            [len(model.inputs), len(model.outputs), len(model.sinks)]
+        ),
+        "the state": str(sorted(variable.get_info().variable_id for variable in model.get_variables())),
+    }
+    for kind, ports in (("input", model.inputs), ("output", model.outputs)):
+        for index, port in enumerate(ports):
+            parts[f"{kind} {index}"] = (
+                f"{port.get_element_type().to_string()} named {sorted(port.get_names())}"
+            )
+    for index, parameter in enumerate(model.get_parameters()):
+        parts[f"the shape of input {index}"] = f"{parameter.get_partial_shape()} laid out {parameter.layout}"
+    return parts

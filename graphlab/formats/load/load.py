@@ -1,0 +1,149 @@
+"""Loading a model from any file that OpenVINO reads."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import openvino as ov
+
+from graphlab.errors import LoadError, warn
+from graphlab.formats.load.error_messages import NEWEST_IR, Unreadable, explain, impostor, weights_size
+from graphlab.formats.load.isolated_read import Names, Reader, extension_list, names_in
+from graphlab.formats.load.paths import ir_version, locate, user_path, weights_of
+from graphlab.graph.control_flow import all_ops
+
+__all__ = ["Loaded", "locate", "open_model", "read"]
+
+# Above this size of .xml a trial read costs more than a person would wait for unnoticed.
+_ALWAYS_TRIED = 4_000_000
+_SUSPECT = re.compile(
+    rb'="(?:(?<= name=")"|(?<= keep_top_k=")"|(?:(?<=strides=")|(?<=dilations="))(?:[^"]*[ ,])?0)'
+)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A model, its file, and the node names that OpenVINO made up, which differ on the next read."""
+
+    model: ov.Model
+    path: Path
+    generated: set[str]
+
+
+def read(
+    path: str | os.PathLike[str],
+    *,
+    weights: str | os.PathLike[str] | None = None,
+    extensions: Any = (),
+    mmap: bool = False,
+) -> Loaded:
+    """Read a model, or raise a `LoadError` that names the cause. Prints nothing."""
+    file = locate(path)
+    companion = weights_of(file)
+    if weights is not None:
+        if companion is None:
+            raise LoadError(
+                f"Cannot load '{file}': weights= is only for IR (.xml) and Paddle (.pdmodel) files."
+            )
+        companion = user_path(weights)
+        if not companion.is_file():
+            raise LoadError(f"Cannot load '{file}': there is no weights file '{companion}'.")
+    try:
+        model, generated = open_model(file, companion, extension_list(extensions), mmap=mmap)
+    except Unreadable as error:
+        raise LoadError(f"Cannot load '{file}': {error}.") from error.__cause__
+    except OSError as error:
+        raise LoadError(f"Cannot load '{error.filename or file}': {error.strerror}.") from error
+    if not model.outputs and not model.sinks:
+        raise LoadError(f"Cannot load '{file}': the model in it has no outputs, so it computes nothing.")
+    return Loaded(model, file, generated)
+
+
+def open_model(
+    file: Path, companion: Path | None, extensions: list[Any], *, mmap: bool
+) -> tuple[ov.Model, set[str]]:
+    """The model and its made-up node names. `companion` is where its weights belong. Raises `Unreadable`."""
+    weights = companion if companion and companion.is_file() else None
+    if fake := impostor(file / "saved_model.pb" if file.is_dir() else file):
+        raise Unreadable(f"it is {fake}")
+    # A small model would take a pointer's text for its weights. One without weights has an empty .bin.
+    if weights and weights.stat().st_size and (fake := impostor(weights)):
+        raise Unreadable(f"its weights file '{weights.name}' is {fake}")
+    text = file.read_bytes() if file.suffix.lower() == ".xml" and ir_version(file) else b""
+    try:
+        with _lower_case(file) as spelled:
+            reader = Reader(spelled, weights, extensions)
+            if len(text) > _ALWAYS_TRIED and _as_openvino_writes(text):
+                model, generated = reader.read(mmap=mmap), set[str]()
+            else:
+                earlier = reader.trial(mmap=mmap) or names_in(reader.read(mmap=True))
+                model = reader.read(mmap=mmap)
+                generated = _settle_names(model, earlier, file.stem)
+    except (RuntimeError, ValueError, IndexError, OverflowError, MemoryError) as error:
+        raise Unreadable(explain(file, companion, error)) from error
+    if weights and (needed := weights_size(text)) and weights.stat().st_size > needed * 1.01 + 4096:
+        warn(
+            f"'{weights.name}' has {weights.stat().st_size:,} bytes, but '{file.name}' uses only {needed:,}. "
+            "If it belongs to another model or precision, the weights are wrong."
+        )
+    return model, generated
+
+
+def _as_openvino_writes(text: bytes) -> bool:
+    """Whether an IR names all its nodes itself, and has none of the faults known to crash the reader."""
+    try:
+        text.decode()
+    except UnicodeDecodeError:
+        return False
+    if not re.search(rb'<net name="[^"]+" version="%d">' % NEWEST_IR, text[:4096]) or _SUSPECT.search(text):
+        return False
+    # Edges that all run forwards form no cycle.
+    edges = re.findall(rb'<edge from-layer="(\d+)" from-port="\d+" to-layer="(\d+)"', text)
+    return len(edges) == text.count(b"from-port=") and all(int(start) < int(end) for start, end in edges)
+
+
+@contextmanager
+def _lower_case(file: Path) -> Iterator[Path]:
+    """The file under a lower-case suffix, for the readers that insist on one."""
+    lower = file.with_suffix(file.suffix.lower())
+    if lower.suffix not in (".tflite", ".pdmodel", ".pbtxt"):
+        yield file
+    elif lower.exists() and lower.samefile(file):
+        yield lower
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            link = Path(folder, lower.name)
+            link.symlink_to(file)
+            yield link
+
+
+def _settle_names(model: ov.Model, earlier: Names, stem: str) -> set[str]:
+    """Give the model and its tensors names that hold on every read; return the node names that do not."""
+    if [model.get_friendly_name()] != earlier[0]:
+        model.set_friendly_name(stem)
+    anywhere = {name for names in earlier[1:] for name in names}
+
+    def made_up(name: str, before: list[str]) -> bool:
+        # "Constant_7" may be in both reads by chance, on different nodes.
+        return name not in before and (
+            name not in anywhere or re.sub(r"\d+", "", name) in (re.sub(r"\d+", "", old) for old in before)
+        )
+
+    generated, renamed = set[str](), dict[str, str]()
+    for op, before in zip(list(all_ops(model)), earlier[1:], strict=False):
+        if made_up(op.get_friendly_name(), before):
+            generated.add(op.get_friendly_name())
+        for output in op.outputs():
+            if unstable := {name for name in output.get_names() if made_up(name, before)}:
+                for name in sorted(unstable - renamed.keys()):
+                    fresh = f"tensor_{len(renamed)}"
+                    while fresh in anywhere:
+                        fresh += "_"
+                    renamed[name] = fresh
+                output.get_tensor().set_names({renamed.get(name, name) for name in output.get_names()})
+    return generated

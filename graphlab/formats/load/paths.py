@@ -1,0 +1,112 @@
+"""From what a user typed to the files of a model."""
+
+import difflib
+import os
+from contextlib import suppress
+from pathlib import Path
+from xml.etree import ElementTree
+
+from graphlab.errors import LoadError
+from graphlab.formats.atomic_write import recover
+
+_WEIGHTS = {".xml": ".bin", ".pdmodel": ".pdiparams"}
+_MODELS = {".xml", ".onnx", ".tflite", ".pb", ".pdmodel", ".graphlab"}
+
+
+def locate(source: str | os.PathLike[str]) -> Path:
+    """The model file that `source` means: itself, a weights file's model, or a folder's only one."""
+    path = user_path(source)
+    try:
+        if not path.exists():
+            recover(path.parent)
+        if not path.exists():
+            raise LoadError(f"Cannot load '{path}': {_why_absent(path, str(source))}")
+        if path.is_dir():
+            return _only_model(path)
+        if not path.is_file():
+            raise LoadError(f"Cannot load '{path}': it is a device or a pipe, not a file.")
+        return _model_of(path)
+    except OSError as error:
+        raise LoadError(f"Cannot load '{path}': {error.strerror}.") from error
+
+
+def user_path(source: str | os.PathLike[str]) -> Path:
+    """An absolute path with `~` expanded. Links stay, since the weights lie beside the link."""
+    if source == "":
+        raise LoadError("Cannot load '': the path is empty.")
+    try:
+        return Path(os.fsdecode(source)).expanduser().absolute()
+    except (TypeError, RuntimeError) as error:
+        raise LoadError(f"Cannot load {source!r}: it is not the path of a file.") from error
+
+
+def weights_of(path: Path) -> Path | None:
+    """Where an IR or a Paddle model keeps its weights, whether or not that file exists."""
+    suffix = _WEIGHTS.get(path.suffix.lower())
+    return _sibling(path, suffix) if suffix else None
+
+
+def ir_version(path: Path) -> int | None:
+    """The version in an IR's first tag (0 if it has none), or None for any other file."""
+    with suppress(OSError, ElementTree.ParseError, ValueError, LookupError), path.open("rb") as file:
+        for _, root in ElementTree.iterparse(file, events=("start",)):
+            if root.tag.lower() != "net":
+                break
+            version = root.get("version", "")
+            return int(version) if version.isdecimal() else 0
+    return None
+
+
+def _sibling(path: Path, suffix: str) -> Path:
+    spellings = [
+        path.with_suffix(spelling) for spelling in (suffix, suffix.upper(), "." + suffix[1:].title())
+    ]
+    return next((file for file in spellings if file.exists()), spellings[0])
+
+
+def _model_of(path: Path) -> Path:
+    if path.name == "saved_model.pb":
+        return path.parent
+    for model_suffix, weights_suffix in _WEIGHTS.items():
+        if path.suffix.lower() == weights_suffix:
+            model = _sibling(path, model_suffix)
+            if not model.is_file():
+                raise LoadError(
+                    f"Cannot load '{path}': it holds only weights, and there is no '{model.name}' beside it. "
+                    f"Load the {model_suffix} file, and pass this one as weights=."
+                )
+            return model
+    return path
+
+
+def _only_model(folder: Path) -> Path:
+    if (folder / "saved_model.pb").is_file():
+        return folder
+    # Files that start with a dot include the "._model.xml" that macOS leaves in archives.
+    found = sorted(
+        file
+        for file in folder.iterdir()
+        if file.suffix.lower() in _MODELS and file.is_file() and not file.name.startswith(".")
+    )
+    found = [file for file in found if file.suffix.lower() != ".xml" or ir_version(file) is not None] or found
+    if len(found) == 1:
+        return found[0]
+    if found:
+        problem = "it is a folder with several models. Name one of them"
+    else:
+        found = sorted(file for file in folder.glob("*/*") if file.suffix.lower() in _MODELS)
+        problem = "it is a folder with no model in it" + (". Its subfolders hold" if found else "")
+    names = ", ".join(f"'{file.relative_to(folder)}'" for file in found[:8]) + (", ..." * (len(found) > 8))
+    raise LoadError(f"Cannot load '{folder}': {problem}{': ' if found else ''}{names}.")
+
+
+def _why_absent(path: Path, typed: str) -> str:
+    if "://" in typed:
+        return f"graphlab opens files, not addresses. Download {typed} first."
+    if path.is_symlink():
+        return f"it is a link to '{path.readlink()}', which does not exist."
+    if not path.parent.is_dir():
+        return f"there is no such file, and no folder '{path.parent}'."
+    models = [file.name for file in path.parent.iterdir() if file.suffix.lower() in _MODELS]
+    nearest = difflib.get_close_matches(path.name, models, n=1)
+    return "there is no such file." + (f" Did you mean '{nearest[0]}'?" if nearest else "")

@@ -1,0 +1,110 @@
+"""What one node weighs and costs."""
+
+import math
+from collections.abc import Iterable
+
+import openvino as ov
+
+from graphlab.graph.constants import stored_bytes
+from graphlab.graph.graph import Entry, Graph
+from graphlab.graph.handles import tensor_bytes
+from graphlab.opset.dtypes import least_shape, shape_of
+
+
+def parameter_count(entry: Entry) -> int:
+    """The numbers in a floating-point weight; 0 for any other node, such as a list of axes or an epsilon."""
+    if entry.type != "Constant" or not entry.op.get_output_element_type(0).is_real():
+        return 0
+    count = math.prod(least_shape(entry.op.get_output_partial_shape(0)))
+    return count if count > 1 else 0
+
+
+def weight_bytes(entry: Entry) -> int:
+    """What a weight takes in a file; 0 for any other node."""
+    return stored_bytes(entry.op) if entry.type == "Constant" else 0
+
+
+def activation_bytes(entry: Entry) -> int | None:
+    """The bytes of a node's outputs: 0 if they are constant, and None if a shape is dynamic."""
+    if entry.constant or entry.type in ("Result", "Assign"):
+        return 0
+    sizes = [tensor_bytes(output) for output in entry.op.outputs()]
+    return None if None in sizes else sum(size or 0 for size in sizes)
+
+
+def weights_of(graph: Graph, names: Iterable[str]) -> set[str]:
+    """The weights among these nodes, and those that they read directly or through constant arithmetic."""
+    seen = set(names)
+    stack = list(seen)
+    while stack:
+        for source, _ in graph.entries[stack.pop()].sources:
+            if source not in seen and graph.entries[source].constant:
+                seen.add(source)
+                stack.append(source)
+    return {name for name in seen if graph.entries[name].type == "Constant"}
+
+
+def _axes(shape: ov.PartialShape) -> list[int]:
+    if (axes := shape_of(shape)) is None:
+        raise LookupError
+    return [1 if axis is None else axis for axis in axes]
+
+
+def multiply_adds(entry: Entry) -> int:
+    """The multiply-adds of a convolution, matrix product, attention or recurrent node; 0 for the rest.
+
+    A dynamic axis counts as 1, so the figure is for one image, or one token.
+    """
+    op, kind = entry.op, entry.type
+
+    def port(index: int) -> list[int]:
+        return _axes(op.get_input_partial_shape(index))
+
+    def made() -> int:
+        return math.prod(_axes(op.get_output_partial_shape(0)))
+
+    try:
+        match kind:
+            case _ if entry.constant:
+                return 0
+            case "Convolution" | "BinaryConvolution":
+                return made() * math.prod(port(1)[1:])
+            case "DeformableConvolution":
+                return made() * math.prod(port(2)[1:])
+            case "GroupConvolution":
+                return made() * math.prod(port(1)[2:])
+            case "ConvolutionBackpropData":
+                return math.prod(port(0)) * math.prod(port(1)[1:])
+            case "GroupConvolutionBackpropData":
+                return math.prod(port(0)) * math.prod(port(1)[2:])
+            case "MatMul":
+                flags, left, right = op.get_attributes(), port(0), port(1)
+                inner_left = left[-2 if flags["transpose_a"] and len(left) > 1 else -1]
+                inner_right = right[-1 if flags["transpose_b"] or len(right) == 1 else -2]
+                return made() * max(inner_left, inner_right)
+            case "ScaledDotProductAttention":
+                query, key, value = port(0), port(1), port(2)
+                return math.prod(query[:-1]) * key[-2] * (query[-1] + value[-1])
+            case "LSTMSequence" | "GRUSequence" | "RNNSequence" | "LSTMCell" | "GRUCell" | "RNNCell":
+                first = 2 + kind.startswith("LSTM") + kind.endswith("Sequence")
+                return math.prod(port(0)[:-1]) * (math.prod(port(first)) + math.prod(port(first + 1)))
+    except LookupError:
+        pass  # The rank is unknown.
+    return 0
+
+
+def spell_bytes(count: float) -> str:
+    """`1.5 MB`, in powers of 1000."""
+    return _spell(count, (" B", " kB", " MB", " GB", " TB"))
+
+
+def spell_count(count: float) -> str:
+    """`25.6M`."""
+    return _spell(count, ("", "k", "M", "G", "T"))
+
+
+def _spell(count: float, units: tuple[str, ...]) -> str:
+    step = 0
+    while count >= 999.5 and step < len(units) - 1:
+        count, step = count / 1000, step + 1
+    return f"{count:.3g}{units[step]}"

@@ -1,0 +1,1 @@
+"""The groups of nodes that can be collapsed and expanded."""

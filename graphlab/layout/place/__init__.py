@@ -1,0 +1,1 @@
+"""Computing the positions of nodes and edges."""

@@ -1,0 +1,1 @@
+"""Drawing a graph as SVG, PNG or PDF."""

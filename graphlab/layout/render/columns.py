@@ -1,0 +1,126 @@
+"""Fitting a scene to a slide. A model is far taller than wide, so it is cut into columns like a newspaper."""
+
+from bisect import bisect
+from itertools import pairwise
+from typing import Any
+
+from graphlab.layout.render.primitives import WIRE, Figure, Panel, Words, figures, tint
+from graphlab.layout.scene import Scene
+from graphlab.layout.style.op_categories import FAMILIES
+from graphlab.layout.style.text_metrics import width
+
+ASPECT = 16 / 9
+SHORT = 700
+"""A scene no taller than this stays in one piece."""
+MARGIN, GUTTER, TAIL = 24, 20, 26
+
+
+def slide(scene: Scene) -> tuple[list[Figure], int, int]:
+    """The figures, and the width and height that they take."""
+    guess = (ASPECT * scene["height"] / scene["width"]) ** 0.5 if scene["height"] > SHORT else 0
+    counts = sorted({max(1, round(guess * more)) for more in (0.8, 1, 1.2, 1.5)})
+    choices = (_in_columns(scene, _cuts(scene, count)) for count in counts)
+    return min(choices, key=lambda choice: max(choice[1] / ASPECT, choice[2]))
+
+
+def _in_columns(scene: Scene, cuts: list[int]) -> tuple[list[Figure], int, int]:
+    marks: dict[int, str] = {}
+    shapes: list[Figure] = []
+    x, bottom = MARGIN, 0
+    for top, end in pairwise([0, *cuts, scene["height"]]):
+        part = _between(scene, top, end)
+        left, right = _sides(part)
+        dx, dy = x - left, (MARGIN + TAIL - top if top else 0)
+        shapes += figures(_moved(part, dx, dy))
+        for wire in part["wires"]:
+            for at, y in ((wire["points"][0], wire["points"][1]), (wire["points"][-2], wire["points"][-1])):
+                if y in cuts:
+                    mark = marks.setdefault(wire["tensor"], str(len(marks) + 1))
+                    shapes += _connector(at + dx, y + dy + (-8 if y == top else 8), mark)
+        x, bottom = x + right - left + GUTTER, max(bottom, end + dy + (TAIL if end in cuts else 0))
+    w = max(x - GUTTER + MARGIN, 320)
+    legend, h = _legend(scene, w, bottom + 6)
+    return shapes + legend, w, h
+
+
+def _cuts(scene: Scene, count: int) -> list[int]:
+    """Heights just above a row, about evenly spaced, that cut through no box and few frames or wires."""
+    free, reach = [], 0
+    for box in sorted(scene["boxes"], key=lambda box: box["y"]):
+        if 0 < reach <= box["y"] - 28:
+            free.append(reach + 20)
+        reach = max(reach, box["y"] + box["h"])
+    step = scene["height"] / max(count, 1)
+
+    def cost(y: int, ideal: float) -> float:
+        frames = [frame for frame in scene["frames"] if frame["y"] < y < frame["y"] + frame["h"]]
+        wires = sum(wire["points"][1] < y < wire["points"][-1] for wire in scene["wires"])
+        return abs(y - ideal) + 40 * wires + sum(step if f["h"] < step else 30 for f in frames)
+
+    cuts = set()
+    for number in range(1, count):
+        ideal = number * step
+        if near := free[bisect(free, ideal - step / 3) : bisect(free, ideal + step / 3)]:
+            cuts.add(min(near, key=lambda y: cost(y, ideal)))
+    return sorted(cuts)
+
+
+def _between(scene: Scene, top: int, end: int) -> Scene:
+    frames = []
+    for frame in scene["frames"]:
+        start, stop = max(frame["y"], top), min(frame["y"] + frame["h"], end)
+        if stop - start > 30:
+            heading = {} if frame["y"] >= top else {"title": "", "note": ""}
+            frames.append(frame | {"y": start, "h": stop - start} | heading)
+    wires = []
+    for wire in scene["wires"]:
+        points = list(zip(wire["points"][::2], wire["points"][1::2], strict=True))
+        if points[0][1] < end and points[-1][1] > top:
+            # A wire crosses a cut at the x that it had just above it.
+            first = [(x, top) for x, y in points if y <= top][-1:]
+            last = [(x, end) for x, y in points if y <= end][-1:] if points[-1][1] > end else []
+            kept = [*first, *(point for point in points if top < point[1] <= end), *last]
+            wires.append(wire | {"points": [value for point in kept for value in point]})
+    return {"frames": frames, "wires": wires, "boxes": [b for b in scene["boxes"] if top <= b["y"] < end]}
+
+
+def _sides(part: Scene) -> tuple[int, int]:
+    def stubs(box: dict[str, Any], side: str) -> int:
+        return max([width(label) + 24 for label, _, _ in box.get(side, ())], default=0)
+
+    xs = [x + side for wire in part["wires"] for x in wire["points"][::2] for side in (-8, 8)]
+    for item in part["boxes"] + part["frames"]:
+        xs += [item["x"] - stubs(item, "stubsIn"), item["x"] + item["w"] + stubs(item, "stubsOut")]
+        ports = zip(item.get("outs", ()), item.get("shapes", ()), strict=False)
+        xs += [item["x"] + x + 6 + width(shape) for (x, _, _), shape in ports]
+    return min(xs, default=0), max(xs, default=0)
+
+
+def _moved(part: Scene, dx: int, dy: int) -> Scene:
+    moved = {
+        key: [e | {"x": e["x"] + dx, "y": e["y"] + dy} for e in part[key]] for key in ("boxes", "frames")
+    }
+    moved["wires"] = [
+        wire | {"points": [value + (dy if i % 2 else dx) for i, value in enumerate(wire["points"])]}
+        for wire in part["wires"]
+    ]
+    return moved
+
+
+def _connector(x: int, y: int, mark: str) -> list[Figure]:
+    return [Panel(x - 8, y - 8, 16, 16, 8, tint(WIRE, 0.15), WIRE), Words(x - width(mark) / 2, y + 3.5, mark)]
+
+
+def _legend(scene: Scene, w: int, y: int) -> tuple[list[Figure], int]:
+    used = {box["family"] for box in scene["boxes"]}
+    used.update(family for box in scene["boxes"] for family, _ in box.get("mix", ()))
+    shapes: list[Figure] = []
+    x = MARGIN
+    for family in FAMILIES.values():
+        if family.label and family.key in used:
+            room = width(family.label) + 30
+            if x + room > w:
+                x, y = MARGIN, y + 16
+            shapes += [Panel(x, y, 9, 9, 3, family.colour), Words(x + 14, y + 8, family.label)]
+            x += room
+    return shapes, y + 9 + MARGIN

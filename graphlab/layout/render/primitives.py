@@ -1,0 +1,130 @@
+"""A scene as plain shapes and words in a light theme, for pictures that no browser script draws."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from graphlab.layout.place.nested import STUB
+from graphlab.layout.scene import Scene
+from graphlab.layout.style.node_labels import HEADER, PAD, ROW, TITLE_SIZE
+from graphlab.layout.style.op_categories import FAMILIES
+from graphlab.layout.style.text_metrics import width
+
+INK, MUTED, WIRE, WHITE = "#1b1f24", "#656b73", "#8b929b", "#ffffff"
+NORM, BODY = "#008560", "#7a62d9"
+
+
+class Panel(NamedTuple):
+    """A rectangle with round corners."""
+
+    x: float
+    y: float
+    w: float
+    h: float
+    radius: float
+    fill: str | None
+    stroke: str | None = None
+
+
+class Line(NamedTuple):
+    """A start, and three points for each cubic curve."""
+
+    points: list[tuple[float, float]]
+    stroke: str
+
+
+class Arrow(NamedTuple):
+    """An arrowhead whose tip points down at (x, y)."""
+
+    x: float
+    y: float
+    fill: str
+
+
+class Words(NamedTuple):
+    x: float
+    y: float
+    text: str
+    fill: str = MUTED
+    title: bool = False
+    right: bool = False
+
+
+Figure = Panel | Line | Arrow | Words
+
+
+def tint(colour: str, share: float) -> str:
+    """That much of the colour, and the rest white."""
+    return "#" + bytes(round(255 - (255 - part) * share) for part in bytes.fromhex(colour[1:])).hex()
+
+
+def figures(scene: Scene) -> Iterator[Figure]:
+    """From back to front."""
+    frames = scene["frames"]
+    for frame in frames:
+        colour = {"normalization": NORM, "body": BODY}.get(frame["kind"])
+        fill, stroke = (tint(colour, 0.08), colour) if colour else (tint(WIRE, 0.06), tint(WIRE, 0.5))
+        yield Panel(frame["x"], frame["y"], frame["w"], frame["h"], 10, fill, stroke)
+    for wire in scene["wires"]:
+        yield from _wire(wire["points"], tint(WIRE, 0.5) if wire.get("quiet") else WIRE)
+    for frame in frames:
+        colour = {"normalization": NORM, "body": BODY}.get(frame["kind"])
+        room = width(frame["title"], TITLE_SIZE) + 6
+        yield Panel(frame["x"] + PAD - 3, frame["y"] + 5, room, 17, 4, tint(colour or WIRE, 0.07))
+        note = "frozen" if "lock" in frame else frame["note"]
+        yield from _heading(frame | {"note": note}, PAD, colour or INK, colour or MUTED)
+    for box in scene["boxes"]:
+        yield from _box(box)
+
+
+def _wire(flat: list[int], colour: str) -> Iterator[Figure]:
+    stops = [*zip(flat[:-2:2], flat[1:-2:2], strict=True), (flat[-2], flat[-1] - 5)]
+    points: list[tuple[float, float]] = [stops[0]]
+    for x, y in stops[1:]:
+        middle = (points[-1][1] + y) / 2
+        points += [(points[-1][0], middle), (x, middle), (x, y)]
+    yield Line(points, colour)
+    yield Arrow(flat[-2], flat[-1], colour)
+
+
+def _heading(item: dict[str, Any], inset: int, title: str, note: str) -> Iterator[Figure]:
+    yield Words(item["x"] + inset, item["y"] + 17, item["title"], title, title=True)
+    yield Words(item["x"] + item["w"] - inset, item["y"] + 17, item["note"], note, right=True)
+
+
+def _box(box: dict[str, Any]) -> Iterator[Figure]:
+    x, y, w, h = box["x"], box["y"], box["w"], box["h"]
+    faint = box.get("quiet") or box.get("loose")
+    colour = tint(WIRE, 0.5) if faint else FAMILIES[box["family"]].colour
+    end = box["kind"] in ("input", "output")
+    radius = 13 if end else 6
+    end &= box["family"] == "interface"
+    cap = "#333b46" if end else tint(colour, 0.2)
+    if box["kind"] == "group":
+        yield Panel(x + 4, y + 3.5, w - 8, h, radius, WHITE, tint(colour, 0.7))
+    yield Panel(x, y, w, h, radius, cap)
+    if h > HEADER:
+        yield Panel(x, y + HEADER, w, h - HEADER, radius, WHITE)
+        yield Panel(x, y + HEADER, w, (h - HEADER) / 2, 0, WHITE)
+    yield Panel(x, y, w, h, radius, None, cap if end else tint(colour, 0.72))
+    yield from _heading(box, radius + 3, WHITE if end else MUTED if faint else INK, WHITE if end else MUTED)
+    for number, row in enumerate(box["rows"]):
+        baseline = y + HEADER + 13 + number * ROW
+        yield Words(x + PAD, baseline, row["label"])
+        yield Words(x + w - PAD, baseline, row["text"], INK, right=True)
+    left = x + PAD
+    for family, share in box.get("mix", ()):
+        length = share * (w - 2 * PAD + 1.5)
+        yield Panel(
+            round(left, 1), y + h - 9, round(max(length - 1.5, 0.5), 1), 3, 0, FAMILIES[family].colour
+        )
+        left += length
+    for (port, _, _), shape in zip(box["outs"], box["shapes"], strict=False):
+        if len(box["shapes"]) < 3:
+            yield Words(x + port + 6, y + h + 15, shape)
+    for side in ("stubsIn", "stubsOut"):
+        for number, (label, _, _) in enumerate(box.get(side, ())):
+            room, top = width(label) + 12, y + 6 + number * STUB
+            start, left = (x - 10, x - 10 - room) if side == "stubsIn" else (x + w, x + w + 10)
+            yield Line([(start, top + 7), *[(start + 10, top + 7)] * 3], WIRE)
+            yield Panel(left, top, room, 14, 7, WHITE, tint(WIRE, 0.6))
+            yield Words(left + 6, top + 10.5, label)

@@ -1,0 +1,118 @@
+"""Colouring boxes by a figure, or by what has changed, in place of their family."""
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from graphlab.graph.costs import activation_bytes, spell_bytes, weight_bytes, weights_of
+from graphlab.layout.groups.group import Group
+from graphlab.layout.scene import id_of
+from graphlab.layout.view_state import Drawing
+from graphlab.layout.visible_edges import Shown
+from graphlab.opset.dtypes import least_shape
+
+Overlay = dict[str, Any]
+
+# From cool to hot, and from light to dark, so that it reads without hue too.
+RAMP = ["#f3e79b", "#fac484", "#f8976b", "#ea6468", "#ce3f7e", "#9c2f96"]
+NO_VALUE = "#9aa3ad"
+FUSED = "#56b4e9"
+CHANGES = {"added": "#009e73", "changed": "#9b5de5"}
+"""Orange is taken: it rings the last edit."""
+
+
+def _members(drawing: Drawing) -> dict[Shown, list[str]]:
+    return {item: item.members if isinstance(item, Group) else [item] for item in drawing.sight.parent}
+
+
+def _scaled(
+    title: str, values: Mapping[Shown, float], drawing: Drawing, spell: Callable[[float], str]
+) -> Overlay:
+    """The scale is logarithmic, as figures span magnitudes. Frames get a figure, but do not set it."""
+    frames = drawing.sight.children
+    sizes = [value for item, value in values.items() if 0 < value < math.inf and item not in frames]
+    overlay: Overlay = {"title": title, "items": {}, "swatches": []}
+    high = max(sizes, default=1)
+    low = max(min(sizes, default=1), high / 1e4)
+    if sizes and spell(low) == spell(high):
+        low = high
+        overlay["swatches"].append((spell(high), RAMP[-1]))
+    elif sizes:
+        overlay["ramp"] = {"colours": RAMP, "low": spell(low), "high": spell(high)}
+    for item, value in values.items():
+        if value == 0:
+            continue
+        share = math.log(max(value, low) / low) / math.log(high / low) if value < high and low < high else 1
+        overlay["items"][id_of(item)] = (RAMP[round(share * (len(RAMP) - 1))], spell(value))
+    return overlay
+
+
+def by_weight_bytes(drawing: Drawing) -> Overlay:
+    """A weight that several nodes of a group share counts once."""
+    graph = drawing.graph
+    sizes = graph.cached("stored bytes", lambda: {n: weight_bytes(e) for n, e in graph.entries.items()})
+    values = {
+        item: sum(sizes[weight] for weight in weights_of(graph, names))
+        for item, names in _members(drawing).items()
+    }
+    return _scaled("Weight bytes", values, drawing, spell_bytes)
+
+
+def by_activation_bytes(drawing: Drawing) -> Overlay:
+    """A dynamic axis counts as 1, as it does for multiply-adds."""
+    graph, sizes, dynamic = drawing.graph, {}, False
+    for name in drawing.outline.home:
+        size = activation_bytes(graph.entries[name])
+        if size is None:
+            dynamic, size = True, 0
+            for output in graph.entries[name].op.outputs():
+                shape = output.get_partial_shape()
+                axes = [axis or 1 for axis in least_shape(shape)] if shape.rank.is_static else [0]
+                size += math.prod(axes) * output.get_element_type().bitwidth // 8
+        sizes[name] = size
+    values = {item: sum(sizes[name] for name in names) for item, names in _members(drawing).items()}
+    return _scaled("Activation bytes" + (", with ? as 1" if dynamic else ""), values, drawing, spell_bytes)
+
+
+def by_time(drawing: Drawing, seconds: Mapping[str, float] | None, fused: Collection[str]) -> Overlay:
+    if seconds is None:
+        return {"title": "Time: not measured", "items": {}, "swatches": []}
+    members = _members(drawing)
+    values = {item: sum(seconds.get(name, 0) for name in names) for item, names in members.items()}
+    overlay = _scaled("Time", values, drawing, _spell_time)
+    merged = [item for item in members if item in fused and not values[item]]
+    overlay["items"].update({id_of(item): (FUSED, "fused") for item in merged})
+    overlay["swatches"] += [("Fused into another node", FUSED)] if merged else []
+    return overlay
+
+
+def by_error(drawing: Drawing, errors: Mapping[str, float] | None) -> Overlay:
+    if errors is None:
+        return {"title": "Error: not measured", "items": {}, "swatches": []}
+    sizes = {name: math.inf if math.isnan(error) else error for name, error in errors.items()}
+    values = {item: max(sizes.get(name, 0) for name in names) for item, names in _members(drawing).items()}
+    overlay = _scaled("Largest error", values, drawing, lambda error: f"{error:.2g}")
+    overlay["swatches"] += [("None, or not compared", NO_VALUE)]
+    return overlay
+
+
+def by_change(drawing: Drawing, changes: Mapping[str, str], removed: int) -> Overlay:
+    """`changes` gives a key of `CHANGES` for each node that differs from the model as loaded."""
+    kinds: dict[str, str] = {}
+    for name, kind in changes.items():
+        for carrier in drawing.carriers(name):
+            kinds.setdefault(carrier, changes.get(carrier, "changed") if carrier != name else kind)
+    items = {}
+    for item, names in _members(drawing).items():
+        if found := [kinds[name] for name in names if name in kinds]:
+            kind = found[0] if len(set(found)) == 1 else "changed"
+            items[id_of(item)] = (CHANGES[kind], kind if isinstance(item, str) else f"{len(found):,} {kind}")
+    swatches = [(kind.capitalize(), colour) for kind, colour in CHANGES.items()]
+    title = "Since loading" + (f": {removed:,} removed" if removed else "")
+    return {"title": title, "items": items, "swatches": [*swatches, ("As loaded", NO_VALUE)]}
+
+
+def _spell_time(seconds: float) -> str:
+    if seconds >= 0.9995:
+        return f"{seconds:.3g} s"
+    return f"{seconds * 1e3:.3g} ms" if seconds >= 0.0009995 else f"{seconds * 1e6:.3g} \N{MICRO SIGN}s"

@@ -1,0 +1,1 @@
+"""Removing, adding and folding input normalization."""

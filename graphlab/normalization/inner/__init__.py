@@ -1,0 +1,1 @@
+"""Normalization inside the network, such as batch norm and layer norm."""

@@ -1,0 +1,1 @@
+"""The normalization of a model's inputs."""

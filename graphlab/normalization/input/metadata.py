@@ -1,0 +1,98 @@
+"""What a model's metadata says of preprocessing. It may be out of date, and the graph's own numbers win."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import openvino as ov
+
+from graphlab.graph.graph import Graph
+from graphlab.graph.names import input_name, meaning
+from graphlab.normalization.input.formula import Formula, Standardize
+
+_LIST = re.compile(r"(?P<name>[^\[\](),]*)[\[(]+(?P<numbers>[^\[\]()]*)[\])]+")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Declared:
+    """The preprocessing `(x[channel_order] - mean) / std` that the metadata states for one input."""
+
+    source: str
+    """`"model_info"`, which instructs the application, or the converter's `"conversion_parameters"`."""
+    input: str
+    mean: np.ndarray
+    std: np.ndarray
+    channel_order: tuple[int, ...] | None
+    others: tuple["Declared", ...] = ()
+    """What it states for further inputs, or in its other section."""
+
+    @property
+    def formula(self) -> str:
+        stages = (Standardize(self.mean, self.std),)
+        return str(Formula(self.mean.dtype, picked=self.channel_order, stages=stages))
+
+    def __repr__(self) -> str:
+        more = f", and {len(self.others)} more" if self.others else ""
+        return f"<Declared in {self.source} for {self.input!r}: {self.formula}{more}>"
+
+
+def declared(graph: Graph) -> Declared | None:
+    found = [each for source in ("model_info", "conversion_parameters") for each in _stated(graph, source)]
+    return replace(found[0], others=tuple(found[1:])) if found else None
+
+
+def _setting(model: ov.Model, section: str, key: str) -> str:
+    # An ONNX file has flat metadata, in which Model API joins the two names with a space.
+    for path in ([section, key], ["framework", f"{section} {key}"]):
+        value: Any = model.get_rt_info()
+        for part in path:
+            value = value[part] if isinstance(value, dict | ov.RTMap) and part in value else None
+            value = value.value if isinstance(value, ov.OVAny) else value
+        if value is not None:
+            return str(value).strip()
+    return ""
+
+
+def _numbers(text: str) -> np.ndarray | None:
+    try:
+        values = np.array(text.replace(",", " ").split(), np.float32)
+    except ValueError:
+        return None
+    return values if values.size and np.isfinite(values).all() else None
+
+
+def _by_input(graph: Graph, text: str, unnamed: list[str]) -> dict[str, np.ndarray]:
+    """Reads `data[1,2,3],info[4]`, `[1,2,3],[4]` and `1 2 3`."""
+    lists = [(found["name"].strip(" {}:'\""), found["numbers"]) for found in _LIST.finditer(text)]
+    by_input = {}
+    for number, (name, numbers) in enumerate(lists or [("", text)]):
+        known = meaning(graph, name) if name else None
+        if known and known.node in graph.parameters:
+            parameter: str | None = known.node
+        else:
+            # A lone input may have been renamed since.
+            usable = number < len(unnamed) and (not name or len(lists) == len(graph.parameters) == 1)
+            parameter = unnamed[number] if usable else None
+        if parameter and (values := _numbers(numbers)) is not None:
+            by_input[parameter] = values
+    return by_input
+
+
+def _stated(graph: Graph, source: str) -> Iterator[Declared]:
+    def setting(key: str) -> str:
+        return _setting(graph.model, source, key)
+
+    parameters = graph.parameters
+    pictures = [name for name in parameters if graph.output((name, 0)).get_partial_shape().rank == 4]
+    unnamed = pictures + [name for name in parameters if name not in pictures]
+    means = _by_input(graph, setting("mean_values"), unnamed)
+    stds = _by_input(graph, setting("scale_values") or setting("scale"), unnamed)
+    reverses = setting("reverse_input_channels").lower() in ("true", "yes", "1")
+    for parameter in unnamed:
+        mean = means.get(parameter, np.zeros(1, np.float32))
+        std = stds.get(parameter, np.ones(1, np.float32))
+        order = (2, 1, 0) if reverses and parameter in (pictures or unnamed[:1]) else None
+        if order or mean.any() or np.any(std != 1):
+            yield Declared(source, input_name(graph, parameter), mean, std, order)

@@ -1,0 +1,1 @@
+"""What is known about each operator type: its schema, its traits and the element types."""

@@ -1,0 +1,1 @@
+"""Storing a session: session files, the autosave and script files."""

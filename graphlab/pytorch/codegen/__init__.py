@@ -1,0 +1,1 @@
+"""Writing a converted model as PyTorch source code."""

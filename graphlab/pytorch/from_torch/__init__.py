@@ -1,0 +1,1 @@
+"""Converting a PyTorch module to an OpenVINO model."""

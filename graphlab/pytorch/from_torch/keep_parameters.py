@@ -1,0 +1,132 @@
+"""Keeps a module's parameters through OpenVINO's simplifications, and notes in the model which they are.
+
+Left to themselves, the simplifications remove an addition of zeros and a multiplication by ones, which is
+just what new layers hold. They also merge parameters, and copy one for each way in which it is read.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import openvino as ov
+from torch import nn
+
+from graphlab.graph.control_flow import all_ops
+from graphlab.pytorch.to_torch.fuse_bias import RESHAPES
+from graphlab.pytorch.to_torch.trainable import Role, note_role
+
+Parameters = dict[str, Role]
+"""Whether each parameter is frozen, by the name of its constant."""
+
+
+def find_parameters(model: ov.Model, module: nn.Module) -> Parameters:
+    """The parameters that a model holds as it comes from the frontend. Tied ones get one name."""
+    own = {f"self.{name}": tensor for name, tensor in module.named_parameters(remove_duplicate=False)}
+    names: dict[Any, str] = {}
+    found: Parameters = {}
+    for op in _float_constants(model):
+        if (tensor := own.get(op.get_friendly_name())) is not None and tensor.numel():
+            name = names.setdefault(
+                (tensor.data_ptr(), tensor.shape, tensor.stride()), op.get_friendly_name()
+            )
+            op.set_friendly_name(name)
+            found[name] = "parameter" if tensor.requires_grad else "frozen parameter"
+    return found
+
+
+class _StandIn(ov.Op):
+    """A tensor of known type and shape, whose values no transformation can see."""
+
+    def __init__(self, key: str, element: ov.Type, shape: ov.PartialShape) -> None:
+        super().__init__(self)
+        self._facts = key, element, shape
+        self.set_output_size(1)
+        self.validate_and_infer_types()
+
+    def validate_and_infer_types(self) -> None:
+        self.set_output_type(0, *self._facts[1:])
+
+    def clone_with_new_inputs(self, inputs: Any) -> "_StandIn":
+        return _StandIn(*self._facts)
+
+    def visit_attributes(self, visitor: Any) -> bool:
+        visitor.on_attributes({"key": self._facts[0]})
+        return True
+
+    def has_evaluate(self) -> bool:
+        return False
+
+    def evaluate(self, *tensors: Any) -> bool:
+        return False
+
+
+@contextmanager
+def hidden(model: ov.Model, parameters: Parameters) -> Iterator[None]:
+    """Within this, the model has stand-ins in place of the parameters."""
+    constants: dict[str, ov.Node] = {}
+    stand_ins: dict[str, ov.Node] = {}
+    for op in _float_constants(model):
+        if (name := op.get_friendly_name()) in parameters:
+            if name not in constants:
+                constants[name] = op
+                stand_ins[name] = _StandIn(name, op.get_element_type(), op.get_output_partial_shape(0))
+            move_readers(op, stand_ins[name])
+    yield
+    for op in list(all_ops(model)):
+        if isinstance(op, _StandIn):
+            _restore(op, constants[op._facts[0]], op._facts[0])
+    model.validate_nodes_and_infer_types()
+
+
+def _restore(stand_in: ov.Node, constant: ov.Node, name: str) -> None:
+    """A parameter that is read in one shape only, such as the bias of a convolution, is stored in that."""
+    ends = [stand_in]
+    while True:
+        readers = [port.get_node() for end in ends for port in end.output(0).get_target_inputs()]
+        shapes = {str(op.get_output_partial_shape(0)) for op in readers}
+        if len(shapes) != 1 or not all(
+            op.get_type_name() in RESHAPES and op.get_output_partial_shape(0).is_static for op in readers
+        ):
+            break
+        ends = readers
+    shape = _aligned(list(ends[0].get_output_shape(0)), readers)
+    if shape != list(constant.get_output_shape(0)):
+        tensor = ov.Tensor(constant.get_element_type(), constant.get_output_shape(0))
+        constant.get_tensor_view().copy_to(tensor)
+        tensor.shape = ov.Shape(shape)
+        constant = ov.op.Constant(tensor, False)
+    constant.set_friendly_name(name)
+    for end in ends:
+        move_readers(end, constant)
+
+
+def _aligned(shape: list[int], readers: list[ov.Node]) -> list[int]:
+    """A bias or scale has as many axes as its data, as in any model from OpenVINO's converter."""
+    ranks = [op.get_output_partial_shape(0).rank for op in readers]
+    if len(shape) != 1 or not all(op.get_type_name() in ("Add", "Multiply") for op in readers):
+        return shape
+    return [1] * (min((rank.get_min_length() for rank in ranks), default=1) - 1) + shape
+
+
+def note_roles(model: ov.Model, parameters: Parameters) -> None:
+    """Notes at each reader of a float constant what that was in the module."""
+    for op in _float_constants(model):
+        ports = list(op.output(0).get_target_inputs())
+        while ports:
+            port = ports.pop()
+            reader = port.get_node()
+            note_role(reader, port.get_index(), parameters.get(op.get_friendly_name(), "constant"))
+            if reader.get_type_name() == "Convert":
+                # A Convert that widens counts as part of the constant.
+                ports += reader.output(0).get_target_inputs()
+
+
+def move_readers(old: ov.Node, new: ov.Node) -> None:
+    for reader in old.output(0).get_target_inputs():
+        reader.replace_source_output(new.output(0))
+
+
+def _float_constants(model: ov.Model) -> list[ov.Node]:
+    return [
+        op for op in all_ops(model) if op.get_type_name() == "Constant" and op.get_element_type().is_real()
+    ]

@@ -1,0 +1,1 @@
+"""Exporting ONNX through PyTorch."""

@@ -1,0 +1,1 @@
+"""Converting an OpenVINO model to a trainable PyTorch module."""

@@ -1,0 +1,112 @@
+"""`load_weights`: a trained module's tensors, back in the graph."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from graphlab.edits.history import History
+from graphlab.edits.ops.insert import write_value
+from graphlab.edits.refusal import Refusal, listed
+from graphlab.errors import EditError, ExportError
+from graphlab.graph.graph import Graph
+from graphlab.opset.dtypes import spell_shape
+from graphlab.pytorch.codegen.emit_file import write_text
+from graphlab.pytorch.codegen.ir import Stored
+from graphlab.pytorch.to_torch.lowering import Lowering
+
+_WRAPPERS = (nn.DataParallel, nn.parallel.DistributedDataParallel)
+
+
+def load_weights(history: History, module: Any) -> None:
+    """`module` comes from `to_torch` or from exported source, or is the state dict of one.
+
+    Tensors are matched by the names that `to_torch` would give them now, so the module holds no link to a
+    session, and may have been trained in another process.
+    """
+    history.require_valid(EditError, "load weights")
+    with history.edit("load the weights", group="load_weights") as draft:
+        state, expected = _state(module), _expected(history.graph)
+        _require_fit(state, expected)
+        changes = [
+            (stored.view, names[0], array)
+            for stored, names in expected
+            if stored.view
+            and (array := _changed(stored, [name for name in names if name in state], state)) is not None
+        ]
+        for view, _, array in changes:
+            write_value(draft, (view.constant, 0), view.undo(array))
+        if broken := [name for _, name, array in changes if np.isnan(array).any()]:
+            draft.warnings.append(f"There is NaN in {listed(broken)}. If training diverged, undo this edit.")
+
+
+def _state(module: Any) -> Mapping[str, Tensor]:
+    # `torch.compile` and the parallel wrappers put a prefix before every name.
+    while isinstance(module, _WRAPPERS) or hasattr(module, "_orig_mod"):
+        module = module.module if isinstance(module, _WRAPPERS) else module._orig_mod
+    state = module.state_dict() if isinstance(module, nn.Module) else module
+    if not isinstance(state, Mapping):
+        raise Refusal(
+            f"that takes a module from to_torch(), or its state dict, and not this {type(module).__name__}"
+        )
+    state = {name: _tensor(name, value) for name, value in state.items()}
+    if any(tensor.is_meta for tensor in state.values()):
+        raise Refusal("the module is on the meta device, where tensors have no values")
+    return state
+
+
+def _tensor(name: str, value: Any) -> Tensor:
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        return torch.from_numpy(np.array(value, order="C"))
+    if not isinstance(value, Tensor):
+        raise Refusal(f"{name!r} must be a tensor or an array of numbers, and is a {type(value).__name__}")
+    return value
+
+
+def _expected(graph: Graph) -> list[tuple[Stored, list[str]]]:
+    try:
+        text = write_text(Lowering(graph, fallback=True).run())
+    except ExportError as error:
+        raise Refusal("no module fits this model, since to_torch() cannot convert it") from error
+    return [(stored, names) for stored, names in text.tensors() if stored.view]
+
+
+def _require_fit(state: Mapping[str, Tensor], expected: list[tuple[Stored, list[str]]]) -> None:
+    shapes = {name: stored.shape for stored, names in expected for name in names}
+    # A safetensors file keeps only one name of a tied tensor.
+    missing = [names[0] for _, names in expected if not any(name in state for name in names)]
+    surplus = [name for name in state if name not in shapes]
+    misshapen = [name for name in state if name in shapes and tuple(state[name].shape) != shapes[name]]
+    reasons = [f"it lacks {listed(missing, 8)}"] if missing else []
+    reasons += [f"the model has no {listed(surplus, 8)}"] if surplus else []
+    reasons += [
+        f"{name!r} is {spell_shape(tuple(state[name].shape))} and should be {spell_shape(shapes[name])}"
+        for name in misshapen[:8]
+    ]
+    reasons += [f"{len(misshapen) - 8} more shapes differ"] if len(misshapen) > 8 else []
+    if reasons:
+        raise Refusal(
+            f"the module does not fit this model: {'; '.join(reasons)}. "
+            "Undo the edits made since to_torch(), or call it again"
+        )
+
+
+def _changed(stored: Stored, names: list[str], state: Mapping[str, Tensor]) -> np.ndarray | None:
+    """A copy of the module's values, or None if they are the graph's as far as its precision can tell."""
+    tensor = state[names[0]].detach().cpu()
+    for name in names[1:]:
+        if not _same(state[name].detach().cpu(), tensor):
+            raise Refusal(f"{names[0]!r} and {name!r} are one weight in the model, but differ in the module")
+    present = stored.tensor()
+    if not stored.trains and tensor.is_floating_point() and tensor.isinf().any():
+        # A huge constant stays infinite in a module that has been through half precision.
+        tensor = torch.where(tensor.isinf() & (tensor == present.half()), present, tensor.to(present.dtype))
+    if _same(tensor, present.to(tensor.dtype)) or _same(tensor.to(present.dtype), present):
+        return None
+    return tensor.to(present.dtype, copy=True).numpy()
+
+
+def _same(first: Tensor, second: Tensor) -> bool:
+    return torch.equal(first, second) or bool(((first == second) | (first.isnan() & second.isnan())).all())

@@ -1,0 +1,120 @@
+"""The parameters and buffers of a program: which constants become which, and under what names."""
+
+import math
+
+import numpy as np
+import openvino as ov
+import torch
+from torch import Tensor
+
+from graphlab.errors import ExportError
+from graphlab.graph.constants import read_value
+from graphlab.graph.graph import Graph
+from graphlab.graph.scopes import scopes
+from graphlab.opset.dtypes import type_name
+from graphlab.pytorch.codegen.identifiers import chosen_name, identifier, verbatim
+from graphlab.pytorch.codegen.ir import FLOAT, Code, Layer, Program, Stored, bare
+from graphlab.pytorch.dtypes import HELD
+from graphlab.pytorch.to_torch.parameter_views import View
+from graphlab.pytorch.to_torch.symbolic_shapes import Value
+from graphlab.pytorch.to_torch.trainable import learned, trainable
+
+_BRIEF_LIST = 16
+_LARGEST_EPSILON = 2e-3
+_LOWEST_HALF, _HUGE = -65504.0, 1e9
+
+
+def finite(x: Tensor) -> Tensor:
+    """In half precision a huge constant becomes infinite, and zero times that would be NaN."""
+    return x.clamp(torch.finfo(x.dtype).min, torch.finfo(x.dtype).max)
+
+
+class Storage:
+    def __init__(self, graph: Graph, program: Program) -> None:
+        self.graph, self.program = graph, program
+        self.weights, self._training = learned(graph), trainable(graph)
+        self._marks: dict[str, Code] = {}
+        self._layers: dict[str, Code] = {}
+
+    def tensor(
+        self,
+        value: Value,
+        output: ov.Output,
+        role: str | None = None,
+        device: str = f"{FLOAT}.device",
+        usual: str = "constant",
+    ) -> Code:
+        """The text of a tensor. A few values with no `role` are spelt out; the rest join the state dict."""
+        if value.code:
+            return value.code
+        text = self._stored(value, output, role, device, usual)
+        if not self.stands_for_infinity(value):
+            return text
+        self.program.functions[finite.__name__] = finite
+        return Code(f"{finite.__name__}({text})")
+
+    def stands_for_infinity(self, value: Value) -> bool:
+        """Whether it is a constant with huge but finite floats, such as masks are made with."""
+        array = value.known
+        if array is None and value.view and value.view.constant not in self.weights:
+            op = self.graph.entries[value.view.constant].op
+            array = read_value(op) if op.get_output_element_type(0).is_real() else None
+        if array is None or array.dtype.kind != "f" or not array.size:
+            return False
+        low, high = float(array.min()), float(array.max())
+        return math.isfinite(low) and math.isfinite(high) and (low < _LOWEST_HALF or high >= _HUGE)
+
+    def _stored(self, value: Value, output: ov.Output, role: str | None, device: str, usual: str) -> Code:
+        dtype, known, view = HELD[type_name(output.get_element_type())], value.known, value.view
+        brief = known is not None and known.size <= (1 if dtype.is_floating_point else _BRIEF_LIST)
+        if known is not None and (view is None or (brief and role is None)):
+            tiny = dtype.is_floating_point and known.size == 1 and 0 < known.item() < _LARGEST_EPSILON
+            name = (self._own_name(view.constant) if view else None) or ("eps" if tiny else usual)
+            mark = self.program.mark("c")
+            self.program.stored[mark] = Stored(name, known.shape, dtype, lambda: known, None)
+            return mark
+        if view is None:
+            items = np.array(value.items, object).reshape(tuple(output.get_shape())).tolist()
+            return Code(f"torch.tensor({bare(items)}, dtype={dtype}, device={device})")
+        # The first use decides how a constant is laid out, and the others start from that.
+        if view.constant not in self._marks:
+            mark = self._marks[view.constant] = self.program.mark("c")
+            name = (
+                self._own_name(view.constant)
+                or role
+                or ("weight" if view.constant in self.weights else usual)
+            )
+            trains = view.constant in self._training
+            self.program.stored[mark] = Stored(
+                name, view.shape, dtype, lambda: self._read(view), view, trains
+            )
+        mark = self._marks[view.constant]
+        return Code(mark + (self.program.stored[mark].view or view).route(view))
+
+    def _own_name(self, constant: str) -> str | None:
+        owner, _, attribute = constant.rpartition(".")
+        if owner and (constant.startswith("self.") or attribute in ("weight", "bias")):
+            return verbatim(attribute) if self.layer_name(constant) is None else identifier(constant)
+        name = None if scopes(self.graph)[constant] else chosen_name(constant)
+        return name and identifier(name, "constant")
+
+    def layer_name(self, constant: str) -> str | None:
+        """The module that a weight's name tells of, unless its scope tells the same."""
+        owner, _, attribute = constant.rpartition(".")
+        if constant.startswith("self.") or attribute not in ("weight", "bias"):
+            return None
+        return None if scopes(self.graph)[constant].endswith(owner) else owner
+
+    def _read(self, view: View) -> np.ndarray:
+        array = read_value(self.graph.entries[view.constant].op)
+        if array is None:
+            raise ExportError(f"Cannot convert to PyTorch: OpenVINO cannot decompress {view.constant!r}.")
+        return view.apply(array)
+
+    def layer(self, layer: Layer) -> Code:
+        """A layer that the graph applies twice stays one layer."""
+        key = repr((layer.kind, layer.arguments, layer.tensors))
+        if key not in self._layers:
+            self._layers[key] = self.program.mark("l")
+            self.program.layers[self._layers[key]] = layer
+        return self._layers[key]

@@ -1,0 +1,1 @@
+"""Running a model: its inputs, and the worker process that computes."""

@@ -1,0 +1,95 @@
+"""Whether two nodes do the same thing, whatever they are called and whatever they read."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import openvino as ov
+
+from graphlab.graph.constants import chain, stored_constant
+from graphlab.graph.control_flow import CONTROL_FLOW, port_map
+from graphlab.graph.graph import Entry
+from graphlab.graph.handles import attributes
+from graphlab.opset.dtypes import spell_output, type_name
+
+_CHUNK = 1 << 22
+
+
+def signature(entry: Entry) -> Hashable:
+    """Equal for nodes that are alike. It only samples a weight, so `difference` has the last word."""
+    if entry.type == "Constant":
+        return tuple(_sample(part) for part in chain(entry.op))
+    return entry.type, _version(entry), repr(sorted(_attributes(entry).items()))
+
+
+def _sample(op: ov.Node) -> Hashable:
+    if op.get_type_name() != "Constant":
+        return op.get_type_name(), spell_output(op.output(0))
+    data = _bytes(op)
+    return spell_output(op.output(0)), data[:: max(1, data.size // 61) | 1].tobytes()
+
+
+def _bytes(constant: ov.Node) -> np.ndarray:
+    if constant.get_element_type() == ov.Type.string:
+        return np.frombuffer(repr(constant.get_value_strings()).encode(), np.uint8)
+    return constant.data.reshape(-1).view(np.uint8)
+
+
+def _version(entry: Entry) -> str:
+    return str(entry.op.get_type_info().version_id)
+
+
+def _attributes(entry: Entry) -> dict[str, object]:
+    # A state's id is a name like any other, and converters number them.
+    return {} if entry.type in ("Result", "ReadValue", "Assign") else attributes(entry)
+
+
+def difference(old: Entry, new: Entry) -> str | None:
+    """How the node itself has changed, in words that follow its name; None if it has not."""
+    if old.type != new.type:
+        return f"is now {new.type}, and was {old.type}"
+    if old.type == "Constant":
+        return _weight_difference(old.op, new.op)
+    if _version(old) != _version(new):
+        return f"is now of {_version(new)}, and was of {_version(old)}"
+    if old.type == "Parameter":
+        was, now = old.op.output(0), new.op.output(0)
+        if was.partial_shape == now.partial_shape and was.element_type == now.element_type:
+            return None
+        return f"now takes {spell_output(now)}, and took {spell_output(was)}"
+    if old.type in CONTROL_FLOW and port_map(old.op) != port_map(new.op):
+        return "now ties its inputs and outputs to its body in another way"
+    before, after = _attributes(old), _attributes(new)
+    changes = [
+        f"{key}={after.get(key)!r:.60}, and had {before.get(key)!r:.60}"
+        for key in sorted(before.keys() | after.keys())
+        if repr(before.get(key)) != repr(after.get(key))
+    ]
+    return f"now has {'; '.join(changes)}" if changes else None
+
+
+def _weight_difference(old: ov.Node, new: ov.Node) -> str | None:
+    olds, news = chain(old), chain(new)
+    if len(olds) == len(news) and all(map(_same_part, olds, news)):
+        return None
+    if spell_output(old.output(0)) != spell_output(new.output(0)):
+        return f"is now {spell_output(new.output(0))}, and was {spell_output(old.output(0))}"
+    was, now = (type_name(stored_constant(op).get_element_type()) for op in (old, new))
+    return "has other values" if was == now else f"is now stored as {now}, and was stored as {was}"
+
+
+def _same_part(old: ov.Node, new: ov.Node) -> bool:
+    if old.get_type_name() != new.get_type_name() or old.get_output_element_type(
+        0
+    ) != new.get_output_element_type(0):
+        return False
+    if old.get_output_partial_shape(0) != new.get_output_partial_shape(0):
+        return False
+    if old.get_type_name() != "Constant":
+        return True
+    a, b = _bytes(old), _bytes(new)
+    if a.size != b.size:
+        return False
+    # Weights that a session shares with its original are not even read.
+    return a.ctypes.data == b.ctypes.data or all(
+        np.array_equal(a[at : at + _CHUNK], b[at : at + _CHUNK]) for at in range(0, a.size, _CHUNK)
+    )

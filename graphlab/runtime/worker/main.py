@@ -1,0 +1,49 @@
+"""The worker's main loop."""
+
+import contextlib
+import os
+import queue
+import shutil
+import sys
+import threading
+from pathlib import Path
+from typing import Any, NoReturn
+
+from graphlab.runtime.worker import ipc
+from graphlab.runtime.worker.engine import Engine
+
+
+def main(folder: str) -> None:
+    """Answer requests until the kernel closes the pipe or dies; then remove `folder`."""
+    # Plugins print, so the messages move off the standard streams.
+    requests, replies = os.fdopen(os.dup(0), "rb", 0), os.fdopen(os.dup(1), "wb", 0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with contextlib.suppress(OSError):
+        # When memory runs out, Linux should end this process and not the kernel.
+        Path("/proc/self/oom_score_adj").write_text("1000")
+
+    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def leave() -> NoReturn:
+        shutil.rmtree(folder, ignore_errors=True)
+        os._exit(0)
+
+    def listen() -> None:
+        # On a thread, so that the kernel's death is noticed in the middle of a long inference too.
+        with contextlib.suppress(Exception):
+            while True:
+                inbox.put(ipc.receive(requests))
+        leave()
+
+    threading.Thread(target=listen, daemon=True).start()
+    engine = Engine()
+    try:
+        while True:
+            ipc.send(replies, engine.answer(*inbox.get()))
+    finally:
+        leave()

@@ -1,0 +1,162 @@
+"""The kernel's handle on the worker process."""
+
+import atexit
+import contextlib
+import os
+import queue
+import secrets
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from graphlab.runtime.worker import ipc
+
+_PREFIX = "graphlab-run-"
+
+# A fresh interpreter, since `multiprocessing` would run the user's script again. It skips two imports that
+# it has no use for and that would double its start-up: graphlab's own front page and OpenVINO's converter.
+_START = """
+import importlib.util, sys
+sys.path[:] = sys.argv[2:]
+sys.modules["graphlab"] = importlib.util.module_from_spec(importlib.util.find_spec("graphlab"))
+sys.modules["openvino.tools.ovc"] = None
+from graphlab.runtime.worker.main import main
+main(sys.argv[1])
+"""
+
+
+class WorkerDied(Exception):
+    """The process ended before it answered. The message says how."""
+
+
+class Worker:
+    """One process. It ends when this one does, however this one ends."""
+
+    def __init__(self) -> None:
+        _sweep()
+        self._folder = Path(tempfile.gettempdir(), f"{_PREFIX}{os.getpid()}-{secrets.token_hex(8)}")
+        self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        package_home = str(Path(__file__).parents[3])
+        # Its own process group: a signal meant for the kernel's group must leave it time to tidy up.
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, self._folder, *filter(None, sys.path), package_home],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            bufsize=0,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        self._listener = threading.Thread(target=self._listen, name="graphlab-worker", daemon=True)
+        self._listener.start()
+
+    def _listen(self) -> None:
+        try:
+            while True:
+                self._replies.put(ipc.receive(self.process.stdout))
+        except Exception as error:
+            self._replies.put(error)
+
+    def ask(self, *request: object) -> Any:
+        """The reply. Whatever cuts the wait short, an interrupt above all, also ends the process."""
+        try:
+            with contextlib.suppress(OSError):  # The listener reports a dead process.
+                ipc.send(self.process.stdin, request)
+            reply = None
+            while reply is None:
+                # Windows delivers an interrupt only between waits.
+                with contextlib.suppress(queue.Empty):
+                    reply = self._replies.get(timeout=0.05)
+            if isinstance(reply, EOFError):
+                raise WorkerDied(self._cause_of_death())
+            if isinstance(reply, Exception):
+                raise reply
+        except BaseException:
+            self.stop()
+            raise
+        return reply
+
+    def _cause_of_death(self) -> str:
+        code = self.process.wait()
+        if code < 0:
+            short_of_memory = ", as happens when memory runs out" if -code == signal.SIGKILL else ""
+            return f"{signal.strsignal(-code)}{short_of_memory}"
+        self._log.seek(0)
+        last_words = self._log.read().decode(errors="replace").strip().splitlines()[-1:]
+        return ": ".join([f"exit status {code}", *last_words])
+
+    @contextlib.contextmanager
+    def handover(self) -> Iterator[Path]:
+        """A private folder for the time of the block. Whichever process outlives the other removes it."""
+        try:
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            yield self._folder
+        finally:
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.close_pipes(wait=True)
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def close_pipes(self, *, wait: bool) -> None:
+        assert self.process.stdin and self.process.stdout
+        self.process.stdin.close()
+        if wait:
+            self._listener.join()
+        self.process.stdout.close()
+        self._log.close()
+
+
+def _sweep() -> None:
+    """Remove what was being handed over when a kernel and its worker were killed at the same instant."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*-*"):
+        owner = folder.name.removeprefix(_PREFIX).partition("-")[0]
+        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+_worker: Worker | None = None
+_turn = threading.RLock()
+
+
+@contextlib.contextmanager
+def worker() -> Iterator[Worker]:
+    """The one worker, started if need be, for this thread alone until the block ends."""
+    global _worker
+    with _turn:
+        if _worker is None or _worker.process.poll() is not None:
+            stop()
+            _worker = Worker()
+        yield _worker
+
+
+@atexit.register
+def stop() -> None:
+    global _worker
+    if _worker is not None:
+        _worker.stop()
+        _worker = None
+
+
+def _disown() -> None:
+    """A forked child starts its own worker, and must not hold its parent's pipe open."""
+    global _worker, _turn
+    if _worker is not None:
+        _worker.close_pipes(wait=False)
+        _worker.process.returncode = 0
+    _worker, _turn = None, threading.RLock()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_disown)

@@ -1,0 +1,147 @@
+"""The methods of a `Session` that read the model."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import networkx as nx
+
+from graphlab.analysis.summary import Summary, describe, summarize
+from graphlab.edits.history import History
+from graphlab.formats.atomic_write import staged
+from graphlab.graph import lookup, search
+from graphlab.graph.graph import Graph
+from graphlab.graph.handles import Node, Subgraph, Tensor, model_inputs, model_outputs
+from graphlab.graph.lookup import Target
+from graphlab.graph.names import is_node, meaning
+from graphlab.normalization.cache import Tracker
+from graphlab.normalization.input.metadata import Declared, declared
+from graphlab.normalization.normalization import Normalization
+
+if TYPE_CHECKING:
+    import graphviz
+
+
+class Looking:
+    _graph: Graph
+    _history: History
+    _normalizations: Tracker
+    _name: str
+
+    @property
+    def nodes(self) -> list[Node]:
+        """The top-level nodes in topological order, without Results. A weight is one `Constant` node."""
+        graph = self._graph
+        return [Node(graph, name) for name in graph.order() if is_node(graph, name)]
+
+    @property
+    def inputs(self) -> list[Tensor]:
+        """The model's inputs, in order."""
+        return model_inputs(self._graph)
+
+    @property
+    def outputs(self) -> list[Tensor]:
+        """The model's outputs, in order."""
+        return model_outputs(self._graph)
+
+    @property
+    def graph(self) -> nx.MultiDiGraph:
+        """A read-only networkx view of the names in `nodes`. Edges carry `in_port` and `out_port`."""
+        graph = self._graph
+        return nx.subgraph_view(
+            graph.nx, filter_node=lambda name: is_node(graph, name) and graph.entries[name].parent is None
+        )
+
+    @property
+    def normalizations(self) -> list[Normalization]:
+        """The normalization of each input that has one, and then the inner ones. True after every edit."""
+        return self._normalizations.all()
+
+    @property
+    def declared_normalization(self) -> Declared | None:
+        """What the model's metadata says of preprocessing; None if it says nothing."""
+        return declared(self._graph)
+
+    def __getitem__(self, name: Target) -> Node:
+        if isinstance(name, str) and is_node(self._graph, name):
+            return Node(self._graph, name)
+        return lookup.node(self._graph, name)
+
+    def __contains__(self, name: object) -> bool:
+        if isinstance(name, Node):
+            return is_node(self._graph, name.name)
+        return isinstance(name, str) and meaning(self._graph, name) is not None
+
+    def __iter__(self) -> Any:
+        return iter(self.nodes)
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return [name for name in self._graph.entries if is_node(self._graph, name)]
+
+    def find(self, type: str | None = None, name: str | None = None, scope: str | None = None) -> list[Node]:
+        """The nodes that fit, in topological order, bodies included. `name` and `scope` are globs.
+
+        A scope includes the scopes inside it.
+
+        >>> [node.name for node in gl.example().find(type="MaxPool")]
+        ['pool1', 'pool2']
+        """
+        return search.find(self._graph, type, name, scope)
+
+    def match(self, *types: str) -> list[Subgraph]:
+        """A `Subgraph` for every chain of nodes with these types, each reading the one before.
+
+        >>> gl.example().match("Relu", "MaxPool")[0]
+        <Subgraph of 2: 'relu1', 'pool1'>
+        """
+        return search.match(self._graph, types)
+
+    def between(self, start: Target, end: Target) -> Subgraph:
+        """The nodes after the tensor `start`, up to and including `end`.
+
+        >>> gl.example().between("conv1", "pool1")
+        <Subgraph of 3: 'bias1', 'relu1', 'pool1'>
+        """
+        return search.between(self._graph, start, end)
+
+    def subgraph(self, nodes: Any) -> Subgraph:
+        """These nodes as one piece.
+
+        >>> gl.example().subgraph(["conv2", "bias2"]).inputs
+        [<Tensor 'pool1' f32 [?, 16, 16, 16]>]
+        """
+        return lookup.subgraph(self._graph, nodes)
+
+    def summary(self) -> Summary:
+        """A table of operators, parameters, bytes and multiply-adds, by operator type.
+
+        >>> "Convolution" in str(gl.example().summary())
+        True
+        """
+        return summarize(self._graph)
+
+    def to_graphviz(self) -> "graphviz.Digraph":
+        """The graph for Graphviz, with normalization highlighted.
+
+        >>> "conv1" in gl.example().to_graphviz().source
+        True
+        """
+        from graphlab.layout.render.export import to_graphviz
+
+        return to_graphviz(self._graph, self.normalizations)
+
+    def draw(self, path: str | os.PathLike[str]) -> None:
+        """Write a picture that is fit for a slide: SVG, PNG or PDF, by the suffix.
+
+        >>> gl.example().draw("model.svg")
+        """
+        from graphlab.layout.render.export import draw
+
+        with staged(path) as temporary:
+            draw(self._graph, self.normalizations, temporary)
+
+    def __str__(self) -> str:
+        return describe(self._graph, self.normalizations, self._name)
+
+    def __repr__(self) -> str:
+        edits = len(self._history.edits)
+        return f"<Session {self._name!r}: {len(self.nodes):,} nodes, {edits} edit{'' if edits == 1 else 's'}>"

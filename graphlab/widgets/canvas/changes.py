@@ -1,0 +1,53 @@
+"""What the last edit, undo or redo did, as far as a drawing shows it."""
+
+from typing import NamedTuple
+
+from graphlab.graph.graph import Graph
+from graphlab.opset.dtypes import spell_output
+
+
+class Changes(NamedTuple):
+    touched: list[str]
+    """The new and replaced nodes; if there are none, those that were rewired, reshaped or renamed."""
+    renamed: dict[str, str]
+    """From the old name to the new."""
+
+
+class Snapshot:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self.revision = graph.revision
+        self._frozen = dict(graph.frozen)
+        self._nodes = {name: (entry.op, entry.sources.copy()) for name, entry in graph.entries.items()}
+        self._ends = _ends(graph)
+
+    @property
+    def stale(self) -> bool:
+        return self.revision != self._graph.revision or self._frozen != self._graph.frozen
+
+    def new_inputs(self) -> list[str]:
+        """Those that a cut has made. They may have the name of the node that they stand for."""
+        graph = self._graph
+        known = {id(self._nodes[name][0]) for name in self._ends}
+        return [name for name in graph.parameters if id(graph.entries[name].op) not in known]
+
+    def changes(self) -> Changes:
+        entries, before = self._graph.entries, self._nodes
+        gone = {id(before[name][0]): name for name in before.keys() - entries.keys()}
+        made, rewired, renamed = [], [], {}
+        for name, entry in entries.items():
+            op, sources = before.get(name, (None, None))
+            if op is not entry.op:
+                made.append(name)
+                if id(entry.op) in gone:
+                    renamed[gone[id(entry.op)]] = name
+            elif sources != entry.sources:
+                rewired.append(name)
+        ends = [name for name, now in _ends(self._graph).items() if self._ends.get(name, now) != now]
+        return Changes(made or rewired or ends, renamed)
+
+
+def _ends(graph: Graph) -> dict[str, tuple[str, set[str]]]:
+    """The shapes and names of the model's inputs and outputs, which change with no node replaced."""
+    outputs = {name: graph.output((name, 0)) for name in graph.parameters + graph.results}
+    return {name: (spell_output(output), output.get_names()) for name, output in outputs.items()}

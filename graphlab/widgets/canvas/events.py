@@ -1,0 +1,136 @@
+"""Answers to the requests that `widgets/src/kernel.ts` lists."""
+
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+from graphlab.graph.graph import Ref
+from graphlab.graph.handles import Subgraph
+from graphlab.graph.names import output_name
+from graphlab.layout.search import search
+from graphlab.widgets.canvas import commands
+from graphlab.widgets.canvas.commands import MenuItem
+from graphlab.widgets.forms.parse import operand_text
+
+if TYPE_CHECKING:
+    from graphlab.widgets.canvas.view import GraphView
+
+LISTED_HITS = 40
+
+
+class Gestures:
+    """The browser may be a scene behind, so a request about something that is gone is ignored."""
+
+    def __init__(self, view: "GraphView") -> None:
+        self.view, self.session, self.drawing = view, view._session, view._drawing
+        self.graph = self.drawing.graph
+        self._pages: set[str] = set()
+        self._offered: list[MenuItem] = []
+
+    def receive(self, _: object, request: dict[str, Any], __: object) -> None:
+        view, kind, ticket = self.view, request.pop("kind"), request.pop("ticket", None)
+        if kind in ("shown", "removed"):
+            (self._pages.add if kind == "shown" else self._pages.discard)(request["view"])
+            view.on_page = bool(self._pages)
+            return
+        with ExitStack() as held:
+            # The last to be held is the first to be sent.
+            for widget in (*view._followers, view):
+                held.enter_context(widget.hold_sync())
+            try:
+                if self.session._history._draft is not None:
+                    view.notify("A running cell is editing the model. Try again when it has finished.")
+                    return
+                with view._updating():
+                    edit = getattr(self, f"on_{kind}")(**request)
+                if edit:
+                    view.attempt(edit)
+            except Exception as error:
+                # An exception in a widget's callback would vanish without a trace on the page.
+                view.notify(f"Something went wrong in graphlab: {error!r}")
+                raise
+            finally:
+                view._answered = ticket
+
+    def on_delete(self) -> object:
+        return self.view.remove_selection if self.view.selection else None
+
+    def on_undo(self) -> object:
+        return self.session.undo
+
+    def on_redo(self) -> object:
+        return self.session.redo
+
+    def on_connect(self, source: list[Any], target: list[Any]) -> object:
+        if source[0] not in self.graph.entries or target[0] not in self.graph.entries:
+            return None
+        return lambda: commands.connect(self.session, source[0], source[1], target[0], target[1])
+
+    def on_open_menu(self, on: str, serial: int) -> None:
+        self._offered = self.view.menu(on)
+        self.view._menu = {"serial": serial, "items": [(item.label, item.keys) for item in self._offered]}
+
+    def on_menu(self, label: str) -> object:
+        return next((item.action for item in self._offered if item.label == label), None)
+
+    def on_unfold_all(self) -> None:
+        self.view.unfold_all()
+
+    def on_fold_all(self) -> None:
+        self.view.fold_all()
+
+    def on_toggle(self, id: str) -> None:
+        self.drawing.toggle(id)
+        self.view._redraw = True
+
+    def on_hide_shapes(self, hidden: bool) -> None:
+        self.view.hide_shapes = hidden
+
+    def on_select(self, ids: list[str], mode: str) -> None:
+        names, output = [], None
+        for key in ids:
+            if group := self.drawing.outline.groups.get(key):
+                names += self.drawing.nodes(group)
+            elif (entry := self.graph.entries.get(key[1:])) and entry.type == "Result":
+                names.append(entry.sources[0][0])
+                if entry.parent is None and mode == "only":
+                    output = (entry.name, output_name(self.graph, entry.name))
+            elif entry:
+                names.append(entry.name)
+        kept = [] if mode == "only" else self.view.selection
+        dropped = set(names) if mode == "toggle" and set(kept).issuperset(names) else set()
+        self.view._choose([name for name in dict.fromkeys(kept + names) if name not in dropped], output)
+
+    def on_pick(self, serial: int, wire: int) -> None:
+        current = serial == self.view._serial and not self.view._redraw
+        edge = commands.edge_of(self.graph, self.drawing.wires[wire]) if current else None
+        self.view._choose([], edge=(wire, edge) if edge else None)
+
+    def on_point(self, serial: int, at: str | int | None) -> None:
+        """Name the tensor of a box or a wire, for a field of a form. The selection stays."""
+        refs: list[Ref] = []
+        if isinstance(at, int):
+            refs = [self.drawing.wires[at].tensor] if serial == self.view._serial else []
+        elif at and (group := self.drawing.outline.groups.get(at)):
+            refs = [each._ref for each in Subgraph(self.graph, self.drawing.nodes(group)).outputs]
+        elif at and (entry := self.graph.entries.get(at[1:])):
+            refs = entry.sources if entry.type in ("Result", "Assign") else self.graph.outputs(entry.name)
+        self.view._pointed = (self.view._pointed[0] + 1, operand_text(self.graph, refs[0]) if refs else "")
+
+    def on_search(self, query: str, index: int | None) -> None:
+        hits = search(self.graph, query)
+        at = index % len(hits) if hits and index is not None else -1
+        if at >= 0:
+            self.view._choose([hits[at]])
+            self.view._look_at([hits[at]], centre=True)
+        self._list_hits(query, hits, at)
+
+    def search_again(self) -> None:
+        """Bring the hits up to date after an edit. The selection stays."""
+        if query := self.view._hits.get("query"):
+            hits, chosen = search(self.graph, query), self.view.selection
+            self._list_hits(query, hits, hits.index(chosen[0]) if chosen and chosen[0] in hits else -1)
+
+    def _list_hits(self, query: str, hits: list[str], at: int) -> None:
+        entries, cards = self.graph.entries, self.drawing.cards
+        first = [(name, entries[name].type, cards.family(name)) for name in hits[:LISTED_HITS]]
+        self.view._hits = {"query": query, "count": len(hits), "index": at, "first": first}

@@ -1,0 +1,84 @@
+"""What is drawn over a scene: the selection, what changed, colours, and the weights that train."""
+
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from graphlab.graph.costs import spell_count
+from graphlab.layout.groups.group import Group
+from graphlab.layout.scene import id_of
+from graphlab.layout.style import color_by
+from graphlab.layout.style.text_metrics import counted
+from graphlab.layout.view_state import Drawing
+
+if TYPE_CHECKING:
+    from graphlab.session import Session
+
+COLOURINGS = ("family", "change", "error", "time", "weight bytes", "activation bytes")
+
+
+class Measurement(NamedTuple):
+    values: Mapping[str, float]
+    fused: Collection[str]
+
+
+def group_of(drawing: Drawing, names: Collection[str]) -> Group | None:
+    """The group that consists of exactly these nodes."""
+    wanted = set(names)
+    boxes = wanted & drawing.outline.home.keys()
+    if len(boxes) < 2:
+        return None
+    for group in drawing.outline.home[min(boxes)].lineage():
+        if len(group.members) >= len(boxes) and boxes == drawing.outline.home.keys() & drawing.nodes(group):
+            return group
+    return None
+
+
+def selection_marks(drawing: Drawing, names: list[str]) -> dict[str, list[str]]:
+    chosen, home = set(names), drawing.outline.home
+    selected = [f"n{name}" for name in names if name not in home]
+    holding = []
+    for box in drawing.boxes(names):
+        if isinstance(box, str):
+            selected += [f"n{box}"] * (box in chosen)
+        elif chosen.issuperset(drawing.nodes(box)):
+            selected.append(box.id)
+        else:
+            holding.append(box.id)
+    if (group := group_of(drawing, names)) in drawing.sight.children:
+        # The frame's outline says it all; one around each of many boxes would hide their colours.
+        selected = [group.id, *(selected if len(selected) <= 8 else ())]
+    return {"selected": selected, "holding": holding}
+
+
+def change_marks(drawing: Drawing, names: list[str]) -> list[str]:
+    return [id_of(box) for box in drawing.boxes(names)]
+
+
+def overlay(
+    session: "Session", drawing: Drawing, kind: str, measurement: Measurement | None
+) -> color_by.Overlay | None:
+    values, fused = measurement or (None, ())
+    match kind:
+        case "change":
+            diff = drawing.graph.cached("drawn diff", session.diff)
+            changes = dict.fromkeys(diff.changed, "changed") | dict.fromkeys(diff.added, "added")
+            return color_by.by_change(drawing, changes, len(diff.removed))
+        case "error":
+            return color_by.by_error(drawing, values)
+        case "time":
+            return color_by.by_time(drawing, values, fused)
+        case "weight bytes":
+            return color_by.by_weight_bytes(drawing)
+        case "activation bytes":
+            return color_by.by_activation_bytes(drawing)
+    return None
+
+
+def training_marks(drawing: Drawing) -> dict[str, Any]:
+    """The rows and folded groups that hold a weight which will train, and a line for the legend."""
+    from graphlab.pytorch.to_torch.trainable import trainable
+
+    weights = trainable(drawing.graph)
+    groups = [box.id for box in drawing.boxes(weights) if isinstance(box, Group)]
+    label = f"Will train: {counted(len(weights), 'weight')}, {spell_count(sum(weights.values()))} values"
+    return {"ids": [*groups, *(f"n{name}" for name in weights)], "label": label}

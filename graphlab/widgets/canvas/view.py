@@ -1,0 +1,283 @@
+"""`GraphView`: the canvas, as a widget. The browser draws and reports gestures; this decides."""
+
+import json
+import warnings
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import anywidget
+import ipywidgets
+import traitlets
+
+from graphlab.errors import GraphlabError, GraphlabWarning
+from graphlab.graph import lookup
+from graphlab.graph.garbage import collector_paused
+from graphlab.graph.names import is_node
+from graphlab.layout.render.svg import thumbnail
+from graphlab.layout.scene import id_of
+from graphlab.layout.view_state import Drawing
+from graphlab.widgets.canvas import commands, overlays
+from graphlab.widgets.canvas.changes import Snapshot
+from graphlab.widgets.canvas.commands import Edge, MenuItem
+from graphlab.widgets.canvas.events import Gestures
+from graphlab.widgets.panels.panel import require_session
+
+if TYPE_CHECKING:
+    from graphlab.session import Session
+
+__all__ = ["Edge", "GraphView", "MenuItem"]
+
+_STATIC = Path(__file__).parents[1] / "static"
+MOST_REVEALED = 12
+"""A larger selection from Python unfolds nothing: the groups that hold it are marked."""
+
+
+class GraphView(anywidget.AnyWidget):
+    """The graph of a session, to pan, search, fold and edit. It follows every edit, typed or clicked.
+
+    `selection` is a list of node names, which `ipywidgets.link` can join to an `Inspector`. `colour_by`
+    is one of `COLOURINGS`; `show_trainable` marks the weights that `to_torch` would train.
+
+    >>> from graphlab.widgets import GraphView
+    >>> s = gl.example()
+    >>> view = GraphView(s, colour_by="weight bytes")
+    >>> view.selection = ["relu1"]
+    >>> s.remove("relu1")
+    >>> view.selection
+    []
+    >>> view.close()
+    """
+
+    _esm = (_STATIC / "canvas.js").read_text("utf-8")
+    _css = (_STATIC / "theme.css").read_text("utf-8") + (_STATIC / "canvas.css").read_text("utf-8")
+
+    COLOURINGS = overlays.COLOURINGS
+
+    selection = traitlets.List(traitlets.Unicode())
+    group = traitlets.Unicode(None, allow_none=True)
+    """The title of the group that the selection consists of."""
+    output = traitlets.Unicode(None, allow_none=True)
+    """The model output whose box was clicked."""
+    edge = traitlets.Instance(Edge, allow_none=True)
+    colour_by = traitlets.Enum(COLOURINGS, "family")
+    show_trainable = traitlets.Bool(False)
+    hide_shapes = traitlets.Bool(False)
+    on_page = traitlets.Bool(True)
+    """False once the last output that showed this view is gone. It then stops following the session."""
+
+    # As text, since ipywidgets would walk through every list and dict in search of buffers.
+    _scene = traitlets.Unicode().tag(sync=True)
+    _marks = traitlets.Unicode().tag(sync=True)
+    _hits = traitlets.Dict().tag(sync=True)
+    _menu: traitlets.Dict = traitlets.Dict().tag(sync=True)
+    _notice = traitlets.Tuple((0, "")).tag(sync=True)
+    _pointed = traitlets.Tuple((0, "")).tag(sync=True)
+    _answered = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, session: "Session", **traits: Any) -> None:
+        require_session(session, self)
+        self._session = session
+        self.attempt: Callable[[Callable[[], object]], None] = self._attempt
+        """Runs each edit that a gesture makes. An editor replaces it, to show refusals in its own way."""
+        self.menu: Callable[[str], list[MenuItem]] = self.default_menu
+        """Gives the context menu for "nodes", "edge" or "canvas"."""
+        self._followers: Sequence[ipywidgets.Widget] = ()
+        """Widgets that a gesture may change too. Their messages wait until the canvas has had its own."""
+        self._drawing = Drawing(session._graph, session.normalizations)
+        self._drawing.hiding = traits.get("hide_shapes", False)
+        self._snapshot = Snapshot(session._graph)
+        self._serial = 0
+        self._changed: list[str] = []
+        self._measurements: dict[str, overlays.Measurement] = {}
+        self._focus: tuple[int, list[str], bool] = (0, [], False)
+        self._output_box: str | None = None
+        self._wire: int | None = None
+        self._choosing = False
+        self._depth = 0
+        self._redraw = False
+        self._stop_following: Callable[[], None] | None = None
+        # The first scene goes with the message that opens the widget.
+        plain = {
+            name: traits.pop(name) for name in ("selection", "colour_by", "show_trainable") if name in traits
+        }
+        super().__init__(_scene=self._new_scene(), _marks=self._new_marks(), **traits)
+        self.observe(self._selected, "selection")
+        self.observe(self._restyled, ["colour_by", "show_trainable", "hide_shapes"])
+        self.observe(self._follow, "on_page")
+        self._gestures = Gestures(self)
+        self.on_msg(self._gestures.receive)
+        self._follow()
+        for name, value in plain.items():
+            setattr(self, name, value)
+
+    def reveal(self, *nodes: lookup.Target) -> None:
+        """Unfold the groups around these nodes, and centre on them."""
+        with self._updating():
+            self._look_at([lookup.node(self._session._graph, node).name for node in nodes], centre=True)
+
+    def unfold_all(self) -> None:
+        with self._updating(redraw=True):
+            self._drawing.unfold_all()
+
+    def fold_all(self) -> None:
+        """Fold back to the overview; from there, to the outermost groups."""
+        with self._updating(redraw=True):
+            self._drawing.fold_all()
+
+    def measured(self, kind: str, values: Mapping[str, float], fused: Collection[str] = ()) -> None:
+        """Give each node's `"error"` or `"time"` in seconds, for `colour_by`. The next edit drops them."""
+        with self._updating():
+            self._measurements[kind] = overlays.Measurement(dict(values), set(fused))
+
+    def notify(self, text: str) -> None:
+        """Show a message over the canvas, until the next click or key."""
+        self._notice = (self._notice[0] + 1, text)
+
+    def picture(self) -> str:
+        """A small SVG of the start of the graph, for where widgets do not run."""
+        with self._updating():
+            pass
+        return thumbnail(self._drawn)
+
+    def remove_selection(self) -> None:
+        """Remove a connected selection as one piece, and any other node by node."""
+        commands.remove(self._session, self.selection, self.output)
+
+    def default_menu(self, on: str) -> list[MenuItem]:
+        return commands.default_menu(self._session, on, self.selection, self.output, self.edge)
+
+    def close(self) -> None:
+        if getattr(self, "_stop_following", None):
+            self.on_page = False
+        super().close()
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
+        return data | {"image/svg+xml": self.picture(), "text/plain": "GraphView"}, metadata
+
+    def _attempt(self, action: Callable[[], object]) -> None:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", GraphlabWarning)
+            try:
+                action()
+            except GraphlabError as error:
+                self.notify(str(error))
+                return
+        if said := [str(each.message) for each in caught if issubclass(each.category, GraphlabWarning)]:
+            self.notify(" ".join(said))
+
+    @traitlets.validate("selection")
+    def _as_node_names(self, proposal: Any) -> list[str]:
+        graph = self._session._graph
+        names = (
+            name if is_node(graph, name) else lookup.node(graph, name).name for name in proposal["value"]
+        )
+        return list(dict.fromkeys(names))
+
+    def _follow(self, _: object = None) -> None:
+        if self._stop_following:
+            self._stop_following()
+        self._stop_following = self._session._history.observe(self._edited) if self.on_page else None
+        if self.on_page and self._snapshot.stale:
+            self._edited()
+
+    def _edited(self) -> None:
+        with self._updating():
+            pass
+
+    def _restyled(self, change: Any) -> None:
+        with self._updating(redraw=change["name"] == "hide_shapes"):
+            self._drawing.hiding = self.hide_shapes
+
+    def _selected(self, _: object) -> None:
+        if self._choosing:
+            return
+        with self._updating():
+            self._choose(self.selection)
+            if self.group is not None or len(self.selection) <= MOST_REVEALED:
+                self._look_at(self.selection, centre=False)
+
+    def _choose(
+        self, names: list[str], output: tuple[str, str] | None = None, edge: tuple[int, Edge] | None = None
+    ) -> None:
+        """Set all that describes the selection, before any observer hears of a part of it."""
+        group = overlays.group_of(self._drawing, names)
+        self._output_box, self._wire = output[0] if output else None, edge[0] if edge else None
+        self._choosing = True
+        try:
+            with self.hold_trait_notifications():
+                self.group = group.nest.title if group else None
+                self.output = output[1] if output else None
+                self.edge = edge[1] if edge else None
+                self.selection = names
+        finally:
+            self._choosing = False
+
+    def _look_at(self, names: list[str], *, centre: bool) -> None:
+        group = overlays.group_of(self._drawing, names)
+        self._redraw |= self._drawing.unfold_around(group) if group else self._drawing.unfold_to(names)
+        self.hide_shapes = self._drawing.hiding
+        self._focus = (self._focus[0] + 1, names, centre)
+
+    @contextmanager
+    def _updating(self, *, redraw: bool = False) -> Iterator[None]:
+        """Catch up with the model first, and send whatever changed in one message at the end."""
+        # JupyterLab delivers gestures on a thread of their own, while a cell may be editing.
+        with self._session._history._lock, self.hold_sync(), collector_paused():
+            self._depth += 1
+            self._redraw |= redraw
+            try:
+                if self._snapshot.stale:
+                    self._catch_up()
+                yield
+            finally:
+                self._depth -= 1
+                if not self._depth:
+                    if self._redraw:
+                        self._scene = self._new_scene()
+                    self._marks = self._new_marks()
+
+    def _catch_up(self) -> None:
+        graph = self._session._graph
+        if self._snapshot.revision != graph.revision:
+            self._measurements.clear()
+        self._drawing.update(self._session.normalizations)
+        inputs = self._snapshot.new_inputs()
+        (self._changed, renamed), self._snapshot = self._snapshot.changes(), Snapshot(graph)
+        self._redraw = True
+        kept = [now for name in self.selection if is_node(graph, now := renamed.get(name, name))]
+        self._choose(kept)
+        self._gestures.search_again()
+        apart = [*inputs, *(name for name in self._changed if name in graph.loose)]
+        shown = [name for name in apart if name in self._drawing.outline.home]
+        self._focus = (self._focus[0] + bool(shown), shown[:1], False)
+
+    def _new_scene(self) -> str:
+        if self._wire is not None:
+            self._choose([])
+        self._redraw = False
+        self._serial += 1
+        self._drawn = self._drawing.scene() | {"serial": self._serial}
+        return json.dumps(self._drawn, separators=(",", ":"))
+
+    def _new_marks(self) -> str:
+        drawing, (serial, names, centre) = self._drawing, self._focus
+        group = overlays.group_of(drawing, names)
+        marks = overlays.selection_marks(drawing, [] if self._output_box else self.selection) | {
+            "changed": overlays.change_marks(drawing, self._changed),
+            "wire": self._wire,
+            "trainable": overlays.training_marks(drawing) if self.show_trainable else None,
+            "overlay": overlays.overlay(
+                self._session, drawing, self.colour_by, self._measurements.get(self.colour_by)
+            ),
+            "focus": {
+                "serial": serial,
+                "ids": [group.id] if group else [id_of(box) for box in drawing.boxes(names)],
+                "centre": centre,
+            },
+        }
+        if self._output_box:
+            marks["selected"] = [f"n{self._output_box}"]
+        return json.dumps(marks, separators=(",", ":"))

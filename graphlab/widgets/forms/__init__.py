@@ -1,0 +1,1 @@
+"""The forms that ask for the arguments of a command."""

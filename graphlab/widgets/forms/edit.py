@@ -1,0 +1,181 @@
+"""The forms of the verbs that need a few words from the user. Each ends in public `Session` calls."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.handles import Node, Tensor
+from graphlab.graph.names import is_node
+from graphlab.widgets.forms import parse
+from graphlab.widgets.selection import Focus
+from graphlab.widgets.vdom import REDRAW, Element, Values, choice_field, muted, suggestions, text_field
+
+if TYPE_CHECKING:
+    from graphlab.session import Session
+
+_SUGGESTED = 150
+OPERAND_HINT = "tensor or numbers"
+CLICK_TO_FILL = "Click a field and then a node to fill it in."
+
+
+class Question(NamedTuple):
+    """What `submit` returns to ask first. It is then called again, with `values["agreed"] == text`."""
+
+    text: str
+    answer: str
+
+
+@dataclass
+class Form:
+    title: str
+    verb: str
+    """The label of its button."""
+    fields: Callable[[Values], Any]
+    """Given the values so far, which may be none."""
+    submit: Callable[[Values], object]
+    about: str = ""
+    doing: str = ""
+    """What to say meanwhile, if it can take long."""
+
+
+def nearby_tensors(graph: Graph, name: str | None) -> tuple[str, Element]:
+    """A list of suggestions for an operand, and its id: the tensors before and after a node, or the last."""
+    order = graph.order(graph.entries[name].parent if name else None)
+    names = [
+        each for each in order if is_node(graph, each) and (not graph.entries[each].constant or each == name)
+    ]
+    at = names.index(name) if name in names else len(names)
+    near = names[max(0, at - _SUGGESTED) : at + _SUGGESTED // 3]
+    # The id must be the same in each drawing, and differ between the forms on one page.
+    identity = f"glp-tensors-{id(graph)}-{at}"
+    refs = (ref for each in reversed(near) for ref in graph.outputs(each))
+    return identity, suggestions(identity, (parse.operand_text(graph, ref) for ref in refs))
+
+
+def path_field(name: str, label: str, *suffixes: str, hint: str = "") -> list[Element]:
+    """A path on the kernel's machine. The files in its working folder are suggested."""
+    identity = f"glp-files-{secrets.token_hex(4)}"
+    files = sorted(file.name for suffix in suffixes for file in Path().glob(f"*{suffix}"))
+    field = text_field(name, label, hint=hint, wide=True, list=identity)
+    return [field, suggestions(identity, files[:_SUGGESTED])]
+
+
+def rename(session: "Session", target: Node | Tensor) -> Form:
+    name = target.name
+    return Form(
+        "Rename",
+        "Rename",
+        lambda _: text_field("name", "New name", name, wide=True),
+        lambda values: None if values["name"] == name else session.rename(target, values["name"]),
+        name,
+    )
+
+
+def _tensor_field(label: str, tensors: list[Tensor]) -> Element | None:
+    options = {str(number): tensor.name for number, tensor in enumerate(tensors)}
+    return choice_field("tensor", label, options, "0") if len(tensors) > 1 else None
+
+
+def mark_output(session: "Session", tensors: list[Tensor]) -> Form:
+    return Form(
+        "Mark as output",
+        "Mark",
+        lambda _: [_tensor_field("Tensor", tensors), text_field("name", "Output name", hint="the tensor's")],
+        lambda values: session.add_output(tensors[int(values.get("tensor", 0))], values["name"] or None),
+        "It becomes the model's last output.",
+    )
+
+
+def remove(focus: Focus) -> Form:
+    """For when the plain Remove cannot tell, or is not what the user wants."""
+    session, target = focus.session, focus.node or focus.piece
+    inputs = focus.piece.inputs
+    options = {str(number): f"Let {each.name} pass through" for number, each in enumerate(inputs)}
+    options["after"] = "Remove all that follows too"
+
+    def submit(values: Values) -> None:
+        if values["how"] == "after":
+            session.remove(target, downstream=True)
+        else:
+            session.remove(target, keep=inputs[int(values["how"])])
+
+    field = choice_field("how", "What takes its place", options, next(iter(options)), wide=True)
+    return Form("Remove", "Remove", lambda _: field, submit, focus.title)
+
+
+def connect(session: "Session", node: Node, ports: list[str], port: int = 0) -> Form:
+    graph = session._graph
+
+    def source(values: Values) -> tuple[int, Ref]:
+        number = int(values.get("port", port))
+        return number, node._entry.sources[number]
+
+    def fields(values: Values) -> list[Any]:
+        identity, listed = nearby_tensors(graph, node.name)
+        now = parse.operand_text(graph, source(values)[1])
+        options = {str(number): f"{number}: {name}" for number, name in enumerate(ports)}
+        return [
+            choice_field("port", "Port", options, str(port), live=REDRAW),
+            text_field("source", "Reads", now, hint=OPERAND_HINT, list=identity, data_operand="needed"),
+            listed,
+            muted(CLICK_TO_FILL),
+            muted("Numbers make a constant for this port alone. You can also drag from an output to a port."),
+        ]
+
+    def submit(values: Values) -> None:
+        number, ref = source(values)
+        if values["source"] != parse.operand_text(graph, ref):
+            session.connect(parse.operand(values["source"]), node, number)
+
+    return Form("Rewire", "Connect", fields, submit, node.name)
+
+
+def load_value(session: "Session", tensor: Tensor) -> Form:
+    field = path_field("path", "File", ".npy", hint="weights.npy")
+    return Form(
+        "Load from .npy",
+        "Load",
+        lambda _: field,
+        lambda values: session.set_value(tensor, parse.array_in(values["path"])),
+        f"The new value of {tensor.name}",
+    )
+
+
+def run(session: "Session", done: Callable[[], None]) -> Form:
+    def submit(values: Values) -> None:
+        session.run(parse.inputs(values["path"]))
+        done()
+
+    field = path_field("path", "File", ".png", ".jpg", ".jpeg", ".npy", hint="seeded values")
+    about = "A picture or a .npy file. For several inputs, one each, separated by semicolons."
+    return Form("Run on a file", "Run", lambda _: field, submit, about, "Running the model")
+
+
+def reshape(session: "Session", inputs: list[Tensor]) -> Form:
+    before = {each.name: each._output.get_partial_shape().to_string().replace(",", ", ") for each in inputs}
+
+    def fields(_: Values) -> list[Element]:
+        return [
+            *(text_field(f"shape {n}", name, before[name], wide=True) for n, name in enumerate(before)),
+            muted("A question mark makes an axis dynamic, and 1..8 bounds it."),
+        ]
+
+    def submit(values: Values) -> None:
+        given = {name: values[f"shape {number}"] for number, name in enumerate(before)}
+        if changed := {name: parse.shape(text) for name, text in given.items() if text != before[name]}:
+            session.reshape(changed)
+
+    return Form("Change shape", "Change", fields, submit)
+
+
+def fix_input(session: "Session", tensor: Tensor) -> Form:
+    return Form(
+        "Fix to a value",
+        "Fix",
+        lambda _: text_field("value", "Value", hint="a number, a list or a .npy file", wide=True),
+        lambda values: session.fix_input(tensor, parse.numbers(values["value"], "the value")),
+        f"{tensor.name} becomes a constant. One number fills all of it.",
+    )

@@ -1,0 +1,280 @@
+"""Replace, insert and add: a searchable list, and then the fields that the catalogue gives the operator."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from graphlab.edits.refusal import Refusal, listed
+from graphlab.errors import EditError
+from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.handles import Node, Tensor
+from graphlab.layout.style.op_categories import family_of
+from graphlab.layout.style.text_metrics import counted
+from graphlab.opset import attributes, schema
+from graphlab.opset.schema import Operator
+from graphlab.widgets.forms import op_suggestions, parse
+from graphlab.widgets.forms.edit import CLICK_TO_FILL, OPERAND_HINT, Form, nearby_tensors
+from graphlab.widgets.selection import Focus
+from graphlab.widgets.vdom import REDRAW, Element, Values, choice_field, muted, tag, tail, text_field
+
+
+class Choice:
+    """The operator that a form's values name, and what its fields hold.
+
+    A field's name includes the operator's, so nothing that was typed for one is taken for another.
+    """
+
+    def __init__(self, values: Values) -> None:
+        self.values = values
+        if not values.get("operator"):
+            raise EditError("Choose an operator from the list.")
+        try:
+            kind = schema.operator(values["operator"])
+            self.operator = schema.operator(values.get(f"{kind.type} version", kind.spelling))
+        except Refusal as reason:
+            raise EditError(f"{reason}{'' if str(reason).endswith('?') else '.'}") from None
+
+    @classmethod
+    def so_far(cls, values: Values) -> "Choice | None":
+        with suppress(EditError):
+            return cls(values)
+        return None
+
+    def _name(self, field: object) -> str:
+        return f"{self.operator.spelling} {field}"
+
+    def _ports(self, given: int) -> int:
+        if self.operator.counts is not None:
+            return max(self.operator.counts)
+        filled = (port for port in range(len(self.values) + given) if self.values.get(self._name(port)))
+        return max(given, max(filled, default=0) + 1) + 1
+
+    def fields(
+        self, graph: Graph, near: str | None, inputs: list[Ref], known: Mapping[str, Any], first: int = 0
+    ) -> list[Any]:
+        """`inputs` and `known` attributes fill the fields at first. Ports before `first` have none."""
+        operator, (identity, nearby) = self.operator, nearby_tensors(graph, near)
+        versions = {each.spelling: each.opset for each in schema.versions(operator.type)}
+        version = choice_field(f"{operator.type} version", "Version", versions, live=REDRAW)
+        needed = min(operator.counts or [1])
+        ports = [
+            text_field(
+                self._name(port),
+                operator.port(port) if operator.counts else f"input {port}",
+                parse.operand_text(graph, inputs[port]) if port < len(inputs) else "",
+                hint=OPERAND_HINT if port < needed else "optional",
+                data_operand="needed" if port < needed else "optional",
+                list=identity,
+                live=None if operator.counts else REDRAW,
+            )
+            for port in range(first, self._ports(len(inputs)))
+        ]
+        settings = [
+            parse.attribute_field(self._name(name), each, known.get(name, each.default))
+            for name, each in operator.attributes.items()
+        ]
+        return [
+            len(versions) > 1 and version,
+            _part("Inputs", ports and [*ports, muted(CLICK_TO_FILL)]),
+            _part("Attributes", settings),
+            nearby,
+        ]
+
+    def operands(self, graph: Graph, shown: list[Ref], own: list[Ref], first: int = 0) -> list[Any]:
+        """Where a field still holds the tensor in `shown`, the one in `own` takes its place."""
+        found: list[Any] = []
+        for port in range(first, self._ports(len(shown))):
+            default = parse.operand_text(graph, shown[port]) if port < len(shown) else ""
+            text = self.values.get(self._name(port), default)
+            if text and text == default:
+                found += [Tensor(graph, ref) for ref in own[port : port + 1]]
+            else:
+                found.append(parse.operand(text) if text.strip() else None)
+        while found and found[-1] is None:
+            found.pop()
+        missing = first + len(found)
+        if missing < min(self.operator.counts or [1]):
+            label = self.operator.port(missing) if self.operator.counts else f"input {missing}"
+            raise EditError(
+                f"{self.operator.type} needs {label!r}. Click a node, or type a tensor's name or numbers."
+            )
+        empty = [port for port, each in enumerate(found, first) if each is None]
+        if empty and self.operator.counts:
+            raise EditError(
+                f"Give {self.operator.port(empty[0])!r} too: only the last inputs can be left out."
+            )
+        return [each for each in found if each is not None]
+
+    def changed_attributes(self, known: Mapping[str, Any]) -> dict[str, Any]:
+        found = {}
+        for name, each in self.operator.attributes.items():
+            value = known.get(name, each.default)
+            default = parse.attribute_text(each, value)
+            text = self.values.get(self._name(name), default)
+            # An unticked box is an answer, though the attribute has no default.
+            if text != default or (value is None and text is False):
+                found[name] = parse.attribute_value(each, text)
+        return found
+
+
+def _part(title: str, fields: list[Element]) -> Element | None:
+    return tag("div", tag("h4", title), fields, style="fields", key=title) if fields else None
+
+
+def _picker(first: list[str]) -> Element:
+    items, count = op_suggestions.choices(first)
+    return tag(
+        "picker", name="operator", label="Operator", items=items, likely=count, live=REDRAW, key="picker"
+    )
+
+
+def _inputs_for(operator: Operator, focus: Focus) -> tuple[list[Ref], bool]:
+    """What the new operator reads at first, and whether `replace` would choose the same by itself."""
+    graph, most = focus.graph, max(operator.counts) if operator.counts else None
+    if focus.node is None:
+        inputs = [each._ref for each in focus.piece.inputs]
+    else:
+        inputs = list(focus.node._entry.sources)
+        if most is not None and most < len(inputs):
+            inputs = [ref for ref in inputs if not graph.entries[ref[0]].constant]
+    if operator.type == "Constant":
+        return [], False
+    return inputs[:most], most is None or len(inputs) <= most
+
+
+def _attributes_for(operator: Operator, node: Node | None) -> dict[str, Any]:
+    """The old node's attributes that mean something to the new operator, as a MaxPool's do to an AvgPool."""
+    found: dict[str, Any] = {}
+    if node and family_of(node.type) == family_of(operator.type):
+        for name, value in node.attrs.items():
+            with suppress(Refusal):
+                found |= attributes.checked(operator, {name: value})
+        # Older poolings have no dilations.
+        if "kernel" in found and "dilations" in operator.attributes and not found.get("dilations"):
+            found["dilations"] = [1] * len(found["kernel"])
+    return found
+
+
+def replace(focus: Focus) -> Form:
+    session, graph, node = focus.session, focus.graph, focus.node
+    kinds = {each.type for each in focus.nodes}
+    kind = next(iter(kinds)) if len(kinds) == 1 else None
+    scopes: dict[str, tuple[str, list[Focus]]] = {}
+    if node or kind:
+        label = "Only this node" if node else f"Each of the {len(focus.names)} selected"
+        scopes["each"] = (label, [Focus(session, [name]) for name in focus.names])
+    if not node:
+        scopes["piece"] = ("The selection, as one piece", [focus])
+    if kind and len(same := session.find(type=kind)) > len(focus.names):
+        # The selected node comes first, since the fields show its inputs.
+        names = dict.fromkeys([focus.names[0], *(each.name for each in same)])
+        scopes["all"] = (f"All {counted(len(same), kind + ' node')}", [Focus(session, [n]) for n in names])
+    first = next(iter(scopes))
+    picker = _picker(op_suggestions.in_place_of(kind) if kind else op_suggestions.FOR_A_PIECE)
+
+    def fields(values: Values) -> list[Any]:
+        options = {key: label for key, (label, _) in scopes.items()}
+        found: list[Any] = [
+            picker,
+            len(options) > 1 and choice_field("scope", "Apply to", options, live=REDRAW),
+        ]
+        if choice := Choice.so_far(values):
+            sample, operator = scopes[values.get("scope", first)][1][0], choice.operator
+            inputs, known = _inputs_for(operator, sample)[0], _attributes_for(operator, sample.node)
+            found += choice.fields(graph, sample.names[0], inputs, known)
+        return found
+
+    def submit(values: Values) -> None:
+        _replace_each(Choice(values), scopes[values.get("scope", first)][1])
+
+    return Form("Replace", "Replace", fields, submit, f"{node.name} ({node.type})" if node else focus.title)
+
+
+def _replace_each(choice: Choice, targets: list[Focus]) -> None:
+    operator, sample = choice.operator, targets[0]
+    session, graph, shown = sample.session, sample.graph, _inputs_for(operator, sample)[0]
+    changed = choice.changed_attributes(_attributes_for(operator, sample.node))
+    calls = []
+    for target in targets:
+        own, implied = _inputs_for(operator, target)
+        operands = choice.operands(graph, shown, own)
+        if implied and [getattr(each, "_ref", None) for each in operands] == own:
+            operands = []
+        # Another version of one operator inherits attributes by itself.
+        inherited = target.node.attrs if target.node and target.node.type == operator.type else {}
+        carried = {
+            name: value
+            for name, value in _attributes_for(operator, target.node).items()
+            if name not in inherited and value != operator.attributes[name].default
+        }
+        calls.append((target.node or target.piece, operands, carried | changed))
+    if len(calls) > 1 and all(not operands and attrs == calls[0][2] for _, operands, attrs in calls):
+        nodes = [Node(graph, name) for name in graph.sorted(each.names[0] for each in targets)]
+        session.replace(nodes, operator.spelling, **calls[0][2])
+    elif len(calls) > 1:
+        with session.transaction():
+            for what, operands, attrs in calls:
+                session.replace(what, operator.spelling, *operands, **attrs)
+    else:
+        what, operands, attrs = calls[0]
+        session.replace(what, operator.spelling, *operands, **attrs)
+
+
+def insert(focus: Focus) -> Form:
+    session, graph, edge, tensors = focus.session, focus.graph, focus.edge, focus.tensors
+    picker = _picker(op_suggestions.INSERTED)
+    # Each place is a tensor, and those of its readers that move to the new node; None for all.
+    places: dict[str, tuple[Tensor, list[Any] | None]] = {}
+    if edge and len(graph.readers(tensors[0]._ref)) > len(edge.readers) + (edge.output is not None):
+        readers: list[Any] = [Node(graph, name) for name in dict(edge.readers)]
+        places["Only on this edge"] = (tensors[0], readers + [edge.output] * (edge.output is not None))
+    for tensor in tensors:
+        places["For all readers" if len(tensors) == 1 else f"After {tensor.name}"] = (tensor, None)
+
+    def place(values: Values) -> tuple[Tensor, list[Any] | None]:
+        return places[values.get("place", next(iter(places)))]
+
+    def fields(values: Values) -> list[Any]:
+        ref, choice = place(values)[0]._ref, Choice.so_far(values)
+        where = len(places) > 1 and choice_field("place", "Where", {each: each for each in places})
+        return [picker, where, choice and choice.fields(graph, ref[0], [ref], {}, first=1)]
+
+    def submit(values: Values) -> Node:
+        (tensor, before), choice = place(values), Choice(values)
+        operands = choice.operands(graph, [tensor._ref], [tensor._ref], first=1)
+        return session.insert(
+            tensor, choice.operator.spelling, *operands, before=before, **choice.changed_attributes({})
+        )
+
+    return Form(
+        "Insert a node", "Insert", fields, submit, f"After {tensors[0].name if edge else focus.title}"
+    )
+
+
+def add(focus: Focus) -> Form:
+    """The selected nodes' outputs are the first inputs, in the order clicked, for a Concat to join."""
+    session, graph = focus.session, focus.graph
+    place = {name: number for number, name in enumerate(focus.as_clicked)}
+    tensors = sorted(focus.tensors, key=lambda tensor: place[tensor._ref[0]])
+    picker = _picker(op_suggestions.JOINING if tensors else op_suggestions.ADDED)
+    selected = [tensor._ref for tensor in tensors]
+
+    def inputs(operator: Operator) -> list[Ref]:
+        return [] if operator.type == "Constant" else selected[: max(operator.counts or [len(selected)])]
+
+    def fields(values: Values) -> list[Any]:
+        choice, near = Choice.so_far(values), selected[-1][0] if selected else None
+        name = text_field("name", "Name", hint="optional")
+        return [picker, name, choice and choice.fields(graph, near, inputs(choice.operator), {})]
+
+    def submit(values: Values) -> Node:
+        choice = Choice(values)
+        given = inputs(choice.operator)
+        operands, attrs = choice.operands(graph, given, given), choice.changed_attributes({})
+        return session.add(choice.operator.spelling, *operands, name=values["name"] or None, **attrs)
+
+    about = "It is exported once something reads it, or it is an output."
+    if tensors:
+        names = listed(tail(tensor.name, 32) for tensor in tensors)
+        return Form("Join", "Join", fields, submit, f"A new node reads {names}. {about}")
+    return Form("Add a node", "Add", fields, submit, about)

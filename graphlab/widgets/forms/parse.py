@@ -1,0 +1,141 @@
+"""Between the text in a field and the value that it stands for."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graphlab.errors import EditError
+from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.names import spell_tensor
+from graphlab.opset.schema import Attribute
+from graphlab.widgets.vdom import Element, choice_field, flag_field, text_field
+
+_TOKEN = re.compile(r"[\[\]()]|[^\s,\[\]()]+")
+_WORDS = {"true": True, "false": False}
+_HINTS = {"int": "whole number", "float": "number", "str": "text"}
+
+
+def _number(word: str) -> bool | int | float:
+    if word.lower() in _WORDS:
+        return _WORDS[word.lower()]
+    return int(word) if word.lstrip("+-").isdecimal() else float(word)
+
+
+def _parsed(text: str) -> Any:
+    """Raises ValueError. Commas are optional, so that what NumPy prints can be pasted."""
+    open_lists: list[list[Any]] = [[]]
+    for token in _TOKEN.findall(text):
+        if token in "[(":
+            open_lists[-1].append([])
+            open_lists.append(open_lists[-1][-1])
+        elif token not in "])":
+            open_lists[-1].append(_number(token))
+        elif len(open_lists) > 1:
+            open_lists.pop()
+        else:
+            raise ValueError(text)
+    if len(open_lists) > 1 or not open_lists[0]:
+        raise ValueError(text)
+    return open_lists[0] if len(open_lists[0]) > 1 else open_lists[0][0]
+
+
+def numbers(text: str, what: str) -> Any:
+    """A number or nested lists of them; or the array in a `.npy` file."""
+    if text.strip().lower().endswith(".npy"):
+        return array_in(text)
+    try:
+        return _parsed(text)
+    except ValueError:
+        wrong = f"{text.strip()!r:.60} is no number or list of numbers" if text.strip() else "it is empty"
+        raise EditError(f"Cannot read {what}: {wrong}. Write it like 0.5 or [1, 2].") from None
+
+
+def array_in(path: str) -> np.ndarray:
+    if not path.strip():
+        raise EditError("Give the path of a .npy file.")
+    try:
+        with Path(path.strip()).expanduser().open("rb") as file:
+            return np.lib.format.read_array(file, allow_pickle=False)
+    except OSError as error:
+        raise EditError(f"Cannot read '{path}': {error.strerror or error}.") from error
+    except (ValueError, EOFError, MemoryError) as error:
+        raise EditError(f"Cannot read '{path}': it is no whole .npy file of numbers.") from error
+
+
+def inputs(text: str) -> Any:
+    """What `Session.run` takes, from a picture or a `.npy` file for each input, separated by semicolons."""
+    paths = [path.strip() for path in text.split(";") if path.strip()]
+    given = [array_in(path) if path.lower().endswith(".npy") else path for path in paths]
+    return given if len(given) > 1 else next(iter(given), None)
+
+
+def operand(text: str) -> Any:
+    """Numbers, a `.npy` file, or else the name of a tensor."""
+    try:
+        return _parsed(text)
+    except ValueError:
+        return array_in(text) if text.strip().lower().endswith(".npy") else text.strip()
+
+
+def operand_text(graph: Graph, ref: Ref) -> str:
+    """What `operand` reads as this tensor. Nodes from ONNX are often named by a bare number."""
+    name = spell_tensor(graph, ref)
+    try:
+        _parsed(name)
+    except ValueError:
+        if name == name.strip() and not name.lower().endswith(".npy"):
+            return name
+    return f"{ref[0]}:{ref[1]}"
+
+
+def shape(text: str) -> str:
+    """A shape as OpenVINO reads it, from `1, 3, 224, 224`, `(None, 3)` or `1x3x224x224`."""
+    axes = re.findall(r"[^\s,x\N{MULTIPLICATION SIGN}\[\]()]+", text.replace("None", "?"))
+    if not text.strip():
+        raise EditError("Give a shape, such as 1, 3, 224, 224. A question mark makes an axis dynamic.")
+    return f"[{','.join(axes)}]"
+
+
+def spelt(value: Any) -> str:
+    """The shortest text that reads back as this value."""
+    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
+        return f"[{', '.join(map(spelt, value))}]"
+    # OpenVINO keeps most attributes as f32, so that 1e-05 comes back as 9.999999747378752e-06.
+    if isinstance(value, float) and abs(value) < 1e38 and float(np.float32(value)) == value:
+        return str(np.float32(value))
+    return str(value)
+
+
+def attribute_text(attribute: Attribute, value: Any) -> str | bool:
+    """What the attribute's field holds for this value."""
+    if attribute.kind == "bool" and not attribute.many:
+        return bool(value)
+    if value is None:
+        return ""
+    return next((each for each in attribute.choices if each.lower() == str(value).lower()), spelt(value))
+
+
+def attribute_field(name: str, attribute: Attribute, value: Any, **more: Any) -> Element:
+    text = attribute_text(attribute, value)
+    if isinstance(text, bool):
+        return flag_field(name, attribute.name, text, **more)
+    if attribute.choices and not attribute.many:
+        options = {each: each or "choose" for each in dict.fromkeys([*attribute.choices, text])}
+        return choice_field(name, attribute.name, options, text, **more)
+    hint = "list, as in [1, 1]" if attribute.many else _HINTS.get(attribute.kind, "")
+    return text_field(name, attribute.name, text, hint=hint, **more)
+
+
+def attribute_value(attribute: Attribute, text: str | bool) -> Any:
+    if isinstance(text, bool):
+        return text
+    if attribute.name == "shape":
+        return shape(text)
+    if attribute.kind not in ("int", "float", "bool"):
+        return re.findall(r"[^\s,\[\]'\"]+", text) if attribute.many else text
+    if not attribute.many:
+        return numbers(text, repr(attribute.name))
+    value = numbers(text.strip() or "[]", repr(attribute.name))
+    return value if isinstance(value, list | np.ndarray) else [value]

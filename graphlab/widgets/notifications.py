@@ -1,0 +1,93 @@
+"""Running what a click asks for, so that whatever comes of it reaches the user in words."""
+
+import logging
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from graphlab.errors import GraphlabError, GraphlabWarning
+from graphlab.widgets.vdom import Element, bar, button, tag
+from graphlab.widgets.wording import for_a_mouse
+
+if TYPE_CHECKING:
+    from graphlab.session import Session
+
+_log = logging.getLogger("graphlab")
+_PATIENCE = 0.5
+
+
+class Message(NamedTuple):
+    tone: Literal["good", "warning", "refusal", "progress"]
+    text: str
+    share: float = 0
+    """How much of the work is done."""
+    trace: str = ""
+    """The traceback of a fault in graphlab itself."""
+
+
+BUSY = Message("refusal", "A running cell is editing the model. Try again when it has finished.")
+
+
+def fault(error: Exception) -> Message:
+    _log.error("A widget failed.", exc_info=error)
+    trace = "".join(traceback.format_exception(error))
+    return Message("refusal", f"Something went wrong in graphlab: {error!r}", trace=trace)
+
+
+@contextmanager
+def between_edits(session: "Session") -> Iterator[bool]:
+    """Keep a running cell from editing meanwhile. Gives False if one is in the middle of an edit.
+
+    JupyterLab delivers clicks on a thread of their own, and what they read from the graph is cached.
+    """
+    history = session._history
+    free = history._lock.acquire(timeout=_PATIENCE)
+    try:
+        yield free and history._draft is None
+    finally:
+        if free:
+            history._lock.release()
+
+
+def outcome(session: "Session", action: Callable[[], object]) -> Message | None:
+    """Run the action. Returns its refusal, its warnings, or else the `Message` that it returned."""
+    with between_edits(session) as free:
+        return _outcome(action) if free else BUSY
+
+
+def _outcome(action: Callable[[], object]) -> Message | None:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", GraphlabWarning)
+        try:
+            result = action()
+        except GraphlabError as error:
+            return Message("refusal", for_a_mouse(str(error)))
+        except KeyboardInterrupt:
+            return Message("warning", "Interrupted.")
+        except Exception as error:
+            # An exception in a widget's callback would vanish without a trace on the page.
+            return fault(error)
+    said = [for_a_mouse(str(each.message)) for each in caught if issubclass(each.category, GraphlabWarning)]
+    returned = result if isinstance(result, Message) else None
+    if said:
+        return Message("warning", " ".join(dict.fromkeys([*([returned.text] if returned else []), *said])))
+    return returned
+
+
+def shown(message: Message, *more: Any, dismiss: Callable[[], object] | None = None) -> Element:
+    if message.tone == "progress":
+        done = bar(
+            message.share, role="progressbar", aria_label=message.text, aria_valuenow=message.share * 100
+        )
+        return tag("div", tag("div", message.text, done, style="grow"), style="message", key="progress")
+    trace = message.trace and tag("details", tag("summary", "Traceback"), tag("pre", message.trace))
+    return tag(
+        "div",
+        tag("div", message.text, trace, more, style="grow"),
+        dismiss and button("", dismiss, "icon-close", aria_label="Dismiss"),
+        style=f"message icon-{message.tone}",
+        role="alert" if dismiss else None,
+        key=message.tone,
+    )

@@ -1,0 +1,108 @@
+"""`HistoryPanel`: the edits as a list and as a script."""
+
+import re
+from functools import partial
+from typing import Any
+
+from graphlab.edits.edit import Edit
+from graphlab.edits.script import script
+from graphlab.graph.names import is_node
+from graphlab.layout.style.text_metrics import counted
+from graphlab.persistence.script_file import reading, side_file
+from graphlab.widgets.forms import file
+from graphlab.widgets.panels.panel import Panel
+from graphlab.widgets.vdom import Element, body, copyable, link, muted, section, tag, tail
+
+_LONGEST, _ROOM, _NAME = 400, 100, 36
+"""In characters."""
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_NAMES = re.compile(rf"\[\s*{_STRING}(?:,\s*{_STRING}){{2,}},?\s*\]|{_STRING}")
+
+
+def _abridged(found: re.Match[str]) -> str:
+    first, *rest = re.findall(_STRING, found[0])
+    name = f'"{tail(first[1:-1], _NAME)}"'
+    return f"[{name}, \N{HORIZONTAL ELLIPSIS} {len(rest):,} more]" if rest else name
+
+
+def one_line(python: str) -> str:
+    """A long edit gives up parts of its names first, since what it does comes after them."""
+    if len(python) > _ROOM:
+        python = _NAMES.sub(_abridged, python)
+    lines = [line.strip() for line in python[: 4 * _LONGEST].splitlines()]
+    if len(lines) > 1 and lines[0] == "with s.transaction():":
+        lines = [line + ";" * line.endswith(")") for line in lines[1:]]
+    text = ""
+    for line in lines:
+        closes = line.startswith((")", "]", "}"))
+        text = text.removesuffix(",") if closes else text + " " * text.endswith((",", ";"))
+        text += line
+    text = text.removesuffix(";")
+    return text if len(text) <= _LONGEST else text[:_LONGEST] + "\N{HORIZONTAL ELLIPSIS}"
+
+
+class HistoryPanel(Panel):
+    """Lists the edits, typed or clicked, and shows them as a script. A click on one goes to that point.
+
+    It also sets `selection` to the nodes that the edit names, which can be linked to a `GraphView`'s.
+
+    >>> from graphlab.widgets import HistoryPanel
+    >>> panel = HistoryPanel(gl.example())
+    """
+
+    def _draw(self) -> list[Any]:
+        history = self._session._history
+        edits, done = [*history.edits, *reversed(history.undone)], len(history.edits)
+        if not edits:
+            return [body(section("Edits", muted("There are none yet. Each click appears here as Python.")))]
+
+        def step(number: int, label: Element) -> Element:
+            return tag(
+                "button",
+                tag("span", str(number)),
+                label,
+                type="button",
+                style="undone" * (number > done),
+                aria_current="step" if number == done else None,
+                aria_label=f"Go to {number}: {label.text}",
+                action=partial(self._jump, number),
+            )
+
+        steps = [step(number, tag("code", one_line(str(edit)))) for number, edit in enumerate(edits, 1)]
+        listed = tag("div", step(0, tag("span", "As loaded")), steps, style="steps")
+        undone = f", {len(history.undone):,} undone" if history.undone else ""
+        edited = section("Edits", listed, self._caution(), aside=counted(done, "edit") + undone)
+        return [body(edited, done and self._script())]
+
+    def _caution(self) -> Element | None:
+        if self._session._journal:
+            return None
+        save = link("Save the session", lambda: self._open(file.export(self._session, "session")))
+        return muted(
+            "This session was not loaded from a file, so a restart loses its edits. ", save, " to keep them."
+        )
+
+    def _script(self) -> Element:
+        large: list[Any] = []
+
+        def as_file(value: Any) -> str:
+            large.append(value)
+            return reading(side_file(file.script_stem(self._session), len(large), value))
+
+        # It is likely to be pasted into a cell, which has no `__file__`.
+        text = script(self._session._history, as_file, here="Path.cwd()")
+        save = link("Save it", lambda: self._open(file.export(self._session, "script")))
+        advice = muted("It reads large arrays and graphs from files. ", save, " to get them.")
+        return section("Script", large and advice, copyable(text, "Copy the script"))
+
+    def _jump(self, number: int, _: object) -> None:
+        session, history = self._session, self._session._history
+        with history.notifying_once():
+            while len(history.edits) > number:
+                session.undo()
+            while len(history.edits) < number and history.undone:
+                session.redo()
+        self._select(self._named_by(history.edits[-1]) if history.edits else [])
+
+    def _named_by(self, edit: Edit) -> list[str]:
+        return [name for name in edit._named if is_node(self._graph, name)]

@@ -1,0 +1,361 @@
+"""The inspector's pages: for the model, a node, several nodes, and a tensor."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from graphlab.edits.build.operands import SMALL
+from graphlab.graph.constants import stored_bytes, stored_constant
+from graphlab.graph.costs import multiply_adds, spell_bytes, spell_count
+from graphlab.graph.handles import Node, Tensor
+from graphlab.layout.style.op_categories import FAMILIES, family_of
+from graphlab.normalization.input.report import TITLES
+from graphlab.opset import schema
+from graphlab.opset.dtypes import spell_output, type_name
+from graphlab.runtime import memory
+from graphlab.runtime.run import tensor_values
+from graphlab.widgets import commands
+from graphlab.widgets.forms import edit, parse
+from graphlab.widgets.panels import last_inputs, tensor_preview
+from graphlab.widgets.selection import Focus
+from graphlab.widgets.vdom import (
+    Element,
+    Values,
+    badge,
+    button,
+    buttons,
+    choice_field,
+    facts,
+    formula,
+    full_name,
+    header,
+    inline_form,
+    limited,
+    link,
+    muted,
+    row,
+    section,
+    tag,
+    tail,
+)
+
+if TYPE_CHECKING:
+    from graphlab.widgets.panels.inspector import Inspector
+
+_ROWS, _READERS = 12, 6
+_NAME, _LINE, _ASIDE = 42, 44, 16
+"""In characters."""
+_QUICK_VALUES = 4_000_000
+"""The statistics of a larger weight take long enough to wait for a click."""
+_QUICK_NODES = 600
+"""So does compiling a larger model for one tensor."""
+_SUMMED_AT_ONCE, _SUMMED_NODES = 100, 4000
+"""The totals of a middling model come after the first picture, and those of a huge one on request."""
+
+
+class Details:
+    """One drawing of one page."""
+
+    def __init__(self, panel: "Inspector", focus: Focus) -> None:
+        self.panel, self.focus, self.session, self.graph = panel, focus, focus.session, focus.graph
+
+    def page(self) -> list[Any]:
+        focus = self.focus
+        if focus.edge or focus.output is not None:
+            return self._tensor(focus.tensors[0])
+        if focus.node:
+            return self._node(focus.node)
+        return self._piece() if focus.names else self._model()
+
+    def _link(self, name: str, label: str | None = None) -> Element:
+        return self.panel._link(name, tail(label or name, _NAME))
+
+    def _tensor_link(self, tensor: Tensor, name: str) -> list[Any]:
+        """A tensor that the canvas draws as stubs goes by their label, with its own name after that."""
+        label = self.panel._stub_label(tensor._ref)
+        if label in (None, name):
+            return [self._link(tensor.node.name, name)]
+        return [self._link(tensor.node.name, label), tag("span", f" {tail(name, _ASIDE)}", style="muted")]
+
+    def _tensor_rows(self, title: str, tensors: list[Tensor], aside: str = "") -> Element | None:
+        def one(tensor: Tensor) -> Element:
+            return row(self._tensor_link(tensor, tensor.name), spell_output(tensor._output))
+
+        return section(title, limited(tensors, _ROWS, one), aside=aside) if tensors else None
+
+    # The model
+
+    def _model(self) -> list[Any]:
+        session, panel = self.session, self.panel
+        large = len(self.graph.entries) > _SUMMED_NODES
+        return [
+            header(session._name, muted("Select a node or an edge to inspect it.")),
+            self._tensor_rows("Inputs", session.inputs),
+            self._tensor_rows("Outputs", session.outputs),
+            section(
+                "Size",
+                self._totals()
+                if len(self.graph.entries) < _SUMMED_AT_ONCE
+                else panel._later("totals", self._totals, "Add up" if large else None),
+            ),
+        ]
+
+    def _totals(self) -> list[Any]:
+        from graphlab.pytorch.to_torch.trainable import trainable, weights
+
+        summary, training, panel = self.session.summary(), trainable(self.graph), self.panel
+        peak = spell_bytes(summary.peak_activation_bytes)
+        figures = {
+            "Operators": f"{summary.operators:,}",
+            "Parameters": spell_count(summary.parameters),
+            "Weights": spell_bytes(summary.weight_bytes),
+            "Multiply-adds": spell_count(summary.multiply_adds),
+            "Peak activations": summary.peak_node and panel._link(summary.peak_node, peak),
+            "Weights that train": f"{len(training):,} of {len(weights(self.graph)):,}",
+            "Values that train": spell_count(sum(training.values())),
+        }
+        return [facts(figures), summary.dynamic and muted("A dynamic axis counts as 1.")]
+
+    # One node
+
+    def _marks(self) -> Any:
+        if not self.focus.frozen:
+            return None
+        locked = any(self.graph.frozen[node.name] for node in self.focus.holders())
+        return badge("Frozen" if locked else "Won't train", "frozen")
+
+    def _node(self, node: Node) -> list[Any]:
+        entry, graph = node._entry, self.graph
+        is_input, norm = node.name in graph.parameters, self.focus.normalization
+        whole = norm and link(TITLES[norm.kind].lower(), lambda: self.panel._select(list(norm._names)))
+        kind = "Input" if is_input else node.type
+        return [
+            header(
+                kind,
+                full_name(node.name),
+                whole and muted("Part of the ", whole, "."),
+                entry.parent and muted("In a body of ", self._link(entry.parent), "."),
+                node.name in graph.loose and muted("Loose: it is not exported until something reads it."),
+                colour=family_of(node.type).colour,
+                badges=[self._marks(), node.type not in ("Constant", "Parameter") and badge(node.version)],
+            ),
+            self._weight(node) if node.type == "Constant" else self._attributes(node),
+            self._inputs(node),
+            self._outputs(node.outputs, multiply_adds(entry)),
+            self._body(node),
+            not entry.constant and [self._values(each, len(node.outputs) > 1) for each in node.outputs[:4]],
+        ]
+
+    def _locked(self, node: Node) -> bool:
+        return any(self.graph.frozen[holder] for holder in self.graph.holders(node.name))
+
+    def _attributes(self, node: Node) -> Element | None:
+        operator, values = schema.operator_of(node._entry.op), node.attrs
+        if node.type == "Parameter":
+            values["shape"] = node._entry.op.get_partial_shape().to_string().replace(",", ", ")
+        if not values:
+            return None
+        if operator is None or (node.type == "Parameter" and node.parent):
+            return section("Attributes", facts({name: parse.spelt(each) for name, each in values.items()}))
+        known = {name: each for name, each in operator.attributes.items() if name in values}
+        locked = self._locked(node) and node.type != "Parameter"
+
+        def apply(given: Values) -> None:
+            changed = {
+                name: parse.attribute_value(each, given[name])
+                for name, each in known.items()
+                if given[name] != parse.attribute_text(each, values[name])
+            }
+            if changed:
+                self.session.set_attrs(node, **changed)
+
+        fields = [
+            parse.attribute_field(n, each, values[n], disabled=locked or None) for n, each in known.items()
+        ]
+        form = inline_form("Attributes", f"{node.name} {self.panel._epoch}", apply, fields)
+        return section("Attributes", form, aside="Unfreeze to edit" if locked else "")
+
+    def _inputs(self, node: Node) -> Element | None:
+        def parts(port: str, tensor: Tensor) -> tuple[str, str, str, str]:
+            small = tensor.node.type == "Constant" and math.prod(tensor._output.get_shape()) <= 6
+            value = tensor.value if small else None
+            label = tensor.node.name + (f":{tensor.index}" if len(tensor.node.outputs) > 1 else "")
+            equals = "" if value is None else f" = {parse.spelt(value.ravel() if value.ndim else value[()])}"
+            return port, label, equals, spell_output(tensor._output)
+
+        ports = list(zip(commands.port_names(node), node.inputs, strict=True))
+        on_one_line = all(len("".join(parts(*each))) <= _LINE for each in ports[: 2 * _ROWS])
+
+        def one(item: tuple[str, Tensor]) -> Element:
+            port, label, equals, shape = parts(*item)
+            source = self._tensor_link(item[1], label)
+            if on_one_line:
+                return row([tag("span", port, style="port"), source, equals], shape)
+            return row([port, equals], shape, source)
+
+        return section("Inputs", limited(ports, 2 * _ROWS, one)) if ports else None
+
+    def _readers(self, tensor: Tensor) -> list[Any]:
+        readers = tensor.consumers
+        shown: list[Any] = [self._link(each.name) for each in readers[:_READERS]]
+        shown += [f"{len(readers) - _READERS:,} more"] * (len(readers) > _READERS)
+        shown += [f"the output {each.name}" for each in self.session.outputs if each == tensor]
+        if tensor.node.parent and any(
+            self.graph.entries[name].type == "Result" for name, _ in self.graph.readers(tensor._ref)
+        ):
+            shown.append("the body's output")
+        return [[", " if number else "to ", each] for number, each in enumerate(shown)] or [
+            "Nothing reads it."
+        ]
+
+    def _outputs(self, tensors: list[Tensor], work: int = 0) -> Element:
+        def one(tensor: Tensor) -> Element:
+            number = f"{tensor.index}: " * (len(tensors) > 1)
+            size = str(memory.amount(self.graph, [tensor._ref]))
+            label = self.panel._stub_label(tensor._ref)
+            return row(
+                number + spell_output(tensor._output),
+                size,
+                [label and f"as {label}, ", self._readers(tensor)],
+            )
+
+        aside = f"{spell_count(work)} multiply-adds" if work else ""
+        return section("Outputs" if len(tensors) > 1 else "Output", limited(tensors, _ROWS, one), aside=aside)
+
+    def _body(self, node: Node) -> Element | None:
+        entries = self.graph.entries
+        inside = [name for name in self.graph.order(node.name) if memory.is_operator(self.graph, name)]
+        rows = limited(inside, _ROWS, lambda name: row(self._link(name), entries[name].type))
+        return section("Body", rows) if inside else None
+
+    def _weight(self, node: Node) -> list[Element]:
+        from graphlab.pytorch.to_torch.trainable import weights
+
+        op, tensor = node._entry.op, node.outputs[0]
+        size, element = math.prod(tensor._output.get_shape()), type_name(tensor._output.element_type)
+        stored = type_name(stored_constant(op).get_element_type())
+        trains = "No: it is frozen" if node.frozen else "Yes"
+        storage = {
+            "Stored as": f"{stored}, {spell_bytes(stored_bytes(op))}",
+            "Decompressed to": stored != element and f"{element}, {spell_bytes(tensor.nbytes or 0)}",
+            "Will train": trains if node.name in weights(self.graph) else "No",
+        }
+
+        def values() -> list[Any]:
+            array = tensor.value
+            if array is None:
+                return [muted("OpenVINO cannot work out the values.")]
+            editable = size <= SMALL and array.dtype.kind in "biuf"
+            return [
+                tensor_preview.figures(array),
+                self._editable(tensor) if editable else tensor_preview.first_values(array),
+            ]
+
+        content = (
+            values() if size <= _QUICK_VALUES else self.panel._later(node.name, values, "Show the values")
+        )
+        locked = size <= SMALL and self._locked(node)
+        return [section("", facts(storage)), section("Values", content, aside="Unfreeze to edit" * locked)]
+
+    def _editable(self, tensor: Tensor) -> Element:
+        session, array = self.session, tensor.value
+        assert array is not None
+        # One value for each channel reads better without the axes of size 1 around it.
+        flat = array.ndim > 1 and array.size > 1 and max(array.shape) == array.size
+        text = parse.spelt(array.ravel() if flat else array[()])
+        readers = [each for each in self.graph.readers(tensor._ref) if each[0] not in self.graph.results]
+        options = {"all": f"All {len(readers)} readers"} | {
+            str(number): f"Only {name}, port {port}" for number, (name, port) in enumerate(readers)
+        }
+
+        def apply(values: Values) -> None:
+            value = parse.numbers(values["value"], "the value")
+            if values.get("reader", "all") != "all":
+                name, port = readers[int(values["reader"])]
+                session.connect(value, Node(self.graph, name), port)
+            elif values["value"] != text:
+                session.set_value(tensor, value)
+
+        locked = self._locked(tensor.node) and len(readers) < 2
+        field = tag(
+            "textarea",
+            name="value",
+            defaultValue=text,
+            aria_label="Value",
+            spellcheck=False,
+            disabled=locked or None,
+        )
+        whose = len(readers) > 1 and choice_field("reader", "Change for", options)
+        return inline_form("Constant", f"{tensor.name} {self.panel._epoch}", apply, field, whose)
+
+    def _values(self, tensor: Tensor, numbered: bool = False) -> Element:
+        session, subject = self.session, self.session._subject
+        title = f"Values of output {tensor.index}" if numbered else "Values"
+        panel = self.panel
+
+        def ran() -> None:
+            panel._asked = tensor._ref
+
+        def run() -> None:
+            panel._progress(0.2, "Running the model")
+            session.run()
+            ran()
+
+        on_file = button(f"Run on a file{commands.ELLIPSIS}", lambda: panel._open(edit.run(session, ran)))
+        if subject.last_run is None:
+            return section(title, buttons(button("Run", run, title="Run on seeded inputs"), on_file))
+        quick = len(self.graph.entries) < _QUICK_NODES or self.panel._asked == tensor._ref
+
+        def values() -> list[Any]:
+            made_up = not last_inputs.in_use(subject) and muted(f"On {last_inputs.default_words(subject)}.")
+            return [made_up, tensor_preview.activation(tensor_values(subject, [tensor._ref])[0])]
+
+        content = self.panel._later(f"values of {tensor._ref}", values, None if quick else "Show the values")
+        return section(title, content, buttons(on_file), aside="on the last inputs")
+
+    # A tensor
+
+    def _tensor(self, tensor: Tensor) -> list[Any]:
+        return [
+            header(
+                "Tensor" if self.focus.output is None else "Output",
+                full_name(tensor.name),
+                colour=FAMILIES["interface"].colour,
+            ),
+            section(
+                "",
+                row(spell_output(tensor._output), str(memory.amount(self.graph, [tensor._ref]))),
+                muted("from ", self._link(tensor.node.name)),
+                muted(self._readers(tensor)),
+            ),
+            self._values(tensor),
+        ]
+
+    # Several nodes
+
+    def _piece(self) -> list[Any]:
+        focus, graph = self.focus, self.graph
+        piece, norm, cost = focus.piece, focus.normalization, memory.cost(graph, focus.names)
+        norm = norm if norm and len(norm) == len(focus.names) else None
+        entering, leaving = memory.crossing(graph, focus.names)
+        outputs = [each for each in piece.outputs if not each.node._entry.constant]
+        figures = {
+            "Operators": f"{cost.operators:,}",
+            "Parameters": cost.parameters and spell_count(cost.parameters),
+            "Weights": cost.weight_bytes and spell_bytes(cost.weight_bytes),
+            "Multiply-adds": cost.multiply_adds and spell_count(cost.multiply_adds),
+            "Activations": str(cost.activations),
+        }
+        operators = [name for name in focus.names if graph.entries[name].type != "Constant"]
+        return [
+            header(
+                TITLES[norm.kind] if norm else tail(focus.title, 2 * _NAME),
+                colour=FAMILIES["normalization" if norm else "group"].colour,
+                badges=self._marks(),
+            ),
+            norm and norm._chain and section("Formula", formula(str(norm._chain.formula))),
+            self._tensor_rows("Going in", piece.inputs, str(entering)),
+            self._tensor_rows("Coming out", outputs, str(leaving)),
+            section("Size", facts(figures)),
+            section("Nodes", limited(operators, _ROWS, lambda n: row(self._link(n), graph.entries[n].type))),
+            len(outputs) == 1 and self._values(outputs[0]),
+        ]

@@ -1,0 +1,103 @@
+"""Measuring from a button: on the inputs that the user gave last, and saying which those were."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from graphlab.errors import GraphlabError
+from graphlab.opset.dtypes import spell_shape
+from graphlab.runtime.inputs.adapt import adapted, old_feed
+from graphlab.runtime.inputs.feed import default_feed, feed_for, recent_feed
+from graphlab.runtime.inputs.validate import ports
+from graphlab.runtime.model import Feed, Runnable, Subject
+from graphlab.runtime.worker.engine import Settings
+from graphlab.widgets.notifications import Message
+
+if TYPE_CHECKING:
+    from graphlab.session import Session
+
+_LISTED = 3
+
+
+def compare(session: "Session", other: str | None = None, **options: Any) -> Message:
+    subject, against = session._subject, None if other is None else session._session_of(other)
+    given = _were_given(subject)
+    inputs = _for_comparing(subject, None if against is None else against._subject) if given else None
+    with subject.keeping_last_run():
+        session.compare(inputs, other=against, **options)
+        return _report(subject, "Compared", "both models" if given and inputs is None else "")
+
+
+def profile(session: "Session", **options: Any) -> Message:
+    subject = session._subject
+    given, fitting = _were_given(subject), in_use(subject)
+    with subject.keeping_last_run():
+        session.profile(_numbered(subject, recent_feed(subject)) if fitting else None, **options)
+        return _report(subject, "Timed", "the edited model" if given and not fitting else "")
+
+
+def in_use(subject: Subject) -> bool:
+    """Whether the user has given inputs, and the model as it is now can take them."""
+    return _were_given(subject) and recent_feed(subject) is not default_feed(subject)
+
+
+def default_words(subject: Subject) -> str:
+    return "the inputs that came with the model" if subject.stored else "random inputs"
+
+
+def spelt(subject: Subject) -> str:
+    """What the run that has just ended was fed."""
+    feed, known = subject.last_feed or {}, ports(subject.graph)
+    shapes = [f"{port.name} {spell_shape(feed[port.parameter].shape)}" for port in known[:_LISTED]]
+    shapes += [f"and {len(known) - _LISTED:,} more"] * (len(known) > _LISTED)
+    whose = "your inputs" if _were_given(subject) else default_words(subject)
+    return f"{whose}: {', '.join(shapes)}" if shapes else "no inputs"
+
+
+def _report(subject: Subject, did: str, unfit_for: str) -> Message:
+    text = f"{did} on {spelt(subject)}."
+    if unfit_for:
+        return Message("warning", f"{text} Your last inputs do not fit {unfit_for}.")
+    return Message("good", text)
+
+
+def _as_loaded(subject: Subject) -> Runnable:
+    return subject.original if subject.edited else subject
+
+
+def _numbered(model: Runnable, feed: Feed) -> dict[int, np.ndarray]:
+    """By position, since a Parameter's name may be another tensor's too."""
+    return {number: feed[name] for number, name in enumerate(model.graph.parameters) if name in feed}
+
+
+def _were_given(subject: Subject) -> bool:
+    """Whether the last run had other inputs than those that graphlab makes up."""
+    if (last := subject.last_run) is None:
+        return False
+    with suppress(GraphlabError):
+        if last.source is None:
+            return not _within(last.feed, default_feed(subject))
+        return not _within(last.source, old_feed(_as_loaded(subject), subject, subject.origins, None))
+    return True
+
+
+def _within(feed: Feed, defaults: Feed) -> bool:
+    return all(np.array_equal(array, defaults.get(name, ())) for name, array in feed.items())
+
+
+def _for_comparing(subject: Subject, other: Subject | None) -> dict[int, np.ndarray] | None:
+    """The last inputs as the model as loaded takes them; None if either side of the comparison cannot."""
+    last, old, fixed = subject.last_run, _as_loaded(subject), subject.history.fixed_inputs()
+    assert last is not None
+    source = last.source or {
+        origin.tensor[0]: last.feed[name] for name, origin in last.origins.items() if not origin.converters
+    }
+    inputs = _numbered(old, {name: array for name, array in source.items() if name not in fixed})
+    with suppress(GraphlabError):
+        feed = old_feed(old, subject, subject.origins, inputs, fixed)
+        adapted(old, subject, subject.origins, feed, Settings())
+        if other:
+            feed_for(other, inputs)
+        return inputs
+    return None

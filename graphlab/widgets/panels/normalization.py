@@ -1,0 +1,220 @@
+"""`NormalizationPanel`: is the preprocessing inside this model, and with which numbers?"""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import openvino as ov
+
+from graphlab.graph import lookup
+from graphlab.graph.scopes import scopes
+from graphlab.layout.style.text_metrics import counted
+from graphlab.normalization.input.formula import Formula
+from graphlab.normalization.input.report import TITLES, Explanation, by_kind, explain
+from graphlab.normalization.normalization import Kind, Normalization
+from graphlab.widgets.forms import parse
+from graphlab.widgets.forms.edit import Form
+from graphlab.widgets.notifications import Message
+from graphlab.widgets.panels.panel import Panel
+from graphlab.widgets.vdom import (
+    Element,
+    Values,
+    badge,
+    body,
+    button,
+    buttons,
+    choice_field,
+    copyable,
+    formula,
+    link,
+    muted,
+    row,
+    section,
+    tag,
+    tail,
+    text_field,
+)
+
+if TYPE_CHECKING:
+    from graphlab.session import Session
+
+_CARDS = 3
+"""With more inputs that show no normalization, as a cache has, they share one card."""
+_PAGE = 100
+
+
+class NormalizationPanel(Panel):
+    """Each input's normalization as a formula, to freeze, remove, fold, add or copy; and the inner ones.
+
+    A click on one sets `selection`, which can be linked to a `GraphView`'s.
+
+    >>> from graphlab.widgets import NormalizationPanel
+    >>> panel = NormalizationPanel(gl.example())
+    """
+
+    def _begin(self) -> None:
+        self._listed: dict[Kind, int] = {}
+        """How many of each kind are unfolded."""
+
+    def _draw(self) -> list[Any]:
+        session = self._session
+        answers, removed = explain(self._graph, session._normalizations), _removed(session)
+        blank = [each for each in answers if each.answer == "none" and each.input not in removed]
+        blank = blank if len(blank) > _CARDS else []
+        kinds = {kind: found for kind, found in by_kind(session._normalizations).items() if kind != "input"}
+        cards = [
+            self._card(each, removed.get(each.input), len(answers) > 1)
+            for each in answers
+            if each.input not in {other.input for other in blank}
+        ]
+        if blank:
+            add = self._adder([each for each in blank if self._can_add(each)], None)
+            cards.append(
+                section(counted(len(blank), "input"), muted("No normalization of these is visible."), add)
+            )
+        inner = [self._kind(kind, found) for kind, found in kinds.items()]
+        none = muted("There is no batch, layer, RMS, group, instance or L2 normalization.")
+        return [body(cards, section("Inside the network", inner or none))]
+
+    def _adder(self, answers: list[Explanation], removed: Formula | None) -> Element | None:
+        add = button(
+            "Add\N{HORIZONTAL ELLIPSIS}", lambda: self._open(_adding(self._session, answers, removed))
+        )
+        return buttons(add) if answers else None
+
+    def _card(self, answer: Explanation, removed: Formula | None, several: bool) -> Element:
+        session, found, title = self._session, answer.normalization, tail(answer.input, 30)
+        # With one input, the script reads better without its name.
+        target = [answer.input] * several
+        add = self._adder([answer] * self._can_add(answer), removed)
+        if found is None and removed:
+            return section(
+                "Input",
+                tag("b", f"The normalization of {answer.input!r} was removed."),
+                muted("Your own pipeline must now do this:"),
+                copyable(removed.code(), "Copy the code"),
+                add,
+                aside=title,
+            )
+        explained = [
+            tag("b", answer.headline),
+            answer.formula and formula(answer.formula),
+            answer.notes and muted(" ".join(answer.notes)),
+        ]
+        if found is None:
+            return section("Input", explained, add, aside=title)
+
+        def fold() -> Message:
+            report = session.fold_normalization(*target)
+            return Message("warning" if report.stayed else "good", str(report))
+
+        def named(label: str, action: Any, hint: str) -> Element:
+            return button(
+                label, action, title=hint, aria_label=f"{label} {answer.input}" if several else None
+            )
+
+        verb = "Unfreeze" if found.frozen else "Freeze"
+        return section(
+            "Input",
+            explained,
+            buttons(
+                named("Show", partial(self._show, [found]), "Select it on the canvas"),
+                named(
+                    verb,
+                    lambda: getattr(session, verb.lower())(found),
+                    "A frozen one is locked against edits",
+                ),
+                named(
+                    "Remove", lambda: session.remove_normalization(*target), "Leave it to your own pipeline"
+                ),
+                named("Fold", fold, "Move into the first weights whatever can move exactly"),
+            ),
+            tag("details", tag("summary", "As NumPy code"), copyable(found.code(), "Copy the code")),
+            aside=title + (", frozen" if found.frozen else ""),
+        )
+
+    def _can_add(self, answer: Explanation) -> bool:
+        """Not to token ids or masks."""
+        element = lookup.tensor(self._graph, answer.input)._output.get_element_type()
+        return bool(element.is_real() or (element.bitwidth <= 16 and element != ov.Type.boolean))
+
+    def _show(self, found: list[Normalization]) -> None:
+        self._select([name for each in found for name in each._names])
+
+    def _freezer(self, found: list[Normalization], what: str, words: str = "") -> Element:
+        verb = "Unfreeze" if all(each.frozen for each in found) else "Freeze"
+        action = getattr(self._session, verb.lower())
+        make = button if words else link
+        return make(verb + words, lambda: action(found), aria_label=f"{verb} {what}")
+
+    def _kind(self, kind: Kind, found: list[Normalization]) -> list[Any]:
+        title, listed, frozen = TITLES[kind], self._listed.get(kind, 0), sum(each.frozen for each in found)
+
+        def unfold(count: int) -> None:
+            self._listed[kind] = count
+            if not listed:
+                self._show(found)
+
+        def one(each: Normalization) -> Element:
+            name = each._names[-1]
+            scope = scopes(self._graph)[name]
+            shown = link(tail(scope or name, 34), partial(self._show, [each]), title=name)
+            return row(shown, self._freezer([each], name))
+
+        heading = link(title, lambda: unfold(0 if listed else _PAGE), aria_expanded=bool(listed))
+        count = (
+            badge(f"{frozen:,} of {len(found):,} frozen", "frozen") if frozen else badge(f"{len(found):,}")
+        )
+        rest = len(found) > listed > 0 and link("Show more", lambda: unfold(listed + _PAGE))
+        everything = self._freezer(found, f"all {title}", " all")
+        return [
+            buttons(tag("b", heading), count, tag("span", style="grow"), everything),
+            listed and tag("div", map(one, found[:listed]), rest, style="fields nested"),
+        ]
+
+
+def _removed(session: "Session") -> dict[str, Formula]:
+    """By input, what the edits in force have left to the user's own pipeline."""
+    found: dict[str, Formula] = {}
+    if any(call.verb == "remove_normalization" for edit in session.history for call in edit._calls):
+        origins = session._history.input_origins()
+        for tensor in session.inputs:
+            converters = origins[tensor.node.name].converters if tensor.node.name in origins else ()
+            if converters and isinstance(last := converters[-1], Formula):
+                found[tensor.name] = last
+    return found
+
+
+def _adding(session: "Session", answers: list[Explanation], removed: Formula | None) -> Form:
+    """Filled in with the numbers that were removed, or else those that the metadata declares."""
+    declared, several = answers[0].declared, len(session.inputs) > 1
+    mean, std, order = ("0", "1", None)
+    if removed:
+        mean, std = (parse.spelt(each.astype(removed.working_dtype) + 0.0) for each in removed.overall)
+        order = removed.order
+    elif declared:
+        mean, std, order = parse.spelt(declared.mean), parse.spelt(declared.std), declared.channel_order
+    inputs = {each.input: each.input for each in answers}
+    fields = [
+        len(inputs) > 1 and choice_field("input", "Input", inputs),
+        text_field("mean", "Mean", mean, wide=True),
+        text_field("std", "Std", std, wide=True),
+        text_field("order", "Channel order", parse.spelt(order) if order else "", hint="2, 1, 0 reverses"),
+        text_field("axis", "Channel axis", hint="automatic"),
+    ]
+
+    def submit(values: Values) -> None:
+        optional = {"channel_order": values["order"], "channel_axis": values["axis"]}
+        session.add_normalization(
+            parse.numbers(values["mean"], "the mean"),
+            parse.numbers(values["std"], "the std"),
+            input=values.get("input", answers[0].input) if several else None,
+            **{
+                key: parse.numbers(text, f"the {key.replace('_', ' ')}")
+                for key, text in optional.items()
+                if text
+            },
+        )
+
+    return Form(
+        "Add normalization", "Add", lambda _: fields, submit, "The network will see (x[order] - mean) / std."
+    )

@@ -1,0 +1,286 @@
+"""`Panel`: a widget that draws itself from a session, follows its edits, and can show a form."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import anywidget
+import traitlets
+
+from graphlab.graph.graph import Ref
+from graphlab.graph.handles import Node
+from graphlab.graph.names import is_node
+from graphlab.widgets.forms.edit import Form, Question
+from graphlab.widgets.notifications import BUSY, Message, between_edits, fault, outcome, shown
+from graphlab.widgets.selection import node_names
+from graphlab.widgets.vdom import (
+    REDRAW,
+    Element,
+    Values,
+    body,
+    button,
+    buttons,
+    header,
+    link,
+    muted,
+    plain_text,
+    serialized,
+    submit,
+    tag,
+)
+
+if TYPE_CHECKING:
+    from graphlab.session import Session
+
+_STATIC = Path(__file__).parents[1] / "static"
+_KEPT = 16
+
+
+def require_session(session: object, widget: object) -> None:
+    from graphlab.session import Session
+
+    if not isinstance(session, Session):
+        raise TypeError(f"{type(widget).__name__} takes a Session. Make one with gl.load(source).")
+
+
+class Host(NamedTuple):
+    """What an editor does on behalf of its panels."""
+
+    report: Callable[[Message | None], None]
+    select: Callable[[list[str]], None]
+    stub_label: Callable[[Ref], str | None] = lambda _: None
+    """What the canvas calls a tensor that it draws as stubs."""
+
+
+class Panel(anywidget.AnyWidget):
+    """A subclass gives `_draw`. An exception in it, or in a control's action, is shown and never lost."""
+
+    _esm = (_STATIC / "panels.js").read_text("utf-8")
+    _css = (_STATIC / "theme.css").read_text("utf-8") + (_STATIC / "panels.css").read_text("utf-8")
+
+    selection = traitlets.List(traitlets.Unicode())
+    """Node names. Link it to a `GraphView`'s, and the panel's links show their nodes there."""
+    _following = traitlets.Bool(True)
+    """False while no output shows the panel. The session then holds no reference to it."""
+    _hidden = traitlets.Bool(False)
+    """True behind another tab, where drawing would be wasted."""
+    _tree = traitlets.Unicode("[]").tag(sync=True)
+
+    def __init__(self, session: "Session", *, _host: Host | None = None, **traits: Any) -> None:
+        require_session(session, self)
+        self._session, self._graph = session, session._graph
+        self._in_editor = _host is not None
+        host = _host or Host(self._say, partial(setattr, self, "selection"))
+        self._report, self._select, self._stub_label = host
+        self._message: Message | None = None
+        self._form: Form | None = None
+        self._values: Values = {}
+        self._reply: Message | Question | None = None
+        self._actions: dict[str, Element] = {}
+        self._selected_ops: dict[str, Any] = {}
+        self._loaded: dict[str, Any] = {}
+        self._epoch = 0
+        self._pages: set[str] = set()
+        self._stops: list[Callable[[], None]] = []
+        self._begin()
+        super().__init__(**traits)
+        self.observe(self._selected, "selection")
+        self.observe(self._follow, "_following")
+        self.observe(lambda _: self._refresh(), "_hidden")
+        self.on_msg(self._receive)
+        self._remember_selection()
+        self._follow()
+
+    def close(self) -> None:
+        if getattr(self, "_stops", None):
+            self._following = False
+        self._actions = {}
+        super().close()
+
+    def __repr__(self) -> str:
+        return type(self).__name__
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
+        return data | {"text/plain": plain_text(self._draw()) or repr(self)}, metadata
+
+    # For subclasses
+
+    def _begin(self) -> None:
+        """Set up state, before the first drawing."""
+
+    def _draw(self) -> list[Any]:
+        raise NotImplementedError
+
+    def _ran(self, result: Any) -> None:
+        """Hears the result of each run, compare and profile, typed or clicked."""
+
+    def _link(self, name: str, label: str | None = None) -> Element:
+        """Selects a node. It is plain text if the node is gone."""
+        if not is_node(self._graph, name):
+            return tag("span", label or name)
+        return link(label or name, lambda: self._select([name]), title=name)
+
+    def _later(self, key: str, compute: Callable[[], Any], button_label: str | None = None) -> Any:
+        """Costly content, kept until the next edit or run. It loads by itself, or else from a button."""
+
+        def load(_: object = None) -> None:
+            def keep() -> None:
+                self._loaded = dict(list(self._loaded.items())[-_KEPT:]) | {key: compute()}
+
+            if failure := outcome(self._session, keep):
+                self._loaded.setdefault(key, shown(failure))
+            self._refresh()
+
+        if key in self._loaded:
+            return self._loaded[key]
+        if button_label:
+            return buttons(button(button_label, load))
+        return tag("soon", action=load, aria_label=key, key=f"{key} {self._epoch}")
+
+    def _forget(self) -> None:
+        self._loaded, self._epoch = {}, self._epoch + 1
+
+    def _progress(self, share: float, doing: str) -> None:
+        self._report(Message("progress", doing, share))
+
+    def _attempt(self, action: Callable[[], object]) -> None:
+        self._report(outcome(self._session, action))
+        self._refresh()
+
+    # Following the session
+
+    @traitlets.validate("selection")
+    def _as_node_names(self, proposal: Any) -> list[str]:
+        return node_names(self._graph, proposal["value"])
+
+    def _follow(self, _: object = None) -> None:
+        while self._stops:
+            self._stops.pop()()
+        if self._following:
+            session = self._session
+            self._stops = [session._history.observe(self._edited), session._subject.observe(self._ran)]
+            self._edited()
+
+    def _remember_selection(self) -> None:
+        entries = self._graph.entries
+        self._selected_ops = {name: entries[name].op for name in self.selection if name in entries}
+
+    def _selected(self, _: object) -> None:
+        self._remember_selection()
+        self._form = None
+        self._refresh()
+
+    def _edited(self) -> None:
+        entries, kept = self._graph.entries, []
+        for name, op in self._selected_ops.items():
+            renamed = entries.get(op.get_friendly_name())
+            kept.append(renamed.name if renamed and renamed.op is op else name)
+        self._form = self._message = None
+        self._forget()
+        self.selection = [name for name in kept if is_node(self._graph, name)]
+        self._remember_selection()
+        self._refresh()
+
+    # Drawing
+
+    def _say(self, message: Message | None) -> None:
+        self._message = message
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self._hidden or not self._following:
+            return
+        message = self._message and shown(self._message, dismiss=lambda: self._say(None))
+        try:
+            content = [self._dialog(self._form)] if self._form else [self._draw(), message]
+            tree, self._actions = serialized(content)
+        except Exception as error:
+            # This may run inside the user's own edit, which has succeeded and must not seem to fail.
+            self._form = None
+            tree, self._actions = serialized([shown(fault(error))])
+        self._tree = tree
+
+    def _receive(self, _: object, event: dict[str, Any], __: object) -> None:
+        if "shown" in event:
+            (self._pages.add if event["shown"] else self._pages.discard)(event["view"])
+            self._following = bool(self._pages)
+            return
+        key, control = event["key"], self._actions.get(event["key"])
+        try:
+            with between_edits(self._session) as free:
+                if free:
+                    self._handle(key, control, event["values"])
+                elif not (control and control.tag == "soon"):
+                    self._report(BUSY)
+        finally:
+            self.send({"ticket": event["ticket"]})
+
+    def _handle(self, key: str, control: Element | None, values: Values) -> None:
+        if key == REDRAW:
+            self._values, self._reply = values, None
+            self._refresh()
+        elif key in ("undo", "redo"):
+            self._attempt(getattr(self._session, key))
+        elif control and (action := control.action):
+            # Forms report for themselves, and what loads by itself must not clear a message.
+            if self._form or control.tag == "soon":
+                action(values)
+            else:
+                self._attempt(lambda: action(values))
+
+    # Forms
+
+    def _open(self, form: Form | None) -> None:
+        self._form, self._values, self._reply = form, {}, None
+        self._refresh()
+
+    def _dialog(self, form: Form) -> Element:
+        reply = self._reply
+        said: Element | None
+        if isinstance(reply, Question):
+            answer = tag(
+                "button",
+                reply.answer,
+                type="button",
+                style="button",
+                action=lambda values: self._submit(form, {**values, "agreed": reply.text}),
+            )
+            said = shown(Message("warning", reply.text), buttons(answer))
+        else:
+            said = reply and shown(reply)
+        return tag(
+            "form",
+            header(form.title, form.about and muted(form.about)),
+            body(form.fields(self._values)),
+            said,
+            tag(
+                "div", button("Cancel", lambda: self._open(None), "cancel"), submit(form.verb), style="footer"
+            ),
+            style="dialog",
+            role="dialog",
+            aria_label=form.title,
+            key=str(id(form)),
+            action=lambda values: self._submit(form, values),
+        )
+
+    def _submit(self, form: Form, values: Values) -> None:
+        self._values, self._reply = values, None
+
+        def carry_out() -> object:
+            if form.doing:
+                self._progress(0.1, form.doing)
+            result = form.submit(values)
+            if isinstance(result, Question):
+                self._reply = result
+            elif isinstance(result, Node):
+                self._select([result.name])
+            return result
+
+        result = outcome(self._session, carry_out)
+        if result and result.tone == "refusal" and self._form:
+            self._reply = result
+        self._form = self._form if self._reply else None
+        self._report(result if self._in_editor or not self._reply else None)
+        self._refresh()

@@ -1,0 +1,239 @@
+import os
+import subprocess
+import sys
+import time
+import warnings
+
+import numpy as np
+import pytest
+
+import graphlab as gl
+from graphlab.persistence import autosave
+from tests.edits.laws import serialized
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("GRAPHLAB_CACHE_DIR", str(folder := tmp_path_factory.mktemp("cache")))
+    return folder
+
+
+def logs(cache):
+    return sorted(cache.glob("journals/*/*/log.jsonl"))
+
+
+def restored(path):
+    return [str(edit) for edit in gl.load(path, restore=True).history]
+
+
+EDITS = """
+s.replace(s.find(type="Relu")[0], lambda x: ov.opset13.tanh(x))
+weight = s.find(type="Convolution")[0].inputs[1]
+s.set_value(weight, weight.value * 2)
+s.remove(s.find(type="Relu")[0])
+s.undo()
+with s.transaction():
+    s.rename(s.outputs[0], "scores")
+    s.freeze(s.find(type="Convolution")[0])
+"""
+
+
+@pytest.mark.parametrize("name", [None, "samplenet.onnx"])
+def test_the_edits_of_a_killed_kernel_come_back_only_when_asked_for(fruit, name, request):
+    path = request.getfixturevalue("shared") / "opens" / name if name else fruit
+    start = f"import graphlab as gl, openvino as ov\ns = gl.load({str(path)!r})\n"
+    code = f"{start}{EDITS}print('edited', flush=True)\ninput()"
+    with subprocess.Popen(
+        [sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as kernel:
+        said = kernel.stdout.readline()
+        kernel.kill()
+    assert said.strip() == b"edited"
+    unasked = gl.load(path)
+    assert unasked.history == [] and len(unasked._restorable) == 3
+    session = gl.load(path, restore=True)
+    exec(start + EDITS, names := {})
+    assert len(session.history) == 3 and serialized(session) == serialized(names["s"])
+
+
+def test_looking_writes_nothing_and_keeps_the_offer(fruit, cache):
+    assert restored(fruit) == [] and not list(cache.iterdir())
+    gl.load(fruit).remove("relu1")
+    gl.load(fruit)
+    assert restored(fruit) == ['s.remove("relu1")']
+
+
+def test_restored_edits_survive_the_next_restart_with_the_new_ones(fruit, cache):
+    gl.load(fruit).remove("relu1")
+    gl.load(fruit, restore=True).remove("relu2")
+    assert len(logs(cache)) == 1
+    assert restored(fruit) == ['s.remove("relu1")', 's.remove("relu2")']
+
+
+def test_of_two_open_sessions_the_last_to_edit_is_offered(fruit):
+    first, second = gl.load(fruit), gl.load(fruit)
+    first.remove("relu1")
+    second.remove("relu2")
+    first.remove("relu3")
+    assert restored(fruit) == ['s.remove("relu1")', 's.remove("relu3")']
+
+
+def test_declining_ends_the_offer_even_after_several_runs_of_one_notebook(fruit):
+    for _ in range(3):
+        gl.load(fruit).remove("relu1")
+    gl.load(fruit)._decline_restore()
+    assert restored(fruit) == []
+
+
+def test_edits_to_other_weights_are_not_offered(fruit):
+    gl.load(fruit).remove("relu1")
+    other = gl.example()
+    other.set_value("conv1_w", 0.5)
+    other.export(fruit)
+    with pytest.warns(gl.GraphlabWarning, match="Nothing was restored"):
+        assert restored(fruit) == []
+
+
+def test_saving_ends_the_offer_and_an_export_elsewhere_does_not(fruit):
+    session = gl.load(fruit)
+    session.remove("relu1")
+    session.export(fruit.with_name("other.xml"))
+    assert len(gl.load(fruit)._restorable) == 1
+    session.save(fruit.with_suffix(".graphlab"))
+    assert restored(fruit) == []
+    session.remove("relu2")
+    assert serialized(gl.load(fruit, restore=True)) == serialized(session)
+
+
+def test_after_an_export_over_the_source_only_later_edits_are_replayed(fruit):
+    session = gl.load(fruit)
+    session.insert("relu1", "Negative")
+    session.export(fruit)
+    assert restored(fruit) == []
+    session.replace(session.insert("Negative_1", "Negative"), "Abs")
+    again = gl.load(fruit, restore=True)
+    assert len(again.history) == 2 and serialized(again) == serialized(session)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (lambda s: s.unfreeze(s.normalizations), lambda s: s.remove("subtract_mean")),
+        (lambda s: s.freeze("conv1", lock=False), lambda s: s.remove("relu1")),
+        (
+            lambda s: s.add("Multiply", s.add("Gelu", "relu1"), 2, name="loose"),
+            lambda s: s.add_output("loose"),
+        ),
+        (
+            lambda s: (s.remove_normalization(), s.insert("image", "Divide", 255)),
+            lambda s: s.set_value(s["Divide_1"].inputs[1], 128),
+        ),
+    ],
+    ids=["unfrozen", "frozen", "loose", "frozen on loading"],
+)
+def test_later_edits_find_what_an_exported_file_does_not_hold(fruit, before, after):
+    session = gl.load(fruit)
+    before(session)
+    session.export(fruit)
+    assert restored(fruit) == []
+    after(session)
+    assert serialized(gl.load(fruit, restore=True)) == serialized(session)
+
+
+def test_a_session_file_gets_back_later_edits_and_undos_of_its_own(tmp_path):
+    session = gl.example()
+    session.remove("relu1")
+    session.remove("relu2")
+    session.save(path := tmp_path / "lesson.graphlab")
+    gl.load(path).remove("relu3")
+    assert restored(path) == ['s.remove("relu1")', 's.remove("relu2")', 's.remove("relu3")']
+    session = gl.load(path)
+    session.undo()
+    session.remove("relu4")
+    assert restored(path) == ['s.remove("relu1")', 's.remove("relu4")']
+
+
+def test_a_line_that_a_kill_cut_short_costs_only_the_last_edit(fruit, cache):
+    session = gl.load(fruit)
+    session.remove("relu1")
+    session.remove("relu2")
+    os.truncate(logs(cache)[0], logs(cache)[0].stat().st_size - 9)
+    assert restored(fruit) == ['s.remove("relu1")']
+
+
+def test_a_damaged_array_warns_and_the_model_opens_unedited(fruit, cache):
+    gl.load(fruit).set_value("conv1_w", np.ones((16, 3, 3, 3)))
+    (array,) = cache.rglob("array-*.bin")
+    array.write_bytes(bytes(array.stat().st_size))
+    with pytest.warns(gl.GraphlabWarning, match="checksum"):
+        assert restored(fruit) == []
+
+
+def test_edits_that_no_longer_fit_are_restored_all_or_none(fruit):
+    earlier = gl.load(fruit)
+    earlier.remove("relu1")
+    earlier.remove("relu2")
+    session = gl.load(fruit)
+    session.remove("relu2")
+    before = serialized(session)
+    with pytest.raises(gl.LoadError, match="edit 2 of 2 does not fit"):
+        session._restore()
+    assert serialized(session) == before and len(session.history) == 1
+
+
+def test_an_array_is_written_once_and_goes_with_its_edit(fruit, cache):
+    session = gl.load(fruit)
+    session.set_value("conv1_w", np.ones((16, 3, 3, 3)))
+    session.undo()
+    session.redo()
+    assert len(list(cache.rglob("array-*.bin"))) == 1
+    session.undo()
+    session.remove("relu1")
+    session.remove("relu2")
+    assert not list(cache.rglob("array-*.bin"))
+
+
+def test_old_and_surplus_journals_are_cleaned_up(fruit, cache):
+    gl.example().export(other := fruit.with_name("other.xml"))
+    gl.load(other).remove("relu1")
+    os.utime(logs(cache)[0].parent, (time.time() - (autosave.KEPT_DAYS + 1) * 86_400,) * 2)
+    for _ in range(autosave.KEPT_PER_PROCESS + 3):
+        gl.load(fruit).remove("relu1")
+    assert len(logs(cache)) == autosave.KEPT_PER_PROCESS
+    assert len(list(cache.glob("journals/*"))) == 1
+
+
+def test_a_live_session_whose_journal_was_removed_writes_it_again(fruit):
+    session = gl.load(fruit)
+    session.remove("relu1")
+    gl.load(fruit)._decline_restore()
+    session.remove("relu2")
+    assert len(restored(fruit)) == 2
+
+
+def test_a_cache_that_cannot_be_written_warns_once(fruit, monkeypatch):
+    # No folder can be made inside a file, even by root.
+    monkeypatch.setenv("GRAPHLAB_CACHE_DIR", str(fruit / "cache"))
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        session = gl.load(fruit, restore=True)
+        session.remove("relu1")
+        session.remove("relu2")
+    assert [warning.category for warning in caught] == [gl.GraphlabWarning]
+    assert "will not survive a restart" in str(caught[0].message) and len(session.history) == 2
+
+
+def test_an_explicit_restore_says_when_the_file_has_changed(fruit):
+    gl.load(fruit).remove("relu1")
+    earlier = fruit.read_bytes()
+    fruit.write_bytes(earlier + b"\n")
+    with pytest.warns(gl.GraphlabWarning, match="Nothing was restored.*have changed"):
+        assert restored(fruit) == []
+    fruit.write_bytes(earlier)
+    assert restored(fruit) == ['s.remove("relu1")']
+
+
+def test_after_discarding_the_session_before_is_offered(fruit):
+    gl.load(fruit).remove("relu1")
+    gl.load(fruit).remove("relu2")
+    gl.load(fruit)._decline_restore()
+    assert restored(fruit) == ['s.remove("relu1")']
