@@ -16,7 +16,7 @@ from typing import Any
 
 import graphlab as gl
 from benchmarks import models
-from graphlab.normalization.cache import Tracker
+from graphlab.normalization.cache import NormalizationCache
 
 ROUNDS = 7
 
@@ -30,7 +30,7 @@ def timed(action: Callable[[], Any]) -> tuple[float, Any]:
 def measure(name: str) -> tuple[list[float], int, Counter[str]]:
     file = models.path(name)
     loading, s = timed(lambda: gl.load(file))
-    searching, found = timed(lambda: Tracker(s._graph).all())
+    searching, found = timed(lambda: NormalizationCache(s._graph).all())
     assert s.normalizations == found
     activations = [node for node in s.nodes if node.type in ("Swish", "Gelu", "Relu")]
     s.replace(activations[len(activations) // 2], "Tanh")

@@ -103,8 +103,8 @@ def _apply(args: argparse.Namespace) -> None:
     if not callable(edit):
         raise GraphlabError(f"'{script}' has no function edit(s). Session.script() writes a script that has.")
     s = _load(args.model, args)
-    if s._journal:
-        s._journal.recording = False
+    if s._autosave:
+        s._autosave.recording = False
     if isinstance(returned := _run_user_code(script, lambda: edit(s)), gl.Session):
         s = returned
     if keeps_history:

@@ -6,7 +6,7 @@ from operator import eq
 
 from graphlab.analysis.tables import Report, Table
 from graphlab.graph.names import input_name, is_node, output_name
-from graphlab.runtime.model import Subject
+from graphlab.runtime.model import SessionRuntime
 from graphlab.runtime.node_mapping import Matching, match_files, match_history
 
 _SHOWN = 40
@@ -49,18 +49,18 @@ class Diff(Report):
         return [headline, Table(["Change", "Node", "Type", "How"], "<<<<", rows), *more]
 
 
-def matching_of(subject: Subject, other: Subject | None) -> Matching:
+def matching_of(runtime: SessionRuntime, other: SessionRuntime | None) -> Matching:
     if other is not None:
-        return match_files(other.graph, subject.graph)
-    history = subject.history
-    return subject.graph.cached(
-        "matching", lambda: match_history(history.original, subject.graph, history.loaded_names())
+        return match_files(other.graph, runtime.graph)
+    history = runtime.history
+    return runtime.graph.cached(
+        "matching", lambda: match_history(history.original, runtime.graph, history.loaded_names())
     )
 
 
-def diff(subject: Subject, other: Subject | None = None) -> Diff:
+def diff(runtime: SessionRuntime, other: SessionRuntime | None = None) -> Diff:
     """Against the model as loaded, where a rename counts too; or against `other`, where names do not."""
-    matching = matching_of(subject, other)
+    matching = matching_of(runtime, other)
     old, new, pairs = matching.old, matching.new, matching.pairs
     added = [name for name in matching.added if is_node(new, name)]
     reasons = {name: f"was named {was!r}" for name, was in pairs.items() if other is None and name != was}
@@ -68,7 +68,7 @@ def diff(subject: Subject, other: Subject | None = None) -> Diff:
     changed = new.sorted(name for name in reasons if is_node(new, name) and name in pairs)
     removed = [name for name in matching.removed if is_node(old, name)]
     types = {
-        (kind, name): graph.entries[name].type
+        (kind, name): graph.records[name].type
         for kind, names, graph in (
             ("added", added, new),
             ("removed", removed, old),
@@ -85,15 +85,15 @@ def _interface_changes(matching: Matching, alike: Callable[[str, str], bool]) ->
     reasons = {}
     present = {was: name for name, was in pairs.items()}
     for result in old.results:
-        if result not in present and (maker := present.get(old.entries[result].sources[0][0])):
-            reasons[maker] = f"is no longer the output {output_name(old, result)!r}"
+        if result not in present and (producer := present.get(old.records[result].sources[0][0])):
+            reasons[producer] = f"is no longer the output {output_name(old, result)!r}"
     for result in new.results:
-        maker, name = new.entries[result].sources[0][0], output_name(new, result)
+        producer, name = new.records[result].sources[0][0], output_name(new, result)
         named = new.output((result, 0)).get_names()
         if result not in pairs or result in matching.changed:
-            reasons[maker] = f"is now the output {name!r}"
+            reasons[producer] = f"is now the output {name!r}"
         elif named and not alike(was := output_name(old, pairs[result]), name):
-            reasons[maker] = f"is now the output {name!r}, which was named {was!r}"
+            reasons[producer] = f"is now the output {name!r}, which was named {was!r}"
     for parameter in new.parameters:
         if pairs.get(parameter) in old.parameters:
             was, name = input_name(old, pairs[parameter]), input_name(new, parameter)

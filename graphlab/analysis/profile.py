@@ -13,7 +13,7 @@ from graphlab.graph.graph import Graph
 from graphlab.runtime.compute import job_for, settings_for
 from graphlab.runtime.inputs.feed import feed_for, feed_for_timing
 from graphlab.runtime.memory import is_operator, require_room
-from graphlab.runtime.model import Subject
+from graphlab.runtime.model import SessionRuntime
 from graphlab.runtime.progress import Progress, silent
 from graphlab.runtime.worker.engine import Kernel
 
@@ -21,7 +21,7 @@ _SHOWN = 15
 _ROUNDS, _ROUND_SECONDS, _COUNTER_SECONDS = 4, 0.05, 0.2
 
 
-def spell_time(seconds: float) -> str:
+def format_time(seconds: float) -> str:
     for unit, size in (("s", 1), ("ms", 1e-3)):
         if seconds >= 0.9995 * size:
             return f"{seconds / size:.3g} {unit}"
@@ -39,7 +39,7 @@ class Profile(Report, Mapping[str, float]):
     def __init__(self, graph: Graph, kernels: list[Kernel], latency: float, original: float | None) -> None:
         self.latency, self.original_latency = latency, original
         self._seconds, self.fused, self._implementations = _attribute(graph, kernels)
-        self._types = {name: graph.entries[name].type for name in self._seconds}
+        self._types = {name: graph.records[name].type for name in self._seconds}
 
     def __getitem__(self, node: Any) -> float:
         return self._seconds[getattr(node, "name", node)]
@@ -55,12 +55,12 @@ class Profile(Report, Mapping[str, float]):
         """The latency in words."""
         now, before = self.latency, self.original_latency
         if before is None:
-            return f"One run takes {spell_time(now)}."
+            return f"One run takes {format_time(now)}."
         ratio = max(now, before) / min(now, before)
         change = (
             "about the same" if ratio < 1.05 else f"{ratio:.2f} times as {'fast' if now < before else 'slow'}"
         )
-        return f"One run takes {spell_time(now)}, and took {spell_time(before)} before the edits: {change}."
+        return f"One run takes {format_time(now)}, and took {format_time(before)} before the edits: {change}."
 
     def _parts(self) -> list[str | Table]:
         total = sum(self.values()) or 1
@@ -75,7 +75,7 @@ class Profile(Report, Mapping[str, float]):
                 ", ".join(guests[name][:3])
                 + (f" and {len(guests[name]) - 3} more" if guests[name][3:] else ""),
                 self._implementations[name],
-                spell_time(self[name]),
+                format_time(self[name]),
                 f"{self[name] / total:.0%}",
             ]
             for name in shown
@@ -83,42 +83,42 @@ class Profile(Report, Mapping[str, float]):
         headings = ["Node", "Type", "Fused with", "Kernel", "Time", "Share"]
         parts: list[str | Table] = [self.verdict, Table(headings, "<<<<>>", rows, [self[n] for n in shown])]
         if (rest := total - sum(self[name] for name in shown)) > 1e-7 and shown:
-            parts.append(f"All other nodes together take {spell_time(rest)} ({rest / total:.0%}).")
+            parts.append(f"All other nodes together take {format_time(rest)} ({rest / total:.0%}).")
         return parts
 
 
 def profile(
-    subject: Subject,
+    runtime: SessionRuntime,
     inputs: Any = None,
     *,
     device: str = "CPU",
     precision: str = "f32",
     progress: Progress | None = None,
 ) -> Profile:
-    subject.history.require_valid(RunError, "profile the model")
+    runtime.history.require_valid(RunError, "profile the model")
     progress = progress or silent
-    settings, feed = settings_for(device, precision), feed_for(subject, inputs)
-    require_room(subject.graph, subject.graph.results)
-    job = job_for(subject.graph, feed, settings)
+    settings, feed = settings_for(device, precision), feed_for(runtime, inputs)
+    require_room(runtime.graph, runtime.graph.results)
+    job = job_for(runtime.graph, feed, settings)
     progress(0.0, "Timing each node")
-    kernels = subject.program().kernels(job, _COUNTER_SECONDS)
-    runs = [(subject.program(), job)]
-    if subject.edited:
+    kernels = runtime.program().kernels(job, _COUNTER_SECONDS)
+    runs = [(runtime.program(), job)]
+    if runtime.edited:
         progress(0.3, "Compiling the model as loaded")
         with suppress(RunError):
-            require_room(subject.original.graph, subject.original.graph.results)
-            earlier = job_for(subject.original.graph, feed_for_timing(subject, feed), settings)
-            subject.original.program().latencies(earlier, 0)
-            runs.append((subject.original.program(), earlier))
+            require_room(runtime.original.graph, runtime.original.graph.results)
+            earlier = job_for(runtime.original.graph, feed_for_timing(runtime, feed), settings)
+            runtime.original.program().latencies(earlier, 0)
+            runs.append((runtime.original.program(), earlier))
     times: list[list[float]] = [[] for _ in runs]
     # In turns, so that a busy spell of the machine falls on both models.
     for number in range(_ROUNDS):
         progress(0.5 + 0.5 * number / _ROUNDS, "Timing the whole model")
         for found, (program, its_job) in zip(times, runs, strict=True):
             found += program.latencies(its_job, _ROUND_SECONDS)
-    result = Profile(subject.graph, kernels, median(times[0]), median(times[1]) if times[1:] else None)
+    result = Profile(runtime.graph, kernels, median(times[0]), median(times[1]) if times[1:] else None)
     progress(1.0, "Done")
-    subject.ran(feed, result)
+    runtime.ran(feed, result)
     return result
 
 
@@ -126,19 +126,19 @@ def _attribute(
     graph: Graph, kernels: list[Kernel]
 ) -> tuple[dict[str, float], dict[str, str], dict[str, str]]:
     """Each operator's seconds, the host of each fused one, and each host's implementation."""
-    operators = [name for name in graph.order() if is_operator(graph, name) and name not in graph.loose]
-    running = {name for name in operators if not graph.entries[name].constant}
+    operators = [name for name in graph.order() if is_operator(graph, name) and name not in graph.dangling]
+    running = {name for name in operators if not graph.records[name].constant}
     members = {kernel.name: [name for name in kernel.origins if name in running] for kernel in kernels}
     group = {name: kernel for kernel, names in members.items() for name in names}
-    # A fusion such as RMS keeps only its last node's name, so a node that no step names joins its reader.
+    # A fusion such as RMS keeps only its last node's name, so a node that no step names joins its consumer.
     for name in reversed(operators):
         if name in running and name not in group:
-            later = graph.sorted(reader for reader in graph.successors(name) if reader in group)
-            if later and graph.entries[name].op.get_output_element_type(0).is_real():
+            later = graph.sorted(consumer for consumer in graph.successors(name) if consumer in group)
+            if later and graph.records[name].op.get_output_element_type(0).is_real():
                 group[name] = group[later[0]]
                 members[group[name]].append(name)
     hosts = {
-        kernel: max(names, key=lambda name: multiply_adds(graph.entries[name]))
+        kernel: max(names, key=lambda name: multiply_adds(graph.records[name]))
         for kernel, names in members.items()
         if names
     }

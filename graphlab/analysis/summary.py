@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 from graphlab.analysis.tables import Report, Table, plural, printable
 from graphlab.graph import costs
 from graphlab.graph.constants import stored_constant
-from graphlab.graph.costs import spell_bytes, spell_count
+from graphlab.graph.costs import format_bytes, format_count
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Tensor, model_inputs, model_outputs
 from graphlab.normalization.normalization import Normalization
-from graphlab.opset.dtypes import spell_output, type_name
+from graphlab.opset.dtypes import format_output, type_name
 from graphlab.runtime import memory
 
 _LISTED = 8
 
 
 class Row(NamedTuple):
-    """All the operators of one type. A weight counts for its first reader."""
+    """All the operators of one type. A weight counts for its first consumer."""
 
     type: str
     operators: int
@@ -46,14 +46,14 @@ class Summary(Report):
 
     def _totals(self) -> str:
         return (
-            f"{plural(self.operators, 'operator')}, {spell_count(self.parameters)} parameters, "
-            f"{spell_bytes(self.weight_bytes)} of weights, {spell_count(self.multiply_adds)} multiply-adds"
+            f"{plural(self.operators, 'operator')}, {format_count(self.parameters)} parameters, "
+            f"{format_bytes(self.weight_bytes)} of weights, {format_count(self.multiply_adds)} multiply-adds"
         )
 
     def _parts(self) -> list[str | Table]:
         def cells(label: str, row: "Row | Summary") -> list[str]:
             figures = (row.parameters, row.weight_bytes, row.activation_bytes, row.multiply_adds)
-            spellings = (spell_count, spell_bytes, spell_bytes, spell_count)
+            spellings = (format_count, format_bytes, format_bytes, format_count)
             spelt = [
                 spell(figure) if figure else "" for spell, figure in zip(spellings, figures, strict=True)
             ]
@@ -62,7 +62,7 @@ class Summary(Report):
         headings = ["Operator", "Count", "Parameters", "Weights", "Activations", "Multiply-adds"]
         shares = [row.multiply_adds / self.multiply_adds for row in self.rows] if self.multiply_adds else []
         table = Table(headings, "<>>>>>", [cells(r.type, r) for r in self.rows], shares, cells("Total", self))
-        note = f"Live activations peak at {spell_bytes(self.peak_activation_bytes)}, at {self.peak_node!r}."
+        note = f"Live activations peak at {format_bytes(self.peak_activation_bytes)}, at {self.peak_node!r}."
         notes = [note] * bool(self.peak_node) + ["Dynamic axes count as 1."] * self.dynamic
         return [self._totals(), table, *([" ".join(notes)] if notes else [])]
 
@@ -78,17 +78,17 @@ def _summarize(graph: Graph) -> Summary:
         figures[kind] = [a + b for a, b in zip(figures.get(kind, [0] * 5), more, strict=True)]
 
     owners: dict[str, str] = {}
-    for name in reversed(graph.everything()):
-        entry = graph.entries[name]
-        if name in graph.loose or entry.type == "Parameter":
+    for name in reversed(graph.all_nodes()):
+        record = graph.records[name]
+        if name in graph.dangling or record.type == "Parameter":
             continue
-        owner = owners.get(name, entry.type) if entry.constant else entry.type
-        owners.update((source, "Constant" if owner == "Result" else owner) for source, _ in entry.sources)
-        if entry.type == "Constant":
-            count(owner, 0, costs.parameter_count(entry), costs.weight_bytes(entry), 0, 0)
-        elif entry.type != "Result":
-            made = [] if entry.constant or entry.type == "Assign" else graph.outputs(name)
-            count(entry.type, 1, 0, 0, memory.amount(graph, made).bytes, costs.multiply_adds(entry))
+        owner = owners.get(name, record.type) if record.constant else record.type
+        owners.update((source, "Constant" if owner == "Result" else owner) for source, _ in record.sources)
+        if record.type == "Constant":
+            count(owner, 0, costs.parameter_count(record), costs.weight_bytes(record), 0, 0)
+        elif record.type != "Result":
+            made = [] if record.constant or record.type == "Assign" else graph.outputs(name)
+            count(record.type, 1, 0, 0, memory.amount(graph, made).bytes, costs.multiply_adds(record))
     rows = [Row(kind, *numbers) for kind, numbers in figures.items()]
     rows.sort(key=lambda row: (-row.multiply_adds, -row.parameters, -row.operators, row.type))
     operators, parameters, weights, activations, arithmetic = (
@@ -109,7 +109,7 @@ def describe(graph: Graph, normalizations: Sequence[Normalization], name: str) -
         rows.append(("state", plural(states, "variable")))
     if stored := _stored_types(graph):
         rows.append(
-            ("weights", ", ".join(f"{spell_bytes(size)} {kind}" for kind, size in stored.most_common()))
+            ("weights", ", ".join(f"{format_bytes(size)} {kind}" for kind, size in stored.most_common()))
         )
     if kinds := +Counter({row.type: row.operators for row in summary.rows}):
         rows.append(("operators", _spell_counts(kinds)))
@@ -119,7 +119,7 @@ def describe(graph: Graph, normalizations: Sequence[Normalization], name: str) -
 
 
 def _listed(label: str, tensors: list[Tensor]) -> list[tuple[str, str]]:
-    rows = [(label, f"{tensor.name}  {spell_output(tensor._output)}") for tensor in tensors[:_LISTED]]
+    rows = [(label, f"{tensor.name}  {format_output(tensor._output)}") for tensor in tensors[:_LISTED]]
     return rows + [("", f"and {len(tensors) - _LISTED} more")] * (len(tensors) > _LISTED)
 
 
@@ -135,16 +135,16 @@ def _spell_input(found: Normalization) -> str:
 
 def _stored_types(graph: Graph) -> Counter[str]:
     stored: Counter[str] = Counter()
-    for entry in graph.entries.values():
-        if costs.parameter_count(entry) and entry.name not in graph.loose:
-            stored[type_name(stored_constant(entry.op).get_element_type())] += costs.weight_bytes(entry)
+    for record in graph.records.values():
+        if costs.parameter_count(record) and record.name not in graph.dangling:
+            stored[type_name(stored_constant(record.op).get_element_type())] += costs.weight_bytes(record)
     return stored
 
 
 def info(graph: Graph, normalizations: Sequence[Normalization]) -> dict[str, Any]:
     """What `graphlab info --json` prints. Null stands for a dynamic axis, or a size that depends on one."""
     summary = summarize(graph)
-    nodes = [Node(graph, name) for name in graph.everything() if memory.is_operator(graph, name)]
+    nodes = [Node(graph, name) for name in graph.all_nodes() if memory.is_operator(graph, name)]
     return {
         "inputs": _tensors(model_inputs(graph)),
         "outputs": _tensors(model_outputs(graph)),

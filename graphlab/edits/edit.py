@@ -30,7 +30,7 @@ class Query(NamedTuple):
     kwargs: dict[str, str]
 
 
-class Found(list[str]):
+class QueryResult(list[str]):
     """A list of nodes' names, all that one query gives."""
 
     def __init__(self, names: list[str], query: Query) -> None:
@@ -39,7 +39,7 @@ class Found(list[str]):
 
 
 @dataclass(frozen=True)
-class Piece:
+class SubgraphArgument:
     """A `Subgraph` as an argument: its nodes' names."""
 
     names: tuple[str, ...]
@@ -54,7 +54,7 @@ class Call:
     """One call of a `Session` method.
 
     Arguments are plain data: None, bool, int, float, str, list, tuple, dict with str keys, a NumPy array,
-    an `ov.Model` or a `Piece`.
+    an `ov.Model` or a `SubgraphArgument`.
     """
 
     verb: str
@@ -92,9 +92,9 @@ class Edit:
         return self._python(_describe)
 
     def _python(self, spell_large: Callable[[np.ndarray | ov.Model], str]) -> str:
-        from graphlab.edits.script import spell_call
+        from graphlab.edits.script import format_call
 
-        lines = [spell_call(call, spell_large) for call in self._calls]
+        lines = [format_call(call, spell_large) for call in self._calls]
         if len(lines) == 1:
             return lines[0]
         return "with s.transaction():\n" + indent("\n".join(lines), "    ")

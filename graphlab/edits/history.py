@@ -9,14 +9,14 @@ import numpy as np
 
 from graphlab.edits.edit import Edit
 from graphlab.edits.interrupts import uninterrupted
-from graphlab.edits.provenance import Lineage, Origin, trace
-from graphlab.edits.refusal import Locked, Refusal
+from graphlab.edits.provenance import Origin, Provenance, trace
+from graphlab.edits.refusal import EditRejected, Locked
 from graphlab.edits.steps import SetParameter, Step
-from graphlab.edits.transaction import Draft
+from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate.control_flow_cache import BranchInputs
 from graphlab.edits.validate.control_flow_checks import cut_short
-from graphlab.edits.validate.runtime_checks import hazard
-from graphlab.edits.validate.shape_inference import Reach, touch_after, validate
+from graphlab.edits.validate.runtime_checks import runtime_failure
+from graphlab.edits.validate.shape_inference import Invalidation, mark_dirty_after, validate
 from graphlab.edits.validate.state import (
     drop_dead_state,
     fixed_state_warning,
@@ -24,9 +24,9 @@ from graphlab.edits.validate.state import (
     unread_variables,
 )
 from graphlab.errors import EditError, FrozenError, GraphlabError, warn
-from graphlab.graph.graph import Entry, Graph
+from graphlab.graph.graph import Graph, NodeRecord
 from graphlab.graph.names import output_name
-from graphlab.opset.dtypes import spell_output
+from graphlab.opset.dtypes import format_output
 
 
 class History:
@@ -41,7 +41,7 @@ class History:
         """The edits that redo would bring back, the next one last."""
         self._together = together
         self._write_only = unread_variables(graph)
-        self._draft: Draft | None = None
+        self._transaction: Transaction | None = None
         self._observers: list[Callable[[], None]] = []
         self._quiet = False
         # Jupyter may handle a click on another thread while a cell runs. It must not join that cell's edit.
@@ -52,26 +52,26 @@ class History:
         """The index of the model as loaded. Nothing may edit it."""
         return Graph(self.loaded)
 
-    def lineage(self) -> Lineage:
+    def provenance(self) -> Provenance:
         steps = [step for edit in self.edits for step in edit._steps]
-        return trace(self.original, [*steps, *(self._draft.steps if self._draft else ())])
+        return trace(self.original, [*steps, *(self._transaction.steps if self._transaction else ())])
 
     def loaded_names(self) -> dict[str, str]:
         """Each present name, with the node's name as loaded. A new node is missing; a replacement is not."""
-        renamed, known = self.lineage().renamed, self.original.entries
+        renamed, known = self.provenance().renamed, self.original.records
         moved = set(renamed.values())
         return {
             name: old
-            for name in self.graph.entries
+            for name in self.graph.records
             if (old := renamed.get(name, name)) in known and (name in renamed or name not in moved)
         }
 
     def input_origins(self) -> dict[str, Origin]:
-        origins = self.lineage().origins
+        origins = self.provenance().origins
         return {name: origins[name] for name in self.graph.parameters if name in origins}
 
     def fixed_inputs(self) -> dict[str, np.ndarray]:
-        return self.lineage().fixed
+        return self.provenance().fixed
 
     def observe(self, callback: Callable[[], None]) -> Callable[[], None]:
         """Call back after each edit, undo and redo. Returns the function that ends this."""
@@ -99,92 +99,92 @@ class History:
                 self._notify()
 
     @contextmanager
-    def edit(self, what: str, *, group: str | None = None, accepted: bool = False) -> Iterator[Draft]:
-        """One verb. A `Refusal` inside becomes `Cannot <what>: <reason>.`, and any exception rolls back.
+    def edit(self, what: str, *, group: str | None = None, accepted: bool = False) -> Iterator[Transaction]:
+        """One verb. A `EditRejected` inside becomes `Cannot <what>: <reason>.`, and any exception rolls back.
 
         With `group`, it is a transaction of that name: the verbs inside join it, and mismatches count
         only at its end. An edit that was `accepted` once is not searched for hazards again, so that what
         an earlier release stored still opens when more of them are known.
         """
-        with self._lock, self._drafting(what, group, accepted) as draft:
-            yield draft
+        with self._lock, self._open_transaction(what, group, accepted) as tx:
+            yield tx
 
     @contextmanager
-    def _drafting(self, what: str, group: str | None, accepted: bool) -> Iterator[Draft]:
-        outermost = self._draft is None
-        draft = self._draft or Draft(self.graph, self._together)
+    def _open_transaction(self, what: str, group: str | None, accepted: bool) -> Iterator[Transaction]:
+        outermost = self._transaction is None
+        tx = self._transaction or Transaction(self.graph, self._together)
         outputs, touched = (self._outputs(), self.graph.watch()) if outermost else ({}, set[str]())
         short = cut_short(self.graph) if outermost else {}
-        savepoint = len(draft.steps), len(draft.calls), len(draft.warnings)
+        savepoint = len(tx.steps), len(tx.calls), len(tx.warnings)
         branches = BranchInputs(self.graph)
-        flags = draft.lenient, draft.despite_locks
-        draft.lenient |= group is not None
+        flags = tx.defer_checks, tx.ignore_locks
+        tx.defer_checks |= group is not None
         try:
-            self._draft = draft
-            yield draft
-            draft.prune()
+            self._transaction = tx
+            yield tx
+            tx.drop_dangling()
             if outermost:
-                self._check(draft, touched, accepted)
-                self._warn(draft, outputs, short)
+                self._check(tx, touched, accepted)
+                self._warn(tx, outputs, short)
                 if change := branches.change():
-                    draft.steps.append(change)
+                    tx.steps.append(change)
             else:
-                draft.inference.settle_what_fits()
+                tx.inference.infer_valid_shapes()
         except BaseException as error:
             with uninterrupted():
-                self._roll_back(draft, branches, *savepoint, whole=outermost)
-            if isinstance(error, Refusal):
+                self._roll_back(tx, branches, *savepoint, whole=outermost)
+            if isinstance(error, EditRejected):
                 kind = FrozenError if isinstance(error, Locked) else EditError
                 end = "" if str(error).endswith("?") else "."
                 raise kind(f"Cannot {what}: {error}{end}") from error.__cause__
             raise
         else:
-            if outermost and draft.calls:
-                verb = group or draft.calls[0].verb
-                steps, reach = tuple(draft.steps), draft.inference.reach
-                self.edits.append(Edit(verb, tuple(draft.calls), steps, draft.named, reach))
+            if outermost and tx.calls:
+                verb = group or tx.calls[0].verb
+                steps, reach = tuple(tx.steps), tx.inference.reach
+                self.edits.append(Edit(verb, tuple(tx.calls), steps, tx.named, reach))
                 self.undone.clear()
         finally:
-            draft.lenient, draft.despite_locks = flags
+            tx.defer_checks, tx.ignore_locks = flags
             if outermost:
-                self._draft = None
-        if outermost and draft.calls:
+                self._transaction = None
+        if outermost and tx.calls:
             self._notify()
 
     def _outputs(self) -> dict[str, str]:
         graph = self.graph
         return {
-            output_name(graph, name): spell_output(graph.output(graph.entries[name].sources[0]))
+            output_name(graph, name): format_output(graph.output(graph.records[name].sources[0]))
             for name in graph.results
         }
 
-    def _check(self, draft: Draft, touched: set[str], accepted: bool) -> None:
+    def _check(self, tx: Transaction, touched: set[str], accepted: bool) -> None:
         if not self.graph.results:
-            raise Refusal("the model would have no outputs")
-        drop_dead_state(draft, self._write_only)
-        changed = touched if draft.inference.ranks_changed else set(touched)
-        mismatch, graph = draft.inference.settle(), self.graph
+            raise EditRejected("the model would have no outputs")
+        drop_dead_state(tx, self._write_only)
+        changed = touched if tx.inference.ranks_changed else set(touched)
+        mismatch, graph = tx.inference.infer_shapes(), self.graph
         shapes = {name: graph.output((name, 0)).get_partial_shape() for name in graph.results if mismatch}
-        if [name for name, shape in shapes.items() if draft.drop_layout_unless_it_fits(name, shape)]:
-            mismatch = draft.inference.settle()
+        if [name for name, shape in shapes.items() if tx.drop_layout_unless_it_fits(name, shape)]:
+            mismatch = tx.inference.infer_shapes()
         if mismatch:
-            hint = f". {draft.hint}" if draft.hint and not draft.lenient else ""
-            raise Refusal(mismatch.reason + hint) from mismatch.cause
-        if draft.inference.reach is Reach.SHAPES:
+            hint = f". {tx.hint}" if tx.hint and not tx.defer_checks else ""
+            raise EditRejected(mismatch.reason + hint) from mismatch.cause
+        if tx.inference.reach is Invalidation.SHAPES:
             require_fitting_state(graph)
         if not accepted:
             self._require_safe(changed, touched - changed)
 
-    def _warn(self, draft: Draft, outputs: dict[str, str], short: dict[Entry, str]) -> None:
+    def _warn(self, tx: Transaction, outputs: dict[str, str], short: dict[NodeRecord, str]) -> None:
         """`outputs` and `short` are from before the edit."""
-        draft.warnings += sorted(
+        tx.warnings += sorted(
             f"The Loop {loop.name!r} {how}. Change its trip count to read them all."
             for loop, how in cut_short(self.graph).items()
             if short.get(loop) != how
         )
-        reshaped = any(isinstance(step, SetParameter) for step in draft.steps)
+        reshaped = any(isinstance(step, SetParameter) for step in tx.steps)
         if reshaped and (warning := fixed_state_warning(self.graph)):
-            draft.warnings.append(warning)
+            tx.warnings.append(warning)
         moved = [
             f"{name!r} from {outputs[name]} to {now}"
             for name, now in self._outputs().items()
@@ -192,47 +192,47 @@ class History:
         ]
         if moved:
             more = f", and {len(moved) - 3} more" if len(moved) > 3 else ""
-            draft.warnings.append(f"This edit changed the output {', '.join(moved[:3])}{more}.")
+            tx.warnings.append(f"This edit changed the output {', '.join(moved[:3])}{more}.")
         # Before the edit is kept, so that a warning turned into an error leaves the model as it was.
-        for message in dict.fromkeys(draft.warnings):
+        for message in dict.fromkeys(tx.warnings):
             warn(message)
 
     def _require_safe(self, changed: set[str], resized: set[str]) -> None:
         names = cache(self.loaded_names)
 
-        def as_loaded(name: str) -> Entry | None:
-            return self.original.entries[names()[name]] if name in names() else None
+        def as_loaded(name: str) -> NodeRecord | None:
+            return self.original.records[names()[name]] if name in names() else None
 
-        if reason := hazard(self.graph, changed, resized, as_loaded):
-            raise Refusal(reason)
+        if reason := runtime_failure(self.graph, changed, resized, as_loaded):
+            raise EditRejected(reason)
 
     def _roll_back(
-        self, draft: Draft, branches: BranchInputs, steps: int, calls: int, warnings: int, *, whole: bool
+        self, tx: Transaction, branches: BranchInputs, steps: int, calls: int, warnings: int, *, whole: bool
     ) -> None:
         touched = self.graph.watch()
-        draft.roll_back(steps)
+        tx.roll_back(steps)
         if change := branches.change():
             change.inverse().apply(self.graph)
-        del draft.calls[calls:], draft.warnings[warnings:]
+        del tx.calls[calls:], tx.warnings[warnings:]
         if whole:
-            self._infer(draft.inference.reach, touched)
-        elif touched and draft.inference.reach:
-            draft.inference.suspect(touched)
-            draft.inference.settle_what_fits()
+            self._infer(tx.inference.reach, touched)
+        elif touched and tx.inference.reach:
+            tx.inference.suspect(touched)
+            tx.inference.infer_valid_shapes()
 
-    def _infer(self, reach: Reach, touched: set[str]) -> None:
-        if reach >= Reach.VALUES:
+    def _infer(self, reach: Invalidation, touched: set[str]) -> None:
+        if reach >= Invalidation.VALUES:
             validate(self.graph)
-        if reach >= Reach.SHAPES:
-            touch_after(self.graph, list(touched))
+        if reach >= Invalidation.SHAPES:
+            mark_dirty_after(self.graph, list(touched))
 
     def require_valid(self, error: type[GraphlabError], what: str) -> None:
         """Raise if an open transaction has left the model with a mismatch for now."""
-        if self._draft and (mismatch := self._draft.inference.settle()):
+        if self._transaction and (mismatch := self._transaction.inference.infer_shapes()):
             raise error(f"Cannot {what} in the middle of this transaction: {mismatch.reason}.")
 
     def require_closed(self, what: str) -> None:
-        if self._draft:
+        if self._transaction:
             raise EditError(f"Cannot {what} inside a transaction. Do it after the `with` block.")
 
     def undo(self) -> None:
@@ -256,6 +256,6 @@ class History:
             touched = self.graph.watch()
             for step in steps:
                 step.apply(self.graph)
-            self._infer(Reach(source[-1]._reach), touched)
+            self._infer(Invalidation(source[-1]._reach), touched)
             target.append(source.pop())
         self._notify()

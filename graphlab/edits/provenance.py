@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from graphlab.edits.steps import Rename, Step
-from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.graph import Graph, TensorRef
 
 Converter = Callable[[np.ndarray], np.ndarray]
 
@@ -15,7 +15,7 @@ Converter = Callable[[np.ndarray], np.ndarray]
 class Origin:
     """What to feed an input, for the same meaning: the loaded model's tensor, through each converter."""
 
-    tensor: Ref
+    tensor: TensorRef
     converters: tuple[Converter, ...] = ()
 
 
@@ -24,7 +24,7 @@ class Note:
     """A step that changes nothing, and says what the steps around it meant for an input."""
 
     parameter: str
-    tensor: Ref | None = None
+    tensor: TensorRef | None = None
     """The input now stands where this tensor stood."""
     converter: Converter | None = None
     """The input now expects this function of what it expected."""
@@ -39,7 +39,7 @@ class Note:
 
 
 @dataclass
-class Lineage:
+class Provenance:
     renamed: dict[str, str] = field(default_factory=dict)
     """Present names that differ from the node's name as loaded, each with that name."""
     origins: dict[str, Origin] = field(default_factory=dict)
@@ -48,8 +48,8 @@ class Lineage:
     """The loaded model's Parameters that became constants, with their values."""
 
 
-def trace(original: Graph, steps: Iterable[Step]) -> Lineage:
-    found = Lineage(origins={name: Origin((name, 0)) for name in original.parameters})
+def trace(original: Graph, steps: Iterable[Step]) -> Provenance:
+    found = Provenance(origins={name: Origin((name, 0)) for name in original.parameters})
     origins = found.origins
     for step in steps:
         if isinstance(step, Rename):
@@ -62,7 +62,7 @@ def trace(original: Graph, steps: Iterable[Step]) -> Lineage:
         elif step.tensor:
             name = found.renamed.get(step.tensor[0], step.tensor[0])
             origins.pop(step.parameter, None)
-            if name in original.entries and step.tensor[1] < len(original.outputs(name)):
+            if name in original.records and step.tensor[1] < len(original.outputs(name)):
                 origins[step.parameter] = Origin((name, step.tensor[1]))
         elif origin := origins.get(step.parameter):
             if step.converter:

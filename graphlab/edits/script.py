@@ -11,7 +11,7 @@ import numpy as np
 import openvino as ov
 
 from graphlab.edits.build.operands import SMALL
-from graphlab.edits.edit import Call, Found, Piece
+from graphlab.edits.edit import Call, QueryResult, SubgraphArgument
 from graphlab.opset import schema
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def script(history: "History", spell_large: SpellLarge, here: str = "Path(__file
         return files[-1]
 
     lines = [edit._python(note) for edit in history.edits] or ["pass"]
-    loaded = history.original.entries
+    loaded = history.original.records
     named: dict[str, str] = {}
     for edit in history.edits:
         named |= {name: loaded[name].type for name in edit._named if name in loaded}
@@ -58,11 +58,11 @@ def script(history: "History", spell_large: SpellLarge, here: str = "Path(__file
     return "\n\n".join([*parts, *([_EXPECT] if named else [])])
 
 
-def spell_call(call: Call, spell_large: SpellLarge) -> str:
+def format_call(call: Call, spell_large: SpellLarge) -> str:
     args = list(call.args)
     if (position := _OP_POSITION.get(call.verb)) is not None and isinstance(args[position], str):
         operator = schema.operator(args[position])
-        args[position] = operator.type if schema.is_newest(operator) else operator.spelling
+        args[position] = operator.type if schema.is_newest(operator) else operator.qualified_name
     items = [_spell(each, spell_large) for each in args]
     for key, value in call.kwargs.items():
         plain = key.replace("-", "_")
@@ -91,13 +91,13 @@ def _spell(value: Any, spell_large: SpellLarge) -> str:
         return json.dumps(value, ensure_ascii=False) if value.isprintable() else ascii(value)
     if isinstance(value, float) and not math.isfinite(value):
         return f'float("{value}")'
-    if isinstance(value, Piece | Found) and value.query:
+    if isinstance(value, SubgraphArgument | QueryResult) and value.query:
         method, args, kwargs = value.query
         items = [_spell(each, spell_large) for each in args]
         items += [f"{key}={_spell(each, spell_large)}" for key, each in kwargs.items()]
         search = _wrap(f"s.{method}(", items, ")")
-        return f"s.subgraph({search})" if isinstance(value, Piece) and method == "find" else search
-    if isinstance(value, Piece):
+        return f"s.subgraph({search})" if isinstance(value, SubgraphArgument) and method == "find" else search
+    if isinstance(value, SubgraphArgument):
         return f"s.subgraph({_spell(list(value), spell_large)})"
     if isinstance(value, ov.Model) or (isinstance(value, np.ndarray) and value.size > SMALL):
         return spell_large(value)

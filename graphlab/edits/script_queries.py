@@ -3,7 +3,7 @@
 from graphlab.edits.edit import Query
 from graphlab.graph import search
 from graphlab.graph.graph import Graph
-from graphlab.graph.names import spell_node, spell_tensor
+from graphlab.graph.names import serialize_node, serialize_tensor
 from graphlab.graph.scopes import common_scope, stated_scope
 from graphlab.graph.traversal import boundary
 
@@ -15,8 +15,8 @@ def of_list(graph: Graph, names: list[str]) -> Query | None:
     """`find(type=...)`, if it gives these nodes in this order."""
     if len(names) <= _FEW:
         return None
-    kind = graph.entries[names[0]].type
-    found = [name for name, entry in graph.entries.items() if entry.type == kind]
+    kind = graph.records[names[0]].type
+    found = [name for name, record in graph.records.items() if record.type == kind]
     same = len(found) == len(names) and graph.sorted(found) == names
     return Query("find", (), {"type": kind}) if same else None
 
@@ -25,21 +25,21 @@ def of_set(graph: Graph, names: list[str]) -> Query | None:
     """Any search that gives exactly these nodes, which are in topological order."""
     if len(names) <= _FEW:
         return None
-    if len(names) == sum(entry.type != "Result" for entry in graph.entries.values()):
+    if len(names) == sum(record.type != "Result" for record in graph.records.values()):
         return Query("find", (), {})
     return of_list(graph, names) or of_piece(graph, names, exact=True)
 
 
 def of_piece(graph: Graph, names: list[str], *, exact: bool = False) -> Query | None:
     """`find(scope=...)` or `between`, if one gives these nodes, give or take their own constants."""
-    operators = {name for name in names if graph.entries[name].type != "Constant"}
+    operators = {name for name in names if graph.records[name].type != "Constant"}
     if len(operators) <= _FEW:
         return None
 
     def same(found: set[str]) -> bool:
         return all(
             not exact
-            and graph.entries[name].type == "Constant"
+            and graph.records[name].type == "Constant"
             and operators.issuperset(graph.successors(name))
             for name in found.symmetric_difference(names)
         )
@@ -50,7 +50,7 @@ def of_piece(graph: Graph, names: list[str], *, exact: bool = False) -> Query | 
         return Query("find", (), {"scope": scope})
     inputs, end = boundary(graph, names)[0], names[-1]
     if len(inputs) == 1:
-        after = graph.downstream(reader for reader, _ in graph.readers(inputs[0]))
+        after = graph.downstream(consumer for consumer, _ in graph.consumers(inputs[0]))
         if same(after & graph.upstream([end])):
-            return Query("between", (spell_tensor(graph, inputs[0]), spell_node(graph, end)), {})
+            return Query("between", (serialize_tensor(graph, inputs[0]), serialize_node(graph, end)), {})
     return None

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 
 import openvino as ov
 
-from graphlab.graph.graph import Entry, Graph, Ref
+from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 
 
 class Step(Protocol):
@@ -21,26 +21,26 @@ class Step(Protocol):
 class Attach:
     """Add a node whose operator already reads its sources."""
 
-    entry: Entry
+    record: NodeRecord
 
     def apply(self, graph: Graph) -> None:
-        graph.attach(self.entry)
+        graph.attach(self.record)
 
     def inverse(self) -> Step:
-        return Detach(self.entry)
+        return Detach(self.record)
 
 
 @dataclass(frozen=True)
 class Detach:
     """Drop a node that nothing reads."""
 
-    entry: Entry
+    record: NodeRecord
 
     def apply(self, graph: Graph) -> None:
-        graph.detach(self.entry)
+        graph.detach(self.record)
 
     def inverse(self) -> Step:
-        return Attach(self.entry)
+        return Attach(self.record)
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,14 @@ class Change:
 class Connect(Change):
     """Make a port read another tensor."""
 
-    reader: str
+    consumer: str
     port: int
 
     def apply(self, graph: Graph) -> None:
-        graph.rewire(self.reader, self.port, self.after)
-        if graph.entries[self.reader].type == "Result":
+        graph.rewire(self.consumer, self.port, self.after)
+        if graph.records[self.consumer].type == "Result":
             # A body's Result takes its tensor names along only when it is validated.
-            graph.entries[self.reader].op.validate_and_infer_types()
+            graph.records[self.consumer].op.validate_and_infer_types()
 
 
 @dataclass(frozen=True)
@@ -81,11 +81,11 @@ class Rename(Change):
 class SetNames(Change):
     """Set a tensor's names."""
 
-    ref: Ref
+    ref: TensorRef
 
     def apply(self, graph: Graph) -> None:
         graph.output(self.ref).get_tensor().set_names(set(self.after))
-        graph.touch(self.ref[0])
+        graph.mark_dirty(self.ref[0])
 
 
 @dataclass(frozen=True)
@@ -98,10 +98,10 @@ class SetLayout(Change):
         # `set_layout` checks against the present shape, which during an undo is still to be inferred.
         holder = ov.op.Parameter(ov.Type.f32, ov.PartialShape.dynamic())
         holder.set_layout(self.after)
-        graph.entries[self.name].op.set_layout(ov.Layout())
+        graph.records[self.name].op.set_layout(ov.Layout())
         for key, value in holder.output(0).get_rt_info().items():
             graph.output((self.name, 0)).set_rt_info(value, key)
-        graph.touch(self.name)
+        graph.mark_dirty(self.name)
 
 
 @dataclass(frozen=True)
@@ -111,11 +111,11 @@ class SetParameter(Change):
     name: str
 
     def apply(self, graph: Graph) -> None:
-        op = graph.entries[self.name].op
+        op = graph.records[self.name].op
         op.set_element_type(self.after[0])
         op.set_partial_shape(self.after[1])
         op.validate_and_infer_types()
-        graph.touch(self.name)
+        graph.mark_dirty(self.name)
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class SetBranchInputs(Change):
             op.set_element_type(element)
             op.set_partial_shape(shape)
             op.validate_and_infer_types()
-        graph.touch(*(op.get_friendly_name() for op in self.parameters))
+        graph.mark_dirty(*(op.get_friendly_name() for op in self.parameters))
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,7 @@ class SetMembers(Change):
         if self.kind == "sink":
             # Adding a sink adds its variable, which is another step's business.
             SetMembers(None, variables, "variable").apply(graph)
-        graph.touch()
+        graph.mark_dirty()
 
 
 @dataclass(frozen=True)

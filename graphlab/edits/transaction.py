@@ -10,7 +10,7 @@ import openvino as ov
 from graphlab.edits.edit import Call
 from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.provenance import Converter, Note
-from graphlab.edits.refusal import Locked, Refusal, listed
+from graphlab.edits.refusal import EditRejected, Locked, join_names
 from graphlab.edits.steps import (
     Attach,
     Connect,
@@ -23,15 +23,15 @@ from graphlab.edits.steps import (
     SetParameter,
     Step,
 )
-from graphlab.edits.validate.shape_inference import Inference
+from graphlab.edits.validate.shape_inference import ShapeInference
 from graphlab.graph.constants import make_constant
-from graphlab.graph.graph import ROOTS, TOP, Entry, Graph, Place, Ref
+from graphlab.graph.graph import ROOTS, TOP_LEVEL, BodyRef, Graph, NodeRecord, TensorRef
 
 
-class Draft:
+class Transaction:
     """The steps taken so far. They act on the graph at once.
 
-    Nodes that lose their last reader are dropped when the verb ends. To make operators use
+    Nodes that lose their last consumer are dropped when the verb ends. To make operators use
     `building.build`, and for anything that may touch a model output, `outputs.reroute`.
     """
 
@@ -45,10 +45,10 @@ class Draft:
         self.warnings: list[str] = []
         self.hint = ""
         """A sentence that follows a mismatch, for a verb that knows its likely cause."""
-        self.inference = Inference(graph)
-        self.lenient = False
+        self.inference = ShapeInference(graph)
+        self.defer_checks = False
         """In a transaction, where a mismatch counts only at the end."""
-        self.despite_locks = False
+        self.ignore_locks = False
         """A verb that goes ahead despite locks sets this. It lasts until the verb ends."""
         self._orphans: set[str] = set()
         self._counters: dict[str, int] = {}
@@ -67,14 +67,14 @@ class Draft:
 
     # The record
 
-    def record(self, verb: str, /, *args: Any, **kwargs: Any) -> None:
+    def record_call(self, verb: str, /, *args: Any, **kwargs: Any) -> None:
         """Note the `Session` call that repeats this verb. See `Call` for what the arguments may be."""
         self.calls.append(Call(verb, args, kwargs))
 
     def mention(self, *names: str) -> None:
         """Note nodes that the call relies on, so that its script can check their types."""
         for name in names:
-            self.named.setdefault(name, self.graph.entries[name].type)
+            self.named.setdefault(name, self.graph.records[name].type)
 
     def feed_through(self, parameter: str, converter: Converter) -> None:
         """Note that this input now expects `converter(x)` where it expected `x`, so `compare` can adapt."""
@@ -82,22 +82,22 @@ class Draft:
 
     # Nodes
 
-    def fresh_name(self, stem: str) -> str:
+    def unique_name(self, stem: str) -> str:
         """The stem with the smallest free counter. It depends on the graph alone, so replays agree."""
         count = self._counters.get(stem, 1)
-        while (name := f"{stem}_{count}") in self.graph.entries or name in self.graph.reserved:
+        while (name := f"{stem}_{count}") in self.graph.records or name in self.graph.reserved:
             count += 1
         self._counters[stem] = count
         return name
 
-    def attach(self, op: ov.Node, sources: Iterable[Ref], place: Place = TOP) -> str:
+    def attach(self, op: ov.Node, sources: Iterable[TensorRef], place: BodyRef = TOP_LEVEL) -> str:
         """Add an operator that was built on the outputs of `sources`, and return its name."""
         kind = op.get_type_name()
-        entry = Entry(self.fresh_name(kind), op, kind, list(sources), *place)
-        self.do(Attach(entry))
-        return entry.name
+        record = NodeRecord(self.unique_name(kind), op, kind, list(sources), *place)
+        self.do(Attach(record))
+        return record.name
 
-    def constant(self, array: np.ndarray, element: ov.Type, place: Place = TOP) -> Ref:
+    def constant(self, array: np.ndarray, element: ov.Type, place: BodyRef = TOP_LEVEL) -> TensorRef:
         return self.attach(make_constant(array, element), [], place), 0
 
     def rename(self, old: str, new: str, *, same_node: bool = False) -> None:
@@ -112,33 +112,33 @@ class Draft:
         """Have these nodes dropped when the verb ends, if nothing reads them then."""
         self._orphans.update(names)
 
-    def prune(self) -> None:
-        """Drop now whatever has lost its last reader. Model inputs stay."""
+    def drop_dangling(self) -> None:
+        """Drop now whatever has lost its last consumer. Model inputs stay."""
         graph = self.graph
         while self._orphans:
-            entry = graph.entries.get(self._orphans.pop())
-            anchored = entry is None or entry.type in ROOTS or entry.type == "Parameter"
-            if entry and not anchored and not graph.successors(entry.name):
-                self.drop([entry.name])
+            record = graph.records.get(self._orphans.pop())
+            anchored = record is None or record.type in ROOTS or record.type == "Parameter"
+            if record and not anchored and not graph.successors(record.name):
+                self.drop([record.name])
 
     def drop(self, names: Collection[str]) -> None:
         """Drop nodes that only each other read, with their bodies, and take them off the model's lists."""
         graph = self.graph
         doomed = graph.with_bodies(names)
         locked = [name for name in doomed if graph.frozen.get(name)]
-        if locked and not self.despite_locks:
-            raise Locked(f"that would drop {listed(graph.sorted(locked))}, which you must unfreeze first")
-        top = {graph.entries[name].type for name in doomed if graph.entries[name].parent is None}
+        if locked and not self.ignore_locks:
+            raise Locked(f"that would drop {join_names(graph.sorted(locked))}, which you must unfreeze first")
+        top = {graph.records[name].type for name in doomed if graph.records[name].parent is None}
         for kind, members in (("Parameter", "parameter"), ("Result", "result"), ("Assign", "sink")):
             if kind in top:
                 self.set_members(members, [name for name in self.members(members) if name not in doomed])
         order = list(nx.topological_sort(graph.nx.subgraph(doomed)) if len(doomed) > 1 else doomed)
         for name in reversed(order):
-            entry = graph.entries[name]
+            record = graph.records[name]
             self.mark(name, None)
-            self.do(Detach(entry))
+            self.do(Detach(record))
             self._release(name)
-            self._orphans.update(source for source, _ in entry.sources)
+            self._orphans.update(source for source, _ in record.sources)
 
     def _release(self, name: str) -> None:
         stem, _, count = name.rpartition("_")
@@ -147,15 +147,15 @@ class Draft:
 
     # Wiring
 
-    def connect(self, reader: str, port: int, ref: Ref) -> None:
+    def connect(self, consumer: str, port: int, ref: TensorRef) -> None:
         """Rewire one port of any node but a model output."""
-        old = self.graph.entries[reader].sources[port]
+        old = self.graph.records[consumer].sources[port]
         if old != ref:
-            self.inference.rewired(reader, self.graph.output(old), self.graph.output(ref))
-            self.do(Connect(old, ref, reader, port))
+            self.inference.rewired(consumer, self.graph.output(old), self.graph.output(ref))
+            self.do(Connect(old, ref, consumer, port))
             self._orphans.add(old[0])
 
-    def set_names(self, ref: Ref, names: Iterable[str]) -> None:
+    def set_names(self, ref: TensorRef, names: Iterable[str]) -> None:
         before, after = frozenset(self.graph.output(ref).get_names()), frozenset(names)
         if before != after:
             self.do(SetNames(before, after, ref))
@@ -164,7 +164,7 @@ class Draft:
         self, name: str, *, element: ov.Type | None = None, shape: ov.PartialShape | None = None
     ) -> None:
         """Change a model input's element type or shape."""
-        op = self.graph.entries[name].op
+        op = self.graph.records[name].op
         before = op.get_element_type(), ov.PartialShape(op.get_partial_shape())
         after = before[0] if element is None else element, before[1] if shape is None else shape
         if before != after:
@@ -174,7 +174,7 @@ class Draft:
 
     def drop_layout_unless_it_fits(self, name: str, shape: ov.PartialShape) -> bool:
         """OpenVINO refuses an input or output whose layout, such as NCHW, has another number of axes."""
-        layout = self.graph.entries[name].op.get_layout()
+        layout = self.graph.records[name].op.get_layout()
         try:
             ov.op.Parameter(ov.Type.f32, shape).set_layout(layout)
         except RuntimeError:
@@ -189,7 +189,7 @@ class Draft:
 
     def set_members(self, kind: Any, names: Iterable[str]) -> None:
         before = getattr(self.graph.model, f"get_{kind}s")()
-        self.do(SetMembers(before, [self.graph.entries[name].op for name in names], kind))
+        self.do(SetMembers(before, [self.graph.records[name].op for name in names], kind))
 
     # Frozen marks
 
@@ -200,31 +200,31 @@ class Draft:
 
     def locks(self, name: str) -> list[str]:
         """The locked nodes that forbid changing this one."""
-        return [holder for holder in self.graph.holders(name) if self.graph.frozen[holder]]
+        return [holder for holder in self.graph.frozen_by(name) if self.graph.frozen[holder]]
 
     def require_unlocked(self, *names: str) -> None:
-        for name in () if self.despite_locks else names:
+        for name in () if self.ignore_locks else names:
             if holders := self.locks(name):
-                owner = "is frozen" if name in holders else f"belongs to the frozen {listed(holders)}"
+                owner = "is frozen" if name in holders else f"belongs to the frozen {join_names(holders)}"
                 other = ", or use remove_normalization" if self.together(holders[0], holders[0]) else ""
                 raise Locked(f"{name!r} {owner}. Unfreeze it first{other}")
 
-    def require_open(self, reader: str, port: int) -> None:
+    def require_open(self, consumer: str, port: int) -> None:
         """Refuse to rewire a locked node's constant, or inside a locked normalization or body."""
         graph = self.graph
-        entry = graph.entries[reader]
-        source = graph.entries[entry.sources[port][0]]
-        if self.despite_locks or not self.locks(reader):
+        record = graph.records[consumer]
+        source = graph.records[record.sources[port][0]]
+        if self.ignore_locks or not self.locks(consumer):
             return
-        if source.constant or (entry.parent and self.locks(entry.parent)):
-            self.require_unlocked(reader)
-        if self.locks(source.name) and self.together(source.name, reader):
+        if source.constant or (record.parent and self.locks(record.parent)):
+            self.require_unlocked(consumer)
+        if self.locks(source.name) and self.together(source.name, consumer):
             raise Locked(
-                f"{source.name!r} and {reader!r} lie inside a frozen normalization. Unfreeze it first"
+                f"{source.name!r} and {consumer!r} lie inside a frozen normalization. Unfreeze it first"
             )
 
-    def require_no_cycle(self, operands: Iterable[Ref], readers: Iterable[str]) -> None:
-        """Refuse if `readers`, which are about to depend on the operands, are among what these depend on."""
-        if looped := self.graph.upstream(name for name, _ in operands).intersection(readers):
+    def require_no_cycle(self, operands: Iterable[TensorRef], consumers: Iterable[str]) -> None:
+        """Refuse if `consumers`, which are about to depend on the operands, are among what these depend on."""
+        if looped := self.graph.upstream(name for name, _ in operands).intersection(consumers):
             first = self.graph.sorted(looped)[0]
-            raise Refusal(f"{first!r} would depend on its own output, which makes a cycle")
+            raise EditRejected(f"{first!r} would depend on its own output, which makes a cycle")

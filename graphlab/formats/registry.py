@@ -8,7 +8,7 @@ from typing import Any
 from graphlab.errors import ExportError
 from graphlab.formats.atomic_write import destination, staged
 from graphlab.formats.ir.export import export_ir
-from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.graph import Graph, TensorRef
 from graphlab.pytorch.optional import require_torch
 
 FORMATS = {".xml": "OpenVINO IR", ".onnx": "ONNX", ".py": "PyTorch source", ".json": "hipDNN bundle"}
@@ -19,7 +19,7 @@ def export(
     path: str | os.PathLike[str],
     precision: str | None,
     extensions: Sequence[Any],
-    run: Callable[[Sequence[Ref]], list[Any]],
+    run: Callable[[Sequence[TensorRef]], list[Any]],
 ) -> Path:
     """`run` gives the values of tensors, for a format that stores some."""
     target = destination(path)

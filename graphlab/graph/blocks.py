@@ -15,7 +15,7 @@ def find_blocks(
 ) -> list[range]:
     """Disjoint ranges of a sequence of boxes in topological order.
 
-    `sizes` counts each box's operators, `last_read` is the position of its last reader, and no block
+    `sizes` counts each box's operators, `last_read` is the position of its last consumer, and no block
     starts at a position in `glued`.
     """
     # For each position, how many of the boxes before it are still to be read.

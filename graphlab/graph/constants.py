@@ -7,9 +7,9 @@ from enum import IntEnum
 import numpy as np
 import openvino as ov
 
-from graphlab.opset.dtypes import holding_dtype, least_shape, numpy_dtype
+from graphlab.opset.dtypes import holding_dtype, min_shape, numpy_dtype
 
-FRAGILE = frozenset(
+CRASH_ON_REVALIDATION = frozenset(
     {"Convolution", "GroupConvolution", "BinaryConvolution", "DeformableConvolution"}
     | {"ConvolutionBackpropData", "GroupConvolutionBackpropData", "MaxPool", "AvgPool"}
 )
@@ -71,7 +71,7 @@ def stored_constant(op: ov.Node) -> ov.Node:
 def _rank_as_payload(constant: ov.Node) -> tuple[bool, int, int]:
     bits = constant.get_element_type().bitwidth
     # 64-bit constants in a chain are Reshape targets.
-    return bits < 64, math.prod(least_shape(constant.get_output_partial_shape(0))), -bits
+    return bits < 64, math.prod(min_shape(constant.get_output_partial_shape(0))), -bits
 
 
 def stored_bytes(op: ov.Node) -> int:
@@ -88,9 +88,9 @@ def read_value(op: ov.Node, index: int = 0) -> np.ndarray | None:
     lacks are widened: `Constant.data` would label bf16 as float16 and leave u4 packed.
     """
     if op.get_type_name() == "Constant" and numpy_dtype(op.get_element_type()) is not None:
-        array = op.data.reshape(least_shape(op.get_output_partial_shape(0)))
+        array = op.data.reshape(min_shape(op.get_output_partial_shape(0)))
     elif op.get_type_name() == "Constant" and op.get_element_type() == ov.Type.string:
-        array = np.array(op.get_value_strings()).reshape(least_shape(op.get_output_partial_shape(0)))
+        array = np.array(op.get_value_strings()).reshape(min_shape(op.get_output_partial_shape(0)))
     else:
         tensor = _evaluate(op, index)
         if tensor is not None and numpy_dtype(tensor.element_type) is None:
@@ -109,7 +109,7 @@ def _evaluate(op: ov.Node, index: int) -> ov.Tensor | None:
             known[part.get_instance_id()] = [part.get_tensor_view()]
             continue
         # In a transaction shapes may be stale, and `evaluate` would write past the end of its output.
-        if part.get_type_name() in FRAGILE or not _is_valid(part):
+        if part.get_type_name() in CRASH_ON_REVALIDATION or not _is_valid(part):
             return None
         inputs = [known[s.get_node().get_instance_id()][s.get_index()] for s in part.input_values()]
         outputs = [

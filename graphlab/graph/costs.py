@@ -6,29 +6,29 @@ from collections.abc import Iterable
 import openvino as ov
 
 from graphlab.graph.constants import stored_bytes
-from graphlab.graph.graph import Entry, Graph
+from graphlab.graph.graph import Graph, NodeRecord
 from graphlab.graph.handles import tensor_bytes
-from graphlab.opset.dtypes import least_shape, shape_of
+from graphlab.opset.dtypes import min_shape, shape_of
 
 
-def parameter_count(entry: Entry) -> int:
+def parameter_count(record: NodeRecord) -> int:
     """The numbers in a floating-point weight; 0 for any other node, such as a list of axes or an epsilon."""
-    if entry.type != "Constant" or not entry.op.get_output_element_type(0).is_real():
+    if record.type != "Constant" or not record.op.get_output_element_type(0).is_real():
         return 0
-    count = math.prod(least_shape(entry.op.get_output_partial_shape(0)))
+    count = math.prod(min_shape(record.op.get_output_partial_shape(0)))
     return count if count > 1 else 0
 
 
-def weight_bytes(entry: Entry) -> int:
+def weight_bytes(record: NodeRecord) -> int:
     """What a weight takes in a file; 0 for any other node."""
-    return stored_bytes(entry.op) if entry.type == "Constant" else 0
+    return stored_bytes(record.op) if record.type == "Constant" else 0
 
 
-def activation_bytes(entry: Entry) -> int | None:
+def activation_bytes(record: NodeRecord) -> int | None:
     """The bytes of a node's outputs: 0 if they are constant, and None if a shape is dynamic."""
-    if entry.constant or entry.type in ("Result", "Assign"):
+    if record.constant or record.type in ("Result", "Assign"):
         return 0
-    sizes = [tensor_bytes(output) for output in entry.op.outputs()]
+    sizes = [tensor_bytes(output) for output in record.op.outputs()]
     return None if None in sizes else sum(size or 0 for size in sizes)
 
 
@@ -37,11 +37,11 @@ def weights_of(graph: Graph, names: Iterable[str]) -> set[str]:
     seen = set(names)
     stack = list(seen)
     while stack:
-        for source, _ in graph.entries[stack.pop()].sources:
-            if source not in seen and graph.entries[source].constant:
+        for source, _ in graph.records[stack.pop()].sources:
+            if source not in seen and graph.records[source].constant:
                 seen.add(source)
                 stack.append(source)
-    return {name for name in seen if graph.entries[name].type == "Constant"}
+    return {name for name in seen if graph.records[name].type == "Constant"}
 
 
 def _axes(shape: ov.PartialShape) -> list[int]:
@@ -50,12 +50,12 @@ def _axes(shape: ov.PartialShape) -> list[int]:
     return [1 if axis is None else axis for axis in axes]
 
 
-def multiply_adds(entry: Entry) -> int:
+def multiply_adds(record: NodeRecord) -> int:
     """The multiply-adds of a convolution, matrix product, attention or recurrent node; 0 for the rest.
 
     A dynamic axis counts as 1, so the figure is for one image, or one token.
     """
-    op, kind = entry.op, entry.type
+    op, kind = record.op, record.type
 
     def port(index: int) -> list[int]:
         return _axes(op.get_input_partial_shape(index))
@@ -65,7 +65,7 @@ def multiply_adds(entry: Entry) -> int:
 
     try:
         match kind:
-            case _ if entry.constant:
+            case _ if record.constant:
                 return 0
             case "Convolution" | "BinaryConvolution":
                 return made() * math.prod(port(1)[1:])
@@ -93,12 +93,12 @@ def multiply_adds(entry: Entry) -> int:
     return 0
 
 
-def spell_bytes(count: float) -> str:
+def format_bytes(count: float) -> str:
     """`1.5 MB`, in powers of 1000."""
     return _spell(count, (" B", " kB", " MB", " GB", " TB"))
 
 
-def spell_count(count: float) -> str:
+def format_count(count: float) -> str:
     """`25.6M`."""
     return _spell(count, ("", "k", "M", "G", "T"))
 

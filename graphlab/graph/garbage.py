@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """Every few thousand new objects it would otherwise walk the kernel's whole heap, for 80 ms or more."""
     was_on = gc.isenabled()
     gc.disable()

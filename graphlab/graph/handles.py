@@ -10,29 +10,29 @@ import openvino as ov
 from graphlab.errors import NotFoundError
 from graphlab.graph.constants import read_value
 from graphlab.graph.control_flow import CONTROL_FLOW
-from graphlab.graph.graph import Entry, Graph, Ref
+from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.names import output_name, tensor_name
 from graphlab.graph.scopes import scopes
 from graphlab.graph.traversal import boundary
-from graphlab.opset.dtypes import Shape, least_shape, numpy_dtype, shape_of, spell_output, type_name
+from graphlab.opset.dtypes import Shape, format_output, min_shape, numpy_dtype, shape_of, type_name
 
 
-def _entry(graph: Graph, name: str) -> Entry:
-    if name not in graph.entries:
+def _record(graph: Graph, name: str) -> NodeRecord:
+    if name not in graph.records:
         raise NotFoundError(f"The node {name!r} is no longer in the model: it was removed or renamed.")
-    return graph.entries[name]
+    return graph.records[name]
 
 
-def attributes(entry: Entry) -> dict[str, Any]:
+def attributes(record: NodeRecord) -> dict[str, Any]:
     """A node's attributes, spelt as `replace` and `set_attrs` take them."""
-    if entry.type in CONTROL_FLOW:
+    if record.type in CONTROL_FLOW:
         return {}
-    if entry.type in ("Constant", "Parameter"):
-        output = entry.op.output(0)
+    if record.type in ("Constant", "Parameter"):
+        output = record.op.output(0)
         return {"shape": shape_of(output.get_partial_shape()), "element_type": type_name(output.element_type)}
-    if entry.type in ("ReadValue", "Assign"):
-        return {"variable_id": entry.op.get_variable_id()}
-    return dict(entry.op.get_attributes())
+    if record.type in ("ReadValue", "Assign"):
+        return {"variable_id": record.op.get_variable_id()}
+    return dict(record.op.get_attributes())
 
 
 class Node:
@@ -53,8 +53,8 @@ class Node:
         self._name = name
 
     @property
-    def _entry(self) -> Entry:
-        return _entry(self._graph, self._name)
+    def _record(self) -> NodeRecord:
+        return _record(self._graph, self._name)
 
     @property
     def name(self) -> str:
@@ -64,44 +64,44 @@ class Node:
     @property
     def type(self) -> str:
         """OpenVINO's name for the operator, such as `"Convolution"`."""
-        return self._entry.type
+        return self._record.type
 
     @property
     def version(self) -> str:
         """The opset that introduced this version of the operator, such as `"opset1"`."""
-        entry = self._entry
-        return "opset1" if entry.type == "Constant" else str(entry.op.get_type_info().version_id)
+        record = self._record
+        return "opset1" if record.type == "Constant" else str(record.op.get_type_info().version_id)
 
     @property
     def attrs(self) -> dict[str, Any]:
         """A copy of the attributes. `Session.set_attrs` changes them."""
-        return attributes(self._entry)
+        return attributes(self._record)
 
     @property
     def inputs(self) -> list["Tensor"]:
         """The tensor at each input port."""
-        return [Tensor(self._graph, ref) for ref in self._entry.sources]
+        return [Tensor(self._graph, ref) for ref in self._record.sources]
 
     @property
     def outputs(self) -> list["Tensor"]:
         """The tensors that the node makes."""
-        return [Tensor(self._graph, ref) for ref in self._graph.outputs(self._entry.name)]
+        return [Tensor(self._graph, ref) for ref in self._graph.outputs(self._record.name)]
 
     @property
     def scope(self) -> str:
         """The dotted path of the module that the node came from; empty if its name shows none."""
-        return scopes(self._graph)[self._entry.name]
+        return scopes(self._graph)[self._record.name]
 
     @property
     def parent(self) -> "Node | None":
         """The If, Loop or TensorIterator whose body holds the node."""
-        parent = self._entry.parent
+        parent = self._record.parent
         return None if parent is None else Node(self._graph, parent)
 
     @property
     def frozen(self) -> bool:
-        """Whether the node is frozen. A constant is also frozen if any of its readers is."""
-        return bool(self._graph.holders(self._entry.name))
+        """Whether the node is frozen. A constant is also frozen if any of its consumers is."""
+        return bool(self._graph.frozen_by(self._record.name))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Node) and other._graph is self._graph and other._name == self._name
@@ -110,8 +110,8 @@ class Node:
         return hash(self._name)
 
     def __repr__(self) -> str:
-        entry = self._graph.entries.get(self._name)
-        return f"<{entry.type if entry else 'Removed node'} {self._name!r}>"
+        record = self._graph.records.get(self._name)
+        return f"<{record.type if record else 'Removed node'} {self._name!r}>"
 
 
 class Tensor:
@@ -124,7 +124,7 @@ class Tensor:
 
     __slots__ = ("_graph", "_ref", "_result")
 
-    def __init__(self, graph: Graph, ref: Ref, result: str | None = None) -> None:
+    def __init__(self, graph: Graph, ref: TensorRef, result: str | None = None) -> None:
         self._graph = graph
         self._ref = ref
         self._result = result  # Tells apart two model outputs that are one tensor.
@@ -132,20 +132,20 @@ class Tensor:
     @property
     def _output(self) -> ov.Output:
         name, index = self._ref
-        op = _entry(self._graph, name).op
+        op = _record(self._graph, name).op
         if index >= op.get_output_size():
             raise NotFoundError(f"The node {name!r} no longer has an output {index}.")
         return op.output(index)
 
     @property
     def _result_now(self) -> str | None:
-        entry = self._graph.entries.get(self._result) if self._result else None
-        return self._result if entry and entry.sources == [self._ref] else None
+        record = self._graph.records.get(self._result) if self._result else None
+        return self._result if record and record.sources == [self._ref] else None
 
     @property
     def name(self) -> str:
         """A string that stands for this tensor wherever one is wanted."""
-        _entry(self._graph, self._ref[0])
+        _record(self._graph, self._ref[0])
         result = self._result_now
         return output_name(self._graph, result) if result else tensor_name(self._graph, self._ref)
 
@@ -180,15 +180,15 @@ class Tensor:
     def consumers(self) -> list[Node]:
         """The nodes that read the tensor, each once, in topological order."""
         graph = self._graph
-        _entry(graph, self._ref[0])
-        names = (name for name, _ in graph.readers(self._ref) if graph.entries[name].type != "Result")
+        _record(graph, self._ref[0])
+        names = (name for name, _ in graph.consumers(self._ref) if graph.records[name].type != "Result")
         return [Node(graph, name) for name in graph.sorted(names)]
 
     @property
     def value(self) -> np.ndarray | None:
         """The decompressed, read-only array if the tensor is constant, or else None."""
-        entry = _entry(self._graph, self._ref[0])
-        return read_value(entry.op, self._ref[1]) if entry.constant else None
+        record = _record(self._graph, self._ref[0])
+        return read_value(record.op, self._ref[1]) if record.constant else None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tensor) and other._graph is self._graph and other._ref == self._ref
@@ -198,7 +198,7 @@ class Tensor:
 
     def __repr__(self) -> str:
         try:
-            return f"<Tensor {self.name!r} {spell_output(self._output)}>"
+            return f"<Tensor {self.name!r} {format_output(self._output)}>"
         except NotFoundError:
             return f"<Removed tensor {self._ref[0]!r}>"
 
@@ -207,7 +207,7 @@ def tensor_bytes(output: ov.Output) -> int | None:
     shape, element = output.get_partial_shape(), output.get_element_type()
     if shape.is_dynamic or element.is_dynamic():
         return None
-    return (math.prod(least_shape(shape)) * int(element.bitwidth) + 7) // 8
+    return (math.prod(min_shape(shape)) * int(element.bitwidth) + 7) // 8
 
 
 class Subgraph:
@@ -239,8 +239,8 @@ class Subgraph:
         """The tensors that are read outside, or that are model outputs."""
         return [Tensor(self._graph, ref) for ref in self._boundary()[1]]
 
-    def _boundary(self) -> tuple[list[Ref], list[Ref]]:
-        return boundary(self._graph, [_entry(self._graph, name).name for name in self._names])
+    def _boundary(self) -> tuple[list[TensorRef], list[TensorRef]]:
+        return boundary(self._graph, [_record(self._graph, name).name for name in self._names])
 
     def __iter__(self) -> Iterator[Node]:
         return iter(self.nodes)
@@ -264,4 +264,4 @@ def model_inputs(graph: Graph) -> list[Tensor]:
 
 
 def model_outputs(graph: Graph) -> list[Tensor]:
-    return [Tensor(graph, graph.entries[name].sources[0], name) for name in graph.results]
+    return [Tensor(graph, graph.records[name].sources[0], name) for name in graph.results]

@@ -6,21 +6,21 @@ from typing import Any
 from graphlab.errors import NotFoundError
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph, Tensor
-from graphlab.graph.names import Meaning, input_name, is_node, meaning, not_found, output_name
+from graphlab.graph.names import ResolvedName, input_name, is_node, not_found, output_name, resolve_name
 
 Target = str | Node | Tensor
 
 
-def resolve(graph: Graph, target: Any) -> Meaning:
+def resolve(graph: Graph, target: Any) -> ResolvedName:
     """What a string or handle stands for. A handle from another session resolves by its name."""
     if isinstance(target, str):
-        if found := meaning(graph, target):
+        if found := resolve_name(graph, target):
             return found
         raise not_found(graph, target)
     if isinstance(target, Node):
-        found = Meaning(target._name)
+        found = ResolvedName(target._name)
     elif isinstance(target, Tensor):
-        found = Meaning(*target._ref, target._result_now if target._graph is graph else None)
+        found = ResolvedName(*target._ref, target._result_now if target._graph is graph else None)
     else:
         kind = type(target).__name__
         raise NotFoundError(f"Expected a node, a tensor or the name of one, and got a value of type {kind}.")
@@ -42,7 +42,7 @@ def tensor(graph: Graph, target: Target | Subgraph) -> Tensor:
             raise NotFoundError(f"{target!r} has {len(outputs)} outputs. Pick one of its `outputs`.")
         return outputs[0]
     name, index, result = resolve(graph, target)
-    if result is None and graph.entries[name].type == "Assign":
+    if result is None and graph.records[name].type == "Assign":
         raise NotFoundError(f"{name!r} writes a state, and gives no tensor. Use the tensor that it reads.")
     if index is None and (count := len(graph.outputs(name))) != 1:
         raise NotFoundError(f"{name!r} has {count} outputs. Say which, as in {name + ':0'!r}.")
@@ -75,7 +75,7 @@ def result(graph: Graph, target: Target) -> str:
     """The name of the Result behind a model output."""
     found = tensor(graph, target)
     for name in [found._result] if found._result else graph.results:
-        if graph.entries[name].sources == [found._ref]:
+        if graph.records[name].sources == [found._ref]:
             return name
     known = ", ".join(repr(output_name(graph, each)) for each in graph.results)
     raise NotFoundError(f"{found.name!r} is not an output of the model. The outputs are {known}.")

@@ -5,10 +5,10 @@ import re
 from typing import NamedTuple
 
 from graphlab.errors import NotFoundError
-from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.graph import Graph, TensorRef
 
 
-class Meaning(NamedTuple):
+class ResolvedName(NamedTuple):
     """A node; with `index` if the string named a tensor, and `result` if it named a model output."""
 
     node: str
@@ -28,34 +28,34 @@ def output_name(graph: Graph, result: str) -> str:
     return min(names) if names else f"output_{graph.results.index(result)}"
 
 
-def interface(graph: Graph) -> dict[str, Meaning]:
+def interface(graph: Graph) -> dict[str, ResolvedName]:
     """Every name of every model input and output."""
 
-    def collect() -> dict[str, Meaning]:
-        meanings: dict[str, Meaning] = {}
+    def collect() -> dict[str, ResolvedName]:
+        meanings: dict[str, ResolvedName] = {}
         for parameter in graph.parameters:
             for name in graph.output((parameter, 0)).get_names() or [parameter]:
-                meanings.setdefault(name, Meaning(parameter, 0))
+                meanings.setdefault(name, ResolvedName(parameter, 0))
         for number, result in enumerate(graph.results):
             for name in graph.output((result, 0)).get_names() or [f"output_{number}"]:
-                meanings.setdefault(name, Meaning(*graph.entries[result].sources[0], result))
+                meanings.setdefault(name, ResolvedName(*graph.records[result].sources[0], result))
         return meanings
 
     return graph.cached("interface", collect)
 
 
-def tensor_names(graph: Graph) -> dict[str, Ref]:
+def tensor_names(graph: Graph) -> dict[str, TensorRef]:
     """Every tensor name that OpenVINO holds. Where a body repeats one, the outer tensor wins."""
 
-    def collect() -> dict[str, Ref]:
-        refs: dict[str, Ref] = {}
-        for entry in graph.entries.values():
-            if entry.type == "Result":
+    def collect() -> dict[str, TensorRef]:
+        refs: dict[str, TensorRef] = {}
+        for record in graph.records.values():
+            if record.type == "Result":
                 continue
-            for index, output in enumerate(entry.op.outputs()):
+            for index, output in enumerate(record.op.outputs()):
                 for name in output.get_names():
-                    if entry.parent is None or name not in refs:
-                        refs[name] = (entry.name, index)
+                    if record.parent is None or name not in refs:
+                        refs[name] = (record.name, index)
         return refs
 
     return graph.cached("tensor names", collect)
@@ -63,26 +63,26 @@ def tensor_names(graph: Graph) -> dict[str, Ref]:
 
 def is_node(graph: Graph, name: str) -> bool:
     """Whether users can see a node of this name. Results are part of the index only."""
-    return name in graph.entries and graph.entries[name].type != "Result"
+    return name in graph.records and graph.records[name].type != "Result"
 
 
-def meaning(graph: Graph, text: str) -> Meaning | None:
+def resolve_name(graph: Graph, text: str) -> ResolvedName | None:
     if found := interface(graph).get(text):
         return found
     if is_node(graph, text):
-        return Meaning(text)
+        return ResolvedName(text)
     name, _, index = text.rpartition(":")
     if index.isdecimal() and is_node(graph, name) and int(index) < len(graph.outputs(name)):
-        return Meaning(name, int(index))
+        return ResolvedName(name, int(index))
     if ref := tensor_names(graph).get(text):
-        return Meaning(*ref)
+        return ResolvedName(*ref)
     result = {f"output_{number}": each for number, each in enumerate(graph.results)}.get(text)
-    return Meaning(*graph.entries[result].sources[0], result) if result else None
+    return ResolvedName(*graph.records[result].sources[0], result) if result else None
 
 
 def not_found(graph: Graph, text: str) -> NotFoundError:
     """The error for a string that means nothing, with the nearest names."""
-    known = [*interface(graph), *(name for name in graph.entries if is_node(graph, name))]
+    known = [*interface(graph), *(name for name in graph.records if is_node(graph, name))]
     lowered = text.lower()
     containing = sorted((name for name in known if lowered and lowered in name.lower()), key=len)
     near = containing[:3] or difflib.get_close_matches(text, known[:20_000], n=3)
@@ -92,7 +92,7 @@ def not_found(graph: Graph, text: str) -> NotFoundError:
     return NotFoundError(f"There is no node or tensor named {text!r}. {hint}")
 
 
-def spell_node(graph: Graph, name: str) -> str:
+def serialize_node(graph: Graph, name: str) -> str:
     """A string that means this node, even where a model output has the same name."""
     found = interface(graph).get(name)
     return name if found is None or found.node == name else _indexed(graph, name, 0)
@@ -101,14 +101,14 @@ def spell_node(graph: Graph, name: str) -> str:
 def _indexed(graph: Graph, name: str, index: int) -> str:
     """`node:index`. After a cut there, an input has that very name, and `node:00` is then the tensor."""
     digits = str(index)
-    while (text := f"{name}:{digits}") in graph.entries or (
+    while (text := f"{name}:{digits}") in graph.records or (
         (found := interface(graph).get(text)) and (found.node, found.index or 0) != (name, index)
     ):
         digits = f"0{digits}"
     return text
 
 
-def spell_result(graph: Graph, result: str) -> str:
+def serialize_result(graph: Graph, result: str) -> str:
     """A string that means this model output, even where an input or another output has its name."""
     name, numbered = output_name(graph, result), f"output_{graph.results.index(result)}"
     # `ov.Model(...)` names outputs from a counter of the whole process, so a script cannot rely on that.
@@ -116,23 +116,23 @@ def spell_result(graph: Graph, result: str) -> str:
     return numbered if made_up or interface(graph)[name].result != result else name
 
 
-def spell_tensor(graph: Graph, ref: Ref) -> str:
+def serialize_tensor(graph: Graph, ref: TensorRef) -> str:
     """The shortest string that means this tensor and that is made of its node's name."""
     name, index = ref
     if len(graph.outputs(name)) == 1:
-        return spell_node(graph, name)
+        return serialize_node(graph, name)
     return _indexed(graph, name, index)
 
 
-def tensor_name(graph: Graph, ref: Ref) -> str:
+def tensor_name(graph: Graph, ref: TensorRef) -> str:
     """The tensor's own name if it has one that leads back to it, or else one made of its node's."""
-    if graph.entries[ref[0]].type == "Parameter" and graph.entries[ref[0]].parent is None:
+    if graph.records[ref[0]].type == "Parameter" and graph.records[ref[0]].parent is None:
         return input_name(graph, ref[0])
-    for reader, _ in graph.readers(ref):
-        if graph.entries[reader].type == "Result" and graph.entries[reader].parent is None:
-            return output_name(graph, reader)
-    spelling = spell_tensor(graph, ref)
+    for consumer, _ in graph.consumers(ref):
+        if graph.records[consumer].type == "Result" and graph.records[consumer].parent is None:
+            return output_name(graph, consumer)
+    spelling = serialize_tensor(graph, ref)
     for name in sorted(graph.output(ref).get_names()):
-        if name == spelling or ((found := meaning(graph, name)) and found[:2] == ref):
+        if name == spelling or ((found := resolve_name(graph, name)) and found[:2] == ref):
             return name
     return spelling

@@ -30,20 +30,20 @@ def stated_scope(name: str) -> str | None:
 
 
 def scopes(graph: Graph) -> dict[str, str]:
-    """Each node's dotted scope. Constants, and nodes with made-up names, take their readers' common scope."""
+    """Each node's dotted scope. Constants, and nodes with made-up names, take their consumers' common scope."""
     return graph.cached("scopes", lambda: _infer(graph))
 
 
 def _infer(graph: Graph) -> dict[str, str]:
     found: dict[str, str] = {}
-    stated = {name: stated_scope(name) for name in graph.entries}
+    stated = {name: stated_scope(name) for name in graph.records}
     used = {scope.partition(".")[0] for scope in stated.values() if scope}
-    for name in reversed(graph.everything()):
-        kind, scope = graph.entries[name].type, stated[name]
+    for name in reversed(graph.all_nodes()):
+        kind, scope = graph.records[name].type, stated[name]
         if kind in ("Parameter", "Result"):
             scope = ""
         elif kind == "Constant" or (scope is None and _MADE_UP.fullmatch(name.partition("/")[0])):
-            scope = common_scope({found[reader] for reader in graph.successors(name)})
+            scope = common_scope({found[consumer] for consumer in graph.successors(name)})
         elif scope is None:
             # Caffe models name a layer `conv1`, and its other parts `conv1/WithoutBiases`.
             scope = name if name in used else ""

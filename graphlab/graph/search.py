@@ -28,11 +28,11 @@ def _require_text(**given: object) -> None:
 
 def find(graph: Graph, kind: str | None, name: str | None, scope: str | None) -> list[Node]:
     _require_text(type=kind, name=name, scope=scope)
-    entries = [graph.entries[each] for each in graph.everything()]
+    records = [graph.records[each] for each in graph.all_nodes()]
     found = [
-        entry.name
-        for entry in entries
-        if entry.type != "Result" and (kind is None or entry.type.lower() == kind.lower())
+        record.name
+        for record in records
+        if record.type != "Result" and (kind is None or record.type.lower() == kind.lower())
     ]
     if name is not None:
         found = [each for each in found if _fits(each, name)]
@@ -52,18 +52,18 @@ def match(graph: Graph, kinds: tuple[str, ...]) -> list[Subgraph]:
     chains = [[node.name] for node in find(graph, kinds[0], None, None)]
     for kind in kinds[1:]:
         chains = [
-            [*chain, reader]
+            [*chain, consumer]
             for chain in chains
-            for reader in graph.sorted(graph.successors(chain[-1]))
-            if graph.entries[reader].type.lower() == kind.lower() != "result"
+            for consumer in graph.sorted(graph.successors(chain[-1]))
+            if graph.records[consumer].type.lower() == kind.lower() != "result"
         ]
     return [Subgraph(graph, chain) for chain in chains]
 
 
 def between(graph: Graph, start: lookup.Target, end: lookup.Target) -> Subgraph:
-    """The nodes on any path from tensor `start` to node `end`, with `end` and without `start`'s maker."""
+    """The nodes on any path from tensor `start` to node `end`, with `end` and without `start`'s producer."""
     first, last = lookup.tensor(graph, start), lookup.node(graph, end)
-    after = graph.downstream(reader for reader, _ in graph.readers(first._ref))
+    after = graph.downstream(consumer for consumer, _ in graph.consumers(first._ref))
     if last.name not in after:
         raise NotFoundError(f"Nothing lies between {first.name!r} and {last.name!r}: no path leads that way.")
     return Subgraph(graph, graph.sorted(after & graph.upstream([last.name])))

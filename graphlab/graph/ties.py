@@ -24,7 +24,7 @@ class Slicing(NamedTuple):
         return int((abs(end - start) + 1) // self.part) if size else 0
 
 
-class Inlet(NamedTuple):
+class InputDescription(NamedTuple):
     port: int
     parameter: ov.Node
     slicing: Slicing | None
@@ -32,17 +32,17 @@ class Inlet(NamedTuple):
     """The Result that the Parameter reads from the second round on."""
 
 
-class Outlet(NamedTuple):
+class OutputDescription(NamedTuple):
     output: int
     result: ov.Node
     slicing: Slicing | None
 
 
-def inlets(op: ov.Node, body: int = 0) -> list[Inlet]:
+def input_descriptions(op: ov.Node, body: int = 0) -> list[InputDescription]:
     model = bodies(op)[body]
     parameters, results = model.get_parameters(), model.get_results()
     return [
-        Inlet(
+        InputDescription(
             tie.input_index,
             parameters[tie.body_parameter_index],
             _slicing(tie),
@@ -52,10 +52,10 @@ def inlets(op: ov.Node, body: int = 0) -> list[Inlet]:
     ]
 
 
-def outlets(op: ov.Node, body: int = 0) -> list[Outlet]:
+def output_descriptions(op: ov.Node, body: int = 0) -> list[OutputDescription]:
     results = bodies(op)[body].get_results()
     return [
-        Outlet(tie.output_index, results[tie.body_value_index], _slicing(tie))
+        OutputDescription(tie.output_index, results[tie.body_value_index], _slicing(tie))
         for tie in op.get_output_descriptions(*_which(op, body))
     ]
 

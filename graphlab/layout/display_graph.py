@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from graphlab.graph.control_flow import CONTROL_FLOW, bodies
-from graphlab.graph.graph import Entry, Graph, Ref
-from graphlab.graph.ties import inlets
-from graphlab.opset.dtypes import least_shape
+from graphlab.graph.graph import Graph, NodeRecord, TensorRef
+from graphlab.graph.ties import input_descriptions
+from graphlab.opset.dtypes import min_shape
 
-HUB_READERS = 4
+HUB_CONSUMERS = 4
 NEAR, FAR = 8, 30
 """Distances in ranks."""
 
@@ -17,9 +17,9 @@ NEAR, FAR = 8, 30
 class Link(NamedTuple):
     """An edge between two boxes."""
 
-    tensor: Ref
+    tensor: TensorRef
     target: str
-    reader: str
+    consumer: str
     """The node whose port this is. It differs from `target` where the edge enters a body's input."""
     port: int | None
     """None from a body's output to its If or loop."""
@@ -35,58 +35,58 @@ class Flow:
         self.incoming: dict[str, list[Link]] = {name: [] for name in self.names}
         self.outgoing: dict[str, list[Link]] = {name: [] for name in self.names}
         for name in self.names:
-            for link in self._links(graph.entries[name]):
+            for link in self._links(graph.records[name]):
                 self.incoming[link.target].append(link)
                 self.outgoing[link.tensor[0]].append(link)
         self.quiet: set[str] = set()
         """Arithmetic on shapes, or on constants alone."""
         for name in self.names:
-            if self._is_quiet(graph.entries[name]):
+            if self._is_quiet(graph.records[name]):
                 self.quiet.add(name)
-        self.hubs: set[Ref] = set()
+        self.hubs: set[TensorRef] = set()
         """Tensors that are read all along the model, such as an attention mask."""
         self.stubs: set[Link] = set()
         self._cut_long_edges()
 
-    def _links(self, entry: Entry) -> list[Link]:
-        name = entry.name
-        if entry.type not in CONTROL_FLOW:
+    def _links(self, record: NodeRecord) -> list[Link]:
+        name = record.name
+        if record.type not in CONTROL_FLOW:
             return [
                 Link(ref, name, name, port)
-                for port, ref in enumerate(entry.sources)
+                for port, ref in enumerate(record.sources)
                 if ref[0] in self.position
             ]
         inner: dict[int, list[str]] = defaultdict(list)
         ends = []
-        for number, body in enumerate(bodies(entry.op)):
-            for inlet in inlets(entry.op, number):
+        for number, body in enumerate(bodies(record.op)):
+            for inlet in input_descriptions(record.op, number):
                 inner[inlet.port].append(inlet.parameter.get_friendly_name())
             ends += [Link((end.get_friendly_name(), 0), name, name, None) for end in body.get_results()]
         return ends + [
             Link(ref, target, name, port)
-            for port, ref in enumerate(entry.sources)
+            for port, ref in enumerate(record.sources)
             if ref[0] in self.position
             for target in inner.get(port, [name])
         ]
 
-    def _is_quiet(self, entry: Entry) -> bool:
-        if entry.type == "ShapeOf":
+    def _is_quiet(self, record: NodeRecord) -> bool:
+        if record.type == "ShapeOf":
             return True
-        if entry.constant:
-            return entry.type != "Constant" and bool(self.outgoing[entry.name])
-        links = self.incoming[entry.name]
+        if record.constant:
+            return record.type != "Constant" and bool(self.outgoing[record.name])
+        links = self.incoming[record.name]
         if not links or any(link.tensor[0] not in self.quiet for link in links):
             return False
-        if entry.type in CONTROL_FLOW or entry.type in ("Result", "Assign", "ReadValue", "Parameter"):
+        if record.type in CONTROL_FLOW or record.type in ("Result", "Assign", "ReadValue", "Parameter"):
             return False
-        shape = entry.op.get_output_partial_shape(0)
-        return shape.is_static and len(shape) <= 1 and sum(least_shape(shape)) <= 16
+        shape = record.op.get_output_partial_shape(0)
+        return shape.is_static and len(shape) <= 1 and sum(min_shape(shape)) <= 16
 
     def _cut_long_edges(self) -> None:
         rank: dict[str, int] = {}
         for name in self.names:
             rank[name] = max([rank[link.tensor[0]] + 1 for link in self.incoming[name]], default=0)
-        # A node belongs next to its first reader, however early it could be computed.
+        # A node belongs next to its first consumer, however early it could be computed.
         for name in reversed(self.names):
             if links := self.outgoing[name]:
                 rank[name] = min([rank[link.target] for link in links]) - 1
@@ -100,15 +100,15 @@ class Flow:
                 if (name in self.quiet or link.target in self.quiet)
                 and rank[link.target] - rank[name] > 2 * NEAR
             )
-            if len(links) < HUB_READERS:
+            if len(links) < HUB_CONSUMERS:
                 continue
-            readers: dict[Ref, list[int]] = defaultdict(list)
+            consumers: dict[TensorRef, list[int]] = defaultdict(list)
             for link in long:
                 if name in self.quiet or link.target not in self.quiet:
-                    readers[link.tensor].append(rank[link.target])
-            for ref, ranks in readers.items():
+                    consumers[link.tensor].append(rank[link.target])
+            for ref, ranks in consumers.items():
                 # A detector's heads are far from their feature map too, but they lie together.
-                if len(ranks) >= HUB_READERS - 1 and max(ranks) - min(ranks) > FAR - NEAR:
+                if len(ranks) >= HUB_CONSUMERS - 1 and max(ranks) - min(ranks) > FAR - NEAR:
                     self.hubs.add(ref)
         for ref in self.hubs:
             self.stubs.update(link for link in self.outgoing[ref[0]] if link.tensor == ref)
@@ -119,14 +119,14 @@ class Flow:
 
 
 def _boxes(graph: Graph) -> Iterator[str]:
-    entries = graph.entries
+    records = graph.records
     waiting: list[str] = []
-    for name in graph.everything():
-        entry = entries[name]
-        while waiting and waiting[-1] != entry.parent:
+    for name in graph.all_nodes():
+        record = records[name]
+        while waiting and waiting[-1] != record.parent:
             yield waiting.pop()
-        if entry.type in CONTROL_FLOW:
+        if record.type in CONTROL_FLOW:
             waiting.append(name)
-        elif entry.type != "Constant" or all(entries[to].type == "Result" for to in graph.successors(name)):
+        elif record.type != "Constant" or all(records[to].type == "Result" for to in graph.successors(name)):
             yield name
     yield from reversed(waiting)

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import output_name
 from graphlab.layout.groups.group import Group
 from graphlab.layout.place.nested import Arrangement, Spot
-from graphlab.layout.style.op_categories import FAMILIES
+from graphlab.layout.style.op_categories import CATEGORIES
 from graphlab.layout.visible_edges import Shown
 
 Scene = dict[str, Any]
@@ -19,10 +19,10 @@ def id_of(item: Shown) -> str:
 def write_scene(arrangement: Arrangement, hiding: bool) -> Scene:
     sight, cards, spots = arrangement.sight, arrangement.cards, arrangement.spots
     flow, graph = cards.flow, cards.graph
-    tensors: dict[Ref, int] = {}
-    loose = graph.loose
+    tensors: dict[TensorRef, int] = {}
+    dangling = graph.dangling
 
-    def number(ref: Ref | None) -> int:
+    def number(ref: TensorRef | None) -> int:
         return -1 if ref is None else tensors.setdefault(ref, len(tensors))
 
     def common(item: Shown, spot: Spot) -> Scene:
@@ -65,9 +65,9 @@ def write_scene(arrangement: Arrangement, hiding: bool) -> Scene:
             box["mix"] = card.mix
         if item in flow.quiet:
             box["quiet"] = True
-        if item in loose if isinstance(item, str) else loose.issuperset(item.members):
+        if item in dangling if isinstance(item, str) else dangling.issuperset(item.members):
             box["loose"] = True
-        if card.kind == "output" and isinstance(item, str) and graph.entries[item].parent is None:
+        if card.kind == "output" and isinstance(item, str) and graph.records[item].parent is None:
             box["output"] = output_name(graph, item)
         boxes.append(box)
 
@@ -87,7 +87,7 @@ def write_scene(arrangement: Arrangement, hiding: bool) -> Scene:
             (f"{ref[0]}:{ref[1]}" if ref[1] else ref[0], f"{cards.element(ref)} {cards.shape(ref)}")
             for ref in tensors
         ],
-        "families": [family._asdict() for family in FAMILIES.values()],
+        "families": [family._asdict() for family in CATEGORIES.values()],
         "start": _start(arrangement),
         "shapesHidden": hiding if flow.quiet else None,
     }
@@ -99,7 +99,7 @@ def _lock(graph: Graph, item: Shown) -> str | None:
     else:
         names = [item.node] if item.node is not None else item.members
         if item.normalization is not None:
-            names = [name for name in item.normalization._names if graph.entries[name].type != "Constant"]
+            names = [name for name in item.normalization._names if graph.records[name].type != "Constant"]
     if not all(name in graph.frozen for name in names):
         return None
     return "locked" if all(graph.frozen[name] for name in names) else "frozen"

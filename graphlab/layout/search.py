@@ -22,8 +22,8 @@ def search(graph: Graph, query: str) -> list[str]:
     for alias, meaning in interface(graph).items():
         aliases.setdefault(meaning.node, []).append(alias.lower())
     ranks = {}
-    for name in graph.everything():
-        kind, names = graph.entries[name].type.lower(), [name.lower(), *aliases.get(name, ())]
+    for name in graph.all_nodes():
+        kind, names = graph.records[name].type.lower(), [name.lower(), *aliases.get(name, ())]
         if kind == "result":
             continue
         if query in names or query == kind:

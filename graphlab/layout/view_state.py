@@ -3,20 +3,20 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.graph import Graph, TensorRef
 from graphlab.layout.display_graph import Flow
 from graphlab.layout.groups.group import SMALL, Group, Outline
 from graphlab.layout.groups.membership import Nesting
 from graphlab.layout.place.nested import Arrangement
 from graphlab.layout.scene import Scene, write_scene
 from graphlab.layout.style.node_labels import Cards
-from graphlab.layout.visible_edges import Shown, Sight, Strand
+from graphlab.layout.visible_edges import Shown, Sight, VisibleEdge
 
 if TYPE_CHECKING:
     from graphlab.normalization.normalization import Normalization
 
 
-class Drawing:
+class ViewState:
     def __init__(self, graph: Graph, normalizations: "Sequence[Normalization]") -> None:
         self.graph = graph
         self.nesting = Nesting()
@@ -26,9 +26,9 @@ class Drawing:
         self.cards = Cards(self.outline)
         self.opened = self.outline.overview()
         self._known = set(self.outline.groups)
-        self.wires: list[Strand] = []
+        self.wires: list[VisibleEdge] = []
         """The edges of the last scene, in its order."""
-        self.stub_labels: dict[Ref, str] = {}
+        self.stub_labels: dict[TensorRef, str] = {}
 
     def update(self, normalizations: "Sequence[Normalization]") -> None:
         """Follow an edit. A new group is unfolded if that keeps in sight what was."""
@@ -45,7 +45,7 @@ class Drawing:
             self._known.update(self.outline.groups)
 
     def _is_open(self, group: Group) -> bool:
-        return all(around.id in self.opened for around in group.lineage())
+        return all(around.id in self.opened for around in group.provenance())
 
     def scene(self) -> Scene:
         self.sight = Sight(self.outline, self.opened, self.hiding)
@@ -65,7 +65,7 @@ class Drawing:
         self.opened = set() if self.opened & self.outline.groups.keys() == overview else overview
 
     def carriers(self, name: str) -> list[str]:
-        """The boxes that show a node: its own, or for a weight those of its readers."""
+        """The boxes that show a node: its own, or for a weight those of its consumers."""
         return [name] if name in self.outline.home else list(self.graph.successors(name))
 
     def unfold_to(self, names: Iterable[str]) -> bool:
@@ -77,7 +77,7 @@ class Drawing:
                 continue
             carrier = min(carriers, key=self.outline.flow.position.__getitem__)
             self.hiding &= carrier not in self.outline.flow.quiet
-            self.opened.update(g.id for g in self.outline.home[carrier].lineage() if g.node != name)
+            self.opened.update(g.id for g in self.outline.home[carrier].provenance() if g.node != name)
         return before != (len(self.opened), self.hiding)
 
     def _in_sight(self, name: str) -> bool:
@@ -87,7 +87,7 @@ class Drawing:
 
     def unfold_around(self, group: Group) -> bool:
         """Bring a group into sight, folded or not. Returns whether that took any change."""
-        closed = {around.id for around in group.lineage() if around is not group} - self.opened
+        closed = {around.id for around in group.provenance() if around is not group} - self.opened
         self.opened |= closed
         return bool(closed)
 
@@ -102,6 +102,6 @@ class Drawing:
             return [group.node]
         if group.normalization is not None:
             return list(group.normalization._names)
-        entries = self.graph.entries
-        parent = entries[group.members[-1]].parent
-        return [n for n in group.members if entries[n].parent == parent and entries[n].type != "Result"]
+        records = self.graph.records
+        parent = records[group.members[-1]].parent
+        return [n for n in group.members if records[n].parent == parent and records[n].type != "Result"]

@@ -4,7 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from graphlab.graph.graph import Ref
+from graphlab.graph.graph import TensorRef
 from graphlab.layout.display_graph import Link
 from graphlab.layout.groups.group import Group, Outline
 from graphlab.layout.place.graphviz import rank
@@ -19,8 +19,8 @@ MOST_PASSINGS = 4000
 
 
 @dataclass(slots=True, eq=False)
-class Strand:
-    tensor: Ref
+class VisibleEdge:
+    tensor: TensorRef
     source: Shown
     target: Shown
     port: int | None
@@ -70,16 +70,16 @@ class Sight:
                 else:
                     self.box.update((name, child) for name in child.members if name not in hidden)
 
-    def _gather(self) -> list[Strand]:
+    def _gather(self) -> list[VisibleEdge]:
         flow, box, home = self.outline.flow, self.box, self.outline.home
-        strands: dict[tuple, Strand] = {}
+        strands: dict[tuple, VisibleEdge] = {}
         for name in flow.names:
             target = box.get(name)
             for link in flow.incoming[name] if target is not None else ():
                 source = box.get(link.tensor[0])
                 if source is None or source == target or target is None:
                     continue
-                port = link.port if target == link.reader else None
+                port = link.port if target == link.consumer else None
                 quiet = name in flow.quiet or link.tensor[0] in flow.quiet
                 # Masks and tables are sized after some layer's tensor, but do not belong below that layer.
                 aside = name in flow.quiet and _side(home[name]) not in (None, _side(home[link.tensor[0]]))
@@ -89,12 +89,12 @@ class Sight:
                     known.quiet &= quiet
                     known.stub &= stub
                 else:
-                    strands[link.tensor, target, port] = Strand(
+                    strands[link.tensor, target, port] = VisibleEdge(
                         link.tensor, source, target, port, quiet, stub, [link]
                     )
         return list(strands.values())
 
-    def _climb(self, strand: Strand) -> Group:
+    def _climb(self, strand: VisibleEdge) -> Group:
         """Fill in the frames on the way, and return the one that holds both ends."""
         strand.up, strand.down = up, down = [strand.source], [strand.target]
         while (high := self.parent[up[-1]]) is not (low := self.parent[down[-1]]):
@@ -104,7 +104,7 @@ class Sight:
                 down.append(low)
         return high
 
-    def _order(self, frame: Group, strands: list[Strand]) -> None:
+    def _order(self, frame: Group, strands: list[VisibleEdge]) -> None:
         """Groups can feed each other after an edit. An edge that would then point up becomes a stub."""
         children = self.children[frame]
         index = {child: number for number, child in enumerate(children)}
@@ -128,7 +128,7 @@ class Sight:
         for strand, (source, target) in zip(strands, pairs, strict=True):
             strand.stub = placed[source] > placed[target]
 
-    def _shorten(self, frame: Group, strands: list[Strand]) -> None:
+    def _shorten(self, frame: Group, strands: list[VisibleEdge]) -> None:
         children = self.children[frame]
         if len(children) * len(strands) <= MOST_PASSINGS:
             return
@@ -143,7 +143,7 @@ class Sight:
             wired[number].stub = passings > MOST_PASSINGS
 
     def _thin_out(self) -> None:
-        through: dict[tuple[Shown, bool], set[Ref]] = defaultdict(set)
+        through: dict[tuple[Shown, bool], set[TensorRef]] = defaultdict(set)
         for strand in self.strands:
             if strand.stub:
                 continue
@@ -159,4 +159,4 @@ class Sight:
 
 
 def _side(group: Group) -> Group | None:
-    return next((around for around in group.lineage() if around.nest.kind == "side"), None)
+    return next((around for around in group.provenance() if around.nest.kind == "side"), None)

@@ -9,13 +9,13 @@ from graphlab.normalization.input.detect import find_chain
 from graphlab.normalization.normalization import Normalization
 
 
-class Tracker:
+class NormalizationCache:
     """Answers as a fresh search would. Inner kinds are first searched when they are first asked for."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._touched = graph.watch()
-        self._touched.update(graph.entries)
+        self._touched.update(graph.records)
         self._matches: dict[str, Match] = {}
         self._seen: dict[str, set[str]] = {}
         """For each anchor, the nodes that its search looked at, whether or not it found anything."""
@@ -68,13 +68,13 @@ class Tracker:
                 self._seen_by[name].discard(anchor)
         # Until the search is through, an interrupt must leave all of these to be searched again.
         self._touched.update(stale)
-        entries = self._graph.entries
+        records = self._graph.records
         for anchor in stale:
-            entry = entries.get(anchor)
-            if entry is None or entry.type not in ANCHORS or entry.constant:
+            record = records.get(anchor)
+            if record is None or record.type not in ANCHORS or record.constant:
                 continue
             probe = Probe(self._graph)
-            match = match_at(probe, entry)
+            match = match_at(probe, record)
             self._seen[anchor] = probe.seen
             for name in probe.seen:
                 self._seen_by[name].add(anchor)

@@ -47,7 +47,7 @@ class Normalization(Subgraph):
     def frozen(self) -> bool:
         """Whether all of its nodes are in the model and frozen."""
         graph = self._graph
-        return all(name in graph.entries and graph.holders(name) for name in self._names)
+        return all(name in graph.records and graph.frozen_by(name) for name in self._names)
 
     @property
     def input(self) -> Tensor | None:

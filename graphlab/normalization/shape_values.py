@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from graphlab.graph.graph import Ref
+from graphlab.graph.graph import TensorRef
 from graphlab.normalization.graph_view import ARITHMETIC, Probe
 
-Dimension = tuple[Ref, int]
+Dimension = tuple[TensorRef, int]
 
 _DEEPEST = 16
 _OPERATORS: dict[str, Callable[..., Any]] = {
@@ -47,14 +47,14 @@ _ALSO_ON_SIZES = frozenset(
 )
 
 
-def is_fixed(probe: Probe, ref: Ref, depth: int = _DEEPEST) -> bool:
+def is_fixed(probe: Probe, ref: TensorRef, depth: int = _DEEPEST) -> bool:
     """Whether a tensor depends on constants and shapes alone, as the count of a mean does."""
-    entry = probe.maker(ref)
-    if entry.constant or entry.type == "ShapeOf":
+    record = probe.producer(ref)
+    if record.constant or record.type == "ShapeOf":
         return True
-    on_sizes = entry.type in _OPERATORS or entry.type in _ALSO_ON_SIZES
+    on_sizes = record.type in _OPERATORS or record.type in _ALSO_ON_SIZES
     # Last operand first: the first is often a skip connection, which leads far back.
-    return depth > 0 and on_sizes and all(is_fixed(probe, each, depth - 1) for each in entry.sources[::-1])
+    return depth > 0 and on_sizes and all(is_fixed(probe, each, depth - 1) for each in record.sources[::-1])
 
 
 def with_shapes(probe: Probe, names: Iterable[str]) -> tuple[str, ...]:
@@ -62,24 +62,26 @@ def with_shapes(probe: Probe, names: Iterable[str]) -> tuple[str, ...]:
     graph, members = probe.graph, dict.fromkeys(names)
     stack = list(members)
     while stack:
-        for ref in graph.entries[stack.pop()].sources:
-            if ref[0] in members or (entry := probe.maker(ref)).constant:
+        for ref in graph.records[stack.pop()].sources:
+            if ref[0] in members or (record := probe.producer(ref)).constant:
                 continue
-            if all(reader in members for reader in graph.successors(entry.name)) and is_fixed(probe, ref):
-                members[entry.name] = None
-                stack.append(entry.name)
+            if all(consumer in members for consumer in graph.successors(record.name)) and is_fixed(
+                probe, ref
+            ):
+                members[record.name] = None
+                stack.append(record.name)
     return tuple(members)
 
 
-def origin(probe: Probe, ref: Ref, axis: int) -> Dimension:
+def origin(probe: Probe, ref: TensorRef, axis: int) -> Dimension:
     """The earliest tensor that has this same dimension. Converters read a shape as early as they can."""
     while True:
-        entry = probe.maker(ref)
-        if entry.type == "Transpose" and (order := probe.integers(entry.sources[1])):
-            ref, axis = entry.sources[0], order[axis]
-        elif entry.type in ("Convert", "FakeQuantize"):
-            ref = entry.sources[0]
-        elif entry.type in ARITHMETIC and (operands := probe.operands(entry)):
+        record = probe.producer(ref)
+        if record.type == "Transpose" and (order := probe.integers(record.sources[1])):
+            ref, axis = record.sources[0], order[axis]
+        elif record.type in ("Convert", "FakeQuantize"):
+            ref = record.sources[0]
+        elif record.type in ARITHMETIC and (operands := probe.operands(record)):
             if probe.rank(operands[0]) != probe.rank(ref):
                 return ref, axis
             ref = operands[0]
@@ -87,7 +89,7 @@ def origin(probe: Probe, ref: Ref, axis: int) -> Dimension:
             return ref, axis
 
 
-def whole_numbers(probe: Probe, ref: Ref, assumed: dict[Dimension, int]) -> list[int] | None:
+def whole_numbers(probe: Probe, ref: TensorRef, assumed: dict[Dimension, int]) -> list[int] | None:
     """A tensor of sizes or indices, given some dynamic dimensions; None if it depends on any other."""
     try:
         with np.errstate(all="ignore"):
@@ -97,14 +99,18 @@ def whole_numbers(probe: Probe, ref: Ref, assumed: dict[Dimension, int]) -> list
     return [int(number) for number in one.flat] if np.array_equal(one, other) else None
 
 
-def _evaluate(probe: Probe, ref: Ref, assumed: dict[Dimension, int], rest: int, depth: int) -> np.ndarray:
-    entry = probe.maker(ref)
+def _evaluate(
+    probe: Probe, ref: TensorRef, assumed: dict[Dimension, int], rest: int, depth: int
+) -> np.ndarray:
+    record = probe.producer(ref)
     if (value := probe.value(ref)) is not None and value.dtype.kind in "iub":
         return value
-    if entry.type == "ShapeOf" and (shape := probe.shape(source := entry.sources[0])) is not None:
+    if record.type == "ShapeOf" and (shape := probe.shape(source := record.sources[0])) is not None:
         known = (size or assumed.get(origin(probe, source, axis), rest) for axis, size in enumerate(shape))
         return np.fromiter(known, np.int64)
-    if not depth or entry.op.get_output_element_type(0).is_real():
-        raise LookupError(entry.name)
-    operator = _OPERATORS[entry.type]
-    return np.asarray(operator(*(_evaluate(probe, each, assumed, rest, depth - 1) for each in entry.sources)))
+    if not depth or record.op.get_output_element_type(0).is_real():
+        raise LookupError(record.name)
+    operator = _OPERATORS[record.type]
+    return np.asarray(
+        operator(*(_evaluate(probe, each, assumed, rest, depth - 1) for each in record.sources))
+    )

@@ -1,6 +1,6 @@
 """What ONNX, PyTorch and Keras call the operators that OpenVINO names otherwise."""
 
-SYNONYMS = {
+ALIASES = {
     "AvgPool": ("AveragePool",),
     "BatchNormInference": ("BatchNormalization", "BatchNorm"),
     "Broadcast": ("Expand",),
@@ -29,4 +29,4 @@ SYNONYMS = {
 def known_as(name: str) -> str | None:
     """OpenVINO's operator for another framework's name, in any letter case."""
     wanted = name.lower().replace("_", "")
-    return next((kind for kind, others in SYNONYMS.items() if wanted in map(str.lower, others)), None)
+    return next((kind for kind, others in ALIASES.items() if wanted in map(str.lower, others)), None)

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.refusal import Refusal, listed
+from graphlab.edits.refusal import EditRejected, join_names
 from graphlab.opset.dtypes import TYPES, type_name
-from graphlab.opset.schema import Attribute, Operator
+from graphlab.opset.schema import Attribute, OpSchema
 
 _ALIASES = {"auto_pad": ("notset", "auto"), "auto_broadcast": ("explicit",), "mode": ("explicit",)}
 _WORDS = {"bool": "True or False", "int": "a whole number", "float": "a number", "str": "text"}
 
 
-def checked(operator: Operator, given: Mapping[str, Any]) -> dict[str, Any]:
+def checked(operator: OpSchema, given: Mapping[str, Any]) -> dict[str, Any]:
     """The given attributes, spelt as OpenVINO does, with plain Python values of the right types."""
     by_keyword = {name.replace("-", "_"): name for name in operator.attributes}
     found = {}
@@ -24,8 +24,8 @@ def checked(operator: Operator, given: Mapping[str, Any]) -> dict[str, Any]:
         name = by_keyword.get(keyword.replace("-", "_"))
         if name is None:
             near = difflib.get_close_matches(keyword, operator.attributes, n=1)
-            known = f"It has {listed(operator.attributes, 20)}" if operator.attributes else "It has none"
-            raise Refusal(
+            known = f"It has {join_names(operator.attributes, 20)}" if operator.attributes else "It has none"
+            raise EditRejected(
                 f"{operator.type} has no attribute {keyword!r}. "
                 + (f"Did you mean {near[0]!r}?" if near else known)
             )
@@ -33,11 +33,11 @@ def checked(operator: Operator, given: Mapping[str, Any]) -> dict[str, Any]:
     return found
 
 
-def completed(operator: Operator, given: Mapping[str, Any]) -> dict[str, Any]:
+def completed(operator: OpSchema, given: Mapping[str, Any]) -> dict[str, Any]:
     """All attributes: the given ones, and the defaults of the rest."""
     missing = [name for name, each in operator.attributes.items() if each.required and name not in given]
     if missing:
-        raise Refusal(f"{operator.type} needs a value for {listed(missing, 20)}")
+        raise EditRejected(f"{operator.type} needs a value for {join_names(missing, 20)}")
     return {name: given.get(name, each.default) for name, each in operator.attributes.items()}
 
 
@@ -49,7 +49,7 @@ def _value(attribute: Attribute, value: Any) -> Any:
     if not attribute.many:
         return _single(attribute, value)
     if not isinstance(value, list | tuple | range | ov.Shape | ov.Strides):
-        raise Refusal(f"{attribute.name!r} must be a list, not {_shown(value)}")
+        raise EditRejected(f"{attribute.name!r} must be a list, not {_shown(value)}")
     return [_single(attribute, item.item() if isinstance(item, np.generic) else item) for item in value]
 
 
@@ -61,11 +61,11 @@ def _single(attribute: Attribute, value: Any) -> Any:
         allowed = [*map(str.lower, attribute.choices), *_ALIASES.get(attribute.name, ())]
         if isinstance(value, str) and value.lower() in allowed:
             return value
-        raise Refusal(f"{name} must be one of {', '.join(attribute.choices)}, not {_shown(value)}")
+        raise EditRejected(f"{name} must be one of {', '.join(attribute.choices)}, not {_shown(value)}")
     number = isinstance(value, int | float) and not isinstance(value, bool)
     if kind == "int" and number and -(2**63) <= value < 2**63 and value == int(value):
         if attribute.unsigned and value < 0:
-            raise Refusal(f"{name} cannot be negative")
+            raise EditRejected(f"{name} cannot be negative")
         return int(value)
     if kind == "float" and number and (abs(value) < 1e308 or value in (math.inf, -math.inf)):
         return float(value)
@@ -73,7 +73,7 @@ def _single(attribute: Attribute, value: Any) -> Any:
         return bool(value)
     if kind == "str" and isinstance(value, str):
         return value
-    raise Refusal(f"{name} must be {_WORDS[kind]}, not {_shown(value)}")
+    raise EditRejected(f"{name} must be {_WORDS[kind]}, not {_shown(value)}")
 
 
 def _shown(value: Any) -> str:
@@ -92,7 +92,9 @@ def element_type(value: Any) -> ov.Type:
             return ov.Type(np.dtype(value))
     except (TypeError, ValueError, LookupError, RuntimeError):
         pass
-    raise Refusal(f"{_shown(value)} is no element type. Use one such as f32, f16, i64, i32, u8 or boolean")
+    raise EditRejected(
+        f"{_shown(value)} is no element type. Use one such as f32, f16, i64, i32, u8 or boolean"
+    )
 
 
 def partial_shape(value: Any) -> ov.PartialShape:
@@ -111,7 +113,7 @@ def partial_shape(value: Any) -> ov.PartialShape:
             return ov.PartialShape([_dimension(axis) for axis in value])
     except (TypeError, ValueError, RuntimeError, IndexError):
         pass
-    raise Refusal(f"{_shown(value)} is no shape. Give a list of sizes, with None for a dynamic axis")
+    raise EditRejected(f"{_shown(value)} is no shape. Give a list of sizes, with None for a dynamic axis")
 
 
 def _dimension(axis: Any) -> ov.Dimension:

@@ -46,7 +46,7 @@ def shape_of(shape: ov.PartialShape) -> Shape | None:
     return _parsed(shape.to_string())[0]
 
 
-def least_shape(shape: ov.PartialShape) -> tuple[int, ...]:
+def min_shape(shape: ov.PartialShape) -> tuple[int, ...]:
     """The least size of each axis, which for a static shape is the shape. Empty if the rank is unknown."""
     return _parsed(shape.to_string())[1]
 
@@ -62,16 +62,16 @@ def _parsed(text: str) -> tuple[Shape | None, tuple[int, ...]]:
     return known, tuple(axis.get_min_length() for axis in axes)
 
 
-def spell_shape(shape: Shape | None) -> str:
+def format_shape(shape: Shape | None) -> str:
     """A shape as messages show it: `[?, 3, 32, 32]`."""
     if shape is None:
         return "[...]"
     return "[" + ", ".join("?" if axis is None else str(axis) for axis in shape) + "]"
 
 
-def spell_output(output: ov.Output) -> str:
+def format_output(output: ov.Output) -> str:
     """A tensor's type and shape as messages show them: `f32 [?, 3, 32, 32]`."""
-    return f"{type_name(output.get_element_type())} {spell_shape(shape_of(output.get_partial_shape()))}"
+    return f"{type_name(output.get_element_type())} {format_shape(shape_of(output.get_partial_shape()))}"
 
 
 def signature(output: ov.Output) -> tuple[ov.Type, ov.PartialShape]:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import openvino as ov
 from openvino.utils.node_factory import NodeFactory
 
-from graphlab.edits.refusal import Refusal
+from graphlab.edits.refusal import EditRejected
 from graphlab.graph.control_flow import CONTROL_FLOW
 from graphlab.opset import headers
 from graphlab.opset.aliases import known_as
@@ -72,7 +72,7 @@ class Attribute:
 
 
 @dataclass(frozen=True)
-class Operator:
+class OpSchema:
     type: str
     opset: str
     """The first opset that has this version."""
@@ -88,7 +88,7 @@ class Operator:
         return self.ports[min(number, len(self.ports) - 1)]
 
     @property
-    def spelling(self) -> str:
+    def qualified_name(self) -> str:
         """A name that means this version in every later OpenVINO."""
         return f"{self.opset}.{self.type}"
 
@@ -113,12 +113,12 @@ def types() -> list[str]:
     return sorted(_versions().keys() - NOT_BUILT, key=str.lower)
 
 
-def versions(kind: str) -> list[Operator]:
+def versions(kind: str) -> list[OpSchema]:
     """Each version of a type, newest first."""
     return [_describe(kind, namespace) for namespace in reversed(_versions()[kind])]
 
 
-def operator(name: str) -> Operator:
+def operator(name: str) -> OpSchema:
     """The operator that `"Gelu"`, in any letter case, or `"opset1.Pad"` means."""
     opset, _, short = name.strip().lower().rpartition(".")
     kind = _by_folded_name().get(short.replace("_", ""))
@@ -126,27 +126,29 @@ def operator(name: str) -> Operator:
         near = [_by_folded_name()[each] for each in difflib.get_close_matches(short, _by_folded_name())]
         near = [theirs] if (theirs := known_as(short)) else near
         hint = f". Did you mean {' or '.join(near)}?" if near else ""
-        raise Refusal(f"OpenVINO has no operator named {name!r}{hint}")
+        raise EditRejected(f"OpenVINO has no operator named {name!r}{hint}")
     if kind == "Result":
-        raise Refusal("a Result is no node here. Use add_output")
+        raise EditRejected("a Result is no node here. Use add_output")
     if kind in NOT_BUILT:
-        raise Refusal(f"{kind} cannot be built from attributes. Pass a function or an ov.Model that holds it")
+        raise EditRejected(
+            f"{kind} cannot be built from attributes. Pass a function or an ov.Model that holds it"
+        )
     if not opset:
         return _describe(kind, next(reversed(_versions()[kind])))
     if kind not in headers.opsets().get(opset, ()):
         known = ", ".join(f"{first}.{kind}" for first in _versions()[kind].values())
-        raise Refusal(f"there is no {kind} in {opset!r}. Its versions are {known}")
+        raise EditRejected(f"there is no {kind} in {opset!r}. Its versions are {known}")
     return _describe(kind, headers.opsets()[opset][kind])
 
 
-def operator_of(op: ov.Node) -> Operator | None:
+def operator_of(op: ov.Node) -> OpSchema | None:
     """The entry for a live operator; None if it cannot be rebuilt, as with control flow and extensions."""
     kind, opset = op.get_type_name(), op.get_type_info().version_id
     namespace = headers.opsets().get(opset, {}).get(kind)
     return None if namespace is None or kind in NOT_BUILT else _describe(kind, namespace)
 
 
-def is_newest(found: Operator) -> bool:
+def is_newest(found: OpSchema) -> bool:
     return found.opset == next(reversed(_versions()[found.type].values()))
 
 
@@ -156,21 +158,21 @@ def factory(opset: str) -> NodeFactory:
 
 
 @cache
-def _describe(kind: str, namespace: str) -> Operator:
+def _describe(kind: str, namespace: str) -> OpSchema:
     opset = _versions()[kind][namespace]
     if kind == "Constant":
-        return Operator(kind, opset, ("value",), frozenset({1}), {})
+        return OpSchema(kind, opset, ("value",), frozenset({1}), {})
     if kind == "Parameter":
         element = Attribute("element_type", "type", default="f32", choices=tuple(TYPES))
         attributes = [Attribute("shape", "int", many=True), element]
-        return Operator(kind, opset, (), frozenset({0}), {each.name: each for each in attributes})
+        return OpSchema(kind, opset, (), frozenset({0}), {each.name: each for each in attributes})
     declared = headers.declaration(kind, namespace)
     lists = [[each for each in arguments if _is_port(each)] for arguments in declared.constructors]
     fixed = [ports for ports in lists if ports and "Vector" not in ports[0].type]
     placeholders = factory(opset).create(kind).get_attributes()
     arguments = _pair_up(placeholders, declared)
     python = _python_defaults(kind, opset)
-    return Operator(
+    return OpSchema(
         kind,
         opset,
         tuple(port.name for port in max(fixed or lists, key=len)),

@@ -50,7 +50,7 @@ class _Log(NamedTuple):
     """After an export over the source: the names that new nodes avoided."""
 
 
-class Journal:
+class Autosave:
     """One session's journal, and the offer of what another session left for the same file content.
 
     Nothing is written before the first edit. No method raises because of the disk: at worst it warns once.

@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 from graphlab.edits.steps import Attach
-from graphlab.edits.transaction import Draft
+from graphlab.edits.transaction import Transaction
 from graphlab.errors import GraphlabWarning
-from graphlab.graph.graph import Entry
+from graphlab.graph.graph import NodeRecord
 from graphlab.graph.handles import Node
 from graphlab.graph.names import input_name
 from graphlab.persistence.serialize import Recorded, recorded
@@ -39,16 +39,16 @@ def renumbered(source: "Session", edits: Iterable[Recorded], reserved: Collectio
     return recorded(now._history.edits)
 
 
-def _new_nodes(draft: Draft, start: int) -> list[Entry]:
-    made = (step.entry for step in draft.steps[start:] if isinstance(step, Attach))
-    return [each for each in made if each.type != "Result" and draft.graph.entries.get(each.name) is each]
+def _new_nodes(tx: Transaction, start: int) -> list[NodeRecord]:
+    made = (step.record for step in tx.steps[start:] if isinstance(step, Attach))
+    return [each for each in made if each.type != "Result" and tx.graph.records.get(each.name) is each]
 
 
-def _rename(then: "Session", now: "Session", pairs: list[tuple[Entry, Entry]]) -> None:
+def _rename(then: "Session", now: "Session", pairs: list[tuple[NodeRecord, NodeRecord]]) -> None:
     graph = now._graph
     while pairs:
         # One of the others may still hold the name.
-        wanted, got = min(pairs, key=lambda pair: pair[0].name in graph.entries)
+        wanted, got = min(pairs, key=lambda pair: pair[0].name in graph.records)
         pairs.remove((wanted, got))
         now.rename(Node(graph, got.name), wanted.name)
         if got.name in graph.parameters and (name := input_name(then._graph, wanted.name)) != got.name:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.edit import VERBS, Call, Edit, Piece
+from graphlab.edits.edit import VERBS, Call, Edit, SubgraphArgument
 from graphlab.errors import ExportError
 from graphlab.formats.ir.export import upgrade, write_checked
 from graphlab.formats.load.error_messages import Unreadable
@@ -98,7 +98,7 @@ class Encoder:
                 return {"tuple": [self._value(item) for item in value]}
             case dict() if all(isinstance(key, str) for key in value):
                 return {"dict": {key: self._value(item) for key, item in value.items()}}
-            case Piece():
+            case SubgraphArgument():
                 return {"subgraph": list(value.names)}
             case ov.Model():
                 return {"model": self.model(value)}
@@ -186,7 +186,7 @@ class Decoder:
             case [("dict", dict() as items)]:
                 return {key: self._value(item, depth + 1) for key, item in items.items()}
             case [("subgraph", list() as names)]:
-                return Piece(tuple(expect(name, str, "a node's name") for name in names))
+                return SubgraphArgument(tuple(expect(name, str, "a node's name") for name in names))
             case [("array", dict() as array)]:
                 return self._array(array)
             case [("model", model)]:

@@ -8,7 +8,7 @@ import psutil
 
 from graphlab.errors import RunError
 from graphlab.graph import costs
-from graphlab.graph.graph import ROOTS, Graph, Ref
+from graphlab.graph.graph import ROOTS, Graph, TensorRef
 from graphlab.graph.traversal import boundary
 from graphlab.opset.dtypes import shape_of
 
@@ -21,7 +21,7 @@ class Amount(NamedTuple):
     """False if a dynamic axis was counted as 1."""
 
     def __str__(self) -> str:
-        return ("" if self.exact else "at least ") + costs.spell_bytes(self.bytes)
+        return ("" if self.exact else "at least ") + costs.format_bytes(self.bytes)
 
 
 class Cost(NamedTuple):
@@ -40,7 +40,7 @@ class Peak(NamedTuple):
     """The node that is running at the peak."""
 
 
-def amount(graph: Graph, refs: Iterable[Ref]) -> Amount:
+def amount(graph: Graph, refs: Iterable[TensorRef]) -> Amount:
     total, exact = 0, True
     for ref in refs:
         output = graph.output(ref)
@@ -51,7 +51,7 @@ def amount(graph: Graph, refs: Iterable[Ref]) -> Amount:
 
 
 def is_operator(graph: Graph, name: str) -> bool:
-    return graph.entries[name].type not in ("Constant", "Parameter", "Result")
+    return graph.records[name].type not in ("Constant", "Parameter", "Result")
 
 
 def cost(graph: Graph, names: Iterable[str]) -> Cost:
@@ -59,14 +59,14 @@ def cost(graph: Graph, names: Iterable[str]) -> Cost:
     inside = list(dict.fromkeys(names))
     for name in inside:
         inside += graph.order(name)
-    entries = [graph.entries[name] for name in set(inside)]
-    weights = [graph.entries[name] for name in costs.weights_of(graph, inside)]
-    made = [ref for e in entries if not e.constant and e.type not in ROOTS for ref in graph.outputs(e.name)]
+    records = [graph.records[name] for name in set(inside)]
+    weights = [graph.records[name] for name in costs.weights_of(graph, inside)]
+    made = [ref for e in records if not e.constant and e.type not in ROOTS for ref in graph.outputs(e.name)]
     return Cost(
-        sum(is_operator(graph, entry.name) for entry in entries),
+        sum(is_operator(graph, record.name) for record in records),
         sum(map(costs.parameter_count, weights)),
         sum(map(costs.weight_bytes, weights)),
-        sum(map(costs.multiply_adds, entries)),
+        sum(map(costs.multiply_adds, records)),
         amount(graph, made),
     )
 
@@ -74,14 +74,14 @@ def cost(graph: Graph, names: Iterable[str]) -> Cost:
 def crossing(graph: Graph, names: Iterable[str]) -> tuple[Amount, Amount]:
     """The bytes that enter these nodes, and the bytes that leave them."""
     entering, leaving = boundary(graph, graph.sorted(names))
-    return amount(graph, entering), amount(graph, (r for r in leaving if not graph.entries[r[0]].constant))
+    return amount(graph, entering), amount(graph, (r for r in leaving if not graph.records[r[0]].constant))
 
 
 def require_room(graph: Graph, names: Iterable[str]) -> None:
     """Refuse to compute these nodes if a tensor on the way outgrows the free memory, as after a typo."""
 
     def find_large() -> dict[str, int]:
-        made = (e.name for e in graph.entries.values() if e.type != "Constant" and e.type not in ROOTS)
+        made = (e.name for e in graph.records.values() if e.type != "Constant" and e.type not in ROOTS)
         return {name: size for name in made if (size := amount(graph, graph.outputs(name)).bytes) > _LARGE}
 
     if large := graph.cached("large tensors", find_large):
@@ -95,13 +95,13 @@ def require_room(graph: Graph, names: Iterable[str]) -> None:
 def require_free(size: int, name: str) -> None:
     if size > _LARGE and size > (free := psutil.virtual_memory().available):
         raise RunError(
-            f"Cannot run the model: the tensor {name!r} takes {costs.spell_bytes(size)}, and only "
-            f"{costs.spell_bytes(free)} of memory is free."
+            f"Cannot run the model: the tensor {name!r} takes {costs.format_bytes(size)}, and only "
+            f"{costs.format_bytes(free)} of memory is free."
         )
 
 
 def peak_activations(graph: Graph) -> Peak:
-    """The most bytes alive at once, when nodes run in order and each tensor is freed after its last reader.
+    """The most bytes alive at once, when nodes run in order and each tensor is freed after its last consumer.
 
     A runtime that fuses nodes, or works in place, needs less.
     """
@@ -109,15 +109,17 @@ def peak_activations(graph: Graph) -> Peak:
 
 
 def _peak(graph: Graph, parent: str | None) -> Peak:
-    entries = graph.entries
-    order = [name for name in graph.order(parent) if not entries[name].constant and name not in graph.loose]
+    records = graph.records
+    order = [
+        name for name in graph.order(parent) if not records[name].constant and name not in graph.dangling
+    ]
     # Inputs exist from the start, and outputs stay to the end.
-    order.sort(key=lambda name: (entries[name].type != "Parameter") + (entries[name].type in ROOTS))
-    last_read = {ref: step for step, name in enumerate(order) for ref in entries[name].sources}
+    order.sort(key=lambda name: (records[name].type != "Parameter") + (records[name].type in ROOTS))
+    last_read = {ref: step for step, name in enumerate(order) for ref in records[name].sources}
     freed = [0] * len(order)
     live, highest, at, exact = 0, 0, None, True
     for step, name in enumerate(order):
-        if entries[name].type in ROOTS:
+        if records[name].type in ROOTS:
             break
         for ref in graph.outputs(name):
             size = amount(graph, [ref])

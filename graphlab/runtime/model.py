@@ -12,7 +12,7 @@ from graphlab.edits.history import History
 from graphlab.edits.ops.reshape import reshaped_copy
 from graphlab.edits.provenance import Origin
 from graphlab.graph.graph import Graph
-from graphlab.normalization.cache import Tracker
+from graphlab.normalization.cache import NormalizationCache
 from graphlab.normalization.normalization import Normalization
 from graphlab.runtime.worker.remote_model import Program
 
@@ -20,13 +20,13 @@ Feed = dict[str, np.ndarray]
 """An array for each Parameter, by its node's name."""
 
 
-class Runnable:
+class RunnableModel:
     """A graph, and the worker's compiled copy of it, which is replaced once the graph has changed."""
 
     def __init__(
         self,
         graph: Graph,
-        tracker: Tracker | None,
+        tracker: NormalizationCache | None,
         extensions: Sequence[Any],
         stored: Mapping[str, np.ndarray],
     ) -> None:
@@ -37,9 +37,9 @@ class Runnable:
         self._extensions = extensions
         self._programs: dict[bool, Program] = {}
         self._revision = graph.revision
-        self._resized: tuple[object, Runnable] | None = None
+        self._resized: tuple[object, RunnableModel] | None = None
 
-    def taking(self, feed: Feed) -> "Runnable":
+    def taking(self, feed: Feed) -> "RunnableModel":
         """Itself; or a copy in the shapes of this feed, with the repairs that `reshape` makes."""
         graph = self.graph
         shapes = {
@@ -55,40 +55,42 @@ class Runnable:
             self._resized = key, _Resized(self, model) if model else self
         return self._resized[1]
 
-    def program(self, *, loose: bool = False) -> Program:
+    def program(self, *, dangling: bool = False) -> Program:
         """With `loose`, one that also holds the nodes that no output depends on."""
         graph = self.graph
         if self._revision != graph.revision:
             self._programs, self._revision = {}, graph.revision
-        if loose not in self._programs:
-            snapshot = (lambda: _with_loose_nodes(graph)) if loose else graph.model.clone
-            self._programs[loose] = Program(snapshot, self._extensions)
-        return self._programs[loose]
+        if dangling not in self._programs:
+            snapshot = (lambda: _with_loose_nodes(graph)) if dangling else graph.model.clone
+            self._programs[dangling] = Program(snapshot, self._extensions)
+        return self._programs[dangling]
 
     def normalization(self, parameter: str) -> Normalization | None:
         """The normalization that is visible after this input."""
         if self._tracker is None:
-            self._tracker = Tracker(self.graph)
+            self._tracker = NormalizationCache(self.graph)
         return next(
             (found for found in self._tracker.inputs() if found.input and found.input.node.name == parameter),
             None,
         )
 
 
-class _Resized(Runnable):
+class _Resized(RunnableModel):
     """It runs another model than its graph's, in which the nodes have the same names."""
 
-    def __init__(self, source: Runnable, model: ov.Model) -> None:
+    def __init__(self, source: RunnableModel, model: ov.Model) -> None:
         super().__init__(source.graph, source._tracker, source._extensions, source.stored)
         self._program = Program(model.clone, self._extensions)
 
-    def program(self, *, loose: bool = False) -> Program:
-        return super().program(loose=True) if loose else self._program
+    def program(self, *, dangling: bool = False) -> Program:
+        return super().program(dangling=True) if dangling else self._program
 
 
 def _with_loose_nodes(graph: Graph) -> ov.Model:
     model = graph.model
-    ends = [name for name in graph.loose if not graph.successors(name) and graph.entries[name].parent is None]
+    ends = [
+        name for name in graph.dangling if not graph.successors(name) and graph.records[name].parent is None
+    ]
     results = [ov.op.Result(graph.output((name, 0))) for name in ends]
     return ov.Model([*model.get_results(), *results], model.get_sinks(), model.get_parameters()).clone()
 
@@ -101,13 +103,13 @@ class LastRun(NamedTuple):
     """The same inputs for the model as loaded, if they are known."""
 
 
-class Subject(Runnable):
+class SessionRuntime(RunnableModel):
     """The model as it is now, with its history."""
 
     def __init__(
         self,
         history: History,
-        tracker: Tracker,
+        tracker: NormalizationCache,
         extensions: Sequence[Any] = (),
         stored_inputs: Mapping[str, np.ndarray] | None = None,
     ) -> None:
@@ -117,13 +119,13 @@ class Subject(Runnable):
         self._observers: list[Callable[[Any], None]] = []
 
     @cached_property
-    def original(self) -> Runnable:
+    def original(self) -> RunnableModel:
         """The model as loaded."""
-        return Runnable(self.history.original, None, self._extensions, self.stored)
+        return RunnableModel(self.history.original, None, self._extensions, self.stored)
 
     @property
     def edited(self) -> bool:
-        return bool(self.history.edits) or self.history._draft is not None
+        return bool(self.history.edits) or self.history._transaction is not None
 
     @property
     def origins(self) -> Mapping[str, Origin]:

@@ -7,25 +7,25 @@ import openvino as ov
 
 from graphlab.graph.constants import chain, stored_constant
 from graphlab.graph.control_flow import CONTROL_FLOW, port_map
-from graphlab.graph.graph import Entry
+from graphlab.graph.graph import NodeRecord
 from graphlab.graph.handles import attributes
-from graphlab.opset.dtypes import spell_output, type_name
+from graphlab.opset.dtypes import format_output, type_name
 
 _CHUNK = 1 << 22
 
 
-def signature(entry: Entry) -> Hashable:
+def signature(record: NodeRecord) -> Hashable:
     """Equal for nodes that are alike. It only samples a weight, so `difference` has the last word."""
-    if entry.type == "Constant":
-        return tuple(_sample(part) for part in chain(entry.op))
-    return entry.type, _version(entry), repr(sorted(_attributes(entry).items()))
+    if record.type == "Constant":
+        return tuple(_sample(part) for part in chain(record.op))
+    return record.type, _version(record), repr(sorted(_attributes(record).items()))
 
 
 def _sample(op: ov.Node) -> Hashable:
     if op.get_type_name() != "Constant":
-        return op.get_type_name(), spell_output(op.output(0))
+        return op.get_type_name(), format_output(op.output(0))
     data = _bytes(op)
-    return spell_output(op.output(0)), data[:: max(1, data.size // 61) | 1].tobytes()
+    return format_output(op.output(0)), data[:: max(1, data.size // 61) | 1].tobytes()
 
 
 def _bytes(constant: ov.Node) -> np.ndarray:
@@ -34,16 +34,16 @@ def _bytes(constant: ov.Node) -> np.ndarray:
     return constant.data.reshape(-1).view(np.uint8)
 
 
-def _version(entry: Entry) -> str:
-    return str(entry.op.get_type_info().version_id)
+def _version(record: NodeRecord) -> str:
+    return str(record.op.get_type_info().version_id)
 
 
-def _attributes(entry: Entry) -> dict[str, object]:
+def _attributes(record: NodeRecord) -> dict[str, object]:
     # A state's id is a name like any other, and converters number them.
-    return {} if entry.type in ("Result", "ReadValue", "Assign") else attributes(entry)
+    return {} if record.type in ("Result", "ReadValue", "Assign") else attributes(record)
 
 
-def difference(old: Entry, new: Entry) -> str | None:
+def difference(old: NodeRecord, new: NodeRecord) -> str | None:
     """How the node itself has changed, in words that follow its name; None if it has not."""
     if old.type != new.type:
         return f"is now {new.type}, and was {old.type}"
@@ -55,7 +55,7 @@ def difference(old: Entry, new: Entry) -> str | None:
         was, now = old.op.output(0), new.op.output(0)
         if was.partial_shape == now.partial_shape and was.element_type == now.element_type:
             return None
-        return f"now takes {spell_output(now)}, and took {spell_output(was)}"
+        return f"now takes {format_output(now)}, and took {format_output(was)}"
     if old.type in CONTROL_FLOW and port_map(old.op) != port_map(new.op):
         return "now ties its inputs and outputs to its body in another way"
     before, after = _attributes(old), _attributes(new)
@@ -71,8 +71,8 @@ def _weight_difference(old: ov.Node, new: ov.Node) -> str | None:
     olds, news = chain(old), chain(new)
     if len(olds) == len(news) and all(map(_same_part, olds, news)):
         return None
-    if spell_output(old.output(0)) != spell_output(new.output(0)):
-        return f"is now {spell_output(new.output(0))}, and was {spell_output(old.output(0))}"
+    if format_output(old.output(0)) != format_output(new.output(0)):
+        return f"is now {format_output(new.output(0))}, and was {format_output(old.output(0))}"
     was, now = (type_name(stored_constant(op).get_element_type()) for op in (old, new))
     return "has other values" if was == now else f"is now stored as {now}, and was stored as {was}"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 
 from graphlab.graph.control_flow import CONTROL_FLOW, bodies
-from graphlab.graph.graph import Entry, Graph, Ref
+from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.names import input_name, output_name
 from graphlab.runtime.node_equality import difference, signature
 
@@ -15,16 +15,16 @@ class Matching:
 
     def __init__(self, old: Graph, new: Graph, pairs: dict[str, str]) -> None:
         self.old, self.new, self.pairs = old, new, pairs
-        self.added = [name for name in new.everything() if name not in pairs]
+        self.added = [name for name in new.all_nodes() if name not in pairs]
         kept = set(pairs.values())
-        self.removed = [name for name in old.everything() if name not in kept]
+        self.removed = [name for name in old.all_nodes() if name not in kept]
         self.changed: dict[str, str] = {}
         """What has become of each node that computes something else now, in words that follow its name."""
-        for name in new.everything():
-            if name in pairs and (how := self._change(old.entries[pairs[name]], new.entries[name])):
+        for name in new.all_nodes():
+            if name in pairs and (how := self._change(old.records[pairs[name]], new.records[name])):
                 self.changed[name] = how
 
-    def _change(self, old: Entry, new: Entry) -> str | None:
+    def _change(self, old: NodeRecord, new: NodeRecord) -> str | None:
         if how := difference(old, new):
             return how
         if len(old.sources) != len(new.sources):
@@ -34,11 +34,11 @@ class Matching:
                 return f"now reads {_spell(now)!r} in place of {_spell(was)!r}"
         return None
 
-    def counterpart(self, ref: Ref) -> Ref | None:
+    def counterpart(self, ref: TensorRef) -> TensorRef | None:
         """The same output of the old node, if there is one."""
         old = self.pairs.get(ref[0])
         return (
-            (old, ref[1]) if old is not None and ref[1] < self.old.entries[old].op.get_output_size() else None
+            (old, ref[1]) if old is not None and ref[1] < self.old.records[old].op.get_output_size() else None
         )
 
     def __len__(self) -> int:
@@ -50,26 +50,26 @@ class Matching:
         found = {*self.added, *self.changed}
         stack = list(found)
         while stack:
-            entry = self.new.entries[stack.pop()]
-            reached = set(self.new.successors(entry.name))
-            if entry.type == "Result" and entry.parent:
-                reached.add(entry.parent)
-            if entry.type in CONTROL_FLOW:
+            record = self.new.records[stack.pop()]
+            reached = set(self.new.successors(record.name))
+            if record.type == "Result" and record.parent:
+                reached.add(record.parent)
+            if record.type in CONTROL_FLOW:
                 reached.update(
-                    n for n in self.new.order(entry.name) if self.new.entries[n].type == "Parameter"
+                    n for n in self.new.order(record.name) if self.new.records[n].type == "Parameter"
                 )
             stack += reached - found
             found |= reached
         return found
 
 
-def _spell(ref: Ref) -> str:
+def _spell(ref: TensorRef) -> str:
     return f"{ref[0]}:{ref[1]}" if ref[1] else ref[0]
 
 
 def match_history(old: Graph, new: Graph, loaded_names: Mapping[str, str]) -> Matching:
     """For a model and its own original, where names are identity."""
-    pairs = {name: was for name, was in loaded_names.items() if name in new.entries and was in old.entries}
+    pairs = {name: was for name, was in loaded_names.items() if name in new.records and was in old.records}
     return Matching(old, new, pairs)
 
 
@@ -85,7 +85,7 @@ def match_files(old: Graph, new: Graph) -> Matching:
 class _Pairing:
     """Pairs the nodes that are beyond doubt, and spreads from them along the edges."""
 
-    def __init__(self, old: Graph, new: Graph, signatures: Callable[[Entry], Hashable]) -> None:
+    def __init__(self, old: Graph, new: Graph, signatures: Callable[[NodeRecord], Hashable]) -> None:
         self._old, self._new, self._signature = old, new, signatures
         self._pairs: dict[str, str] = {}
         self._taken: set[str] = set()
@@ -98,7 +98,7 @@ class _Pairing:
         else:
             self._unique_weights()
         self._spread(self._signature)
-        self._spread(lambda entry: entry.type)
+        self._spread(lambda record: record.type)
         self._namesakes()
         self._spread(self._signature)
         self._replacements()
@@ -126,21 +126,21 @@ class _Pairing:
                     self._pair(was, name)
 
     def _namesakes(self) -> None:
-        for name, entry in self._new.entries.items():
-            was = self._old.entries.get(name)
-            if was and "Result" not in (was.type, entry.type):
+        for name, record in self._new.records.items():
+            was = self._old.records.get(name)
+            if was and "Result" not in (was.type, record.type):
                 self._pair(name, name)
 
     def _unique_weights(self) -> None:
         olds, news = (
-            _grouped((self._signature(e), e.name) for e in graph.entries.values() if e.type == "Constant")
+            _grouped((self._signature(e), e.name) for e in graph.records.values() if e.type == "Constant")
             for graph in (self._old, self._new)
         )
         for key, names in news.items():
             if len(names) == 1 and len(olds.get(key, ())) == 1:
                 self._pair(olds[key][0], names[0])
 
-    def _spread(self, likeness: Callable[[Entry], Hashable]) -> None:
+    def _spread(self, likeness: Callable[[NodeRecord], Hashable]) -> None:
         """Pair like nodes that stand in the same place beside a pair. Where several do, only when stuck."""
         self._fresh = deque(self._pairs)
         doubtful: deque[tuple[list[str], list[str]]] = deque()
@@ -165,13 +165,13 @@ class _Pairing:
                     doubtful.append((olds, news))
 
     def _replacements(self) -> None:
-        """Pair nodes of different types that have the same first source, and a reader in common."""
+        """Pair nodes of different types that have the same first source, and a consumer in common."""
         for name in list(self._pairs):
             sources = zip(
-                self._old.entries[self._pairs[name]].sources, self._new.entries[name].sources, strict=False
+                self._old.records[self._pairs[name]].sources, self._new.records[name].sources, strict=False
             )
             for (was, _), (now, _) in sources:
-                old, new = self._old.entries[was].sources, self._new.entries[now].sources
+                old, new = self._old.records[was].sources, self._new.records[now].sources
                 if old and new and self._pairs.get(new[0][0]) == old[0][0]:
                     self._pair(was, now)
 
@@ -183,20 +183,20 @@ def _grouped(items: Iterable[tuple[Hashable, str]]) -> dict[Hashable, list[str]]
     return groups
 
 
-def _neighbours(graph: Graph, name: str) -> Iterator[tuple[Hashable, Entry]]:
+def _neighbours(graph: Graph, name: str) -> Iterator[tuple[Hashable, NodeRecord]]:
     """The nodes next to this one, each with the place where it stands."""
-    entry = graph.entries[name]
-    for port, (source, index) in enumerate(entry.sources):
-        yield ("source", port, index), graph.entries[source]
-    for reader, ports in graph.successors(name).items():
+    record = graph.records[name]
+    for port, (source, index) in enumerate(record.sources):
+        yield ("source", port, index), graph.records[source]
+    for consumer, ports in graph.successors(name).items():
         for port, edge in ports.items():
-            yield ("reader", port, edge["out_port"]), graph.entries[reader]
-    if entry.type in CONTROL_FLOW:
-        for number, body in enumerate(bodies(entry.op)):
+            yield ("reader", port, edge["out_port"]), graph.records[consumer]
+    if record.type in CONTROL_FLOW:
+        for number, body in enumerate(bodies(record.op)):
             for index, op in enumerate([*body.get_parameters(), *body.get_results()]):
-                if inner := graph.entries.get(op.get_friendly_name()):
+                if inner := graph.records.get(op.get_friendly_name()):
                     yield ("body", number, index), inner
-    if entry.type == "ReadValue":
+    if record.type == "ReadValue":
         for sink in graph.model.get_sinks():
-            if sink.get_variable_id() == entry.op.get_variable_id():
-                yield "state", graph.entries[sink.get_friendly_name()]
+            if sink.get_variable_id() == record.op.get_variable_id():
+                yield "state", graph.records[sink.get_friendly_name()]

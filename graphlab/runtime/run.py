@@ -7,34 +7,39 @@ import numpy as np
 
 from graphlab.errors import RunError
 from graphlab.graph import lookup
-from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import Node, Subgraph, Tensor
 from graphlab.graph.names import output_name
 from graphlab.runtime.compute import compute, output_refs, settings_for
 from graphlab.runtime.inputs.feed import feed_for, recent_feed
-from graphlab.runtime.model import Subject
+from graphlab.runtime.model import SessionRuntime
 from graphlab.runtime.worker.engine import Settings
 
 
 def run(
-    subject: Subject, inputs: Any = None, *, tensors: Any = None, device: str = "CPU", precision: str = "f32"
+    runtime: SessionRuntime,
+    inputs: Any = None,
+    *,
+    tensors: Any = None,
+    device: str = "CPU",
+    precision: str = "f32",
 ) -> dict[str, np.ndarray]:
     """`{name: array}` of the outputs, or of `tensors`. A tensor in a branch that did not run is left out."""
-    subject.history.require_valid(RunError, "run the model")
-    graph, settings = subject.graph, settings_for(device, precision)
+    runtime.history.require_valid(RunError, "run the model")
+    graph, settings = runtime.graph, settings_for(device, precision)
     wanted = (
         graph.cached("outputs by name", lambda: _outputs(graph))
         if tensors is None
         else _wanted(graph, tensors)
     )
-    feed = feed_for(subject, inputs)
-    arrays = compute(subject, feed, list(wanted.values()), settings)
+    feed = feed_for(runtime, inputs)
+    arrays = compute(runtime, feed, list(wanted.values()), settings)
     result = {name: array for name, array in zip(wanted, arrays, strict=True) if array is not None}
-    subject.ran(feed, result)
+    runtime.ran(feed, result)
     return result
 
 
-def _outputs(graph: Graph) -> dict[str, Ref]:
+def _outputs(graph: Graph) -> dict[str, TensorRef]:
     return dict(zip(output_names(graph), output_refs(graph), strict=True))
 
 
@@ -46,10 +51,10 @@ def output_names(graph: Graph) -> list[str]:
     return list(names)
 
 
-def _wanted(graph: Graph, tensors: Any) -> dict[str, Ref]:
+def _wanted(graph: Graph, tensors: Any) -> dict[str, TensorRef]:
     """Each tensor under the string that asked for it, or else its name. A node stands for all its outputs."""
     several = isinstance(tensors, Iterable) and not isinstance(tensors, str | Subgraph)
-    wanted: dict[str, Ref] = {}
+    wanted: dict[str, TensorRef] = {}
     for target in tensors if several else [tensors]:
         if isinstance(target, Subgraph):
             found = lookup.subgraph(graph, target).outputs
@@ -62,6 +67,6 @@ def _wanted(graph: Graph, tensors: Any) -> dict[str, Ref]:
     return wanted
 
 
-def tensor_values(subject: Subject, refs: Sequence[Ref]) -> list[Any]:
+def tensor_values(runtime: SessionRuntime, refs: Sequence[TensorRef]) -> list[Any]:
     """Tensors' values on the most recent inputs. Observers are not told."""
-    return compute(subject, recent_feed(subject), refs, Settings())
+    return compute(runtime, recent_feed(runtime), refs, Settings())

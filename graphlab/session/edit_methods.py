@@ -13,11 +13,11 @@ from graphlab.normalization.edit import ops as normalizing
 from graphlab.normalization.edit.fold import Folding
 from graphlab.normalization.normalization import Normalization
 from graphlab.pytorch.optional import is_module
-from graphlab.session.query_methods import Looking
+from graphlab.session.query_methods import QueryMethods
 
 
 def _op(op: Any) -> Any:
-    if isinstance(op, Looking):
+    if isinstance(op, QueryMethods):
         return op._graph.model
     if not is_module(op):
         return op
@@ -26,7 +26,7 @@ def _op(op: Any) -> Any:
     return Convertible(lambda inputs: convert_block(op, inputs))
 
 
-class Editing(Looking):
+class EditMethods(QueryMethods):
     def freeze(self, *targets: Any, lock: bool = True) -> None:
         """Keep the constants of these nodes, subgraphs or lists from training, and lock them against edits.
 
@@ -122,7 +122,7 @@ class Editing(Looking):
     def insert(self, after: Any, op: Any, *operands: Any, before: Any = None, **attrs: Any) -> Node:
         """Put `op` after a tensor. It gets that tensor and then `operands`.
 
-        All readers move to it, or only those in `before`. After an output, the output and its name move.
+        All consumers move to it, or only those in `before`. After an output, the output and its name move.
 
         >>> s = gl.example()
         >>> s.insert("bias5", "Divide", 2.0)
@@ -141,7 +141,7 @@ class Editing(Looking):
         return insert.add(self._history, _op(op), operands, name, attrs)
 
     def connect(self, operand: Any, node: Target, port: int) -> None:
-        """Make one port of a node read a tensor, or numbers. Other readers of the old tensor keep it.
+        """Make one port of a node read a tensor, or numbers. Other consumers of the old tensor keep it.
 
         >>> s = gl.example()
         >>> s.connect("bias1", "pool1", 0)
@@ -161,7 +161,7 @@ class Editing(Looking):
         replace.set_attrs(self._history, node, attrs)
 
     def set_value(self, tensor: Target, array: Any) -> None:
-        """Change a constant for all its readers. A compressed weight is then stored decompressed.
+        """Change a constant for all its consumers. A compressed weight is then stored decompressed.
 
         A number fills a float constant, and a flat list of the right length takes the constant's shape.
 
@@ -189,7 +189,7 @@ class Editing(Looking):
         'embedding'
         """
         result = rename.add_output(self._history, tensor, name)
-        return Tensor(self._graph, self._graph.entries[result].sources[0], result)
+        return Tensor(self._graph, self._graph.records[result].sources[0], result)
 
     def remove_output(self, output: Target) -> None:
         """Drop an output, and whatever only it needed.

@@ -15,7 +15,7 @@ from graphlab.formats.load.load import locate, read
 from graphlab.graph.control_flow import all_ops
 from graphlab.graph.graph import Graph
 from graphlab.persistence import session_file
-from graphlab.persistence.autosave import Journal
+from graphlab.persistence.autosave import Autosave
 from graphlab.pytorch.optional import is_module
 from graphlab.session.session import Session
 
@@ -88,7 +88,7 @@ def _from_file(file: Path, weights: Any, extensions: Sequence[Any], mmap: bool) 
         loaded = read(file, weights=weights, extensions=extensions, mmap=mmap)
         session = Session(Graph(loaded.model, loaded.generated), file.name, extensions=extensions)
     history = session._history
-    journal = session._journal = Journal(file, weights, extensions, history.edits)
+    journal = session._autosave = Autosave(file, weights, extensions, history.edits)
     history.observe(lambda: journal.write(history.edits))
     session._source = file
     return session

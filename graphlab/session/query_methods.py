@@ -12,19 +12,19 @@ from graphlab.graph import lookup, search
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph, Tensor, model_inputs, model_outputs
 from graphlab.graph.lookup import Target
-from graphlab.graph.names import is_node, meaning
-from graphlab.normalization.cache import Tracker
-from graphlab.normalization.input.metadata import Declared, declared
+from graphlab.graph.names import is_node, resolve_name
+from graphlab.normalization.cache import NormalizationCache
+from graphlab.normalization.input.metadata import DeclaredNormalization, declared
 from graphlab.normalization.normalization import Normalization
 
 if TYPE_CHECKING:
     import graphviz
 
 
-class Looking:
+class QueryMethods:
     _graph: Graph
     _history: History
-    _normalizations: Tracker
+    _normalizations: NormalizationCache
     _name: str
 
     @property
@@ -48,7 +48,7 @@ class Looking:
         """A read-only networkx view of the names in `nodes`. Edges carry `in_port` and `out_port`."""
         graph = self._graph
         return nx.subgraph_view(
-            graph.nx, filter_node=lambda name: is_node(graph, name) and graph.entries[name].parent is None
+            graph.nx, filter_node=lambda name: is_node(graph, name) and graph.records[name].parent is None
         )
 
     @property
@@ -57,7 +57,7 @@ class Looking:
         return self._normalizations.all()
 
     @property
-    def declared_normalization(self) -> Declared | None:
+    def declared_normalization(self) -> DeclaredNormalization | None:
         """What the model's metadata says of preprocessing; None if it says nothing."""
         return declared(self._graph)
 
@@ -69,13 +69,13 @@ class Looking:
     def __contains__(self, name: object) -> bool:
         if isinstance(name, Node):
             return is_node(self._graph, name.name)
-        return isinstance(name, str) and meaning(self._graph, name) is not None
+        return isinstance(name, str) and resolve_name(self._graph, name) is not None
 
     def __iter__(self) -> Any:
         return iter(self.nodes)
 
     def _ipython_key_completions_(self) -> list[str]:
-        return [name for name in self._graph.entries if is_node(self._graph, name)]
+        return [name for name in self._graph.records if is_node(self._graph, name)]
 
     def find(self, type: str | None = None, name: str | None = None, scope: str | None = None) -> list[Node]:
         """The nodes that fit, in topological order, bodies included. `name` and `scope` are globs.

@@ -20,23 +20,23 @@ from graphlab.edits.ops import cut
 from graphlab.errors import EditError, ExportError, GraphlabWarning, LoadError, RunError
 from graphlab.formats.registry import export
 from graphlab.graph.graph import Graph
-from graphlab.normalization.cache import Tracker
+from graphlab.normalization.cache import NormalizationCache
 from graphlab.persistence import session_file
 from graphlab.persistence.after_export import calls_after_reloading
-from graphlab.persistence.autosave import Journal
+from graphlab.persistence.autosave import Autosave
 from graphlab.persistence.renumbering import renumbered
 from graphlab.persistence.script_file import script_text, write_script
 from graphlab.persistence.serialize import Recorded, recorded
 from graphlab.pytorch.optional import require_torch
-from graphlab.runtime.model import Subject
+from graphlab.runtime.model import SessionRuntime
 from graphlab.runtime.run import run, tensor_values
-from graphlab.session.edit_methods import Editing
+from graphlab.session.edit_methods import EditMethods
 
 if TYPE_CHECKING:
     from graphlab.widgets import Editor
 
 
-class Session(Editing):
+class Session(EditMethods):
     """A model, and the edits made to it. `gl.load` makes one. In a notebook it displays as the editor.
 
     An edit happens whole, or is refused with an `EditError` and changes nothing.
@@ -62,11 +62,11 @@ class Session(Editing):
         self._graph, self._name, self._extensions = graph, name, extensions
         self._stored_inputs = stored_inputs
         self._source: Path | None = None
-        self._journal: Journal | None = None
-        tracker = self._normalizations = Tracker(graph)
+        self._autosave: Autosave | None = None
+        tracker = self._normalizations = NormalizationCache(graph)
         if frozen is None:
             frozen = dict.fromkeys(self._nodes_that_loading_freezes(), True)
-        self._frozen_on_load = {node: locked for node, locked in frozen.items() if node in graph.entries}
+        self._frozen_on_load = {node: locked for node, locked in frozen.items() if node in graph.records}
         graph.frozen.update(self._frozen_on_load)
 
         def together(first: str, second: str) -> bool:
@@ -142,7 +142,7 @@ class Session(Editing):
             names = cut.append(self._history, model, connect)
             for lock in (True, False):
                 kept = (names.get(name) for name in frozen if frozen[name] == lock)
-                self.freeze([self[name] for name in kept if name in self._graph.entries], lock=lock)
+                self.freeze([self[name] for name in kept if name in self._graph.records], lock=lock)
 
     def _session_of(self, other: Any) -> "Session":
         from graphlab.session.load import load
@@ -182,17 +182,17 @@ class Session(Editing):
     @property
     def _restorable(self) -> list[Recorded]:
         """The unsaved edits that an earlier kernel made to this file."""
-        return self._journal.pending(partial(renumbered, self)) if self._journal else []
+        return self._autosave.pending(partial(renumbered, self)) if self._autosave else []
 
     def _restore(self) -> None:
-        if self._journal:
-            self._journal.warn_if_outdated()
+        if self._autosave:
+            self._autosave.warn_if_outdated()
         self._replay_stored(self._restorable, f"Cannot restore the edits to '{self._name}'")
         self._decline_restore()
 
     def _decline_restore(self) -> None:
-        if self._journal:
-            self._journal.discard()
+        if self._autosave:
+            self._autosave.discard()
 
     def script(self, path: str | os.PathLike[str] | None = None) -> str:
         """Python that defines `edit(s)`, which repeats the history on a freshly loaded session.
@@ -226,14 +226,14 @@ class Session(Editing):
         edits = recorded([*history.edits, *reversed(history.undone)])
         stored = session_file.Stored(history.loaded, self._frozen_on_load, edits, len(history.edits))
         written = session_file.save(path, stored, self._extensions)
-        if self._journal:
-            self._journal.stored(written, history.edits)
+        if self._autosave:
+            self._autosave.stored(written, history.edits)
 
     # Checking
 
     @cached_property
-    def _subject(self) -> Subject:
-        return Subject(self._history, self._normalizations, self._extensions, self._stored_inputs)
+    def _runtime(self) -> SessionRuntime:
+        return SessionRuntime(self._history, self._normalizations, self._extensions, self._stored_inputs)
 
     def run(
         self, inputs: Any = None, *, tensors: Any = None, device: str = "CPU", precision: str = "f32"
@@ -247,7 +247,7 @@ class Session(Editing):
         [0, 1, 2, 3]
         """
         self._history.require_valid(RunError, "run the model")
-        return run(self._subject, inputs, tensors=tensors, device=device, precision=precision)
+        return run(self._runtime, inputs, tensors=tensors, device=device, precision=precision)
 
     def compare(
         self,
@@ -269,9 +269,9 @@ class Session(Editing):
         >>> s.compare().equal, s.compare(adapt=False).equal
         (True, False)
         """
-        against = None if other is None else self._session_of(other)._subject
+        against = None if other is None else self._session_of(other)._runtime
         return compare(
-            self._subject,
+            self._runtime,
             inputs,
             other=against,
             adapt=adapt,
@@ -289,7 +289,7 @@ class Session(Editing):
         >>> s.diff().removed
         ['relu1']
         """
-        return diff(self._subject, None if other is None else self._session_of(other)._subject)
+        return diff(self._runtime, None if other is None else self._session_of(other)._runtime)
 
     def profile(
         self,
@@ -304,7 +304,7 @@ class Session(Editing):
         >>> gl.example().profile()["conv1"] >= 0
         True
         """
-        return profile(self._subject, inputs, device=device, precision=precision, progress=progress)
+        return profile(self._runtime, inputs, device=device, precision=precision, progress=progress)
 
     # Exporting
 
@@ -318,11 +318,11 @@ class Session(Editing):
         """
         self._history.require_valid(ExportError, "export")
         written = export(
-            self._graph, path, precision, self._extensions, lambda refs: tensor_values(self._subject, refs)
+            self._graph, path, precision, self._extensions, lambda refs: tensor_values(self._runtime, refs)
         )
-        if self._journal:
+        if self._autosave:
             missing = calls_after_reloading(self._graph, self._nodes_that_loading_freezes())
-            self._journal.stored(written, self._history.edits, missing, self._graph.reserved)
+            self._autosave.stored(written, self._history.edits, missing, self._graph.reserved)
 
     def to_openvino(self) -> ov.Model:
         """An independent `ov.Model`. It shares the weights.

@@ -26,7 +26,7 @@ class Offer(NamedTuple):
 
 
 def port_names(node: Node) -> list[str]:
-    operator, count = schema.operator_of(node._entry.op), len(node._entry.sources)
+    operator, count = schema.operator_of(node._record.op), len(node._record.sources)
     named = operator.ports if operator and operator.counts else ()
     return [named[port] if port < len(named) else f"input {port}" for port in range(count)]
 
@@ -47,7 +47,7 @@ def main(focus: Focus) -> list[Offer]:
     found.append(Offer("Remove", "Take it out, and join its neighbours", remove, "Delete"))
     if focus.frozen:
         found.append(
-            Offer("Unfreeze", "Let it change and train again", lambda: session.unfreeze(*focus.holders()))
+            Offer("Unfreeze", "Let it change and train again", lambda: session.unfreeze(*focus.frozen_by()))
         )
     else:
         found.append(
@@ -60,12 +60,12 @@ def further(focus: Focus) -> list[Offer]:
     if not focus.names and not focus.edge:
         return _for_the_model(focus)
     session, graph, node, tensors = focus.session, focus.graph, focus.node, focus.tensors
-    on_top = graph.entries[focus.names[0] if focus.names else tensors[0]._ref[0]].parent is None
-    varying = [each for each in tensors if not each.node._entry.constant]
+    on_top = graph.records[focus.names[0] if focus.names else tensors[0]._ref[0]].parent is None
+    varying = [each for each in tensors if not each.node._record.constant]
     is_input = node is not None and node.name in graph.parameters
     outputs = [each for each in session.outputs if each in tensors]
     starts = tensors if focus.edge else [] if focus.output is not None else focus.piece.inputs
-    inner = [each for each in starts if each.node.type != "Parameter" and not each.node._entry.constant]
+    inner = [each for each in starts if each.node.type != "Parameter" and not each.node._record.constant]
     found: list[Offer] = []
 
     def offer(when: object, label: str, hint: str, action: Callable[[], object]) -> None:
@@ -153,7 +153,7 @@ def further(focus: Focus) -> list[Offer]:
 
 
 def _reads_a_constant(node: Node) -> bool:
-    return any(each.node._entry.constant and each._output.element_type.is_real() for each in node.inputs)
+    return any(each.node._record.constant and each._output.element_type.is_real() for each in node.inputs)
 
 
 def _for_the_model(focus: Focus) -> list[Offer]:

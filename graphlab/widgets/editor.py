@@ -14,7 +14,7 @@ from graphlab.analysis.compare.compare import node_errors
 from graphlab.analysis.compare.result import Comparison
 from graphlab.analysis.profile import Profile
 from graphlab.errors import EditError
-from graphlab.graph.graph import Ref
+from graphlab.graph.graph import TensorRef
 from graphlab.widgets import commands
 from graphlab.widgets.canvas.view import GraphView, MenuItem
 from graphlab.widgets.forms import edit, file
@@ -93,7 +93,7 @@ class Editor(ipywidgets.VBox):
         self._main = ipywidgets.HBox([view, self._tabs], layout=layout, _dom_classes=["glp-main"])
         selection = traits.pop("selection", [])
         rows = [self._toolbar, *self._strips[1:], self._main, self._status]
-        classes = ["graphlab-editor", *(["glp-journalled"] if session._journal else [])]
+        classes = ["graphlab-editor", *(["glp-journalled"] if session._autosave else [])]
         super().__init__(rows, _dom_classes=classes, **traits)
         view.attempt, view.menu = self._attempt, self._menu
         view._followers = [*self._toolbar.buttons.values(), self._status, self._inspector]
@@ -134,7 +134,7 @@ class Editor(ipywidgets.VBox):
             panel._following = self.view.on_page
         if self.view.on_page:
             session = self._session
-            self._stops = [session._history.observe(self._edited), session._subject.observe(self._ran)]
+            self._stops = [session._history.observe(self._edited), session._runtime.observe(self._ran)]
             self._edited()
         elif self._transient and not sys.is_finalizing():  # Starting a thread would then wait for ever.
             timer = threading.Timer(_GRACE, _close_unless_shown, [[self]])
@@ -193,8 +193,8 @@ class Editor(ipywidgets.VBox):
     def _inspector(self) -> Inspector:
         return self._panel("Inspector")
 
-    def _stub_label(self, ref: Ref) -> str | None:
-        return self.view._drawing.stub_labels.get(ref)
+    def _stub_label(self, ref: TensorRef) -> str | None:
+        return self.view._view_state.stub_labels.get(ref)
 
     def _turn_to(self, title: str) -> None:
         self._tabs.selected_index = list(_TABS).index(title)

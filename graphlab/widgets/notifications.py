@@ -45,7 +45,7 @@ def between_edits(session: "Session") -> Iterator[bool]:
     history = session._history
     free = history._lock.acquire(timeout=_PATIENCE)
     try:
-        yield free and history._draft is None
+        yield free and history._transaction is None
     finally:
         if free:
             history._lock.release()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from graphlab.edits.refusal import listed
+from graphlab.edits.refusal import join_names
 from graphlab.graph.handles import Tensor
 from graphlab.graph.names import input_name, tensor_name
 from graphlab.widgets.notifications import Message
@@ -19,9 +19,9 @@ class _Idle(Exception):
 def tidy(session: "Session", what: str, verb: Callable[[], None], nothing: str) -> Message | None:
     """If the verb finds nothing to do, the history and what can be redone stay as they are."""
     try:
-        with session._history.edit(what) as draft:
+        with session._history.edit(what) as tx:
             verb()
-            if not draft.steps:
+            if not tx.steps:
                 raise _Idle
     except _Idle:
         return Message("good", nothing)
@@ -41,9 +41,9 @@ def cut(session: "Session", starts: list[Tensor], ends: list[Tensor] | None = No
     bypasses = (
         f"{name!r} reads {tensor_name(graph, ref)!r}, which bypasses the cut"
         for name in graph.sorted(below)
-        for ref in graph.entries[name].sources
+        for ref in graph.records[name].sources
         if ref[0] in around
     )
-    names = listed(input_name(graph, name) for name in kept)
+    names = join_names(input_name(graph, name) for name in kept)
     who = f"The inputs {names} stay" if kept[1:] else f"The input {names} stays"
     return Message("warning", f"{who}: {next(bypasses, 'an output is reached without passing the cut')}.")

@@ -7,7 +7,7 @@ from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph, Tensor
 from graphlab.graph.names import is_node
-from graphlab.layout.style.text_metrics import counted
+from graphlab.layout.style.text_metrics import plural
 from graphlab.normalization.normalization import Normalization
 from graphlab.widgets.canvas.commands import Edge
 
@@ -76,9 +76,9 @@ class Focus:
     def title(self) -> str:
         if self.node:
             return self.node.name
-        return self.group or counted(len(self.names), "node")
+        return self.group or plural(len(self.names), "node")
 
-    def holders(self) -> list[Node]:
-        """The nodes to unfreeze. A weight is frozen through its readers."""
-        names = {holder for name in self.names for holder in self.graph.holders(name)}
+    def frozen_by(self) -> list[Node]:
+        """The nodes to unfreeze. A weight is frozen through its consumers."""
+        names = {holder for name in self.names for holder in self.graph.frozen_by(name)}
         return [Node(self.graph, name) for name in self.graph.sorted(names)]

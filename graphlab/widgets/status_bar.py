@@ -3,8 +3,8 @@
 from typing import Any
 
 from graphlab.edits.edit import Edit, _describe
-from graphlab.edits.script import spell_call
-from graphlab.layout.style.text_metrics import counted
+from graphlab.edits.script import format_call
+from graphlab.layout.style.text_metrics import plural
 from graphlab.persistence.serialize import Recorded, recorded
 from graphlab.widgets.notifications import Message
 from graphlab.widgets.panels.history import one_line
@@ -35,16 +35,16 @@ class StatusLine(Panel):
             hint = "Click a node to inspect it, and right-click for more. Each edit shows here as Python."
             return [tag("div", tag("span", hint, style="grow"), style="line", role="status")]
         python = tag("code", one_line(str(edit)), title=str(edit)[:2000])
-        count = tag("span", counted(len(self._before), "edit"))
+        count = tag("span", plural(len(self._before), "edit"))
         lead = "Undid" if self._undone else ""
         if self._moved > 1:
-            several = counted(self._moved, "edit")
+            several = plural(self._moved, "edit")
             lead = f"Undid {several}, back through" if self._undone else f"Applied {several}, ending with"
         return [tag("div", lead and tag("span", lead), python, count, style="line", role="status")]
 
 
 def _python(edits: list[Recorded]) -> list[str]:
-    return ["\n".join(spell_call(call, _describe) for call in calls) for _, calls in edits]
+    return ["\n".join(format_call(call, _describe) for call in calls) for _, calls in edits]
 
 
 class RestoreOffer(Panel):
@@ -61,7 +61,7 @@ class RestoreOffer(Panel):
     def _draw(self) -> list[Any]:
         if not (missing := self._missing()):
             return []
-        text = f"{counted(len(missing), 'unsaved edit')} to {self._session._name} from an earlier session."
+        text = f"{plural(len(missing), 'unsaved edit')} to {self._session._name} from an earlier session."
         return [
             tag(
                 "div",
@@ -91,4 +91,4 @@ class RestoreOffer(Panel):
         with session._history.notifying_once():
             session._replay_stored(session._restorable[len(session.history) :], "Cannot restore the edits")
             self._discard()
-        return Message("good", f"Restored {counted(len(missing), 'edit')}.")
+        return Message("good", f"Restored {plural(len(missing), 'edit')}.")

@@ -75,8 +75,8 @@ def by_hand(source, replaced, removed):
     nodes = {op.get_friendly_name(): op for op in model.get_ops()}
     for name, stand_in in (replaced, lambda x: ops.gelu(x, "ERF").output(0)), (removed, lambda x: x):
         new = stand_in(nodes[name].input_value(0))
-        for reader in nodes[name].output(0).get_target_inputs():
-            reader.replace_source_output(new)
+        for consumer in nodes[name].output(0).get_target_inputs():
+            consumer.replace_source_output(new)
     model.validate_nodes_and_infer_types()
     return model
 

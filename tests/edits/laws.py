@@ -44,20 +44,20 @@ def reloaded(session):
 def assert_index_is_true(session):
     """The index that steps kept up agrees with the model, and so do the shapes."""
     graph = session._graph
-    for entry in graph.entries.values():
-        if entry.type != "Constant":
-            real = [(out.get_node().get_friendly_name(), out.get_index()) for out in entry.op.input_values()]
-            assert real == entry.sources, entry.name
-        edges = graph.nx.in_edges(entry.name, data=True)
+    for record in graph.records.values():
+        if record.type != "Constant":
+            real = [(out.get_node().get_friendly_name(), out.get_index()) for out in record.op.input_values()]
+            assert real == record.sources, record.name
+        edges = graph.nx.in_edges(record.name, data=True)
         assert sorted((d["in_port"], (u, d["out_port"])) for u, _, d in edges) == list(
-            enumerate(entry.sources)
+            enumerate(record.sources)
         )
-    assert set(graph.nx) == set(graph.entries) == set(graph.everything()) >= set(graph.frozen)
-    assert graph.control_flow == {entry for entry in graph.entries.values() if entry.type in CONTROL_FLOW}
+    assert set(graph.nx) == set(graph.records) == set(graph.all_nodes()) >= set(graph.frozen)
+    assert graph.control_flow == {record for record in graph.records.values() if record.type in CONTROL_FLOW}
     copy = graph.model.clone()
     copy.validate_nodes_and_infer_types()
-    for name, fresh in Graph(copy).entries.items():
-        ours = graph.entries[name].op
+    for name, fresh in Graph(copy).records.items():
+        ours = graph.records[name].op
         assert [str(out.get_partial_shape()) for out in ours.outputs()] == [
             str(out.get_partial_shape()) for out in fresh.op.outputs()
         ], name

@@ -118,5 +118,5 @@ def test_a_loop_that_is_brought_in_leaves_the_names_of_its_body_behind():
         return loop
 
     s, _ = edited(residual(), lambda s: s.replace("relu1", looped))
-    body = s._graph.entries["relu1"].op.get_function()
+    body = s._graph.records["relu1"].op.get_function()
     assert not any(output.get_names() for output in body.outputs)

@@ -87,7 +87,7 @@ def test_an_edit_on_another_thread_waits_for_an_open_transaction():
 
 @pytest.mark.parametrize("nth", range(1, 12, 2))
 def test_an_interrupt_at_any_moment_rolls_the_edit_back(monkeypatch, nth):
-    s, touch, calls = gl.load(residual()), Graph.touch, []
+    s, touch, calls = gl.load(residual()), Graph.mark_dirty, []
 
     def interrupting(self, *names):
         calls.append(names)
@@ -95,7 +95,7 @@ def test_an_interrupt_at_any_moment_rolls_the_edit_back(monkeypatch, nth):
             signal.getsignal(signal.SIGINT)(signal.SIGINT, None)
         touch(self, *names)
 
-    monkeypatch.setattr(Graph, "touch", interrupting)
+    monkeypatch.setattr(Graph, "mark_dirty", interrupting)
     before = serialized(s)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:

@@ -51,7 +51,7 @@ def test_nodes_are_in_topological_order_after_edits():
     s.connect(s.add("Abs", "high"), "low", 0)
     s.add("Exp", "low")
     position = {node.name: number for number, node in enumerate(s.nodes)}
-    assert all(position[source] < position[reader] for source, reader, _ in s.graph.edges)
+    assert all(position[source] < position[consumer] for source, consumer, _ in s.graph.edges)
 
 
 def test_a_weight_is_one_node_with_its_decompressed_value():

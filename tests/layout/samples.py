@@ -8,8 +8,8 @@ import openvino as ov
 import openvino.opset13 as ops
 
 from graphlab.graph.graph import Graph
-from graphlab.layout.view_state import Drawing
-from graphlab.normalization.cache import Tracker
+from graphlab.layout.view_state import ViewState
+from graphlab.normalization.cache import NormalizationCache
 
 ODD_NAMES = [
     '<img src=x onerror="window.hit=1">',
@@ -24,7 +24,7 @@ ODD_NAMES = [
 
 def drawing_of(model):
     graph = Graph(model)
-    return Drawing(graph, Tracker(graph).all())
+    return ViewState(graph, NormalizationCache(graph).all())
 
 
 def titles(scene, kind="group"):
@@ -136,7 +136,7 @@ def check_scene(drawing, scene):
         )
 
     # Every edge between two drawn operators is a wire or a stub.
-    for name, entry in drawing.graph.entries.items():
-        for source, index in entry.sources:
+    for name, record in drawing.graph.records.items():
+        for source, index in record.sources:
             if f"n{name}" in boxes and f"n{source}" in boxes and f"gbody {name}" not in items:
                 assert drawn & {(f"n{name}", f"{source}:{index}" if index else source), (f"n{name}", "more")}

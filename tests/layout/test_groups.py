@@ -3,7 +3,7 @@ import pytest
 import graphlab as gl
 from benchmarks import models
 from graphlab.layout.search import search
-from graphlab.layout.view_state import Drawing
+from graphlab.layout.view_state import ViewState
 from tests.layout.samples import chain, check_scene, drawing_of, titles, transformer
 
 
@@ -13,7 +13,7 @@ def members(drawing):
 
 def test_a_small_model_opens_flat_with_its_normalization_outlined_and_locked():
     s = gl.example()
-    drawing = Drawing(s._graph, s.normalizations)
+    drawing = ViewState(s._graph, s.normalizations)
     scene = drawing.scene()
     assert titles(scene) == []
     (frame,) = scene["frames"]
@@ -65,7 +65,7 @@ def test_a_scope_that_is_left_and_entered_again_is_split():
 @pytest.mark.parametrize("named", [True, False])
 def test_an_edit_regroups_nothing_and_moves_nothing_above_it(named):
     s = gl.load(transformer(named=named))
-    drawing = Drawing(s._graph, s.normalizations)
+    drawing = ViewState(s._graph, s.normalizations)
     target = s.find(type="Tanh")[5]
     drawing.unfold_to([target.name])
     groups, before = members(drawing), {box["id"]: box for box in drawing.scene()["boxes"]}
@@ -82,7 +82,7 @@ def test_an_edit_regroups_nothing_and_moves_nothing_above_it(named):
 
 def test_groups_that_feed_each_other_after_an_edit_are_still_drawn():
     s = gl.load(transformer())
-    drawing = Drawing(s._graph, s.normalizations)
+    drawing = ViewState(s._graph, s.normalizations)
     tanh, relu, negative = (s.find(type=kind) for kind in ("Tanh", "Relu", "Negative"))
     # The second layer now starts early, and the first one reads from it.
     s.connect(tanh[0], relu[1], 0)
@@ -93,7 +93,7 @@ def test_groups_that_feed_each_other_after_an_edit_are_still_drawn():
 
 def test_a_new_node_joins_the_group_that_it_sits_in():
     s = gl.load(transformer())
-    drawing = Drawing(s._graph, s.normalizations)
+    drawing = ViewState(s._graph, s.normalizations)
     tanh, relu = s.find(type="Tanh"), s.find(type="Relu")
 
     def group_of(node):
@@ -104,11 +104,11 @@ def test_a_new_node_joins_the_group_that_it_sits_in():
     s.undo()
     drawing.update(s.normalizations)
     assert group_of(s.insert(tanh[7], "Abs")) == "g/layers.7/mlp"
-    loose = s.add("Abs", relu[4])
-    assert group_of(loose) == ""
-    s.connect(loose, tanh[4], 0)
-    assert group_of(loose) == "g/layers.4/mlp"
-    s.rename(loose, "mine")
+    dangling = s.add("Abs", relu[4])
+    assert group_of(dangling) == ""
+    s.connect(dangling, tanh[4], 0)
+    assert group_of(dangling) == "g/layers.4/mlp"
+    s.rename(dangling, "mine")
     assert group_of(s["mine"]) == "g/layers.4/mlp"
 
 
@@ -125,10 +125,10 @@ def test_search_finds_names_types_and_scopes():
 @pytest.mark.network
 def test_resnet_opens_at_its_blocks_and_smollm_at_its_layers():
     s = gl.load(models.path("resnet50"), mmap=True)
-    scene = Drawing(s._graph, s.normalizations).scene()
+    scene = ViewState(s._graph, s.normalizations).scene()
     assert len(titles(scene)) == 16
     assert {frame["title"] for frame in scene["frames"]} >= {"Input normalization", "stages.0", "stages.3"}
     s = gl.load(models.path("smollm"), mmap=True)
-    scene = Drawing(s._graph, s.normalizations).scene()
+    scene = ViewState(s._graph, s.normalizations).scene()
     assert [title for title in titles(scene) if "layers" in title] == [f"layers.{n}" for n in range(30)]
     assert {"cos", "sin"} <= {stub[0] for box in scene["boxes"] for stub in box.get("stubsIn", ())}

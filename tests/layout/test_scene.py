@@ -12,7 +12,7 @@ from graphlab.layout.place import straighten
 from graphlab.layout.place.graphviz import lay_out
 from graphlab.layout.place.nested import STUB
 from graphlab.layout.style import color_by
-from graphlab.layout.view_state import Drawing
+from graphlab.layout.view_state import ViewState
 from tests.layout.samples import (
     branching,
     chain,
@@ -34,7 +34,7 @@ def test_every_real_model_is_drawn_without_overlaps_or_lost_edges(shared):
     assert len(paths) > 10
     for path in paths:
         s = gl.load(path)
-        drawing = Drawing(s._graph, s.normalizations)
+        drawing = ViewState(s._graph, s.normalizations)
         check_scene(drawing, drawing.scene())
         drawing.unfold_all()
         check_scene(drawing, drawing.scene())
@@ -53,7 +53,7 @@ def test_random_graphs_keep_the_laws_however_they_are_folded(seed):
 
 def test_weights_are_rows_of_their_reader():
     s = gl.example()
-    scene = Drawing(s._graph, s.normalizations).scene()
+    scene = ViewState(s._graph, s.normalizations).scene()
     (row,) = box_of(scene, "conv1")["rows"]
     assert (row["label"], row["text"].split("\N{MULTIPLICATION SIGN}")) == ("weights", ["16", "3", "3", "3"])
     assert row["id"] == f"n{s['conv1'].inputs[1].node.name}"
@@ -164,7 +164,7 @@ def test_a_piece_that_is_too_tangled_for_dot_is_laid_out_without_it(monkeypatch)
 def test_a_chain_of_100_000_nodes_meets_no_recursion_limit():
     assert sys.getrecursionlimit() < 10_000
     s = gl.load(chain([None] * 100_000))
-    drawing = Drawing(s._graph, [])
+    drawing = ViewState(s._graph, [])
     assert len(json.dumps(drawing.scene())) < 500_000
     last = s._graph.order()[-2]
     drawing.unfold_to([last])

@@ -5,7 +5,7 @@ import openvino as ov
 import openvino.opset13 as ops
 
 import graphlab as gl
-from graphlab.normalization.cache import Tracker
+from graphlab.normalization.cache import NormalizationCache
 
 CORE = ov.Core()
 MEAN, STD = [123.675, 116.28, 103.53], [58.395, 57.12, 57.375]
@@ -83,7 +83,7 @@ def facts(normalizations):
 
 
 def assert_tracked(s):
-    assert facts(s.normalizations) == facts(Tracker(s._graph).all())
+    assert facts(s.normalizations) == facts(NormalizationCache(s._graph).all())
 
 
 def assert_removable(s, x, tolerance=1e-4):

@@ -81,7 +81,7 @@ def test_the_tracker_equals_a_full_search_through_random_edits_undo_and_redo(see
             else:
                 random_edit(s, chance)
         assert_tracked(s)
-        assert s._graph.frozen.keys() <= s._graph.entries.keys()
+        assert s._graph.frozen.keys() <= s._graph.records.keys()
     while s.history:
         s.undo()
     assert_tracked(s)

@@ -88,9 +88,9 @@ def test_removal_names_an_output_that_shows_half_normalized_values():
 
 def test_a_loose_node_neither_hides_the_normalization_nor_keeps_it_alive():
     s = gl.example()
-    loose = s.add("Relu", "subtract_mean")
+    dangling = s.add("Relu", "subtract_mean")
     assert_numbers(s.remove_normalization(), MEAN, STD, (2, 1, 0))
-    assert loose.inputs == s.inputs
+    assert dangling.inputs == s.inputs
 
 
 def test_adding_is_the_inverse_of_removing():

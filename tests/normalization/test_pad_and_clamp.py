@@ -5,7 +5,7 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from graphlab.normalization.cache import Tracker
+from graphlab.normalization.cache import NormalizationCache
 from graphlab.normalization.input.report import explain
 from tests.normalization.laws import (
     MEAN,
@@ -150,5 +150,5 @@ def test_a_pad_value_that_the_type_cannot_hold_is_refused():
 
 def test_the_explanation_names_arithmetic_that_the_formula_leaves_out():
     s = load(lambda x: conv(ops.subtract(ops.abs(ops.divide(x, f32(255))), f32(0.5), name="centre")))
-    (answer,) = explain(s._graph, Tracker(s._graph))
+    (answer,) = explain(s._graph, NormalizationCache(s._graph))
     assert "may not be all: 'centre' does arithmetic" in answer.notes[-1]

@@ -26,7 +26,7 @@ def test_every_operator_has_ports_and_defaults_that_pass_its_own_checks():
     for operator in EVERY:
         assert operator.ports or operator.type == "Parameter"
         given = {name: each.default for name, each in operator.attributes.items() if not each.required}
-        assert attributes.checked(operator, given) == given, operator.spelling
+        assert attributes.checked(operator, given) == given, operator.qualified_name
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_choices_ports_and_versions_are_known():
     assert topk.attributes["sort"].choices == ("none", "index", "value")
     assert (topk.ports, topk.attributes["index_element_type"].kind) == (("data", "k"), "type")
     assert schema.operator("Pad").counts == {3, 4} and schema.operator("Concat").takes(9)
-    assert schema.operator("opset5.Pad").spelling == "opset1.Pad"
+    assert schema.operator("opset5.Pad").qualified_name == "opset1.Pad"
 
 
 def test_openvino_knows_every_choice():
@@ -73,7 +73,7 @@ def test_openvino_knows_every_choice():
                         operator.type, [parameter] * 9, {attribute.name: choice}
                     )
                 except RuntimeError as error:
-                    assert "not a member of enum" not in str(error), (operator.spelling, choice)
+                    assert "not a member of enum" not in str(error), (operator.qualified_name, choice)
                 tried += 1
     assert tried > 300
 

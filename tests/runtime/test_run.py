@@ -238,12 +238,12 @@ def test_default_inputs_are_positive_where_they_must_be(build):
 def test_the_inspector_sees_the_last_inputs_through_later_edits(s):
     expected = s.run(IMAGES, tensors="relu3")["relu3"]
     s.remove_normalization()
-    np.testing.assert_allclose(tensor_values(s._subject, [("relu3", 0)])[0], expected, atol=1e-4)
+    np.testing.assert_allclose(tensor_values(s._runtime, [("relu3", 0)])[0], expected, atol=1e-4)
 
 
 def test_observers_hear_of_each_result_until_they_leave(s):
     heard = []
-    leave = s._subject.observe(heard.append)
+    leave = s._runtime.observe(heard.append)
     results = [s.run(), s.compare()]
     leave()
     s.run()

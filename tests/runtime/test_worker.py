@@ -37,15 +37,15 @@ def endless():
 
 def test_one_worker_compiles_a_model_once_until_it_changes(s):
     s.run()
-    pid, compiled = worker_pid(), s._subject.program().compilations()
+    pid, compiled = worker_pid(), s._runtime.program().compilations()
     s.run(gl.example_data(3)[0])
     s.run(tensors="relu1")
     s.freeze("conv1")
     s.run()
-    assert s._subject.program().compilations() == compiled + 1
+    assert s._runtime.program().compilations() == compiled + 1
     s.replace("relu1", "Tanh")
     s.run()
-    assert (worker_pid(), s._subject.program().compilations()) == (pid, compiled + 2)
+    assert (worker_pid(), s._runtime.program().compilations()) == (pid, compiled + 2)
 
 
 def test_more_sessions_than_the_worker_holds_each_get_their_own_result(build):

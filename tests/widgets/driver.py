@@ -121,8 +121,8 @@ class Desk:
 
     def click_edge(self, source, target):
         view = self.editor.view
-        wires = enumerate(view._drawing.wires)
-        wire = next(n for n, each in wires if each.tensor[0] == source and each.links[0].reader == target)
+        wires = enumerate(view._view_state.wires)
+        wire = next(n for n, each in wires if each.tensor[0] == source and each.links[0].consumer == target)
         return self.gesture("pick", serial=view._serial, wire=wire)
 
     def click_output(self, index=0):

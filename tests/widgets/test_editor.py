@@ -18,7 +18,7 @@ from tests.widgets.driver import Screen
 
 
 def listeners(session):
-    return len(session._history._observers) + len(session._subject._observers)
+    return len(session._history._observers) + len(session._runtime._observers)
 
 
 def test_the_toolbar_offers_what_can_be_done(desk):

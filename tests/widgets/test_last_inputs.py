@@ -26,7 +26,7 @@ def test_measuring_uses_the_last_inputs_and_says_so(desk, images, measure):
     desk.session.run(images)
     desk.session.replace("relu2", "Tanh")
     assert "your inputs: image [4, 3, 32, 32]" in MEASURES[measure](desk).text
-    assert np.array_equal(recent_feed(desk.session._subject)["image"], images)
+    assert np.array_equal(recent_feed(desk.session._runtime)["image"], images)
 
 
 def test_the_button_repeats_a_typed_comparison_also_after_a_profile(desk, images):

@@ -99,9 +99,9 @@ def test_the_scene_stays_lawful_through_random_edits_and_folds(model):
         view.selection = [node.name for node in nodes]
         with contextlib.suppress(gl.GraphlabError):
             chance.choice(verbs)(*nodes)
-        ask(view, "toggle", id=chance.choice([*view._drawing.outline.groups, "gnone"]))
+        ask(view, "toggle", id=chance.choice([*view._view_state.outline.groups, "gnone"]))
         view.hide_shapes = chance.random() < 0.3
-        check_scene(view._drawing, json.loads(view._scene))
+        check_scene(view._view_state, json.loads(view._scene))
     assert s.history or s._history.undone
 
 

@@ -65,7 +65,7 @@ def test_a_long_edit_keeps_its_end():
 
 def test_the_inspector_calls_a_hub_what_its_stubs_do(open_desk):
     desk = open_desk(transformer(30))
-    labels = desk.editor.view._drawing.stub_labels
+    labels = desk.editor.view._view_state.stub_labels
     assert labels
     for ref, label in labels.items():
-        assert label in desk.select(desk.session._graph.readers(ref)[0][0]).buttons
+        assert label in desk.select(desk.session._graph.consumers(ref)[0][0]).buttons

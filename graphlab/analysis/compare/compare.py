@@ -12,12 +12,12 @@ from graphlab.analysis.compare.paired_run import Pair, Trial
 from graphlab.analysis.compare.result import Comparison
 from graphlab.analysis.diff import matching_of
 from graphlab.errors import GraphlabError, RunError
-from graphlab.graph.graph import ROOTS, Graph, Ref
+from graphlab.graph.graph import ROOTS, Graph, TensorRef
 from graphlab.graph.handles import Node
-from graphlab.graph.names import input_name, interface, meaning
+from graphlab.graph.names import input_name, interface, resolve_name
 from graphlab.runtime.compute import output_refs, settings_for
 from graphlab.runtime.inputs.adapt import Origins, adapted, old_feed, same_inputs, through_normalization
-from graphlab.runtime.model import Subject
+from graphlab.runtime.model import SessionRuntime
 from graphlab.runtime.node_mapping import Matching
 from graphlab.runtime.progress import Progress, part_of, silent
 from graphlab.runtime.run import output_names
@@ -26,10 +26,10 @@ __all__ = ["Comparison", "compare", "node_errors"]
 
 
 def compare(
-    subject: Subject,
+    runtime: SessionRuntime,
     inputs: Any = None,
     *,
-    other: Subject | None = None,
+    other: SessionRuntime | None = None,
     adapt: bool = True,
     rtol: float = 1e-4,
     atol: float = 1e-5,
@@ -38,26 +38,26 @@ def compare(
 ) -> Comparison:
     if not all(isinstance(value, int | float | np.number) and value >= 0 for value in (rtol, atol)):
         raise RunError(f"Cannot compare with rtol={rtol!r} and atol={atol!r}: both must be 0 or more.")
-    for each in (subject, other or subject):
+    for each in (runtime, other or runtime):
         each.history.require_valid(RunError, "compare")
     progress, settings = progress or silent, settings_for(device)
     progress(0.0, "Preparing the inputs")
-    matching = matching_of(subject, other)
+    matching = matching_of(runtime, other)
     # Unedited, the model is its own original, and needs no second copy in the worker.
-    old = other or (subject.original if subject.edited else subject)
+    old = other or (runtime.original if runtime.edited else runtime)
     origins: Origins
     if other is None:
-        origins = subject.origins if adapt else same_inputs(matching, cuts=False)
+        origins = runtime.origins if adapt else same_inputs(matching, cuts=False)
     else:
         origins = same_inputs(matching, cuts=adapt)
-    fixed = subject.history.fixed_inputs() if adapt and other is None else {}
-    feed = old_feed(old, subject, origins, inputs, fixed)
+    fixed = runtime.history.fixed_inputs() if adapt and other is None else {}
+    feed = old_feed(old, runtime, origins, inputs, fixed)
     old = old.taking(feed)
     groups = _output_pairs(matching, own=other is None)
 
     def attempt(origins: Origins) -> tuple[Trial, dict[str, Distance], Origins]:
         trial = Trial(
-            old, subject, matching, adapted(old, subject, origins, feed, settings), settings, rtol, atol
+            old, runtime, matching, adapted(old, runtime, origins, feed, settings), settings, rtol, atol
         )
         return trial, dict(_distances(trial, groups, part_of(progress, 0.1, 0.6))), origins
 
@@ -65,7 +65,7 @@ def compare(
     # A file does not say whether its normalization was removed, or folded into the weights. The numbers do.
     if adapt and other and not all(output.equal for output in outputs.values()):
         with suppress(GraphlabError):
-            if (converted := through_normalization(old, subject, origins)) != origins:
+            if (converted := through_normalization(old, runtime, origins)) != origins:
                 trial, outputs, origins = min(
                     (trial, outputs, origins), attempt(converted), key=lambda tried: _total_error(tried[1])
                 )
@@ -74,14 +74,14 @@ def compare(
     blamed = first_divergence(trial, differing, part_of(progress, 0.6, 1)) if differing else None
     comparison = Comparison(
         outputs,
-        blamed and Node(subject.graph, blamed.name),
+        blamed and Node(runtime.graph, blamed.name),
         blamed and blamed.cause,
         list(_notes(trial, origins, pairs, differing)),
         trial,
-        (old.graph.revision, subject.graph.revision),
+        (old.graph.revision, runtime.graph.revision),
     )
     progress(1.0, "Done")
-    subject.ran(trial.feeds.new, comparison, source=None if other else feed)
+    runtime.ran(trial.feeds.new, comparison, source=None if other else feed)
     return comparison
 
 
@@ -101,25 +101,25 @@ def _output_pairs(matching: Matching, *, own: bool) -> tuple[dict[str, Pair], di
             shape = old.output((was, 0)).get_partial_shape()
             was = was if shape.compatible(new.output(ref).get_partial_shape()) else None
         if was:
-            shared[name] = Pair(old.entries[was].sources[0], ref)
+            shared[name] = Pair(old.records[was].sources[0], ref)
         elif within:
             inner[name] = Pair(within, ref)
     # Every run starts from fresh state, so an edit on the way to the next state reaches no output.
     for sink in new.model.get_sinks():
         name = sink.get_friendly_name()
         if name in matching.affected and (was := matching.pairs.get(name)):
-            pair = Pair(old.entries[was].sources[0], new.entries[name].sources[0])
+            pair = Pair(old.records[was].sources[0], new.records[name].sources[0])
             inner[f"state {sink.get_variable_id()}"] = pair
     return shared, inner
 
 
-def _old_tensor(matching: Matching, name: str, ref: Ref, *, own: bool) -> Ref | None:
+def _old_tensor(matching: Matching, name: str, ref: TensorRef, *, own: bool) -> TensorRef | None:
     """The inner tensor of the old model that an output was made from."""
     old, new = matching.old, matching.new
-    if (found := meaning(old, name)) and old.entries[found.node].parent is None:
+    if (found := resolve_name(old, name)) and old.records[found.node].parent is None:
         return found.node, found.index or 0
-    if ref[0] not in matching.pairs and new.entries[ref[0]].type == "Identity":
-        ref = new.entries[ref[0]].sources[0]
+    if ref[0] not in matching.pairs and new.records[ref[0]].type == "Identity":
+        ref = new.records[ref[0]].sources[0]
     return matching.counterpart(ref) if own else None
 
 
@@ -165,13 +165,15 @@ def _notes(trial: Trial, origins: Origins, pairs: dict[str, Pair], differing: li
             yield f"These inputs may not take the branch that holds {names}."
         if (old.model.get_sinks() or new.model.get_sinks()) and len(trial.matching):
             yield "This is one step from fresh state. An edit to the state may show only in later steps."
-    if differing and (names := listed([name for name, entry in new.entries.items() if entry.type in RANDOM])):
+    if differing and (
+        names := listed([name for name, record in new.records.items() if record.type in RANDOM])
+    ):
         yield f"The model draws random numbers at {names}, so two runs may differ without any edit."
 
 
 def _in_a_branch(graph: Graph, name: str) -> bool:
-    parent = graph.entries[name].parent
-    return parent is not None and (graph.entries[parent].type == "If" or _in_a_branch(graph, parent))
+    parent = graph.records[name].parent
+    return parent is not None and (graph.records[parent].type == "If" or _in_a_branch(graph, parent))
 
 
 def node_errors(comparison: Comparison, progress: Progress | None = None) -> dict[str, float]:
@@ -181,14 +183,16 @@ def node_errors(comparison: Comparison, progress: Progress | None = None) -> dic
     if comparison._revisions != (trial.old.graph.revision, graph.revision):
         raise RunError("The model has changed since this comparison. Compare again.")
     computed = [
-        entry.name
-        for name in graph.everything()
-        if not (entry := graph.entries[name]).constant and entry.type not in ROOTS and name not in graph.loose
+        record.name
+        for name in graph.all_nodes()
+        if not (record := graph.records[name]).constant
+        and record.type not in ROOTS
+        and name not in graph.dangling
     ]
     pairs = {
         name: [Pair(old, ref) for ref in graph.outputs(name) if (old := matching.counterpart(ref))]
         for name in computed
-        if name in matching.affected and graph.entries[name].type != "Parameter"
+        if name in matching.affected and graph.records[name].type != "Parameter"
     }
     pairs |= {suspect.name: suspect.pairs for suspect in suspects(matching) if suspect.name in pairs}
     gaps = trial.gaps([pair for its in pairs.values() for pair in its], progress or silent)

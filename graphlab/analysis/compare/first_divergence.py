@@ -12,7 +12,7 @@ from typing import NamedTuple
 from graphlab.analysis.compare.paired_run import Gap, Pair, Trial
 from graphlab.errors import RunError
 from graphlab.graph.control_flow import CONTROL_FLOW
-from graphlab.graph.graph import ROOTS, Entry, Graph, Ref
+from graphlab.graph.graph import ROOTS, Graph, NodeRecord, TensorRef
 from graphlab.runtime.node_equality import difference
 from graphlab.runtime.node_mapping import Matching
 from graphlab.runtime.progress import Progress
@@ -33,7 +33,7 @@ def first_divergence(trial: Trial, differing: list[Pair], progress: Progress) ->
     graph, ends = trial.new.graph, [pair.new for pair in differing]
     reaching = _upstream(graph, ends, lambda ref: False)
     found = [suspect for suspect in suspects(trial.matching) if suspect.name in reaching]
-    found = [suspect for suspect in found if graph.entries[suspect.name].type != "Parameter"] or found
+    found = [suspect for suspect in found if graph.records[suspect.name].type != "Parameter"] or found
     if not found:
         return _unedited_cause(graph, reaching)
     if len(found) > 1:
@@ -43,62 +43,62 @@ def first_divergence(trial: Trial, differing: list[Pair], progress: Progress) ->
 
 
 def suspects(matching: Matching) -> list[Suspect]:
-    """The edited nodes that have something to be compared with. A changed weight counts for its readers."""
+    """The edited nodes that have something to be compared with. A changed weight counts for its consumers."""
     graph = matching.new
     found: dict[str, Suspect] = {}
     weights: dict[str, str] = {}
-    for name in graph.sorted(matching.affected - graph.loose):
-        entry = graph.entries[name]
-        through = next((weights[source] for source, _ in entry.sources if source in weights), None)
-        if entry.constant:
+    for name in graph.sorted(matching.affected - graph.dangling):
+        record = graph.records[name]
+        through = next((weights[source] for source, _ in record.sources if source in weights), None)
+        if record.constant:
             if own := matching.changed.get(name, "is new" if name not in matching.pairs else None):
                 weights[name] = f"reads {name!r}, which {own}"
             elif through:
                 weights[name] = through
         elif name in matching.pairs and (through or name in matching.changed):
-            for suspect in _around(matching, entry, through):
+            for suspect in _around(matching, record, through):
                 found.setdefault(suspect.name, suspect)
     return [found[name] for name in graph.sorted(found)]
 
 
-def _around(matching: Matching, entry: Entry, weight: str | None) -> Iterable[Suspect]:
+def _around(matching: Matching, record: NodeRecord, weight: str | None) -> Iterable[Suspect]:
     """A changed node itself; or, if it only reads new nodes in place of old tensors, those new nodes."""
-    graph, was = matching.new, matching.old.entries[matching.pairs[entry.name]]
-    cause = difference(was, entry) or weight
-    if not difference(was, entry) and len(was.sources) == len(entry.sources):
-        for old, new in zip(was.sources, entry.sources, strict=True):
+    graph, was = matching.new, matching.old.records[matching.pairs[record.name]]
+    cause = difference(was, record) or weight
+    if not difference(was, record) and len(was.sources) == len(record.sources):
+        for old, new in zip(was.sources, record.sources, strict=True):
             if matching.counterpart(new) == old:
                 continue
-            if new[0] not in matching.pairs and not graph.entries[new[0]].constant:
+            if new[0] not in matching.pairs and not graph.records[new[0]].constant:
                 yield from _inserted(matching, Pair(old, new))
-            elif entry.type in ROOTS:
+            elif record.type in ROOTS:
                 yield Suspect(new[0], f"now gives the result that {old[0]!r} gave", [Pair(old, new)])
             else:
-                cause = cause or matching.changed[entry.name]
+                cause = cause or matching.changed[record.name]
     elif not cause:
-        cause = matching.changed[entry.name]
-    if cause and entry.type in ROOTS:
-        yield Suspect(entry.sources[0][0], "has other values", [Pair(was.sources[0], entry.sources[0])])
+        cause = matching.changed[record.name]
+    if cause and record.type in ROOTS:
+        yield Suspect(record.sources[0][0], "has other values", [Pair(was.sources[0], record.sources[0])])
     elif cause:
-        yield Suspect(entry.name, cause, _own_pairs(matching, graph.outputs(entry.name)))
+        yield Suspect(record.name, cause, _own_pairs(matching, graph.outputs(record.name)))
 
 
 def _inserted(matching: Matching, last: Pair) -> Iterable[Suspect]:
     """The new node that stands for an old tensor, and the chain of new nodes that leads to it from there."""
     graph, chain = matching.new, [last.new]
-    while (sources := graph.entries[chain[-1][0]].sources) and sources[0][0] not in matching.pairs:
+    while (sources := graph.records[chain[-1][0]].sources) and sources[0][0] not in matching.pairs:
         chain.append(sources[0])
     if not sources or matching.counterpart(sources[0]) != last.old:
         chain = chain[:1]
     for ref in chain:
-        yield Suspect(ref[0], f"is a new {graph.entries[ref[0]].type}", [Pair(last.old, ref)])
+        yield Suspect(ref[0], f"is a new {graph.records[ref[0]].type}", [Pair(last.old, ref)])
 
 
-def _own_pairs(matching: Matching, refs: Iterable[Ref]) -> list[Pair]:
+def _own_pairs(matching: Matching, refs: Iterable[TensorRef]) -> list[Pair]:
     return [Pair(old, ref) for ref in refs if (old := matching.counterpart(ref))]
 
 
-def _upstream(graph: Graph, refs: Iterable[Ref], stops: Callable[[Ref], bool]) -> set[str]:
+def _upstream(graph: Graph, refs: Iterable[TensorRef], stops: Callable[[TensorRef], bool]) -> set[str]:
     """The nodes that these tensors depend on, bodies included, without passing a tensor that `stops`."""
     found: set[str] = set()
     stack = list(refs)
@@ -107,10 +107,10 @@ def _upstream(graph: Graph, refs: Iterable[Ref], stops: Callable[[Ref], bool]) -
         if ref[0] in found or stops(ref):
             continue
         found.add(ref[0])
-        entry = graph.entries[ref[0]]
-        stack += entry.sources
-        if entry.type in CONTROL_FLOW:
-            inner = (graph.entries[name] for name in graph.order(entry.name))
+        record = graph.records[ref[0]]
+        stack += record.sources
+        if record.type in CONTROL_FLOW:
+            inner = (graph.records[name] for name in graph.order(record.name))
             stack += [root.sources[0] for root in inner if root.type in ROOTS]
     return found
 
@@ -118,17 +118,17 @@ def _upstream(graph: Graph, refs: Iterable[Ref], stops: Callable[[Ref], bool]) -
 def _entering(matching: Matching, name: str) -> list[Pair]:
     """The nearest tensors before a node that both models have, where an earlier edit may have moved them."""
     graph, found, seen = matching.new, [], set()
-    stack = list(graph.entries[name].sources)
+    stack = list(graph.records[name].sources)
     while stack:
         ref = stack.pop()
-        if ref in seen or graph.entries[ref[0]].constant or ref[0] not in matching.affected:
+        if ref in seen or graph.records[ref[0]].constant or ref[0] not in matching.affected:
             continue
         seen.add(ref)
         if old := matching.counterpart(ref):
             found.append(Pair(old, ref))
         else:
-            stack += graph.entries[ref[0]].sources
-    return [pair for pair in found if graph.entries[pair.new[0]].type != "Parameter"]
+            stack += graph.records[ref[0]].sources
+    return [pair for pair in found if graph.records[pair.new[0]].type != "Parameter"]
 
 
 def _weigh(trial: Trial, found: list[Suspect], differing: list[Pair], progress: Progress) -> Suspect:
@@ -173,7 +173,8 @@ def _differing_by_themselves(
     guilty: set[str] = set()
     for suspect in reversed(apart):
         lasts = any(
-            reader in guilty or reader not in names for reader in trial.new.graph.successors(suspect.name)
+            consumer in guilty or consumer not in names
+            for consumer in trial.new.graph.successors(suspect.name)
         )
         if lasts and not all(local[pair].agree for pair in suspect.pairs):
             guilty.add(suspect.name)
@@ -181,12 +182,12 @@ def _differing_by_themselves(
 
 
 def _can_level(trial: Trial, pair: Pair, gap: Gap) -> bool:
-    at_top = trial.new.graph.entries[pair.new[0]].parent is None
+    at_top = trial.new.graph.records[pair.new[0]].parent is None
     return at_top and gap.error != float("inf")
 
 
 def _unedited_cause(graph: Graph, reaching: set[str]) -> Suspect | None:
     for name in graph.sorted(reaching):
-        if graph.entries[name].type in RANDOM:
+        if graph.records[name].type in RANDOM:
             return Suspect(name, "draws random numbers", [])
     return None

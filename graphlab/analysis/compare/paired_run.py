@@ -11,12 +11,12 @@ import numpy as np
 
 from graphlab.analysis.compare.metrics import distance, typical_size
 from graphlab.errors import RunError
-from graphlab.graph.graph import Ref
+from graphlab.graph.graph import TensorRef
 from graphlab.opset.dtypes import type_name
 from graphlab.runtime.compute import compute
 from graphlab.runtime.inputs.adapt import Feeds
 from graphlab.runtime.memory import amount
-from graphlab.runtime.model import Runnable
+from graphlab.runtime.model import RunnableModel
 from graphlab.runtime.node_mapping import Matching
 from graphlab.runtime.progress import Progress
 from graphlab.runtime.worker.engine import Settings
@@ -29,8 +29,8 @@ _ROUNDING = {"f16": 2.0**-7, "bf16": 2.0**-4}
 
 
 class Pair(NamedTuple):
-    old: Ref
-    new: Ref
+    old: TensorRef
+    new: TensorRef
 
 
 class Gap(NamedTuple):
@@ -43,8 +43,8 @@ class Gap(NamedTuple):
 
 @dataclass
 class Trial:
-    old: Runnable
-    new: Runnable
+    old: RunnableModel
+    new: RunnableModel
     matching: Matching
     feeds: Feeds
     settings: Settings
@@ -52,7 +52,7 @@ class Trial:
     atol: float
 
     def old_values(
-        self, refs: Sequence[Ref], pins: Mapping[Ref, np.ndarray] = {}, *, keep: bool = False
+        self, refs: Sequence[TensorRef], pins: Mapping[TensorRef, np.ndarray] = {}, *, keep: bool = False
     ) -> list[Any]:
         try:
             return compute(
@@ -62,7 +62,7 @@ class Trial:
             raise RunError(f"The original model fails on these inputs. {error}") from error.__cause__
 
     def new_values(
-        self, refs: Sequence[Ref], pins: Mapping[Ref, np.ndarray] = {}, *, keep: bool = False
+        self, refs: Sequence[TensorRef], pins: Mapping[TensorRef, np.ndarray] = {}, *, keep: bool = False
     ) -> list[Any]:
         return compute(self.new, self.feeds.new, refs, self.settings, pins=pins, keep=keep)
 
@@ -75,7 +75,7 @@ class Trial:
         return found
 
     def measure(self, pairs: Sequence[Pair], levelled: Sequence[Pair] = ()) -> dict[Pair, Gap]:
-        """In both models, the readers of `levelled` tensors get the old model's values."""
+        """In both models, the consumers of `levelled` tensors get the old model's values."""
         values = self.old_values([pair.old for pair in levelled])
         old_pins = {pair.old: value for pair, value in zip(levelled, values, strict=True)}
         olds = self.old_values([pair.old for pair in pairs], old_pins)
@@ -104,7 +104,7 @@ class Trial:
         if start < len(groups):
             yield range(start, len(groups))
 
-    def _bytes(self, ref: Ref) -> int:
+    def _bytes(self, ref: TensorRef) -> int:
         least = amount(self.new.graph, [ref])
         if least.exact:
             return least.bytes
@@ -112,7 +112,7 @@ class Trial:
         return elements.get(ref, largest) * max(4, self.new.graph.output(ref).get_element_type().size)
 
     @cached_property
-    def _elements(self) -> tuple[dict[Ref, int], int]:
+    def _elements(self) -> tuple[dict[TensorRef, int], int]:
         """The size of each tensor that the input shapes settle, and a guess for the others: the largest."""
         graph, known = self.new.graph, {}
         with suppress(RunError):
@@ -120,6 +120,6 @@ class Trial:
         varying = [
             size
             for (name, _), size in known.items()
-            if name in graph.entries and not graph.entries[name].constant
+            if name in graph.records and not graph.records[name].constant
         ]
         return known, max([*varying, *(array.size for array in self.feeds.new.values()), 1])

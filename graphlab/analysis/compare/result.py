@@ -7,7 +7,7 @@ from graphlab.analysis.compare.metrics import Distance
 from graphlab.analysis.compare.paired_run import Trial
 from graphlab.analysis.tables import Report, Table, plural
 from graphlab.graph.handles import Node
-from graphlab.opset.dtypes import spell_shape
+from graphlab.opset.dtypes import format_shape
 
 _SHOWN = 20
 
@@ -82,9 +82,9 @@ class Comparison(Report):
 
 
 def _row(name: str, output: Distance) -> list[str]:
-    shape, equal = spell_shape(output.shape), "yes" if output.equal else "no"
+    shape, equal = format_shape(output.shape), "yes" if output.equal else "no"
     if output.shape != output.original_shape:
-        return [name, f"{shape}, was {spell_shape(output.original_shape)}", "", "", "", "", equal]
+        return [name, f"{shape}, was {format_shape(output.original_shape)}", "", "", "", "", equal]
     cosine = "" if math.isnan(output.cosine) else f"{output.cosine:.6f}"
     top1 = "" if output.top1 is None else f"{math.floor(output.top1 * 1000) / 10:g}%"
     return [name, shape, f"{output.max_error:.3g}", f"{output.mean_error:.3g}", cosine, top1, equal]

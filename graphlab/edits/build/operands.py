@@ -5,30 +5,30 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.refusal import Refusal
-from graphlab.edits.transaction import Draft
+from graphlab.edits.refusal import EditRejected
+from graphlab.edits.transaction import Transaction
 from graphlab.graph import lookup
 from graphlab.graph.constants import read_value
-from graphlab.graph.graph import Place, Ref
+from graphlab.graph.graph import BodyRef, TensorRef
 from graphlab.graph.handles import Node, Subgraph, Tensor
-from graphlab.graph.names import spell_tensor
+from graphlab.graph.names import serialize_tensor
 from graphlab.opset.dtypes import holding_dtype, type_name
 
-Operand = Ref | np.ndarray
+Operand = TensorRef | np.ndarray
 
 SMALL = 64
 """The most values that a script spells out."""
 
 
-def tensor(draft: Draft, target: Any) -> Ref:
-    ref = lookup.tensor(draft.graph, target)._ref
-    draft.mention(ref[0])
+def tensor(tx: Transaction, target: Any) -> TensorRef:
+    ref = lookup.tensor(tx.graph, target)._ref
+    tx.mention(ref[0])
     return ref
 
 
-def operand(draft: Draft, value: Any) -> Operand:
+def operand(tx: Transaction, value: Any) -> Operand:
     if isinstance(value, str | Node | Tensor | Subgraph):
-        return tensor(draft, value)
+        return tensor(tx, value)
     return numbers(value)
 
 
@@ -39,9 +39,11 @@ def numbers(value: Any) -> np.ndarray:
     try:
         array = np.asarray(value.data if isinstance(value, ov.Tensor) else value)
     except (TypeError, ValueError, RuntimeError) as error:
-        raise Refusal("the numbers do not form an array: are the rows of one length?") from error
+        raise EditRejected("the numbers do not form an array: are the rows of one length?") from error
     if array.dtype.kind not in "biuf":
-        raise Refusal(f"expected a tensor, a number, a list of numbers or an array, and got {value!r:.60}")
+        raise EditRejected(
+            f"expected a tensor, a number, a list of numbers or an array, and got {value!r:.60}"
+        )
     return array
 
 
@@ -63,11 +65,11 @@ def fits(array: np.ndarray, element: ov.Type) -> bool:
         return bool(np.array_equal(cast, array))
 
 
-def constant(draft: Draft, array: np.ndarray, element: ov.Type, place: Place) -> Ref:
+def constant(tx: Transaction, array: np.ndarray, element: ov.Type, place: BodyRef) -> TensorRef:
     if not fits(array, element):
         shown = array.tolist() if array.size <= 8 else "these numbers"
-        raise Refusal(f"the type there is {type_name(element)}, which cannot hold {shown}")
-    return draft.constant(array, element, place)
+        raise EditRejected(f"the type there is {type_name(element)}, which cannot hold {shown}")
+    return tx.constant(array, element, place)
 
 
 def natural_type(array: np.ndarray) -> ov.Type:
@@ -79,22 +81,22 @@ def natural_type(array: np.ndarray) -> ov.Type:
     )
 
 
-def bring(draft: Draft, ref: Ref, place: Place) -> Ref:
-    """The tensor, for a reader in `place`. Only a constant can come from elsewhere, as a copy."""
-    entry = draft.graph.entries[ref[0]]
-    if entry.place == place:
+def bring(tx: Transaction, ref: TensorRef, place: BodyRef) -> TensorRef:
+    """The tensor, for a consumer in `place`. Only a constant can come from elsewhere, as a copy."""
+    record = tx.graph.records[ref[0]]
+    if record.place == place:
         return ref
-    if entry.constant and (value := read_value(entry.op, ref[1])) is not None:
-        return draft.constant(value, draft.graph.output(ref).get_element_type(), place)
-    where = f"inside a body of {entry.parent!r}" if entry.parent else f"outside {place[0]!r}"
-    raise Refusal(f"{entry.name!r} is {where}, and a tensor cannot cross the edge of a body")
+    if record.constant and (value := read_value(record.op, ref[1])) is not None:
+        return tx.constant(value, tx.graph.output(ref).get_element_type(), place)
+    where = f"inside a body of {record.parent!r}" if record.parent else f"outside {place[0]!r}"
+    raise EditRejected(f"{record.name!r} is {where}, and a tensor cannot cross the edge of a body")
 
 
-def spell(draft: Draft, value: Operand, made: Ref | None = None) -> Any:
+def serialize(tx: Transaction, value: Operand, made: TensorRef | None = None) -> Any:
     """The operand as a call's argument. Large numbers are a view of the constant `made` of them."""
     if not isinstance(value, np.ndarray):
-        return spell_tensor(draft.graph, value)
+        return serialize_tensor(tx.graph, value)
     if value.size > SMALL:
-        view = read_value(draft.graph.entries[made[0]].op) if made else None
+        view = read_value(tx.graph.records[made[0]].op) if made else None
         return value.copy() if view is None else view.reshape(value.shape)
     return value.tolist() if value.size and value.dtype.name in ("float64", "int64", "bool") else value.copy()

@@ -4,11 +4,11 @@ import numpy as np
 
 from graphlab.edits.history import History
 from graphlab.edits.ops.inline_if import inline_decided
-from graphlab.edits.ops.replace import take_over
-from graphlab.edits.refusal import Refusal
-from graphlab.edits.transaction import Draft
+from graphlab.edits.ops.replace import replace_node
+from graphlab.edits.refusal import EditRejected
+from graphlab.edits.transaction import Transaction
 from graphlab.graph.constants import chain, read_value
-from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import tensor_bytes
 
 _ALWAYS_FOLDED = 1 << 16
@@ -16,49 +16,49 @@ _ALWAYS_FOLDED = 1 << 16
 
 
 def fold_constants(history: History) -> None:
-    with history.edit("fold the constants") as draft:
-        draft.record("fold_constants")
+    with history.edit("fold the constants") as tx:
+        tx.record_call("fold_constants")
         again = True
         # An If may have hidden shapes, and so the condition of the next.
         while again:
-            if mismatch := draft.inference.settle():
-                raise Refusal(mismatch.reason) from mismatch.cause
-            _fold_shapes(draft)
-            again = inline_decided(draft)
-        _fold_values(draft)
+            if mismatch := tx.inference.infer_shapes():
+                raise EditRejected(mismatch.reason) from mismatch.cause
+            _fold_shapes(tx)
+            again = inline_decided(tx)
+        _fold_values(tx)
 
 
-def _fold_shapes(draft: Draft) -> None:
-    graph = draft.graph
-    for name in list(graph.everything()):
-        entry = graph.entries.get(name)
-        if entry is None or entry.type != "ShapeOf" or draft.locks(name) or not graph.successors(name):
+def _fold_shapes(tx: Transaction) -> None:
+    graph = tx.graph
+    for name in list(graph.all_nodes()):
+        record = graph.records.get(name)
+        if record is None or record.type != "ShapeOf" or tx.locks(name) or not graph.successors(name):
             continue
-        if (shape := entry.op.get_input_partial_shape(0)).is_static and _is_spare(draft, name):
-            _become(draft, (name, 0), np.array(list(shape.to_shape()), np.int64))
+        if (shape := record.op.get_input_partial_shape(0)).is_static and _is_spare(tx, name):
+            _become(tx, (name, 0), np.array(list(shape.to_shape()), np.int64))
 
 
-def _fold_values(draft: Draft) -> None:
-    graph = draft.graph
-    for name in reversed(list(graph.everything())):
-        entry = graph.entries.get(name)
-        if entry and entry.constant and entry.type != "Constant" and not draft.locks(name):
+def _fold_values(tx: Transaction) -> None:
+    graph = tx.graph
+    for name in reversed(list(graph.all_nodes())):
+        record = graph.records.get(name)
+        if record and record.constant and record.type != "Constant" and not tx.locks(name):
             for ref in graph.outputs(name) if _is_worth_folding(graph, name) else ():
-                wanted = graph.entries.get(name) is entry and graph.readers(ref)
-                if wanted and (value := read_value(entry.op, ref[1])) is not None:
-                    _become(draft, ref, value)
+                wanted = graph.records.get(name) is record and graph.consumers(ref)
+                if wanted and (value := read_value(record.op, ref[1])) is not None:
+                    _become(tx, ref, value)
 
 
-def _is_spare(draft: Draft, name: str) -> bool:
-    """Whether folding this ShapeOf leaves every locked node with a reader."""
-    graph = draft.graph
-    source = graph.entries[name].sources[0][0]
+def _is_spare(tx: Transaction, name: str) -> bool:
+    """Whether folding this ShapeOf leaves every locked node with a consumer."""
+    graph = tx.graph
+    source = graph.records[name].sources[0][0]
     return len(graph.successors(source)) > 1 or not any(graph.frozen.get(n) for n in graph.upstream([source]))
 
 
 def _is_worth_folding(graph: Graph, name: str) -> bool:
     """Folding must not undo quantization or compression, nor spell out a large broadcast."""
-    parts = chain(graph.entries[name].op)
+    parts = chain(graph.records[name].op)
     for part in parts:
         kind = part.get_type_name()
         widens = kind == "Convert" and part.get_output_element_type(0).is_real()
@@ -73,15 +73,15 @@ def _is_worth_folding(graph: Graph, name: str) -> bool:
     return sum(size or 0 for size in sizes) <= max(_ALWAYS_FOLDED, stored)
 
 
-def _become(draft: Draft, ref: Ref, value: np.ndarray) -> None:
-    graph = draft.graph
-    new = draft.constant(value, graph.output(ref).get_element_type(), graph.entries[ref[0]].place)
-    take_over(draft, [ref[0]], ref[0], [(ref, new)], new[0], [new[0]])
+def _become(tx: Transaction, ref: TensorRef, value: np.ndarray) -> None:
+    graph = tx.graph
+    new = tx.constant(value, graph.output(ref).get_element_type(), graph.records[ref[0]].place)
+    replace_node(tx, [ref[0]], ref[0], [(ref, new)], new[0], [new[0]])
 
 
 def remove_unused(history: History) -> None:
     graph = history.graph
-    with history.edit("remove what is unused") as draft:
-        draft.record("remove_unused")
-        draft.drop(list(graph.loose))
-        draft.drop([name for name in graph.parameters if not graph.successors(name)])
+    with history.edit("remove what is unused") as tx:
+        tx.record_call("remove_unused")
+        tx.drop(list(graph.dangling))
+        tx.drop([name for name in graph.parameters if not graph.successors(name)])

@@ -3,10 +3,10 @@
 from typing import Any
 
 from graphlab.edits import script_queries
-from graphlab.edits.edit import Found
+from graphlab.edits.edit import QueryResult
 from graphlab.edits.history import History
 from graphlab.graph import lookup
-from graphlab.graph.names import spell_node
+from graphlab.graph.names import serialize_node
 
 
 def set_marks(history: History, targets: Any, locked: bool | None) -> None:
@@ -14,11 +14,14 @@ def set_marks(history: History, targets: Any, locked: bool | None) -> None:
     graph = history.graph
     names = lookup.subgraph(graph, targets)._names
     verb = "unfreeze" if locked is None else "freeze"
-    with history.edit(verb) as draft:
-        spelt, query = [spell_node(graph, name) for name in names], script_queries.of_set(graph, list(names))
-        draft.mention(*((names[0], names[-1]) if query else names))
+    with history.edit(verb) as tx:
+        spelt, query = (
+            [serialize_node(graph, name) for name in names],
+            script_queries.of_set(graph, list(names)),
+        )
+        tx.mention(*((names[0], names[-1]) if query else names))
         if names:
             options = {"lock": False} if locked is False else {}
-            draft.record(verb, *([Found(spelt, query)] if query else spelt), **options)
+            tx.record_call(verb, *([QueryResult(spelt, query)] if query else spelt), **options)
         for name in names:
-            draft.mark(name, locked)
+            tx.mark(name, locked)

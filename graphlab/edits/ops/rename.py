@@ -14,11 +14,11 @@ from graphlab.edits.build.outputs import (
     set_outputs,
 )
 from graphlab.edits.history import History
-from graphlab.edits.refusal import Refusal
-from graphlab.edits.transaction import Draft
+from graphlab.edits.refusal import EditRejected
+from graphlab.edits.transaction import Transaction
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
-from graphlab.graph.names import input_name, interface, output_name, spell_result, spell_tensor
+from graphlab.graph.names import input_name, interface, output_name, serialize_result, serialize_tensor
 
 
 def rename(history: History, target: Any, name: str) -> None:
@@ -27,59 +27,61 @@ def rename(history: History, target: Any, name: str) -> None:
     # "name:0" is how a script says "the node", where an output has the node's name.
     means_node = index is None or (target == f"{node}:0" and node in interface(graph))
     if result is None and not means_node and node not in graph.parameters:
-        result = next((each for each, _ in graph.readers((node, index or 0)) if is_output(graph, each)), None)
+        result = next(
+            (each for each, _ in graph.consumers((node, index or 0)) if is_output(graph, each)), None
+        )
     is_input = result is None and node in graph.parameters
     old = output_name(graph, result) if result else input_name(graph, node) if is_input else node
-    with history.edit(f"rename {old!r} to {name!r}") as draft:
-        draft.mention(node)
+    with history.edit(f"rename {old!r} to {name!r}") as tx:
+        tx.mention(node)
         shadowed = not is_input and node in interface(graph)
-        draft.record(
-            "rename", spell_result(graph, result) if result else f"{node}:0" if shadowed else old, name
+        tx.record_call(
+            "rename", serialize_result(graph, result) if result else f"{node}:0" if shadowed else old, name
         )
         if name == old and len(graph.output((result or node, 0)).get_names()) < 2:
             return
         if result:
-            ref = graph.entries[result].sources[0]
-            passes = graph.entries[node].type == "Parameter"
+            ref = graph.records[result].sources[0]
+            passes = graph.records[node].type == "Parameter"
             require_free(graph, name, ref, own=() if passes else names_of(graph, result) or [old])
-            claim(draft, [name], ref)
-            move(draft, result, ref, {name})
+            claim(tx, [name], ref)
+            move(tx, result, ref, {name})
         elif is_input:
-            _rename_input(draft, node, name)
+            _rename_input(tx, node, name)
         elif name != node:
             require_node_name(graph, name, node)
-            draft.rename(node, name, same_node=True)
+            tx.rename(node, name, same_node=True)
 
 
 def require_node_name(graph: Graph, name: str, node: str) -> None:
     require_text(name)
-    if name in graph.entries:
-        raise Refusal(f"the name {name!r} is already taken by a {graph.entries[name].type} node")
+    if name in graph.records:
+        raise EditRejected(f"the name {name!r} is already taken by a {graph.records[name].type} node")
     if (found := interface(graph).get(name)) and found.node != node:
-        raise Refusal(f"the model already has an {'output' if found.result else 'input'} named {name!r}")
+        raise EditRejected(f"the model already has an {'output' if found.result else 'input'} named {name!r}")
 
 
-def _rename_input(draft: Draft, node: str, name: str) -> None:
-    graph, ref = draft.graph, (node, 0)
+def _rename_input(tx: Transaction, node: str, name: str) -> None:
+    graph, ref = tx.graph, (node, 0)
     require_free(graph, name, ref, own=graph.output(ref).get_names() or [node])
-    passing = {each: names_of(graph, each) for each, _ in graph.readers(ref) if is_output(graph, each)}
-    claim(draft, [name], ref)
-    draft.set_names(ref, {name})
+    passing = {each: names_of(graph, each) for each, _ in graph.consumers(ref) if is_output(graph, each)}
+    claim(tx, [name], ref)
+    tx.set_names(ref, {name})
     for result, names in passing.items():
-        move(draft, result, ref, names)
-    if name not in graph.entries:
-        draft.rename(node, name, same_node=True)
+        move(tx, result, ref, names)
+    if name not in graph.records:
+        tx.rename(node, name, same_node=True)
 
 
 def add_output(history: History, tensor: Any, name: str | None) -> str:
     """Returns the name of the Result."""
     graph = history.graph
-    with history.edit(f"make {lookup.tensor(graph, tensor).name!r} an output") as draft:
-        ref = operands.tensor(draft, tensor)
-        draft.record("add_output", spell_tensor(graph, ref), *([] if name is None else [name]))
+    with history.edit(f"make {lookup.tensor(graph, tensor).name!r} an output") as tx:
+        ref = operands.tensor(tx, tensor)
+        tx.record_call("add_output", serialize_tensor(graph, ref), *([] if name is None else [name]))
         before = graph.results
-        if (result := expose(draft, ref, name)) not in before:
-            set_outputs(draft, [*before, result])
+        if (result := expose(tx, ref, name)) not in before:
+            set_outputs(tx, [*before, result])
     return result
 
 
@@ -87,9 +89,9 @@ def remove_output(history: History, output: Any) -> None:
     graph = history.graph
     result = lookup.result(graph, output)
     name = output_name(graph, result)
-    with history.edit(f"remove the output {name!r}") as draft:
-        if len(graph.results) == 1 and not draft.lenient:
-            raise Refusal("it is the only one. Add another output first, or use cut")
-        draft.mention(graph.entries[result].sources[0][0])
-        draft.record("remove_output", spell_result(graph, result))
-        set_outputs(draft, [each for each in graph.results if each != result])
+    with history.edit(f"remove the output {name!r}") as tx:
+        if len(graph.results) == 1 and not tx.defer_checks:
+            raise EditRejected("it is the only one. Add another output first, or use cut")
+        tx.mention(graph.records[result].sources[0][0])
+        tx.record_call("remove_output", serialize_result(graph, result))
+        set_outputs(tx, [each for each in graph.results if each != result])

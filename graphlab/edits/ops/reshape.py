@@ -11,14 +11,14 @@ from graphlab.edits.build.outputs import is_output, move, names_of
 from graphlab.edits.history import History
 from graphlab.edits.ops.reshape_batch import BatchChange, batch_axis
 from graphlab.edits.provenance import Note
-from graphlab.edits.refusal import Refusal, counted, listed
-from graphlab.edits.transaction import Draft
+from graphlab.edits.refusal import EditRejected, join_names, plural
+from graphlab.edits.transaction import Transaction
 from graphlab.graph import lookup
 from graphlab.graph.constants import read_value
-from graphlab.graph.graph import TOP, Graph
+from graphlab.graph.graph import TOP_LEVEL, Graph
 from graphlab.graph.names import input_name
 from graphlab.opset import attributes
-from graphlab.opset.dtypes import shape_of, spell_shape
+from graphlab.opset.dtypes import format_shape, shape_of
 
 
 def reshape(history: History, shapes: Any) -> None:
@@ -28,22 +28,26 @@ def reshape(history: History, shapes: Any) -> None:
     given = (
         {lookup.parameter(graph, key): shapes[key] for key in shapes} if isinstance(shapes, Mapping) else {}
     )
-    with history.edit(f"reshape {listed(input_name(graph, name) for name in given) or 'the model'}") as draft:
+    with history.edit(
+        f"reshape {join_names(input_name(graph, name) for name in given) or 'the model'}"
+    ) as tx:
         if not given:
-            raise Refusal(f"give {{input: shape}} for some of its {counted(len(graph.parameters), 'input')}")
+            raise EditRejected(
+                f"give {{input: shape}} for some of its {plural(len(graph.parameters), 'input')}"
+            )
         wanted = {name: attributes.partial_shape(shape) for name, shape in given.items()}
-        draft.mention(*wanted)
+        tx.mention(*wanted)
         for name, shape in wanted.items():
             old = graph.output((name, 0)).get_partial_shape()
-            now = spell_shape(shape_of(old))
+            now = format_shape(shape_of(old))
             if not old.rank.compatible(shape.rank):
-                draft.hint = f"The input is {now}, and the new shape has another number of axes"
+                tx.hint = f"The input is {now}, and the new shape has another number of axes"
             elif _moves_channels(shape_of(old) or (), shape_of(shape) or ()):
-                draft.hint = f"The input is {now}, and the new shape has the channels on another axis"
-        draft.record(
+                tx.hint = f"The input is {now}, and the new shape has the channels on another axis"
+        tx.record_call(
             "reshape", {input_name(graph, n): attributes.spell_dimensions(wanted[n]) for n in wanted}
         )
-        change_inputs(draft, wanted)
+        change_inputs(tx, wanted)
 
 
 def _moves_channels(old: Sequence[int | None], new: Sequence[int | None]) -> bool:
@@ -53,42 +57,42 @@ def _moves_channels(old: Sequence[int | None], new: Sequence[int | None]) -> boo
     )
 
 
-def change_inputs(draft: Draft, shapes: dict[str, ov.PartialShape]) -> None:
+def change_inputs(tx: Transaction, shapes: dict[str, ov.PartialShape]) -> None:
     """The batch changes first, and alone, so that its axis is the only one that moves."""
-    graph = draft.graph
-    draft.inference.settle_what_fits()
+    graph = tx.graph
+    tx.inference.infer_valid_shapes()
     batches, sizes = {}, set()
     for name, shape in shapes.items():
-        op = graph.entries[name].op
+        op = graph.records[name].op
         old, axis = ov.PartialShape(op.get_partial_shape()), batch_axis(op)
         if axis is not None and old.rank == shape.rank and old[axis].is_static:
             sizes.add(old[axis].get_length())
             old[axis] = shape[axis]
             batches[name] = old
     for step, repair in ((batches, True), (shapes, False)):
-        if changed := [name for name in step if step[name] != graph.entries[name].op.get_partial_shape()]:
-            change = BatchChange(draft, changed, sizes, repair=repair)
+        if changed := [name for name in step if step[name] != graph.records[name].op.get_partial_shape()]:
+            change = BatchChange(tx, changed, sizes, repair=repair)
             for name in changed:
-                draft.set_parameter(name, shape=step[name])
+                tx.set_parameter(name, shape=step[name])
             change.carry_out()
             if repair and step != shapes:
-                draft.inference.settle_what_fits()
+                tx.inference.infer_valid_shapes()
 
 
 def reshaped_copy(model: ov.Model, shapes: Mapping[str, tuple[int, ...]]) -> ov.Model | None:
     """The model as `reshape` would leave it, given shapes for its Parameters; None if that would refuse."""
-    draft = Draft(Graph(model.clone()), lambda first, second: False)
+    tx = Transaction(Graph(model.clone()), lambda first, second: False)
     try:
-        change_inputs(draft, {name: ov.PartialShape(list(shape)) for name, shape in shapes.items()})
-    except Refusal:
+        change_inputs(tx, {name: ov.PartialShape(list(shape)) for name, shape in shapes.items()})
+    except EditRejected:
         return None
-    return None if draft.inference.settle() else draft.graph.model
+    return None if tx.inference.infer_shapes() else tx.graph.model
 
 
 def fix_input(history: History, target: Any, value: Any) -> None:
     graph = history.graph
     name = lookup.parameter(graph, target)
-    with history.edit(f"fix the input {input_name(graph, name)!r}") as draft:
+    with history.edit(f"fix the input {input_name(graph, name)!r}") as tx:
         given, output = operands.numbers(value), graph.output((name, 0))
         shape, array = output.get_partial_shape(), given
         if shape.is_static and (given.ndim == 0 or given.shape == (np.prod(shape.to_shape()),)):
@@ -98,21 +102,21 @@ def fix_input(history: History, target: Any, value: Any) -> None:
                 else given.reshape(tuple(shape.to_shape()))
             )
         if not shape.compatible(ov.PartialShape(list(array.shape))):
-            raise Refusal(
-                f"it has the shape {spell_shape(shape_of(shape))}, and the value {spell_shape(given.shape)}"
+            raise EditRejected(
+                f"it has the shape {format_shape(shape_of(shape))}, and the value {format_shape(given.shape)}"
             )
         element = output.get_element_type()
         ref = operands.constant(
-            draft, array, operands.natural_type(array) if element.is_dynamic() else element, TOP
+            tx, array, operands.natural_type(array) if element.is_dynamic() else element, TOP_LEVEL
         )
-        draft.mention(name)
-        draft.record("fix_input", input_name(graph, name), operands.spell(draft, given, ref))
-        draft.do(Note(name, fixed=read_value(graph.entries[ref[0]].op)))
-        for reader, port in graph.readers((name, 0)):
-            if is_output(graph, reader):
-                move(draft, reader, ref, names_of(graph, reader))
+        tx.mention(name)
+        tx.record_call("fix_input", input_name(graph, name), operands.serialize(tx, given, ref))
+        tx.do(Note(name, fixed=read_value(graph.records[ref[0]].op)))
+        for consumer, port in graph.consumers((name, 0)):
+            if is_output(graph, consumer):
+                move(tx, consumer, ref, names_of(graph, consumer))
             else:
-                draft.connect(reader, port, ref)
-        draft.drop([name])
-        draft.rename(ref[0], name)
-        draft.discard(name)
+                tx.connect(consumer, port, ref)
+        tx.drop([name])
+        tx.rename(ref[0], name)
+        tx.discard(name)

@@ -11,15 +11,15 @@ from dataclasses import dataclass
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.build.outputs import reroute
-from graphlab.edits.refusal import Refusal
-from graphlab.edits.transaction import Draft
+from graphlab.edits.build.outputs import replace_all_uses_with
+from graphlab.edits.refusal import EditRejected
+from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate import input_checks
-from graphlab.edits.validate.dry_run_control_flow import DeepForecast
+from graphlab.edits.validate.dry_run_control_flow import ControlFlowDryRun
 from graphlab.graph.constants import make_constant, read_value
-from graphlab.graph.graph import Entry
+from graphlab.graph.graph import NodeRecord
 from graphlab.opset import schema
-from graphlab.opset.dtypes import Shape, shape_of, spell_shape
+from graphlab.opset.dtypes import Shape, format_shape, shape_of
 
 _FIXING = frozenset({"Reshape", "Slice", "StridedSlice", "Gather", "Interpolate", "Concat"})
 """Types that may hold the old batch size in a constant, without failing on a new one."""
@@ -51,60 +51,60 @@ class _Unclear(Exception):
 class BatchChange:
     """Made before these inputs change, and carried out after."""
 
-    def __init__(self, draft: Draft, parameters: list[str], batches: set[int], *, repair: bool) -> None:
+    def __init__(self, tx: Transaction, parameters: list[str], batches: set[int], *, repair: bool) -> None:
         """With `repair` only the batch changes, and without it only the other axes."""
-        graph = draft.graph
-        self._draft, self._batches, self._repair = draft, batches, repair
-        self._readers = {reader for name in parameters for reader in graph.successors(name)}
+        graph = tx.graph
+        self._transaction, self._batches, self._repair = tx, batches, repair
+        self._consumers = {consumer for name in parameters for consumer in graph.successors(name)}
         self._inputs = {name: shape_of(graph.output((name, 0)).get_partial_shape()) for name in parameters}
         self._reshapes: dict[str, _Reshape] = {}
         self._repairs: dict[str, tuple[list[int], bool]] = {}
         self._merged: dict[str, str] = {}
         """Nodes whose output holds the batch merged with another axis, each with the Reshape that did it."""
         for name in graph.with_bodies(graph.downstream(parameters)) if batches else ():
-            entry = graph.entries[name]
-            if entry.type == "Reshape" and graph.entries[entry.sources[1][0]].constant:
-                source, index = entry.sources[1]
-                pattern = read_value(graph.entries[source].op, index)
-                before = shape_of(entry.op.get_input_partial_shape(0))
-                after = shape_of(entry.op.get_output_partial_shape(0))
+            record = graph.records[name]
+            if record.type == "Reshape" and graph.records[record.sources[1][0]].constant:
+                source, index = record.sources[1]
+                pattern = read_value(graph.records[source].op, index)
+                before = shape_of(record.op.get_input_partial_shape(0))
+                after = shape_of(record.op.get_output_partial_shape(0))
                 if pattern is not None and before is not None and after is not None:
-                    special_zero = entry.op.get_attributes()["special_zero"]
+                    special_zero = record.op.get_attributes()["special_zero"]
                     self._reshapes[name] = _Reshape(pattern.reshape(-1).tolist(), special_zero, before, after)
 
     def carry_out(self) -> None:
         if not self._reshapes and not self._repair:
             return
-        draft, graph = self._draft, self._draft.graph
-        DeepForecast(graph, self._adjust, self._cross).run(self._readers)
+        tx, graph = self._transaction, self._transaction.graph
+        ControlFlowDryRun(graph, self._adjust, self._cross).run(self._consumers)
         for result in graph.results:
-            if culprit := self._merged.get(graph.entries[result].sources[0][0]):
+            if culprit := self._merged.get(graph.records[result].sources[0][0]):
                 self._object(culprit, "merges the batch with other axes")
-        waived, draft.despite_locks = draft.despite_locks, True
+        waived, tx.ignore_locks = tx.ignore_locks, True
         for name, (pattern, special_zero) in self._repairs.items():
-            entry = graph.entries[name]
-            target = draft.constant(np.array(pattern), entry.op.get_input_element_type(1), entry.place)
+            record = graph.records[name]
+            target = tx.constant(np.array(pattern), record.op.get_input_element_type(1), record.place)
             if special_zero == self._reshapes[name].special_zero:
-                draft.connect(name, 1, target)
+                tx.connect(name, 1, target)
             else:
-                self._rebuild(entry, target)
-        draft.prune()
-        draft.despite_locks = waived
+                self._rebuild(record, target)
+        tx.drop_dangling()
+        tx.ignore_locks = waived
 
-    def _rebuild(self, entry: Entry, target: tuple[str, int]) -> None:
+    def _rebuild(self, record: NodeRecord, target: tuple[str, int]) -> None:
         """Give a Reshape `special_zero`. What it reads has stale shapes, so it is built on a stand-in."""
-        draft, graph = self._draft, self._draft.graph
-        blank = ov.op.Parameter(entry.op.get_input_element_type(0), ov.PartialShape.dynamic())
+        tx, graph = self._transaction, self._transaction.graph
+        blank = ov.op.Parameter(record.op.get_input_element_type(0), ov.PartialShape.dynamic())
         op = schema.factory("opset1").create("Reshape", [blank, graph.output(target)], {"special_zero": True})
-        op.input(0).replace_source_output(graph.output(entry.sources[0]))
-        name, mark = entry.name, graph.frozen.get(entry.name)
-        fresh = draft.attach(op, [entry.sources[0], target], entry.place)
-        draft.inference.suspect([fresh], same_rank=True)
-        draft.set_names((fresh, 0), graph.output((name, 0)).get_names())
-        reroute(draft, (name, 0), (fresh, 0))
-        draft.drop([name])
-        draft.rename(fresh, name)
-        draft.mark(name, mark)
+        op.input(0).replace_source_output(graph.output(record.sources[0]))
+        name, mark = record.name, graph.frozen.get(record.name)
+        fresh = tx.attach(op, [record.sources[0], target], record.place)
+        tx.inference.suspect([fresh], same_rank=True)
+        tx.set_names((fresh, 0), graph.output((name, 0)).get_names())
+        replace_all_uses_with(tx, (name, 0), (fresh, 0))
+        tx.drop([name])
+        tx.rename(fresh, name)
+        tx.mark(name, mark)
 
     def _object(self, name: str, what: str) -> None:
         """Name a Reshape."""
@@ -113,80 +113,80 @@ class BatchChange:
         self._refuse(f"{name!r} reshapes to {target}, which {what}", "its target")
 
     def _refuse(self, reason: str, culprit: str) -> None:
-        if not self._draft.lenient:
-            raise Refusal(f"{reason}. Change {culprit} and the input's shape in one transaction")
-        self._draft.warnings.append(f"{reason}. Make sure that the transaction changes {culprit}.")
+        if not self._transaction.defer_checks:
+            raise EditRejected(f"{reason}. Change {culprit} and the input's shape in one transaction")
+        self._transaction.warnings.append(f"{reason}. Make sure that the transaction changes {culprit}.")
 
     def _cross(self, source: str, target: str) -> None:
         if source in self._merged:
             self._merged[target] = self._merged[source]
 
-    def _adjust(self, entry: Entry, inputs: list[ov.Output]) -> ov.Node | None:
-        merged = next((self._merged[name] for name, _ in entry.sources if name in self._merged), None)
-        if merged and entry.type != "ShapeOf":
-            self._merged[entry.name] = merged
-        known, now = self._reshapes.get(entry.name), shape_of(inputs[0].get_partial_shape())
+    def _adjust(self, record: NodeRecord, inputs: list[ov.Output]) -> ov.Node | None:
+        merged = next((self._merged[name] for name, _ in record.sources if name in self._merged), None)
+        if merged and record.type != "ShapeOf":
+            self._merged[record.name] = merged
+        known, now = self._reshapes.get(record.name), shape_of(inputs[0].get_partial_shape())
         if known is None:
-            return self._inspect(entry, inputs, merged) if self._repair else None
+            return self._inspect(record, inputs, merged) if self._repair else None
         if now is None or len(now) != len(known.before):
             # As after `x.squeeze()`, which dropped a batch of 1.
             if self._repair and known.pattern[:1] != [-1]:
-                self._object(entry.name, "has no axis that is clearly the batch")
+                self._object(record.name, "has no axis that is clearly the batch")
             return None
         if now == known.before:
             return None
         if not self._repair:
-            self._check_spread(entry.name, known, now)
+            self._check_spread(record.name, known, now)
             return None
         try:
-            repaired = self._follow(entry.name, known, now)
+            repaired = self._follow(record.name, known, now)
         except _Unclear:
-            self._object(entry.name, "has no axis that is clearly the batch")
+            self._object(record.name, "has no axis that is clearly the batch")
             return None
         if repaired is None:
             return None
-        self._repairs[entry.name] = repaired
+        self._repairs[record.name] = repaired
         target = make_constant(np.array(repaired[0]), ov.Type.i64)
         return schema.factory("opset1").create("Reshape", [inputs[0], target], {"special_zero": repaired[1]})
 
-    def _inspect(self, entry: Entry, inputs: list[ov.Output], merged: str | None) -> ov.Node | None:
+    def _inspect(self, record: NodeRecord, inputs: list[ov.Output], merged: str | None) -> ov.Node | None:
         """Look at a node other than a Reshape with a constant target. The operator has the old shapes yet."""
-        if entry.type == "Reshape":
-            self._merged.pop(entry.name, None)
-        if not merged and entry.type not in _FIXING:
+        if record.type == "Reshape":
+            self._merged.pop(record.name, None)
+        if not merged and record.type not in _FIXING:
             return None
-        before, now, moved = self._movement(entry, inputs)
-        if merged and moved and any(axis % len(now) in moved for axis in _axes_crossed(entry)):
-            self._object(merged, f"merges the batch before {entry.name!r} computes across it")
-        operator = schema.operator_of(entry.op)
+        before, now, moved = self._movement(record, inputs)
+        if merged and moved and any(axis % len(now) in moved for axis in _axes_crossed(record)):
+            self._object(merged, f"merges the batch before {record.name!r} computes across it")
+        operator = schema.operator_of(record.op)
         if (
             not operator
-            or entry.type not in _FIXING
+            or record.type not in _FIXING
             or len(moved) != 1
             or before[moved[0]] not in self._batches
         ):
             return None
-        twin = input_checks.create(operator, inputs, entry.op.get_attributes())
-        was, made = (shape_of(op.get_output_partial_shape(0)) for op in (entry.op, twin))
+        twin = input_checks.create(operator, inputs, record.op.get_attributes())
+        was, made = (shape_of(op.get_output_partial_shape(0)) for op in (record.op, twin))
         if was is None or made is None or None in was:
             return twin
-        if entry.type != "Reshape":
+        if record.type != "Reshape":
             # Where the batch is dynamic, a slice of its first sample has the size `0..1`.
             if tuple(twin.get_output_partial_shape(0).get_max_shape()) == was:
-                reason = f"{entry.name!r} would still give {spell_shape(was)}, whatever the batch"
+                reason = f"{record.name!r} would still give {format_shape(was)}, whatever the batch"
                 self._refuse(reason, "its constants")
         elif (outer := _product(before[: moved[0]])) is not None:
             starts = [axis for axis in range(len(made)) if _product(made[:axis]) == outer]
             follows = any((was[axis], made[axis]) == (before[moved[0]], now[moved[0]]) for axis in starts)
             # In `x.view(1, -1, x.size(3))` the 1 stays, and the batch goes where the -1 is.
             if starts and made[starts[0]] == was[starts[0]] and not follows:
-                self._merged[entry.name] = entry.name
+                self._merged[record.name] = record.name
         return twin
 
-    def _movement(self, entry: Entry, inputs: list[ov.Output]) -> tuple[Shape, Shape, list[int]]:
+    def _movement(self, record: NodeRecord, inputs: list[ov.Output]) -> tuple[Shape, Shape, list[int]]:
         """The old and new shape of the first input that changes, and the axes that do."""
-        for port, ((source, _), given) in enumerate(zip(entry.sources, inputs, strict=True)):
-            before = self._inputs.get(source) or shape_of(entry.op.get_input_partial_shape(port)) or ()
+        for port, ((source, _), given) in enumerate(zip(record.sources, inputs, strict=True)):
+            before = self._inputs.get(source) or shape_of(record.op.get_input_partial_shape(port)) or ()
             now = shape_of(given.get_partial_shape()) or ()
             if len(before) == len(now) and before != now:
                 return before, now, [axis for axis in range(len(now)) if now[axis] != before[axis]]
@@ -196,7 +196,7 @@ class BatchChange:
         if known.pattern[:1] == [-1] and known.before[0] == known.after[0] == now[0]:
             sizes = [_product(shape[1:]) for shape in (known.before, now)]
             if None not in sizes and sizes[0] != sizes[1] and 0 not in known.pattern:
-                self._object(name, f"would mix the samples of {spell_shape(now)}")
+                self._object(name, f"would mix the samples of {format_shape(now)}")
 
     def _follow(self, name: str, known: _Reshape, now: Shape) -> tuple[list[int], bool] | None:
         """The target that carries the batch through, if the Reshape's own does not."""
@@ -238,12 +238,12 @@ class BatchChange:
         return known.special_zero and known.pattern[axis] == 0 and axis == source
 
 
-def _axes_crossed(entry: Entry) -> list[int]:
+def _axes_crossed(record: NodeRecord) -> list[int]:
     """The axes of its first input along which a node combines values."""
-    if entry.type in _ALONG_AN_ATTRIBUTE:
-        return [entry.op.get_attributes()["axis"]]
-    if entry.type.startswith(_ALONG_AN_INPUT) and len(entry.sources) > 1:
-        return input_checks.constant_values(entry.op.input_value(1)).astype(int).ravel().tolist()
+    if record.type in _ALONG_AN_ATTRIBUTE:
+        return [record.op.get_attributes()["axis"]]
+    if record.type.startswith(_ALONG_AN_INPUT) and len(record.sources) > 1:
+        return input_checks.constant_values(record.op.input_value(1)).astype(int).ravel().tolist()
     return []
 
 

@@ -4,26 +4,26 @@ from collections.abc import Iterable
 from typing import Any
 
 from graphlab.edits import script_queries
-from graphlab.edits.edit import Found, Piece
-from graphlab.edits.refusal import Refusal, listed
-from graphlab.edits.transaction import Draft
+from graphlab.edits.edit import QueryResult, SubgraphArgument
+from graphlab.edits.refusal import EditRejected, join_names
+from graphlab.edits.transaction import Transaction
 from graphlab.errors import NotFoundError
 from graphlab.graph import lookup
-from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import Subgraph
-from graphlab.graph.names import is_node, not_found, spell_node, spell_tensor
+from graphlab.graph.names import is_node, not_found, serialize_node, serialize_tensor
 from graphlab.graph.traversal import boundary
 
 
 def is_list(target: Any) -> bool:
-    return isinstance(target, Iterable) and not isinstance(target, str | bytes | Subgraph | Piece)
+    return isinstance(target, Iterable) and not isinstance(target, str | bytes | Subgraph | SubgraphArgument)
 
 
 def pieces(graph: Graph, target: Any) -> list[list[str]]:
     """The names in each piece, in topological order."""
     found = [
         list(lookup.subgraph(graph, item)._names)
-        if isinstance(item, Subgraph | Piece)
+        if isinstance(item, Subgraph | SubgraphArgument)
         else [lookup.node(graph, item).name]
         for item in (target if is_list(target) else [target])
     ]
@@ -36,51 +36,51 @@ def title(found: list[list[str]]) -> str:
     """The pieces, as the object of `Cannot remove ...`."""
     if len(found) == 1 and len(found[0]) > 1:
         return f"the {len(found[0])} nodes from {found[0][0]!r} to {found[0][-1]!r}"
-    return listed(names[-1] for names in found) or "an empty list"
+    return join_names(names[-1] for names in found) or "an empty list"
 
 
 def tensor_title(graph: Graph, target: Any) -> str:
     """A tensor as the user named it, or by its node: its own name would take a search of the whole model."""
     ref = lookup.tensor(graph, target)._ref
-    return repr(target if isinstance(target, str) else spell_tensor(graph, ref))
+    return repr(target if isinstance(target, str) else serialize_tensor(graph, ref))
 
 
-def spell(graph: Graph, found: list[list[str]], as_list: bool) -> Any:
+def serialize(graph: Graph, found: list[list[str]], as_list: bool) -> Any:
     """The pieces as a call's argument."""
     items: list[Any] = []
     for names in found:
-        spelt = tuple(spell_node(graph, name) for name in names)
+        spelt = tuple(serialize_node(graph, name) for name in names)
         # A search for each piece of a long list would be slow.
         query = script_queries.of_piece(graph, names) if len(found) == 1 else None
-        items.append(spelt[0] if len(spelt) == 1 else Piece(spelt, query))
+        items.append(spelt[0] if len(spelt) == 1 else SubgraphArgument(spelt, query))
     if not as_list:
         return items[0]
     single = all(len(names) == 1 for names in found)
     query = script_queries.of_list(graph, [names[0] for names in found]) if single else None
-    return Found(items, query) if query else items
+    return QueryResult(items, query) if query else items
 
 
-def require_editable(draft: Draft, names: list[str]) -> None:
-    graph = draft.graph
+def require_editable(tx: Transaction, names: list[str]) -> None:
+    graph = tx.graph
     for name in names:
         if not is_node(graph, name):
             raise not_found(graph, name)
-    draft.mention(*names)
-    # A shared constant stays for its other readers, so its lock is none of this piece's business.
-    draft.require_unlocked(*(n for n in names if len(names) == 1 or not graph.entries[n].constant))
+    tx.mention(*names)
+    # A shared constant stays for its other consumers, so its lock is none of this piece's business.
+    tx.require_unlocked(*(n for n in names if len(names) == 1 or not graph.records[n].constant))
     members = set(names)
-    places = {graph.entries[name].place for name in names if graph.entries[name].parent not in members}
+    places = {graph.records[name].place for name in names if graph.records[name].parent not in members}
     if len(places) > 1:
-        raise Refusal("the nodes lie in different bodies")
+        raise EditRejected("the nodes lie in different bodies")
 
 
-def edges(graph: Graph, names: list[str]) -> tuple[list[Ref], list[Ref]]:
+def edges(graph: Graph, names: list[str]) -> tuple[list[TensorRef], list[TensorRef]]:
     """A piece's data inputs and its outputs. Constants that it shares with other nodes are no outputs."""
     members = set(names)
-    names = [name for name in names if graph.entries[name].parent not in members]
+    names = [name for name in names if graph.records[name].parent not in members]
     inputs, outputs = boundary(graph, names)
-    if all(graph.entries[name].constant for name in names):
-        return [ref for name in names for ref in graph.entries[name].sources if ref[0] not in members][
+    if all(graph.records[name].constant for name in names):
+        return [ref for name in names for ref in graph.records[name].sources if ref[0] not in members][
             :1
         ], outputs
-    return inputs, [ref for ref in outputs if not graph.entries[ref[0]].constant]
+    return inputs, [ref for ref in outputs if not graph.records[ref[0]].constant]

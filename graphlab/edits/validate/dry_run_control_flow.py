@@ -7,20 +7,20 @@ import openvino.opset13 as ops
 
 from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.validate import input_checks
-from graphlab.edits.validate.dry_run import Forecast
+from graphlab.edits.validate.dry_run import DryRun
 from graphlab.graph.control_flow import CONTROL_FLOW
-from graphlab.graph.graph import ROOTS, Entry, Graph
-from graphlab.graph.ties import inlets, outlets
+from graphlab.graph.graph import ROOTS, Graph, NodeRecord
+from graphlab.graph.ties import input_descriptions, output_descriptions
 from graphlab.opset.dtypes import signature
 
 
-class DeepForecast(Forecast):
+class ControlFlowDryRun(DryRun):
     """It follows the first round of a loop, and leaves dynamic every axis that OpenVINO found dynamic."""
 
     def __init__(
         self,
         graph: Graph,
-        adjust: Callable[[Entry, list[ov.Output]], ov.Node | None],
+        adjust: Callable[[NodeRecord, list[ov.Output]], ov.Node | None],
         crossed: Callable[[str, str], None],
     ) -> None:
         """`adjust` sees each node but the Ifs and loops, and may give a twin in place of a faithful one.
@@ -30,53 +30,53 @@ class DeepForecast(Forecast):
         super().__init__(graph, always=True)
         self._adjust, self._crossed = adjust, crossed
 
-    def _outputs(self, entry: Entry, inputs: list[ov.Output]) -> list[ov.Output] | None:
-        if entry.type in ROOTS:
+    def _outputs(self, record: NodeRecord, inputs: list[ov.Output]) -> list[ov.Output] | None:
+        if record.type in ROOTS:
             return None
-        if entry.type in CONTROL_FLOW:
-            return self._through_bodies(entry, inputs)
-        if twin := self._adjust(entry, inputs):
+        if record.type in CONTROL_FLOW:
+            return self._through_bodies(record, inputs)
+        if twin := self._adjust(record, inputs):
             return list(twin.outputs())
-        if entry.type == "ReadValue":
+        if record.type == "ReadValue":
             # Version 3 has the shape of its initial value, and later ones that of their variable.
-            return inputs if entry.op.get_type_info().version_id == "opset3" else entry.op.outputs()
-        return super()._outputs(entry, inputs) or _cloned(entry.op, inputs)
+            return inputs if record.op.get_type_info().version_id == "opset3" else record.op.outputs()
+        return super()._outputs(record, inputs) or _cloned(record.op, inputs)
 
-    def _through_bodies(self, entry: Entry, inputs: list[ov.Output]) -> list[ov.Output] | None:
+    def _through_bodies(self, record: NodeRecord, inputs: list[ov.Output]) -> list[ov.Output] | None:
         graph, live = self._graph, [0]
-        if entry.type == "If":
+        if record.type == "If":
             live = [0, 1] if (taken := _number(inputs[0])) is None else [0 if taken else 1]
         shapes: dict[int, ov.PartialShape] = {}
         for body in live:
-            self._enter(entry, body, inputs)
-            for outlet in outlets(entry.op, body):
-                source = graph.entries[outlet.result.get_friendly_name()].sources[0]
+            self._enter(record, body, inputs)
+            for outlet in output_descriptions(record.op, body):
+                source = graph.records[outlet.result.get_friendly_name()].sources[0]
                 if source[0] in self._unknown:
                     return None
-                self._crossed(source[0], entry.name)
+                self._crossed(source[0], record.name)
                 shape = ov.PartialShape(self._output(source).get_partial_shape())
                 if outlet.slicing and shape.rank.is_static and len(shape):
-                    rounds = self._rounds(entry, inputs)
+                    rounds = self._rounds(record, inputs)
                     shape[outlet.slicing.axis] = -1 if rounds is None else rounds * outlet.slicing.part
                 shapes[outlet.output] = _either(shapes.get(outlet.output, shape), shape)
-        return [_stand_in(entry.op.output(index), shapes[index]) for index in sorted(shapes)]
+        return [_stand_in(record.op.output(index), shapes[index]) for index in sorted(shapes)]
 
-    def _enter(self, entry: Entry, body: int, inputs: list[ov.Output]) -> None:
-        readers: set[str] = set()
-        for inlet in inlets(entry.op, body):
+    def _enter(self, record: NodeRecord, body: int, inputs: list[ov.Output]) -> None:
+        consumers: set[str] = set()
+        for inlet in input_descriptions(record.op, body):
             name, old = inlet.parameter.get_friendly_name(), inlet.parameter.output(0)
             shape = ov.PartialShape(inputs[inlet.port].get_partial_shape())
             if inlet.slicing and shape.rank.is_static:
                 shape[inlet.slicing.axis] = inlet.slicing.part
-            self._crossed(entry.sources[inlet.port][0], name)
+            self._crossed(record.sources[inlet.port][0], name)
             if signature(new := _stand_in(old, shape)) != signature(old):
                 self._twins[name, 0] = new
-                readers.update(self._graph.successors(name))
-        self.run(readers)
+                consumers.update(self._graph.successors(name))
+        self.run(consumers)
 
-    def _rounds(self, loop: Entry, inputs: list[ov.Output]) -> int | None:
+    def _rounds(self, loop: NodeRecord, inputs: list[ov.Output]) -> int | None:
         if loop.type == "TensorIterator":
-            sliced = ((inlet.slicing, inputs[inlet.port]) for inlet in inlets(loop.op))
+            sliced = ((inlet.slicing, inputs[inlet.port]) for inlet in input_descriptions(loop.op))
             return next((how.rounds(given.get_partial_shape()) for how, given in sliced if how), None)
         rounds = loop.op.get_num_iterations()
         return None if rounds < 0 else _number(inputs[0]) if inputs[0] != loop.op.input_value(0) else rounds

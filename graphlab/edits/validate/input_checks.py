@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.refusal import Refusal
+from graphlab.edits.refusal import EditRejected
 from graphlab.graph.constants import read_value
 from graphlab.opset import schema
-from graphlab.opset.dtypes import TYPES, least_shape, shape_of
-from graphlab.opset.schema import Operator
+from graphlab.opset.dtypes import TYPES, min_shape, shape_of
+from graphlab.opset.schema import OpSchema
 
 FAILURES = (RuntimeError, ValueError, IndexError, OverflowError, MemoryError)
 """What OpenVINO's C++ exceptions become."""
@@ -53,18 +53,18 @@ _NEVER_EMPTY = {
 }
 
 
-def check_attributes(operator: Operator, attributes: Mapping[str, Any], before: Mapping[str, Any]) -> None:
+def check_attributes(operator: OpSchema, attributes: Mapping[str, Any], before: Mapping[str, Any]) -> None:
     """Refuse attributes before a node is built. `before` holds those of the node that it replaces."""
     for name, value in attributes.items():
         attribute = operator.attributes[name]
         if name == "shape" or value == attribute.default or (name in before and value == before[name]):
             continue
         if attribute.many and attribute.default and len(value) != len(attribute.default):
-            raise Refusal(f"{name!r} must be a list of {len(attribute.default)}")
+            raise EditRejected(f"{name!r} must be a list of {len(attribute.default)}")
         if value == [] and attribute.required and not name.startswith("pads_") and "mask" not in name:
-            raise Refusal(f"{name!r} cannot be empty")
+            raise EditRejected(f"{name!r} cannot be empty")
         if name == "output_type" and value in TYPES and TYPES[value].bitwidth < 8:
-            raise Refusal(f"{name!r} must have 8 bits or more. Put a Convert to {value} after the node")
+            raise EditRejected(f"{name!r} must have 8 bits or more. Put a Convert to {value} after the node")
         if attribute.kind in ("int", "float"):
             usual = _INT32 if attribute.kind == "int" else (-math.inf, math.inf)
             for number in value if attribute.many else [value]:
@@ -73,11 +73,11 @@ def check_attributes(operator: Operator, attributes: Mapping[str, Any], before: 
 
 def _check_range(what: str, number: float, low: float, high: float) -> None:
     if math.isnan(number):
-        raise Refusal(f"{what} must be a number, not nan")
+        raise EditRejected(f"{what} must be a number, not nan")
     if number < low:
-        raise Refusal(f"{what} must be {low:,} or more")
+        raise EditRejected(f"{what} must be {low:,} or more")
     if number > high:
-        raise Refusal(f"{what} must be {high:,} or less")
+        raise EditRejected(f"{what} must be {high:,} or less")
 
 
 def is_empty(output: ov.Output) -> bool:
@@ -89,7 +89,7 @@ def constant_values(output: ov.Output) -> np.ndarray:
     """The values of a small Constant, converted or not. For any other tensor there are none."""
     op = output.get_node()
     stored = op.input_value(0).get_node() if op.get_type_name() == "Convert" else op
-    count = math.prod(least_shape(output.get_partial_shape()))
+    count = math.prod(min_shape(output.get_partial_shape()))
     small = stored.get_type_name() == "Constant" and count <= _MILLION
     value = read_value(op) if small and stored.get_element_type() != ov.Type.string else None
     return np.zeros(0) if value is None else value
@@ -136,7 +136,7 @@ def needs_twin(op: ov.Node) -> bool:
     return kind == "VariadicSplit" or unfit(kind, op.input_values()) is not None
 
 
-def create(operator: Operator, inputs: Sequence[ov.Output], attributes: Mapping[str, Any]) -> ov.Node:
+def create(operator: OpSchema, inputs: Sequence[ov.Output], attributes: Mapping[str, Any]) -> ov.Node:
     """A new operator. Whatever is wrong raises a `RuntimeError`."""
     if reason := unfit(operator.type, inputs):
         raise RuntimeError(reason)

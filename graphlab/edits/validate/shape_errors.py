@@ -9,7 +9,7 @@ import openvino as ov
 
 from graphlab.errors import plain_reason
 from graphlab.graph.constants import read_value
-from graphlab.opset.dtypes import shape_of, spell_output, spell_shape, type_name
+from graphlab.opset.dtypes import format_output, format_shape, shape_of, type_name
 
 _ONE_TYPE = frozenset({"Convolution", "GroupConvolution", "MatMul", "Concat"})
 
@@ -29,7 +29,7 @@ def explain_new(
 ) -> str:
     if said := _types(kind, attributes, inputs) or _shapes(kind, attributes, inputs):
         return f"{who} {said}"
-    taken = ", ".join(spell_output(each) for each in inputs)
+    taken = ", ".join(format_output(each) for each in inputs)
     reason = plain_reason(error)
     return f"{who} cannot take {taken}: {reason[:1].lower()}{reason[1:300]}"
 
@@ -57,7 +57,7 @@ def _shapes(kind: str, attributes: dict[str, Any], inputs: Sequence[ov.Output]) 
     if kind in ("Convolution", "GroupConvolution") and len(other) > 2:
         grouped = kind == "GroupConvolution"
         if len(data) != len(other) - grouped:
-            return f"needs an input with {len(other) - grouped} axes and would get {spell_shape(data)}"
+            return f"needs an input with {len(other) - grouped} axes and would get {format_shape(data)}"
         needed = (other[0] and other[2] and other[0] * other[2]) if grouped else other[1]
         if _differ(needed, data[1]):
             return f"needs {needed} channel{'' if needed == 1 else 's'} and would get {data[1]}"
@@ -65,18 +65,18 @@ def _shapes(kind: str, attributes: dict[str, Any], inputs: Sequence[ov.Output]) 
         got = data[-2 if attributes.get("transpose_a") else -1]
         needed = other[-1 if attributes.get("transpose_b") else -2]
         if _differ(needed, got):
-            return f"needs {needed} features and would get {got}, in {spell_shape(data)}"
+            return f"needs {needed} features and would get {got}, in {format_shape(data)}"
     if _is_elementwise(kind, attributes):
         pairs = zip(reversed(data), reversed(other), strict=False)
         if any(_differ(*pair) and 1 not in pair for pair in pairs):
-            return f"cannot combine the shapes {spell_shape(data)} and {spell_shape(other)}"
+            return f"cannot combine the shapes {format_shape(data)} and {format_shape(other)}"
     if kind == "Concat" and len(set(shapes)) > 1:
-        joined = " and ".join(map(spell_shape, list(dict.fromkeys(shapes))[:4]))
+        joined = " and ".join(map(format_shape, list(dict.fromkeys(shapes))[:4]))
         return f"cannot join {joined} along axis {attributes.get('axis')}"
     if kind == "Reshape" and inputs[1].get_node().get_type_name() == "Constant":
         pattern = read_value(inputs[1].get_node())
         if pattern is not None and pattern.ndim == 1 and pattern.size < 16:
             known = [axis for axis in data if axis is not None]
             count = f"the {math.prod(known)} values of " if len(known) == len(data) else ""
-            return f"reshapes to {pattern.tolist()}, which does not fit {count}{spell_shape(data)}"
+            return f"reshapes to {pattern.tolist()}, which does not fit {count}{format_shape(data)}"
     return None

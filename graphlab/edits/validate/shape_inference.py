@@ -7,16 +7,16 @@ import openvino as ov
 
 from graphlab.edits.validate import input_checks
 from graphlab.edits.validate.control_flow_cache import forget_iteration_counts
-from graphlab.edits.validate.dry_run import Forecast, may_set_shapes
+from graphlab.edits.validate.dry_run import DryRun, may_set_shapes
 from graphlab.edits.validate.shape_errors import Mismatch, explain
 from graphlab.errors import plain_reason
-from graphlab.graph.constants import FRAGILE
+from graphlab.graph.constants import CRASH_ON_REVALIDATION
 from graphlab.graph.control_flow import bodies
-from graphlab.graph.graph import Entry, Graph
+from graphlab.graph.graph import Graph, NodeRecord
 from graphlab.opset.dtypes import signature
 
 
-class Reach(IntEnum):
+class Invalidation(IntEnum):
     """How far the effect of some steps went, which is how much undoing them has to infer."""
 
     NONE = 0
@@ -24,7 +24,7 @@ class Reach(IntEnum):
     SHAPES = 2
 
 
-class Inference:
+class ShapeInference:
     """What the steps of one edit have left to infer.
 
     Most edits swap a large tensor for one of the same shape and type, and need nothing. The rest cost
@@ -33,18 +33,18 @@ class Inference:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.reach = Reach.NONE
+        self.reach = Invalidation.NONE
         self.stale = False
         """Whether a shape or type has changed, so that nodes after it must not be built on yet."""
         self._dirty: set[str] = set()
         self.ranks_changed = False
 
-    def rewired(self, reader: str, old: ov.Output, new: ov.Output) -> None:
+    def rewired(self, consumer: str, old: ov.Output, new: ov.Output) -> None:
         if signature(old) != signature(new):
-            self.suspect([reader], same_rank=old.get_partial_shape().rank == new.get_partial_shape().rank)
+            self.suspect([consumer], same_rank=old.get_partial_shape().rank == new.get_partial_shape().rank)
         elif may_set_shapes(new):
-            self._dirty.add(reader)
-            self.reach = max(self.reach, Reach.VALUES)
+            self._dirty.add(consumer)
+            self.reach = max(self.reach, Invalidation.VALUES)
 
     def retyped(self, parameter: str, *, same_rank: bool) -> None:
         self.suspect(self.graph.successors(parameter), same_rank=same_rank)
@@ -53,27 +53,27 @@ class Inference:
         """Note nodes whose inputs are not what their shapes were inferred from."""
         self._dirty.update(names)
         self.ranks_changed |= not same_rank
-        self.stale, self.reach = True, Reach.SHAPES
+        self.stale, self.reach = True, Invalidation.SHAPES
 
     def renamed(self, old: str, new: str) -> None:
         if old in self._dirty:
             self._dirty.add(new)
 
-    def settle(self) -> Mismatch | None:
+    def infer_shapes(self) -> Mismatch | None:
         """Infer all shapes. After a mismatch, infer those that do not depend on it, and stay unsettled."""
         graph = self.graph
-        dirty = self._dirty = {name for name in self._dirty if name in graph.entries}
+        dirty = self._dirty = {name for name in self._dirty if name in graph.records}
         if not dirty and not self.stale:
             return None
-        watched = {name: _outputs(graph.entries[name]) for name in _within_reach_of_values(graph, dirty)}
-        risky = any(input_checks.needs_twin(graph.entries[name].op) for name in dirty)
+        watched = {name: _outputs(graph.records[name]) for name in _within_reach_of_values(graph, dirty)}
+        risky = any(input_checks.needs_twin(graph.records[name].op) for name in dirty)
         careful = self.ranks_changed or risky or _is_fragile(graph)
-        mismatch = (Forecast(graph).run(dirty) if careful else None) or validate(graph)
-        if mismatch or any(_outputs(graph.entries[name]) != old for name, old in watched.items()):
-            self.reach = Reach.SHAPES
-            touch_after(graph, dirty)
+        mismatch = (DryRun(graph).run(dirty) if careful else None) or validate(graph)
+        if mismatch or any(_outputs(graph.records[name]) != old for name, old in watched.items()):
+            self.reach = Invalidation.SHAPES
+            mark_dirty_after(graph, dirty)
         elif self.stale:
-            graph.touch(*dirty)
+            graph.mark_dirty(*dirty)
         if mismatch is None:
             self._dirty, self.stale, self.ranks_changed = set(), False, False
         else:
@@ -81,28 +81,29 @@ class Inference:
             self._dirty, self.stale = graph.downstream(dirty), True
         return mismatch
 
-    def settle_what_fits(self) -> None:
-        if self.settle():
-            forecast = Forecast(self.graph, always=True)
+    def infer_valid_shapes(self) -> None:
+        if self.infer_shapes():
+            forecast = DryRun(self.graph, always=True)
             forecast.run(self._dirty)
             for name in forecast.passed:
                 # Values computed from shapes may be stale here, so this can fail where the twin did not.
                 try:
-                    self.graph.entries[name].op.validate_and_infer_types()
+                    self.graph.records[name].op.validate_and_infer_types()
                 except input_checks.FAILURES:
                     continue
 
 
-def _outputs(entry: Entry) -> list[tuple[ov.Type, ov.PartialShape]]:
-    return [signature(output) for output in entry.op.outputs()]
+def _outputs(record: NodeRecord) -> list[tuple[ov.Type, ov.PartialShape]]:
+    return [signature(output) for output in record.op.outputs()]
 
 
 def _is_fragile(graph: Graph) -> bool:
-    kinds = FRAGILE | input_checks.RANK_SENSITIVE
+    kinds = CRASH_ON_REVALIDATION | input_checks.RANK_SENSITIVE
     return any(
-        entry.type not in FRAGILE or entry.op.get_attributes().get("auto_pad", "").startswith("same")
-        for entry in graph.entries.values()
-        if entry.type in kinds
+        record.type not in CRASH_ON_REVALIDATION
+        or record.op.get_attributes().get("auto_pad", "").startswith("same")
+        for record in graph.records.values()
+        if record.type in kinds
     )
 
 
@@ -110,23 +111,23 @@ def _within_reach_of_values(graph: Graph, names: set[str]) -> set[str]:
     """The nodes through which any change of shape would have to pass."""
     found, stack = set(names), list(names)
     while stack:
-        entry = graph.entries[stack.pop()]
-        fresh = {entry.parent} if entry.parent else set()
-        if any(may_set_shapes(output) for output in entry.op.outputs()):
-            fresh.update(graph.successors(entry.name))
+        record = graph.records[stack.pop()]
+        fresh = {record.parent} if record.parent else set()
+        if any(may_set_shapes(output) for output in record.op.outputs()):
+            fresh.update(graph.successors(record.name))
         stack += fresh - found
         found |= fresh
     return found
 
 
-def touch_after(graph: Graph, names: Iterable[str]) -> None:
+def mark_dirty_after(graph: Graph, names: Iterable[str]) -> None:
     """Tell the graph's watchers that shapes may have changed from these nodes on."""
     found: set[str] = set()
-    fresh = {name for name in names if name in graph.entries}
+    fresh = {name for name in names if name in graph.records}
     while fresh:
         found |= graph.downstream(fresh)
-        fresh = {parent for name in fresh if (parent := graph.entries[name].parent)} - found
-    graph.touch(*graph.with_bodies(found))
+        fresh = {parent for name in fresh if (parent := graph.records[name].parent)} - found
+    graph.mark_dirty(*graph.with_bodies(found))
 
 
 def validate(graph: Graph) -> Mismatch | None:
@@ -137,9 +138,11 @@ def validate(graph: Graph) -> Mismatch | None:
     except input_checks.FAILURES as error:
         return _first_failure(graph.model.get_ordered_ops()) or Mismatch(plain_reason(error), error)
     # Of an If with a constant condition, OpenVINO infers only the branch that is taken.
-    branches = [body for entry in graph.entries.values() if entry.type == "If" for body in bodies(entry.op)]
-    loose = [graph.entries[name].op for name in graph.loose_order()]
-    return _first_failure([*(op for body in branches for op in body.get_ordered_ops()), *loose])
+    branches = [
+        body for record in graph.records.values() if record.type == "If" for body in bodies(record.op)
+    ]
+    dangling = [graph.records[name].op for name in graph.dangling_order()]
+    return _first_failure([*(op for body in branches for op in body.get_ordered_ops()), *dangling])
 
 
 def _first_failure(ops: Iterable[ov.Node]) -> Mismatch | None:

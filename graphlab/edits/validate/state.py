@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 
 import openvino as ov
 
-from graphlab.edits.refusal import Refusal
+from graphlab.edits.refusal import EditRejected
 from graphlab.edits.steps import Detach, SetMembers
-from graphlab.edits.transaction import Draft
-from graphlab.graph.graph import Graph, Ref
-from graphlab.opset.dtypes import spell_output
+from graphlab.edits.transaction import Transaction
+from graphlab.graph.graph import Graph, TensorRef
+from graphlab.opset.dtypes import format_output
 
 
 def _writers(graph: Graph) -> dict[str, list[str]]:
@@ -19,18 +19,18 @@ def _writers(graph: Graph) -> dict[str, list[str]]:
     return found
 
 
-def _readers(graph: Graph) -> dict[str, str]:
-    entries = graph.entries.values()
-    return {each.name: each.op.get_variable_id() for each in entries if each.type == "ReadValue"}
+def _consumers(graph: Graph) -> dict[str, str]:
+    records = graph.records.values()
+    return {each.name: each.op.get_variable_id() for each in records if each.type == "ReadValue"}
 
 
-def needed_by(graph: Graph, names: Iterable[str], stop: Iterable[Ref] = ()) -> set[str]:
+def needed_by(graph: Graph, names: Iterable[str], stop: Iterable[TensorRef] = ()) -> set[str]:
     """The nodes and all that they depend on, in this inference or through state from earlier ones."""
     ends = set(stop)
     found = graph.upstream(names, ends)
     writers = _writers(graph)
-    readers = _readers(graph) if writers else {}
-    while fresh := [each for name in found & readers.keys() for each in writers.pop(readers[name], ())]:
+    consumers = _consumers(graph) if writers else {}
+    while fresh := [each for name in found & consumers.keys() for each in writers.pop(consumers[name], ())]:
         found |= graph.upstream(fresh, ends)
     return found
 
@@ -46,14 +46,14 @@ def unread_variables(graph: Graph) -> set[str]:
 def _first_misfit(graph: Graph, misfit: Callable[[ov.PartialShape, ov.PartialShape], bool]) -> str | None:
     """In words, the first write for which `misfit` holds of the state's shape and the written one."""
     writers = _writers(graph)
-    for reader, variable in _readers(graph).items() if writers else ():
-        held = graph.output((reader, 0))
+    for consumer, variable in _consumers(graph).items() if writers else ():
+        held = graph.output((consumer, 0))
         for writer in writers.get(variable, ()):
-            given = graph.entries[writer].op.input_value(0)
+            given = graph.records[writer].op.input_value(0)
             if misfit(held.get_partial_shape(), given.get_partial_shape()):
                 return (
-                    f"state {variable!r} holds {spell_output(held)}, "
-                    f"and {writer!r} would write {spell_output(given)}"
+                    f"state {variable!r} holds {format_output(held)}, "
+                    f"and {writer!r} would write {format_output(given)}"
                 )
     return None
 
@@ -61,7 +61,7 @@ def _first_misfit(graph: Graph, misfit: Callable[[ov.PartialShape, ov.PartialSha
 def require_fitting_state(graph: Graph) -> None:
     """Version 3 of Assign takes a value of any shape, and fails only when it runs."""
     if words := _first_misfit(graph, lambda held, given: not held.compatible(given)):
-        raise Refusal(f"the {words}")
+        raise EditRejected(f"the {words}")
 
 
 def fixed_state_warning(graph: Graph) -> str | None:
@@ -70,26 +70,30 @@ def fixed_state_warning(graph: Graph) -> str | None:
     return words and f"The {words}. A state keeps its shape, so the model runs only at that size."
 
 
-def drop_dead_state(draft: Draft, keep: set[str]) -> None:
+def drop_dead_state(tx: Transaction, keep: set[str]) -> None:
     """Drop the state that this edit made useless, and refuse to leave any half of a pair."""
-    graph = draft.graph
+    graph = tx.graph
     if not graph.model.get_variables():
         return
-    writers, readers = _writers(graph), _readers(graph)
-    dead = (unread_variables(graph) - keep) | (writers.keys() - set(readers.values()))
+    writers, consumers = _writers(graph), _consumers(graph)
+    dead = (unread_variables(graph) - keep) | (writers.keys() - set(consumers.values()))
     if dead:
         pairs = [name for variable in dead for name in writers[variable]]
-        draft.drop(graph.downstream([*pairs, *(name for name in readers if readers[name] in dead)]))
-        draft.prune()
-        writers, readers = _writers(graph), _readers(graph)
-    dropped = [step.entry for step in draft.steps if isinstance(step, Detach)]
+        tx.drop(graph.downstream([*pairs, *(name for name in consumers if consumers[name] in dead)]))
+        tx.drop_dangling()
+        writers, consumers = _writers(graph), _consumers(graph)
+    dropped = [step.record for step in tx.steps if isinstance(step, Detach)]
     unwritten = {each.op.get_variable_id() for each in dropped if each.type == "Assign"} - writers.keys()
-    for name, variable in readers.items():
+    for name, variable in consumers.items():
         if variable in unwritten:
-            raise Refusal(f"{name!r} would read the state {variable!r}, which nothing would write any more")
+            raise EditRejected(
+                f"{name!r} would read the state {variable!r}, which nothing would write any more"
+            )
     variables = graph.model.get_variables()
-    gone = {each.op.get_variable_id() for each in dropped if each.type == "ReadValue"} - set(readers.values())
+    gone = {each.op.get_variable_id() for each in dropped if each.type == "ReadValue"} - set(
+        consumers.values()
+    )
     if gone:
-        draft.do(
+        tx.do(
             SetMembers(variables, [v for v in variables if v.get_info().variable_id not in gone], "variable")
         )

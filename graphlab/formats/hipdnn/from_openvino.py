@@ -9,14 +9,14 @@ import numpy as np
 import openvino as ov
 
 from graphlab.graph.constants import read_value
-from graphlab.graph.graph import Entry, Graph, Ref
+from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.opset.dtypes import shape_of
 
 
 class Operand(NamedTuple):
     """A tensor of the bundle: one of the model's, seen in the shape that a port wants, or a given array."""
 
-    ref: Ref
+    ref: TensorRef
     dims: tuple[int, ...] | None = None
     transposed: bool = False
     role: str = ""
@@ -68,95 +68,95 @@ class Translator:
         self._graph = graph
         self.steps: list[Step] = []
         self.lacking: dict[str, list[str]] = {}
-        needed = {graph.entries[result].sources[0][0] for result in graph.results}
+        needed = {graph.records[result].sources[0][0] for result in graph.results}
         for name in reversed(graph.order()):
-            entry = graph.entries[name]
-            wanted = name in needed or entry.type == "Assign"
-            if not wanted or entry.constant or entry.type == "Parameter":
+            record = graph.records[name]
+            wanted = name in needed or record.type == "Assign"
+            if not wanted or record.constant or record.type == "Parameter":
                 continue
             try:
-                step = self._step(entry)
+                step = self._step(record)
             except Lacking as reason:
-                self.lacking.setdefault(f"{entry.type} {reason}".strip(), []).insert(0, name)
-                needed.update(source for source, _ in entry.sources)
+                self.lacking.setdefault(f"{record.type} {reason}".strip(), []).insert(0, name)
+                needed.update(source for source, _ in record.sources)
                 continue
             step.output = Operand((name, 0))
             self.steps.append(step)
             needed.update(operand.ref[0] for operand in step.inputs.values() if operand and not operand.role)
         self.steps.reverse()
 
-    def _step(self, entry: Entry) -> Step:
+    def _step(self, record: NodeRecord) -> Step:
         # Each port has its own data type, so the node before a Convert writes the narrow tensor itself.
-        if entry.type == "Convert" and (before := self._private(entry.sources[0])):
+        if record.type == "Convert" and (before := self._private(record.sources[0])):
             try:
                 if before.type != "Convert" and before.op.get_output_element_type(0) == ov.Type.f32:
                     return self._step(before)
             except Lacking:
                 pass
-        translate: Callable[[Entry], Step] = {
+        translate: Callable[[NodeRecord], Step] = {
             "Add": self._add,
             "BatchNormInference": self._batch_norm,
             "Convolution": self._convolution,
             "GroupConvolution": self._convolution,
             "MatMul": self._matmul,
             "MVN": self._layer_norm,
-        }.get(entry.type, self._pointwise)
-        step = translate(entry)
-        step.name, step.element = entry.name, entry.op.get_output_element_type(0)
+        }.get(record.type, self._pointwise)
+        step = translate(record)
+        step.name, step.element = record.name, record.op.get_output_element_type(0)
         return step
 
-    def _private(self, ref: Ref, kind: str | None = None) -> Entry | None:
-        """The operator that makes a tensor with just one reader."""
-        entry = self._graph.entries[ref[0]]
-        alone = len(self._graph.readers(ref)) == 1 and not entry.constant and entry.type != "Parameter"
-        return entry if alone and kind in (None, entry.type) else None
+    def _private(self, ref: TensorRef, kind: str | None = None) -> NodeRecord | None:
+        """The operator that makes a tensor with just one consumer."""
+        record = self._graph.records[ref[0]]
+        alone = len(self._graph.consumers(ref)) == 1 and not record.constant and record.type != "Parameter"
+        return record if alone and kind in (None, record.type) else None
 
-    def _shape(self, ref: Ref) -> tuple[Any, ...]:
+    def _shape(self, ref: TensorRef) -> tuple[Any, ...]:
         shape = shape_of(self._graph.output(ref).get_partial_shape())
         if shape is None:
             raise Lacking("of unknown rank")
         return shape
 
-    def _operand(self, ref: Ref, *, rank: int = 0) -> Operand:
-        entry = self._graph.entries[ref[0]]
-        if entry.constant:
+    def _operand(self, ref: TensorRef, *, rank: int = 0) -> Operand:
+        record = self._graph.records[ref[0]]
+        if record.constant:
             shape = self._shape(ref)
             return Operand(ref, (1,) * (rank - len(shape)) + shape if rank > len(shape) else None)
-        if entry.type == "Convert" and entry.op.get_output_element_type(0) == ov.Type.f32:
-            return Operand(entry.sources[0])
+        if record.type == "Convert" and record.op.get_output_element_type(0) == ov.Type.f32:
+            return Operand(record.sources[0])
         return Operand(ref)
 
     def _view(
-        self, ref: Ref, dims: tuple[Any, ...] | None, what: str, *, transposed: bool = False
+        self, ref: TensorRef, dims: tuple[Any, ...] | None, what: str, *, transposed: bool = False
     ) -> Operand:
         """A stored tensor in another shape. The format has no node that reshapes a computed one."""
-        entry = self._graph.entries[ref[0]]
-        if dims and entry.type in _RESHAPES and not entry.constant:
-            ref = entry.sources[0]
+        record = self._graph.records[ref[0]]
+        if dims and record.type in _RESHAPES and not record.constant:
+            ref = record.sources[0]
         ref = self._operand(ref).ref
-        entry = self._graph.entries[ref[0]]
+        record = self._graph.records[ref[0]]
         if not transposed and dims == self._shape(ref):
             return Operand(ref)
-        if (dims and None in dims) or not (entry.constant or entry.type == "Parameter"):
+        if (dims and None in dims) or not (record.constant or record.type == "Parameter"):
             raise Lacking(f"with {what} computed in the model")
         return Operand(ref, dims, transposed)
 
-    def _scalar(self, ref: Ref, what: str) -> float:
-        entry = self._graph.entries[ref[0]]
-        value = read_value(entry.op, ref[1]) if entry.constant else None
+    def _scalar(self, ref: TensorRef, what: str) -> float:
+        record = self._graph.records[ref[0]]
+        value = read_value(record.op, ref[1]) if record.constant else None
         if value is None or len(np.unique(value)) != 1:
             raise Lacking(f"whose {what} is not one constant")
         return float(value.flat[0])
 
-    def _pointwise(self, entry: Entry) -> Step:
-        kind = entry.type
+    def _pointwise(self, record: NodeRecord) -> Step:
+        kind = record.type
         if kind not in {*_OPERATIONS, "Clamp", "Elu", "Gelu", "Power", "PRelu", "Swish"}:
             raise Lacking
-        attrs, rank = entry.op.get_attributes(), len(self._shape((entry.name, 0)))
-        x, *rest = (self._operand(ref, rank=rank) for ref in entry.sources)
+        attrs, rank = record.op.get_attributes(), len(self._shape((record.name, 0)))
+        x, *rest = (self._operand(ref, rank=rank) for ref in record.sources)
         if attrs.get("auto_broadcast") == "pdpd":
             raise Lacking("with Paddle's broadcasting")
-        if kind == "Divide" and not entry.op.get_output_element_type(0).is_real():
+        if kind == "Divide" and not record.op.get_output_element_type(0).is_real():
             raise Lacking("of integers")
         match kind:
             case "Clamp":
@@ -167,25 +167,27 @@ class Translator:
                 tanh = attrs.get("approximation_mode", "erf").lower() == "tanh"
                 return pointwise("gelu_approx_tanh_fwd" if tanh else "gelu_fwd", x)
             case "PRelu":
-                return pointwise("relu_fwd", x, relu_lower_clip_slope=self._scalar(entry.sources[1], "slope"))
+                return pointwise(
+                    "relu_fwd", x, relu_lower_clip_slope=self._scalar(record.sources[1], "slope")
+                )
             case "Swish":
-                beta = self._scalar(entry.sources[1], "beta") if rest else 1.0
+                beta = self._scalar(record.sources[1], "beta") if rest else 1.0
                 return pointwise("swish_fwd", x, swish_beta=beta)
             case "Power":
-                exponent = self._scalar(entry.sources[1], "exponent")
-                if exponent not in (2, *_POWERS) or self._shape(entry.sources[0]) != self._shape(
-                    (entry.name, 0)
+                exponent = self._scalar(record.sources[1], "exponent")
+                if exponent not in (2, *_POWERS) or self._shape(record.sources[0]) != self._shape(
+                    (record.name, 0)
                 ):
                     raise Lacking(f"with the exponent {exponent:g}")
                 return pointwise("mul", x, x) if exponent == 2 else pointwise(_POWERS[exponent], x)
         return pointwise(_OPERATIONS[kind], x, *rest)
 
-    def _add(self, entry: Entry) -> Step:
+    def _add(self, record: NodeRecord) -> Step:
         """An Add may end a layer or batch normalization, for which the format has one node."""
-        scaled = self._private(entry.sources[0], "Multiply")
+        scaled = self._private(record.sources[0], "Multiply")
         inner = scaled and self._private(scaled.sources[0])
         if scaled and inner:
-            affine = scaled.sources[1], entry.sources[1]
+            affine = scaled.sources[1], record.sources[1]
             try:
                 if inner.type == "MVN":
                     return self._layer_norm(inner, affine)
@@ -195,39 +197,39 @@ class Translator:
                     )
             except Lacking:
                 pass
-        return self._pointwise(entry)
+        return self._pointwise(record)
 
-    def _channels(self, x: Ref) -> tuple[Any, ...]:
+    def _channels(self, x: TensorRef) -> tuple[Any, ...]:
         shape = self._shape(x)
         return (1, *shape[1:2], *[1] * (len(shape) - 2))
 
-    def _inverse_batch_norm(self, x: Ref, *four: Ref) -> Step:
+    def _inverse_batch_norm(self, x: TensorRef, *four: TensorRef) -> Step:
         if len(self._shape(x)) < 3 or any(self._shape(ref) != self._channels(x) for ref in four):
             raise Lacking
         ports = zip(("x", "mean", "inv_variance", "scale", "bias"), (x, *four), strict=True)
         return Step("BatchnormInferenceAttributes", {port: self._operand(ref) for port, ref in ports}, "y")
 
-    def _epsilon(self, entry: Entry, value: float) -> Operand:
-        return Operand((entry.name, 0), (1,), role="epsilon", fill=value)
+    def _epsilon(self, record: NodeRecord, value: float) -> Operand:
+        return Operand((record.name, 0), (1,), role="epsilon", fill=value)
 
-    def _batch_norm(self, entry: Entry) -> Step:
-        x, scale, bias, mean, variance = entry.sources
+    def _batch_norm(self, record: NodeRecord) -> Step:
+        x, scale, bias, mean, variance = record.sources
         four = {"mean": mean, "variance": variance, "scale": scale, "bias": bias}
         inputs: dict[str, Operand | None] = {
             "x": self._operand(x),
             **{port: self._view(ref, self._channels(x), f"its {port}") for port, ref in four.items()},
-            "epsilon": self._epsilon(entry, entry.op.get_attributes()["epsilon"]),
+            "epsilon": self._epsilon(record, record.op.get_attributes()["epsilon"]),
         }
         return Step("BatchnormInferenceAttributesVarianceExt", inputs, "y")
 
-    def _layer_norm(self, entry: Entry, affine: tuple[Ref, Ref] | None = None) -> Step:
-        attrs, shape = entry.op.get_attributes(), self._shape(entry.sources[0])
+    def _layer_norm(self, record: NodeRecord, affine: tuple[TensorRef, TensorRef] | None = None) -> Step:
+        attrs, shape = record.op.get_attributes(), self._shape(record.sources[0])
         rank = len(shape)
-        if len(entry.sources) == 1:
+        if len(record.sources) == 1:
             axes = set(range(1 if attrs["across_channels"] else 2, rank))
         else:
-            source = self._graph.entries[entry.sources[1][0]]
-            given = read_value(source.op, entry.sources[1][1]) if source.constant else None
+            source = self._graph.records[record.sources[1][0]]
+            given = read_value(source.op, record.sources[1][1]) if source.constant else None
             axes = set() if given is None else {int(axis) % rank for axis in given.flat}
         standard = (
             attrs["normalize_variance"] and attrs.get("eps_mode", "inside_sqrt").lower() == "inside_sqrt"
@@ -235,30 +237,30 @@ class Translator:
         dims = (1,) * (rank - len(axes)) + shape[rank - len(axes) :]
         if not standard or not axes or axes != set(range(rank - len(axes), rank)) or None in dims:
             raise Lacking("that is not a layer normalization over the last axes")
-        inputs: dict[str, Operand | None] = {"x": self._operand(entry.sources[0])}
+        inputs: dict[str, Operand | None] = {"x": self._operand(record.sources[0])}
         for port, ref, fill in zip(("scale", "bias"), affine or (None, None), (1.0, 0.0), strict=True):
             if ref is None:
-                inputs[port] = Operand((entry.name, 0), dims, role=port, fill=fill)
+                inputs[port] = Operand((record.name, 0), dims, role=port, fill=fill)
             elif (1,) * (rank - len(self._shape(ref))) + self._shape(ref) == dims:
                 inputs[port] = self._operand(ref, rank=rank)
             else:
                 raise Lacking
-        inputs["epsilon"] = self._epsilon(entry, attrs["eps"])
+        inputs["epsilon"] = self._epsilon(record, attrs["eps"])
         return Step("LayernormAttributes", inputs, "y", {"normalized_dim_count": len(axes)})
 
-    def _convolution(self, entry: Entry) -> Step:
-        x, w = entry.sources
+    def _convolution(self, record: NodeRecord) -> Step:
+        x, w = record.sources
         weights, dims = self._operand(w), self._shape(w)
-        if entry.type == "GroupConvolution":
+        if record.type == "GroupConvolution":
             merged = None if None in dims[:2] else dims[0] * dims[1]
             weights = self._view(w, (merged, *dims[2:]), "weights")
         inputs: dict[str, Operand | None] = {"x": self._operand(x), "w": weights}
-        return Step("ConvolutionFwdAttributes", inputs, "y", entry.op.get_attributes())
+        return Step("ConvolutionFwdAttributes", inputs, "y", record.op.get_attributes())
 
-    def _matmul(self, entry: Entry) -> Step:
-        attrs, rank = entry.op.get_attributes(), len(self._shape((entry.name, 0)))
+    def _matmul(self, record: NodeRecord) -> Step:
+        attrs, rank = record.op.get_attributes(), len(self._shape((record.name, 0)))
         inputs: dict[str, Operand | None] = {}
-        for port, ref in zip("ab", entry.sources, strict=True):
+        for port, ref in zip("ab", record.sources, strict=True):
             if len(self._shape(ref)) < 2:
                 raise Lacking("of a vector")
             inputs[port] = operand = self._operand(ref, rank=rank)

@@ -1,4 +1,4 @@
-"""The JSON half of a hipDNN bundle: its fields, their limits, and a checked reader."""
+"""The JSON half of a hipDNN bundle: its fields, their limits, and a checked consumer."""
 
 import json
 import math

@@ -14,11 +14,11 @@ from graphlab.formats.hipdnn.from_openvino import Operand, Step, Translator, con
 from graphlab.formats.hipdnn.schema import DATA_TYPES, BundleError, GraphSpec, PointwiseSpec, explain
 from graphlab.formats.hipdnn.tensors import overlaps, packed_strides, tensor_file, write_tensor
 from graphlab.formats.hipdnn.to_openvino import PORT, STRIDES, build_model
-from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import tensor_name
 from graphlab.opset.dtypes import type_name
 
-Run = Callable[[Sequence[Ref]], Sequence[np.ndarray]]
+Run = Callable[[Sequence[TensorRef]], Sequence[np.ndarray]]
 
 _TYPE_NAMES = {type_name(element): name for name, element in DATA_TYPES.items()}
 _LARGEST = float(np.finfo(np.float32).max)
@@ -27,7 +27,7 @@ _LARGEST = float(np.finfo(np.float32).max)
 def export_bundle(graph: Graph, path: Path, run: Run) -> None:
     """`run` gives tensors' values, on the same inputs at each call."""
     translator = Translator(graph)
-    outputs = list(dict.fromkeys(graph.entries[result].sources[0] for result in graph.results))
+    outputs = list(dict.fromkeys(graph.records[result].sources[0] for result in graph.results))
     operands = _operands(graph, translator.steps, outputs)
     refs = list(dict.fromkeys(operand.ref for operand in operands))
     lacking = translator.lacking
@@ -35,7 +35,7 @@ def export_bundle(graph: Graph, path: Path, run: Run) -> None:
         if (kind := type_name(graph.output(ref).get_element_type())) not in _TYPE_NAMES:
             lacking.setdefault(f"tensors of type {kind}", []).append(ref[0])
     for name, _ in outputs:
-        if graph.entries[name].constant or graph.entries[name].type == "Parameter":
+        if graph.records[name].constant or graph.records[name].type == "Parameter":
             lacking.setdefault("outputs that no node computes", []).append(name)
     if lacking:
         listed = "; ".join(f"{kind} ({_some(names)})" for kind, names in sorted(lacking.items()))
@@ -67,7 +67,7 @@ def _some(names: list[str]) -> str:
     return ", ".join(map(repr, names[:2])) + (f" and {len(names) - 2} more" if names[2:] else "")
 
 
-def _operands(graph: Graph, steps: list[Step], outputs: list[Ref]) -> list[Operand]:
+def _operands(graph: Graph, steps: list[Step], outputs: list[TensorRef]) -> list[Operand]:
     """Every tensor of the bundle. Their order is all that keeps the order of inputs and outputs."""
     ranks = {(name, 0): number - len(graph.parameters) for number, name in enumerate(graph.parameters)}
     ranks |= {ref: 1 + number for number, ref in enumerate(outputs)}
@@ -85,7 +85,7 @@ def _array(operand: Operand, value: np.ndarray) -> np.ndarray:
 
 
 def _document(
-    graph: Graph, steps: list[Step], arrays: dict[Operand, np.ndarray], outputs: list[Ref]
+    graph: Graph, steps: list[Step], arrays: dict[Operand, np.ndarray], outputs: list[TensorRef]
 ) -> dict[str, Any]:
     virtual = {step.output for step in steps if step.output.ref not in outputs}
     tensors: dict[Operand, dict[str, Any]] = {}
@@ -120,8 +120,8 @@ def _strides(graph: Graph, operand: Operand, dims: tuple[int, ...]) -> list[int]
     if operand.transposed:
         *batch, rows, columns = packed_strides([*dims[:-2], dims[-1], dims[-2]])
         return [*batch, columns, rows]
-    for name in [] if operand.role else [operand.ref[0], *(name for name, _ in graph.readers(operand.ref))]:
-        facts = graph.entries[name].op.get_rt_info()
+    for name in [] if operand.role else [operand.ref[0], *(name for name, _ in graph.consumers(operand.ref))]:
+        facts = graph.records[name].op.get_rt_info()
         if STRIDES in facts:
             was, strides = json.loads(facts[STRIDES].astype(str))
             if was == list(dims) and not overlaps(dims, strides):

@@ -31,52 +31,52 @@ class Divider:
 
     def __init__(self, flow: Flow, together: dict[str, int], home: dict[str, Nest]) -> None:
         self.flow, self.together, self.home = flow, together, home
-        entries = flow.graph.entries
+        records = flow.graph.records
         self.sources = {name: self._sources(name) for name in flow.names}
-        self.counted = {n for n in flow.names if n not in flow.quiet and entries[n].type not in ENDS}
+        self.counted = {n for n in flow.names if n not in flow.quiet and records[n].type not in ENDS}
         self.paths = self._paths()
         self.keys: Counter[str] = Counter()
 
     def _sources(self, name: str) -> list[str]:
-        entries = self.flow.graph.entries
-        if entries[name].type in CONTROL_FLOW:
-            return [source for source, _ in entries[name].sources if source in self.flow.position]
-        return [] if entries[name].type == "Parameter" else self.flow.wired_sources(name)
+        records = self.flow.graph.records
+        if records[name].type in CONTROL_FLOW:
+            return [source for source, _ in records[name].sources if source in self.flow.position]
+        return [] if records[name].type == "Parameter" else self.flow.wired_sources(name)
 
     def _paths(self) -> dict[str, Path]:
-        flow, entries, stated = self.flow, self.flow.graph.entries, scopes(self.flow.graph)
+        flow, records, stated = self.flow, self.flow.graph.records, scopes(self.flow.graph)
         split = {scope: tuple(scope.split(".")[:DEEPEST_SCOPE]) for scope in set(stated.values())}
         split[""] = ()
         paths = {name: split[stated[name]] for name in flow.names}
         for name in reversed(flow.names):
-            kind, readers = entries[name].type, [link.reader for link in flow.outgoing[name]]
+            kind, consumers = records[name].type, [link.consumer for link in flow.outgoing[name]]
             if kind in ENDS:
                 continue
-            if readers and (name in flow.quiet or kind == "ReadValue"):
+            if consumers and (name in flow.quiet or kind == "ReadValue"):
                 # Converters merge equal shape arithmetic, so that its name may be that of any layer.
-                paths[name] = paths[min(readers, key=flow.position.__getitem__)]
+                paths[name] = paths[min(consumers, key=flow.position.__getitem__)]
             elif not paths[name] or kind == "Assign":
-                near = [paths[each] for each in self.sources[name] + readers]
+                near = [paths[each] for each in self.sources[name] + consumers]
                 paths[name] = _shared_start(near) if near and self.sources[name] else ()
         for side in self._side_computations():
-            readers = [
-                link.reader for name in side for link in flow.outgoing[name] if link.reader not in side
+            consumers = [
+                link.consumer for name in side for link in flow.outgoing[name] if link.consumer not in side
             ]
-            base = _shared_start([paths[name] for name in readers])
+            base = _shared_start([paths[name] for name in consumers])
             for name in side:
                 paths[name] = (*base, SHARED, *paths[name])
         return paths
 
     def _side_computations(self) -> list[set[str]]:
         """The small pieces that only serve to make hubs, such as an attention mask and rotary tables."""
-        flow, entries = self.flow, self.flow.graph.entries
+        flow, records = self.flow, self.flow.graph.records
         side, hubs = nx.Graph(), {name for name, _ in flow.hubs}
         for name in reversed(flow.names) if hubs else ():
-            readers = [link.target for link in flow.outgoing[name] if link not in flow.stubs]
-            data = [reader for reader in readers if entries[reader].type != "ShapeOf"]
-            serves = name in hubs or (data and all(reader in side for reader in data))
-            if serves and entries[name].type not in ENDS and entries[name].parent is None:
-                side.add_edges_from([(name, name), *((name, each) for each in readers if each in side)])
+            consumers = [link.target for link in flow.outgoing[name] if link not in flow.stubs]
+            data = [consumer for consumer in consumers if records[consumer].type != "ShapeOf"]
+            serves = name in hubs or (data and all(consumer in side for consumer in data))
+            if serves and records[name].type not in ENDS and records[name].parent is None:
+                side.add_edges_from([(name, name), *((name, each) for each in consumers if each in side)])
         largest = min(LARGEST_SIDE, len(flow.names) // 4)
         return [piece for piece in nx.connected_components(side) if len(piece) <= largest]
 
@@ -174,9 +174,9 @@ class Divider:
 
     def _feeders(self, members: list[str], unit: dict[str, tuple[int, int]]) -> dict[tuple, set[tuple]]:
         feeders: dict[tuple, set[tuple]] = {unit[name]: set() for name in members}
-        entries = self.flow.graph.entries
+        records = self.flow.graph.records
         for name in members:
-            if entries[name].type != "ShapeOf":
+            if records[name].type != "ShapeOf":
                 own = unit[name]
                 feeders[own].update([unit[s] for s in self.sources[name] if unit.get(s, own) != own])
         return feeders
@@ -192,13 +192,13 @@ class Divider:
 
     def _blocks(self, units: list[Unit]) -> list[Unit]:
         """Merge the units of each block that `find_blocks` sees."""
-        entries, flow = self.flow.graph.entries, self.flow
-        aside = [unit for unit in units if unit[0] == SHARED or entries[unit[1][0]].type in ENDS]
-        # Quiet boxes join the block of their first reader afterwards: merged ones would hide the repeats.
+        records, flow = self.flow.graph.records, self.flow
+        aside = [unit for unit in units if unit[0] == SHARED or records[unit[1][0]].type in ENDS]
+        # Quiet boxes join the block of their first consumer afterwards: merged ones would hide the repeats.
         loud = [(title, names) for title, names in units if title != SHARED and self.size(names)]
         at = {name: index for index, (_, names) in enumerate(loud) for name in names}
         blocks = find_blocks(
-            [entries[names[-1]].type if len(names) == 1 else len(names) for _, names in loud],
+            [records[names[-1]].type if len(names) == 1 else len(names) for _, names in loud],
             [self.size(names) for _, names in loud],
             *self._ties(loud, at),
         )
@@ -208,10 +208,10 @@ class Divider:
             owner[block.start : block.stop] = [block.start] * len(block)
             merged[block.start] = (f"block {number}", [name for index in block for name in loud[index][1]])
         for name in reversed([names[0] for title, names in units if not title and names[0] in flow.quiet]):
-            readers = [at[link.reader] for link in flow.outgoing[name] if link.reader in at]
-            if readers:
-                at[name] = min(readers)
-            if readers and merged[owner[at[name]]][0]:
+            consumers = [at[link.consumer] for link in flow.outgoing[name] if link.consumer in at]
+            if consumers:
+                at[name] = min(consumers)
+            if consumers and merged[owner[at[name]]][0]:
                 merged[owner[at[name]]][1].append(name)
             else:
                 aside.append(("", [name]))
@@ -230,9 +230,9 @@ class Divider:
                     outside[source].append(index)
         marks = [self.together.get(names[0], -index - 1) for index, (_, names) in enumerate(units)]
         glued = {index for index in range(1, len(units)) if marks[index] == marks[index - 1]}
-        for readers in outside.values():
-            if max(readers) - min(readers) < LONG_LEVEL:
-                glued.update(range(min(readers) + 1, max(readers) + 1))
+        for consumers in outside.values():
+            if max(consumers) - min(consumers) < LONG_LEVEL:
+                glued.update(range(min(consumers) + 1, max(consumers) + 1))
         return last_read, glued
 
     def _settle(

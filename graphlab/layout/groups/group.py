@@ -39,7 +39,7 @@ class Group:
         """The If or loop whose body this is."""
         return self.members[-1] if self.nest.kind == "body" else None
 
-    def lineage(self) -> "Iterator[Group]":
+    def provenance(self) -> "Iterator[Group]":
         """This group and those around it, from the inside out, without the root."""
         group = self
         while group.parent:

@@ -42,7 +42,7 @@ class Piece(NamedTuple):
 
 
 def rank(kinds: Sequence[str], pairs: Sequence[tuple[int, int]]) -> list[int]:
-    """Each item's row: as high as can be, but inputs and shape arithmetic next to their readers."""
+    """Each item's row: as high as can be, but inputs and shape arithmetic next to their consumers."""
     sources, targets = defaultdict(list), defaultdict(list)
     for source, target in pairs:
         sources[target].append(source)

@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from graphlab.graph.graph import Ref
+from graphlab.graph.graph import TensorRef
 from graphlab.layout.groups.group import Group
 from graphlab.layout.place.graphviz import Edge, Item, Piece, lay_out
 from graphlab.layout.style.node_labels import HEADER, PAD, TITLE_SIZE, Card, Cards
 from graphlab.layout.style.text_metrics import width
-from graphlab.layout.visible_edges import Shown, Sight, Strand
+from graphlab.layout.visible_edges import Shown, Sight, VisibleEdge
 
 INSET = 14
 MARGIN = 24
@@ -25,21 +25,21 @@ class Spot:
     x: int = 0
     y: int = 0
     card: Card | None = None
-    ins: dict[tuple[Ref, int | None], int] = field(default_factory=dict)
-    outs: dict[Ref, int] = field(default_factory=dict)
-    spare: dict[Ref, int] = field(default_factory=dict)
+    ins: dict[tuple[TensorRef, int | None], int] = field(default_factory=dict)
+    outs: dict[TensorRef, int] = field(default_factory=dict)
+    spare: dict[TensorRef, int] = field(default_factory=dict)
     """Outputs that nothing reads, such as a pool's indices. They wait in a corner to be dragged from."""
-    stubs_in: list[tuple[str, Ref | None, int | None]] = field(default_factory=list)
-    stubs_out: list[tuple[str, Ref | None, int | None]] = field(default_factory=list)
+    stubs_in: list[tuple[str, TensorRef | None, int | None]] = field(default_factory=list)
+    stubs_out: list[tuple[str, TensorRef | None, int | None]] = field(default_factory=list)
 
 
 @dataclass(slots=True)
 class _Inside:
     """A frame's contents, as they are collected and then laid out."""
 
-    entries: dict[Ref, None] = field(default_factory=dict)
-    exits: dict[Ref, None] = field(default_factory=dict)
-    hops: dict[tuple[Shown | None, Ref, Shown | None, int | None], int] = field(default_factory=dict)
+    records: dict[TensorRef, None] = field(default_factory=dict)
+    exits: dict[TensorRef, None] = field(default_factory=dict)
+    hops: dict[tuple[Shown | None, TensorRef, Shown | None, int | None], int] = field(default_factory=dict)
     """Each stretch of an edge within the frame, with its number. None is the frame's own edge."""
     loud: set[int] = field(default_factory=set)
     piece: Piece = field(init=False)
@@ -55,7 +55,7 @@ class Arrangement:
             for item in [sight.outline.root, *sight.parent]
         }
         self._insides = {frame: _Inside() for frame in sight.children}
-        self._labels: dict[Ref, str] = {}
+        self._labels: dict[TensorRef, str] = {}
         self._read = {s.tensor for s in sight.strands if s.stub and not self._only_measures(s)}
         self._uses: Counter[str] = Counter()
         hops = {strand: self._enter(strand) for strand in sight.strands}
@@ -68,19 +68,19 @@ class Arrangement:
             inside = self._insides[frame]
             inside.x += self.spots[frame].x
             inside.y += self.spots[frame].y
-            for child, (x, y) in zip(children, inside.piece.corners[len(inside.entries) :], strict=False):
+            for child, (x, y) in zip(children, inside.piece.corners[len(inside.records) :], strict=False):
                 self.spots[child].x, self.spots[child].y = inside.x + x, inside.y + y
         self.wires = {strand: self._stitch(strand, path) for strand, path in hops.items() if path}
         """The points of each wired edge, as x, y, x, y, ..."""
 
-    def stub_labels(self) -> dict[Ref, str]:
+    def stub_labels(self) -> dict[TensorRef, str]:
         """Without those that stand only for a tensor's size."""
         return {ref: label for ref, label in self._labels.items() if ref in self._read}
 
-    def _only_measures(self, strand: Strand) -> bool:
-        return all(self.cards.graph.entries[link.target].type == "ShapeOf" for link in strand.links)
+    def _only_measures(self, strand: VisibleEdge) -> bool:
+        return all(self.cards.graph.records[link.target].type == "ShapeOf" for link in strand.links)
 
-    def _enter(self, strand: Strand) -> list[tuple[_Inside, int]]:
+    def _enter(self, strand: VisibleEdge) -> list[tuple[_Inside, int]]:
         """Note the strand's ports and stubs, and return its stretches from source to target."""
         ref, source, target = strand.tensor, self.spots[strand.source], self.spots[strand.target]
         if strand.stub:
@@ -99,7 +99,7 @@ class Arrangement:
         for start, end in stretches:
             inside = self._insides[self.sight.parent[end if start is None else start]]  # type: ignore[index]
             if start is None:
-                inside.entries[ref] = None
+                inside.records[ref] = None
             if end is None:
                 inside.exits[ref] = None
             key = (start, ref, end, strand.port if end == strand.target else None)
@@ -111,7 +111,7 @@ class Arrangement:
 
     def _size(self, item: Shown, spot: Spot, card: Card) -> None:
         graph = self.cards.graph
-        if isinstance(item, str) and graph.entries[item].type not in ("Result", "Assign"):
+        if isinstance(item, str) and graph.records[item].type not in ("Result", "Assign"):
             made = graph.outputs(item)
             read = {link.tensor for link in self.cards.flow.outgoing[item]} if len(made) > 1 else ()
             spot.outs = dict.fromkeys([ref for ref in made if ref in read] or made, 0)
@@ -139,18 +139,18 @@ class Arrangement:
 
     def _lay_out(self, frame: Group) -> None:
         inside, children, spots = self._insides[frame], self.sight.children[frame], self.spots
-        entries = {ref: number for number, ref in enumerate(inside.entries)}
-        index = {child: number for number, child in enumerate(children, len(entries))}
-        exits = {ref: number for number, ref in enumerate(inside.exits, len(entries) + len(index))}
+        records = {ref: number for number, ref in enumerate(inside.records)}
+        index = {child: number for number, child in enumerate(children, len(records))}
+        exits = {ref: number for number, ref in enumerate(inside.exits, len(records) + len(index))}
         edges = tuple(
             Edge(
-                *((entries[ref], 0) if start is None else (index[start], spots[start].outs[ref])),
+                *((records[ref], 0) if start is None else (index[start], spots[start].outs[ref])),
                 *((exits[ref], 0) if end is None else (index[end], spots[end].ins[ref, port])),
                 number not in inside.loud,
             )
             for (start, ref, end, port), number in inside.hops.items()
         )
-        items = (*[Item("entry")] * len(entries), *map(self._item, children), *[Item("exit")] * len(exits))
+        items = (*[Item("entry")] * len(records), *map(self._item, children), *[Item("exit")] * len(exits))
         piece = inside.piece = lay_out(items, edges) if items else Piece(0, 0, [], [])
 
         spot = spots[frame]
@@ -160,12 +160,12 @@ class Arrangement:
             return
         title, note = self.cards.heading(frame)
         spot.w = max(piece.w + 2 * INSET, width(title, TITLE_SIZE) + width(note) + 64)
-        inside.x, inside.y = (spot.w - piece.w) // 2, HEADER + (4 if entries else 8)
+        inside.x, inside.y = (spot.w - piece.w) // 2, HEADER + (4 if records else 8)
         spot.h = inside.y + piece.h + (0 if exits else 22)
-        spot.ins = {(ref, None): inside.x + piece.corners[number][0] for ref, number in entries.items()}
+        spot.ins = {(ref, None): inside.x + piece.corners[number][0] for ref, number in records.items()}
         spot.outs = {ref: inside.x + piece.corners[number][0] for ref, number in exits.items()}
 
-    def _stitch(self, strand: Strand, path: list[tuple[_Inside, int]]) -> list[int]:
+    def _stitch(self, strand: VisibleEdge, path: list[tuple[_Inside, int]]) -> list[int]:
         source = self.spots[strand.source]
         points = [source.x + source.outs[strand.tensor], source.y + source.h]
         for inside, number in path:
@@ -183,7 +183,9 @@ def _spread(count: int, room: int, most: int) -> list[int]:
     return [room // 2 + (2 * number + 1 - count) * step // 2 for number in range(count)]
 
 
-def _few(stubs: list[tuple[str, Ref | None, int | None]]) -> list[tuple[str, Ref | None, int | None]]:
+def _few(
+    stubs: list[tuple[str, TensorRef | None, int | None]],
+) -> list[tuple[str, TensorRef | None, int | None]]:
     stubs = sorted(dict.fromkeys(stubs), key=lambda stub: stub[2] or 0) if stubs else stubs
     if len(stubs) <= MOST_STUBS:
         return stubs

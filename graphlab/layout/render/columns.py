@@ -6,7 +6,7 @@ from typing import Any
 
 from graphlab.layout.render.primitives import WIRE, Figure, Panel, Words, figures, tint
 from graphlab.layout.scene import Scene
-from graphlab.layout.style.op_categories import FAMILIES
+from graphlab.layout.style.op_categories import CATEGORIES
 from graphlab.layout.style.text_metrics import width
 
 ASPECT = 16 / 9
@@ -116,7 +116,7 @@ def _legend(scene: Scene, w: int, y: int) -> tuple[list[Figure], int]:
     used.update(family for box in scene["boxes"] for family, _ in box.get("mix", ()))
     shapes: list[Figure] = []
     x = MARGIN
-    for family in FAMILIES.values():
+    for family in CATEGORIES.values():
         if family.label and family.key in used:
             room = width(family.label) + 30
             if x + room > w:

@@ -14,9 +14,9 @@ from graphlab.layout.place.straighten import ENGINE
 from graphlab.layout.render.columns import slide
 from graphlab.layout.render.primitives import BODY, MUTED, NORM, WIRE, tint
 from graphlab.layout.render.svg import painted, to_svg
-from graphlab.layout.style.op_categories import FAMILIES
+from graphlab.layout.style.op_categories import CATEGORIES
 from graphlab.layout.style.text_metrics import printable
-from graphlab.layout.view_state import Drawing
+from graphlab.layout.view_state import ViewState
 
 if TYPE_CHECKING:
     from graphlab.normalization.normalization import Normalization
@@ -30,7 +30,7 @@ def draw(graph: Graph, normalizations: "Sequence[Normalization]", path: Path) ->
     kind = path.suffix.lower().removeprefix(".")
     if kind not in ("svg", "png", "pdf"):
         raise ExportError(f"Cannot draw to {path.name!r}: the name must end in .svg, .png or .pdf.")
-    drawing = Drawing(graph, normalizations)
+    drawing = ViewState(graph, normalizations)
     drawing.hiding = True
     shapes, w, h = slide(drawing.scene())
     path.write_bytes(to_svg(shapes, w, h).encode() if kind == "svg" else painted(shapes, w, h, kind))
@@ -51,7 +51,7 @@ class _Digraph(graphviz.Digraph):
 
 def to_graphviz(graph: Graph, normalizations: "Sequence[Normalization]") -> graphviz.Digraph:
     """Every operator with its weights, and a cluster for each group. A node's tooltip is its name."""
-    drawing = Drawing(graph, normalizations)
+    drawing = ViewState(graph, normalizations)
     flow, cards = drawing.outline.flow, drawing.cards
     font = {"fontname": "Helvetica", "fontsize": "10"}
     top = _Digraph(
@@ -68,7 +68,7 @@ def to_graphviz(graph: Graph, normalizations: "Sequence[Normalization]") -> grap
         clusters[group] = graphviz.Digraph(f"cluster_{number}", graph_attr={"label": label, **style})
     for name, number in flow.position.items():
         card = cards.card(name, False)
-        colour = FAMILIES[card.family].colour
+        colour = CATEGORIES[card.family].colour
         rows = [f"{row['label']} {row['text']}" for row in card.rows]
         clusters[drawing.outline.home[name]].node(
             f"n{number}",

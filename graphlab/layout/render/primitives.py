@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from graphlab.layout.place.nested import STUB
 from graphlab.layout.scene import Scene
 from graphlab.layout.style.node_labels import HEADER, PAD, ROW, TITLE_SIZE
-from graphlab.layout.style.op_categories import FAMILIES
+from graphlab.layout.style.op_categories import CATEGORIES
 from graphlab.layout.style.text_metrics import width
 
 INK, MUTED, WIRE, WHITE = "#1b1f24", "#656b73", "#8b929b", "#ffffff"
@@ -94,7 +94,7 @@ def _heading(item: dict[str, Any], inset: int, title: str, note: str) -> Iterato
 def _box(box: dict[str, Any]) -> Iterator[Figure]:
     x, y, w, h = box["x"], box["y"], box["w"], box["h"]
     faint = box.get("quiet") or box.get("loose")
-    colour = tint(WIRE, 0.5) if faint else FAMILIES[box["family"]].colour
+    colour = tint(WIRE, 0.5) if faint else CATEGORIES[box["family"]].colour
     end = box["kind"] in ("input", "output")
     radius = 13 if end else 6
     end &= box["family"] == "interface"
@@ -115,7 +115,7 @@ def _box(box: dict[str, Any]) -> Iterator[Figure]:
     for family, share in box.get("mix", ()):
         length = share * (w - 2 * PAD + 1.5)
         yield Panel(
-            round(left, 1), y + h - 9, round(max(length - 1.5, 0.5), 1), 3, 0, FAMILIES[family].colour
+            round(left, 1), y + h - 9, round(max(length - 1.5, 0.5), 1), 3, 0, CATEGORIES[family].colour
         )
         left += length
     for (port, _, _), shape in zip(box["outs"], box["shapes"], strict=False):

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from graphlab.graph.costs import activation_bytes, spell_bytes, weight_bytes, weights_of
+from graphlab.graph.costs import activation_bytes, format_bytes, weight_bytes, weights_of
 from graphlab.layout.groups.group import Group
 from graphlab.layout.scene import id_of
-from graphlab.layout.view_state import Drawing
+from graphlab.layout.view_state import ViewState
 from graphlab.layout.visible_edges import Shown
-from graphlab.opset.dtypes import least_shape
+from graphlab.opset.dtypes import min_shape
 
 Overlay = dict[str, Any]
 
@@ -21,12 +21,12 @@ CHANGES = {"added": "#009e73", "changed": "#9b5de5"}
 """Orange is taken: it rings the last edit."""
 
 
-def _members(drawing: Drawing) -> dict[Shown, list[str]]:
+def _members(drawing: ViewState) -> dict[Shown, list[str]]:
     return {item: item.members if isinstance(item, Group) else [item] for item in drawing.sight.parent}
 
 
 def _scaled(
-    title: str, values: Mapping[Shown, float], drawing: Drawing, spell: Callable[[float], str]
+    title: str, values: Mapping[Shown, float], drawing: ViewState, spell: Callable[[float], str]
 ) -> Overlay:
     """The scale is logarithmic, as figures span magnitudes. Frames get a figure, but do not set it."""
     frames = drawing.sight.children
@@ -47,34 +47,34 @@ def _scaled(
     return overlay
 
 
-def by_weight_bytes(drawing: Drawing) -> Overlay:
+def by_weight_bytes(drawing: ViewState) -> Overlay:
     """A weight that several nodes of a group share counts once."""
     graph = drawing.graph
-    sizes = graph.cached("stored bytes", lambda: {n: weight_bytes(e) for n, e in graph.entries.items()})
+    sizes = graph.cached("stored bytes", lambda: {n: weight_bytes(e) for n, e in graph.records.items()})
     values = {
         item: sum(sizes[weight] for weight in weights_of(graph, names))
         for item, names in _members(drawing).items()
     }
-    return _scaled("Weight bytes", values, drawing, spell_bytes)
+    return _scaled("Weight bytes", values, drawing, format_bytes)
 
 
-def by_activation_bytes(drawing: Drawing) -> Overlay:
+def by_activation_bytes(drawing: ViewState) -> Overlay:
     """A dynamic axis counts as 1, as it does for multiply-adds."""
     graph, sizes, dynamic = drawing.graph, {}, False
     for name in drawing.outline.home:
-        size = activation_bytes(graph.entries[name])
+        size = activation_bytes(graph.records[name])
         if size is None:
             dynamic, size = True, 0
-            for output in graph.entries[name].op.outputs():
+            for output in graph.records[name].op.outputs():
                 shape = output.get_partial_shape()
-                axes = [axis or 1 for axis in least_shape(shape)] if shape.rank.is_static else [0]
+                axes = [axis or 1 for axis in min_shape(shape)] if shape.rank.is_static else [0]
                 size += math.prod(axes) * output.get_element_type().bitwidth // 8
         sizes[name] = size
     values = {item: sum(sizes[name] for name in names) for item, names in _members(drawing).items()}
-    return _scaled("Activation bytes" + (", with ? as 1" if dynamic else ""), values, drawing, spell_bytes)
+    return _scaled("Activation bytes" + (", with ? as 1" if dynamic else ""), values, drawing, format_bytes)
 
 
-def by_time(drawing: Drawing, seconds: Mapping[str, float] | None, fused: Collection[str]) -> Overlay:
+def by_time(drawing: ViewState, seconds: Mapping[str, float] | None, fused: Collection[str]) -> Overlay:
     if seconds is None:
         return {"title": "Time: not measured", "items": {}, "swatches": []}
     members = _members(drawing)
@@ -86,7 +86,7 @@ def by_time(drawing: Drawing, seconds: Mapping[str, float] | None, fused: Collec
     return overlay
 
 
-def by_error(drawing: Drawing, errors: Mapping[str, float] | None) -> Overlay:
+def by_error(drawing: ViewState, errors: Mapping[str, float] | None) -> Overlay:
     if errors is None:
         return {"title": "Error: not measured", "items": {}, "swatches": []}
     sizes = {name: math.inf if math.isnan(error) else error for name, error in errors.items()}
@@ -96,7 +96,7 @@ def by_error(drawing: Drawing, errors: Mapping[str, float] | None) -> Overlay:
     return overlay
 
 
-def by_change(drawing: Drawing, changes: Mapping[str, str], removed: int) -> Overlay:
+def by_change(drawing: ViewState, changes: Mapping[str, str], removed: int) -> Overlay:
     """`changes` gives a key of `CHANGES` for each node that differs from the model as loaded."""
     kinds: dict[str, str] = {}
     for name, kind in changes.items():

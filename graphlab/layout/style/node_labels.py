@@ -9,15 +9,15 @@ from typing import Any
 import openvino as ov
 
 from graphlab.graph.constants import read_value, stored_constant
-from graphlab.graph.costs import parameter_count, spell_count
-from graphlab.graph.graph import Entry, Graph, Ref
+from graphlab.graph.costs import format_count, parameter_count
+from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.names import input_name, output_name
 from graphlab.graph.scopes import stated_scope
-from graphlab.graph.ties import inlets, outlets
+from graphlab.graph.ties import input_descriptions, output_descriptions
 from graphlab.layout.groups.group import Group, Outline, normalization_title
-from graphlab.layout.style.op_categories import family_of
-from graphlab.layout.style.text_metrics import TIMES, counted, printable, shorten, spell_axes, width
-from graphlab.opset.dtypes import least_shape, type_name
+from graphlab.layout.style.op_categories import category_of
+from graphlab.layout.style.text_metrics import TIMES, plural, printable, shorten, spell_axes, width
+from graphlab.opset.dtypes import min_shape, type_name
 
 HEADER, ROW, PAD = 26, 15, 9
 MOST_ROWS = 8
@@ -97,91 +97,91 @@ class Cards:
         # An edit replaces a weight's operator and never changes it, so what is known of one stays true.
         self._constants: dict[ov.Node, str] = earlier._constants if earlier else {}
         self._counts: dict[ov.Node, int] = earlier._counts if earlier else {}
-        self._shapes: dict[Ref, str] = {}
+        self._shapes: dict[TensorRef, str] = {}
 
     def card(self, item: str | Group, hiding: bool) -> Card:
-        """`hiding` says that shape arithmetic is not drawn, so that its readers need a row for it."""
+        """`hiding` says that shape arithmetic is not drawn, so that its consumers need a row for it."""
         if (item, hiding) not in self._cards:
             made = (
-                self._group(item) if isinstance(item, Group) else self._node(self.graph.entries[item], hiding)
+                self._group(item) if isinstance(item, Group) else self._node(self.graph.records[item], hiding)
             )
             self._cards[item, hiding] = made
         return self._cards[item, hiding]
 
-    def shape(self, ref: Ref) -> str:
+    def shape(self, ref: TensorRef) -> str:
         if ref not in self._shapes:
-            self._shapes[ref] = spell_axes(self.graph.entries[ref[0]].op.get_output_partial_shape(ref[1]))
+            self._shapes[ref] = spell_axes(self.graph.records[ref[0]].op.get_output_partial_shape(ref[1]))
         return self._shapes[ref]
 
-    def element(self, ref: Ref) -> str:
-        return type_name(self.graph.entries[ref[0]].op.get_output_element_type(ref[1]))
+    def element(self, ref: TensorRef) -> str:
+        return type_name(self.graph.records[ref[0]].op.get_output_element_type(ref[1]))
 
     def family(self, name: str) -> str:
         if name in self.outline.normalizing:
             return "normalization"
-        return family_of(self.graph.entries[name].type).key
+        return category_of(self.graph.records[name].type).key
 
-    def stub_label(self, ref: Ref) -> str:
+    def stub_label(self, ref: TensorRef) -> str:
         """The tensor's most telling name: PyTorch leaves those of the variables that held it."""
-        entry = self.graph.entries[ref[0]]
-        if entry.type == "Parameter":
-            return shorten(input_name(self.graph, entry.name), 20)
+        record = self.graph.records[ref[0]]
+        if record.type == "Parameter":
+            return shorten(input_name(self.graph, record.name), 20)
         names = {re.sub(r"[._]\d+$", "", name) for name in self.graph.output(ref).get_names()}
         words = [name for name in names if name.isidentifier()]
         if words:
             return shorten(min(words, key=lambda word: (len(word), word)), 20)
-        if entry.name in self.flow.quiet and not entry.constant:
+        if record.name in self.flow.quiet and not record.constant:
             return "shape"
-        return shorten(self._name(entry) or entry.name, 20)
+        return shorten(self._name(record) or record.name, 20)
 
-    def _name(self, entry: Entry) -> str:
+    def _name(self, record: NodeRecord) -> str:
         """What the node's name adds to its type and its group's title."""
-        name = entry.name
+        name = record.name
         if _GENERATED.fullmatch(name) and (name[0].isdigit() or name[0].isupper()):
-            return name if name.startswith(entry.type) and name not in self.graph.reserved else ""
+            return name if name.startswith(record.type) and name not in self.graph.reserved else ""
         scope = stated_scope(name)
         if scope is None or not (name.startswith(("__module.", "/")) or "::" in name):
             return _brief(name, 16)
         words = scope.split(".")
         last = ".".join(words[-2:] if words[-1].isdecimal() else words[-1:])
-        titles = (group.nest.title for group in self.outline.home[name].lineage())
+        titles = (group.nest.title for group in self.outline.home[name].provenance())
         return "" if any(title.endswith(last) for title in titles) else shorten(last, 22)
 
-    def _node(self, entry: Entry, hiding: bool) -> Card:
-        name, kind = entry.name, entry.type
-        end = "interface" if entry.parent is None else "control"
+    def _node(self, record: NodeRecord, hiding: bool) -> Card:
+        name, kind = record.name, record.type
+        end = "interface" if record.parent is None else "control"
         if kind == "Parameter":
             title = shorten(input_name(self.graph, name), 32)
             return Card("input", title, self.element((name, 0)), end, narrowest=96)
-        rows = self._rows(entry, hiding)
+        rows = self._rows(record, hiding)
         if kind == "Result":
-            title = shorten(_role(self.graph, entry) if entry.parent else output_name(self.graph, name), 32)
+            title = shorten(_role(self.graph, record) if record.parent else output_name(self.graph, name), 32)
             return Card("output", title, self.element((name, 0)), end, rows, narrowest=96)
         if name in self.flow.quiet:
             return Card("operator", printable(kind), "", self.family(name), rows, narrowest=96)
-        note = self._name(entry)
+        note = self._name(record)
         return Card(
             "operator", printable(kind), note, self.family(name), rows, narrowest=160 if note else 128
         )
 
-    def _rows(self, entry: Entry, hiding: bool) -> list[dict[str, Any]]:
-        if entry.type == "Constant":
-            return [{"label": "value", "text": self._constant(entry.name)}]
-        labels, rows = _PORTS.get(entry.type, ()), []
-        for port, (source, _) in enumerate(entry.sources):
+    def _rows(self, record: NodeRecord, hiding: bool) -> list[dict[str, Any]]:
+        if record.type == "Constant":
+            return [{"label": "value", "text": self._constant(record.name)}]
+        labels, rows = _PORTS.get(record.type, ()), []
+        for port, (source, _) in enumerate(record.sources):
             if source not in self.flow.position:
                 text = self._constant(source)
             elif hiding and source in self.flow.quiet:
-                text = self.shape(entry.sources[port]) if self.graph.entries[source].constant else "computed"
+                text = self.shape(record.sources[port]) if self.graph.records[source].constant else "computed"
             else:
                 continue
             label = labels[port] if port < len(labels) else f"input {port}"
             rows.append({"label": label, "text": text, "id": f"n{source}", "port": port})
-        if entry.type == "FakeQuantize" and [row["port"] for row in rows[-4:]] == [1, 2, 3, 4]:
+        if record.type == "FakeQuantize" and [row["port"] for row in rows[-4:]] == [1, 2, 3, 4]:
             rows[-4:] = [self._range("in", *rows[-4:-2]), self._range("out", *rows[-2:])]
         if len(rows) > MOST_ROWS:
             rows[MOST_ROWS - 1 :] = [{"label": f"and {len(rows) - MOST_ROWS + 1:,} more", "text": ""}]
-        return rows + self._settings(entry)
+        return rows + self._settings(record)
 
     @staticmethod
     def _range(label: str, low: dict[str, Any], high: dict[str, Any]) -> dict[str, Any]:
@@ -189,28 +189,28 @@ class Cards:
         return {**low, "label": label, "text": text, "also": high["id"]}
 
     @staticmethod
-    def _settings(entry: Entry) -> list[dict[str, Any]]:
-        if entry.type in _WINDOWED:
-            attrs = entry.op.get_attributes()
+    def _settings(record: NodeRecord) -> list[dict[str, Any]]:
+        if record.type in _WINDOWED:
+            attrs = record.op.get_attributes()
             sizes = {"window": attrs.get("kernel", ()), "stride": attrs["strides"]}
             return [
                 {"label": label, "text": TIMES.join(map(str, size))}
                 for label, size in sizes.items()
                 if any(axis != 1 for axis in size)
             ]
-        if entry.type == "Convert":
-            return [{"label": "to", "text": type_name(entry.op.get_output_element_type(0))}]
-        if entry.type in ("ReadValue", "Assign"):
-            return [{"label": "state", "text": shorten(entry.op.get_variable_id(), 24)}]
+        if record.type == "Convert":
+            return [{"label": "to", "text": type_name(record.op.get_output_element_type(0))}]
+        if record.type in ("ReadValue", "Assign"):
+            return [{"label": "state", "text": shorten(record.op.get_variable_id(), 24)}]
         return []
 
     def _constant(self, name: str) -> str:
         """A few numbers in full; otherwise the shape, with the stored type where that is narrower."""
-        op = self.graph.entries[name].op
+        op = self.graph.records[name].op
         if op not in self._constants:
             element, count = (
                 op.get_output_element_type(0),
-                math.prod(least_shape(op.get_output_partial_shape(0))),
+                math.prod(min_shape(op.get_output_partial_shape(0))),
             )
             value = read_value(op) if 0 < count <= (4 if element.is_real() else 6) else None
             if value is not None and value.dtype.kind in "biuf":
@@ -221,18 +221,18 @@ class Cards:
             self._constants[op] = text
         return self._constants[op]
 
-    def _count(self, weight: Entry) -> int:
+    def _count(self, weight: NodeRecord) -> int:
         if weight.op not in self._counts:
             self._counts[weight.op] = parameter_count(weight)
         return self._counts[weight.op]
 
     def operators(self, group: Group) -> list[str]:
-        entries = self.graph.entries
-        return [name for name in group.members if entries[name].type not in ("Parameter", "Result")]
+        records = self.graph.records
+        return [name for name in group.members if records[name].type not in ("Parameter", "Result")]
 
     def heading(self, group: Group) -> tuple[str, str]:
         """A group's title and note."""
-        title, size = shorten(group.nest.title, 36), counted(len(self.operators(group)), "op")
+        title, size = shorten(group.nest.title, 36), plural(len(self.operators(group)), "op")
         if group.node is not None:
             return title, shorten(group.node, 22)
         if group.normalization is not None and group.nest.kind == "scope":
@@ -240,9 +240,9 @@ class Cards:
         return title, "" if group.normalization is not None else size
 
     def _group(self, group: Group) -> Card:
-        entries, flow, names = self.graph.entries, self.flow, self.operators(group)
-        weights = {source for name in names for source, _ in entries[name].sources}
-        parameters = sum([self._count(entries[name]) for name in weights if name not in flow.position])
+        records, flow, names = self.graph.records, self.flow, self.operators(group)
+        weights = {source for name in names for source, _ in records[name].sources}
+        parameters = sum([self._count(records[name]) for name in weights if name not in flow.position])
         inside = set(group.members)
         crossing = [
             [
@@ -256,9 +256,9 @@ class Cards:
             ]
             for links in (flow.incoming, flow.outgoing)
         ]
-        rows = [{"label": counted(len(names), "operator"), "text": ""}]
+        rows = [{"label": plural(len(names), "operator"), "text": ""}]
         if parameters:
-            rows[0]["text"] = f"{spell_count(parameters)} parameter{'s' * (parameters > 1)}"
+            rows[0]["text"] = f"{format_count(parameters)} parameter{'s' * (parameters > 1)}"
         shapes = [self._some_shapes(list(dict.fromkeys(refs))) for refs in crossing]
         rows.append({"label": "", "text": " \N{RIGHTWARDS ARROW} ".join(shapes).strip()})
         title, note = self.heading(group)
@@ -268,11 +268,11 @@ class Cards:
         mix = [(family, round(count / shares.total(), 3)) for family, count in shares.most_common()]
         family = "group" if group.node is None else "control"
         if group.node is None:
-            weighty = (entries[name] for name in names if self.family(name) == "linear")
+            weighty = (records[name] for name in names if self.family(name) == "linear")
             note = next(map(self._name, weighty), "") if group.nest.kind == "block" else ""
         return Card("group", title, note, family, rows, mix, narrowest=208)
 
-    def _some_shapes(self, refs: list[Ref]) -> str:
+    def _some_shapes(self, refs: list[TensorRef]) -> str:
         return "" if not refs else self.shape(refs[0]) + (f" +{len(refs) - 1}" if len(refs) > 1 else "")
 
 
@@ -287,17 +287,17 @@ def _brief(name: str, most: int) -> str:
     return shorten("/".join(steps), most)
 
 
-def _role(graph: Graph, result: Entry) -> str:
+def _role(graph: Graph, result: NodeRecord) -> str:
     """What becomes of one output of a body."""
     assert result.parent is not None
-    owner, body = graph.entries[result.parent], graph.model_at(result.place)
+    owner, body = graph.records[result.parent], graph.model_at(result.place)
     index = [end.get_friendly_name() for end in body.get_results()].index(result.name)
     if owner.type == "Loop" and owner.op.get_special_body_ports()[1] == index:
         return "condition"
-    for inlet in inlets(owner.op, result.body):
+    for inlet in input_descriptions(owner.op, result.body):
         if inlet.carried and inlet.carried.get_friendly_name() == result.name:
             return f"next {input_name(graph, inlet.parameter.get_friendly_name())}"
-    for outlet in outlets(owner.op, result.body):
+    for outlet in output_descriptions(owner.op, result.body):
         if outlet.result.get_friendly_name() == result.name:
             return f"output {outlet.output}"
     return "unused"

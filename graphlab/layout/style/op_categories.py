@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 
-class Family(NamedTuple):
+class Category(NamedTuple):
     key: str
     label: str
     """Empty for a family that needs no line in the legend."""
@@ -13,21 +13,21 @@ class Family(NamedTuple):
 
 
 # Okabe and Ito's palette, with two of Paul Tol's colours, which stay apart for colour-blind eyes.
-FAMILIES = {
+CATEGORIES = {
     family.key: family
     for family in [
-        Family("linear", "Convolution, matrix", "#1f77d0"),
-        Family("attention", "Attention, recurrent", "#aa4499"),
-        Family("normalization", "Normalization", "#009e73"),
-        Family("activation", "Activation", "#d55e00"),
-        Family("arithmetic", "Arithmetic", "#d9b310"),
-        Family("pooling", "Pooling, reduction", "#56b4e9"),
-        Family("movement", "Data movement", "#8794a3"),
-        Family("precision", "Quantize, convert", "#e08bb5"),
-        Family("control", "Control flow, state", "#7a62d9"),
-        Family("other", "Other", "#997755"),
-        Family("interface", "", "#64748b"),
-        Family("group", "", "#64748b"),
+        Category("linear", "Convolution, matrix", "#1f77d0"),
+        Category("attention", "Attention, recurrent", "#aa4499"),
+        Category("normalization", "Normalization", "#009e73"),
+        Category("activation", "Activation", "#d55e00"),
+        Category("arithmetic", "Arithmetic", "#d9b310"),
+        Category("pooling", "Pooling, reduction", "#56b4e9"),
+        Category("movement", "Data movement", "#8794a3"),
+        Category("precision", "Quantize, convert", "#e08bb5"),
+        Category("control", "Control flow, state", "#7a62d9"),
+        Category("other", "Other", "#997755"),
+        Category("interface", "", "#64748b"),
+        Category("group", "", "#64748b"),
     ]
 }
 
@@ -54,6 +54,6 @@ _TYPES = {
 
 
 @cache
-def family_of(kind: str) -> Family:
+def category_of(kind: str) -> Category:
     """The family of an operator type."""
-    return FAMILIES[next((key for key, types in _TYPES.items() if re.fullmatch(types, kind)), "other")]
+    return CATEGORIES[next((key for key, types in _TYPES.items() if re.fullmatch(types, kind)), "other")]

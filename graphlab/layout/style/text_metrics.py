@@ -42,5 +42,5 @@ def _axes(text: str) -> str:
     return TIMES.join(axis if axis.isdecimal() else "?" for axis in text[1:-1].split(","))
 
 
-def counted(count: int, noun: str) -> str:
+def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

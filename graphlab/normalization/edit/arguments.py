@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from graphlab.edits.refusal import Refusal, listed
+from graphlab.edits.refusal import EditRejected, join_names
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
 from graphlab.graph.names import input_name
-from graphlab.normalization.cache import Tracker
+from graphlab.normalization.cache import NormalizationCache
 from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.input.chain import follow, input_labels
 from graphlab.normalization.input.channel_axis import find_channels
@@ -17,24 +17,26 @@ from graphlab.normalization.input.formula import Formula, Standardize
 from graphlab.normalization.input.metadata import declared
 from graphlab.normalization.input.unrecognized import unread
 from graphlab.normalization.normalization import Normalization
-from graphlab.opset.dtypes import spell_shape, type_name
+from graphlab.opset.dtypes import format_shape, type_name
 
 _LONGEST_LIST = 16
 
 
-def chosen_normalization(graph: Graph, tracker: Tracker, target: Any) -> Normalization:
+def chosen_normalization(graph: Graph, tracker: NormalizationCache, target: Any) -> Normalization:
     """That of the input, or the only one."""
     if isinstance(target, Normalization):
         if target.input is None:
-            raise Refusal(f"this is a {target.kind} norm, not that of an input. Use remove or replace on it")
+            raise EditRejected(
+                f"this is a {target.kind} norm, not that of an input. Use remove or replace on it"
+            )
         target = target.input
     found = tracker.inputs()
     if target is not None:
         name = input_name(graph, lookup.parameter(graph, target))
         found = [each for each in found if each._input_name == name]
     if len(found) > 1:
-        names = listed(str(each._input_name) for each in found)
-        raise Refusal(f"{names} each have one. Say which, as in input={found[0]._input_name!r}")
+        names = join_names(str(each._input_name) for each in found)
+        raise EditRejected(f"{names} each have one. Say which, as in input={found[0]._input_name!r}")
     if not found:
         where = "any input" if target is None else repr(name)
         parameters = graph.parameters if target is None else [lookup.parameter(graph, target)]
@@ -43,7 +45,7 @@ def chosen_normalization(graph: Graph, tracker: Tracker, target: Any) -> Normali
         else:
             hidden = (unread(graph, parameter) for parameter in parameters)
             hint = next(filter(None, hidden), "it may be folded into the first weights")
-        raise Refusal(f"none is visible in the graph after {where}; {hint}")
+        raise EditRejected(f"none is visible in the graph after {where}; {hint}")
     return found[0]
 
 
@@ -53,9 +55,11 @@ def chosen_input(graph: Graph, target: Any) -> str:
         return lookup.parameter(graph, target)
     names = [input_name(graph, parameter) for parameter in graph.parameters]
     if not names:
-        raise Refusal("the model has no inputs")
+        raise EditRejected("the model has no inputs")
     if len(names) > 1:
-        raise Refusal(f"the model has the inputs {listed(names)}. Say which, as in input={names[0]!r}")
+        raise EditRejected(
+            f"the model has the inputs {join_names(names)}. Say which, as in input={names[0]!r}"
+        )
     return graph.parameters[0]
 
 
@@ -68,11 +72,11 @@ def numbers(name: str, given: Any) -> np.ndarray:
     except (TypeError, ValueError):
         values = None
     if values is None or given is None or array.dtype.kind not in "iuf" or not values.size:
-        raise Refusal(f"{name} must be a number, or a list with one number for each channel")
+        raise EditRejected(f"{name} must be a number, or a list with one number for each channel")
     if values.size != max(values.shape, default=1):
-        raise Refusal(f"{name} has the shape {list(values.shape)}, and may vary along the channels only")
+        raise EditRejected(f"{name} has the shape {list(values.shape)}, and may vary along the channels only")
     if not np.all(np.abs(values) <= np.finfo(np.float32).max):
-        raise Refusal(f"{name} must be finite")
+        raise EditRejected(f"{name} must be finite")
     return values
 
 
@@ -91,7 +95,9 @@ def permutation(given: Any) -> tuple[int, ...] | None:
     except TypeError:
         order = ()
     if not order or sorted(order) != list(range(len(order))):
-        raise Refusal("channel_order must list each channel once, as (2, 1, 0) does to swap red and blue")
+        raise EditRejected(
+            "channel_order must list each channel once, as (2, 1, 0) does to swap red and blue"
+        )
     return order
 
 
@@ -100,16 +106,16 @@ def wanted_formula(
 ) -> Formula:
     element = graph.output((parameter, 0)).get_element_type()
     if type_name(element) in ("boolean", "string"):
-        raise Refusal(
+        raise EditRejected(
             f"{input_name(graph, parameter)!r} is of type {type_name(element)}, and holds no numbers"
         )
     if not std.astype(np.float32).all():
-        raise Refusal("std must not be zero")
+        raise EditRejected("std must not be zero")
     sizes = {"mean": mean.size, "std": std.size, "channel_order": len(order or ())}
     counts = {name: size for name, size in sizes.items() if size > 1}
     if len(set(counts.values())) > 1:
         told = " and ".join(f"{name} has {size}" for name, size in counts.items())
-        raise Refusal(f"the numbers of channels differ: {told}")
+        raise EditRejected(f"the numbers of channels differ: {told}")
     count = max(counts.values(), default=None)
     if axis is None and count:
         # Numbers shaped for broadcasting, such as [1, 3, 1, 1], say where the channels are.
@@ -122,7 +128,7 @@ def wanted_formula(
     dtype = np.dtype(np.float64 if type_name(element) == "f64" else np.float32)
     formula = Formula(dtype, place, count, order if "channel_order" in counts else None, stages)
     if not formula.order and not mean.any() and np.all(std == 1):
-        raise Refusal("it would change nothing. Give a mean, a std or a channel_order")
+        raise EditRejected("it would change nothing. Give a mean, a std or a channel_order")
     return formula
 
 
@@ -134,15 +140,15 @@ def _likely_axis(graph: Graph, parameter: str, count: int) -> int:
         return shown.axis
     fitting = [axis for axis, size in enumerate(shape or ()) if size == count]
     if shown.axis and shown.length and (shown.length > 1 or not fitting) and len(fitting) != 1:
-        raise Refusal(f"there are numbers for {count} channels, and {name!r} has {shown.length}")
+        raise EditRejected(f"there are numbers for {count} channels, and {name!r} has {shown.length}")
     if len(fitting) == 1:
         return fitting[0]
     if shape and not fitting and None not in shape:
-        raise Refusal(
-            f"there are numbers for {count} channels, and {name!r} has the shape {spell_shape(shape)}"
+        raise EditRejected(
+            f"there are numbers for {count} channels, and {name!r} has the shape {format_shape(shape)}"
         )
-    raise Refusal(
-        f"it is unclear which axis of {name!r} {spell_shape(shape)} holds the channels. Give channel_axis"
+    raise EditRejected(
+        f"it is unclear which axis of {name!r} {format_shape(shape)} holds the channels. Give channel_axis"
     )
 
 
@@ -150,15 +156,15 @@ def _checked_axis(graph: Graph, parameter: str, axis: Any, count: int | None) ->
     """The axis counted from the end."""
     shape, name = Probe(graph).shape((parameter, 0)), input_name(graph, parameter)
     if not isinstance(axis, int | np.integer) or isinstance(axis, bool):
-        raise Refusal("channel_axis must be a whole number")
+        raise EditRejected("channel_axis must be a whole number")
     if shape is None:
         if axis >= 0:
-            raise Refusal(f"the rank of {name!r} is unknown, so channel_axis must count from the end")
+            raise EditRejected(f"the rank of {name!r} is unknown, so channel_axis must count from the end")
         return int(axis)
     if not -len(shape) <= axis < len(shape):
-        raise Refusal(f"{name!r} has the shape {spell_shape(shape)}, with no axis {axis}")
+        raise EditRejected(f"{name!r} has the shape {format_shape(shape)}, with no axis {axis}")
     if count and shape[axis] not in (count, None):
-        raise Refusal(
+        raise EditRejected(
             f"there are numbers for {count} channels, and axis {axis} of {name!r} has {shape[axis]}"
         )
     return int(axis) % len(shape) - len(shape)

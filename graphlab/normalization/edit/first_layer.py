@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphlab.graph.graph import Entry, Ref
+from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.normalization.graph_view import RESHAPES, Probe
 from graphlab.normalization.input.chain import Run
 from graphlab.normalization.input.detect import Chain
@@ -19,7 +19,7 @@ class Obstacle(Exception):
 
 @dataclass(frozen=True)
 class Layer:
-    entry: Entry
+    record: NodeRecord
     weights: np.ndarray
     """Laid out as [groups, outputs, features, the rest]."""
     padded: bool
@@ -30,11 +30,11 @@ class Layer:
 
     def stored(self, weights: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         """Weights in the operator's own layout."""
-        return weights[0, :, :, 0].T.reshape(shape) if _by_columns(self.entry) else weights.reshape(shape)
+        return weights[0, :, :, 0].T.reshape(shape) if _by_columns(self.record) else weights.reshape(shape)
 
 
-def _by_columns(entry: Entry) -> bool:
-    return entry.type == "MatMul" and not entry.op.get_attributes()["transpose_b"]
+def _by_columns(record: NodeRecord) -> bool:
+    return record.type == "MatMul" and not record.op.get_attributes()["transpose_b"]
 
 
 def way_to_layers(chain: Chain) -> tuple[Run, str | None]:
@@ -45,38 +45,42 @@ def way_to_layers(chain: Chain) -> tuple[Run, str | None]:
     for at, link in enumerate(chain.run.links):
         raw = raw and link.output not in chain.taken
         if link.levels == (0,) and at >= chain.length:
-            padded = link.entry.name
+            padded = link.record.name
         elif link.output not in chain.taken and (
             link.role not in ("move", "convert") or (link.levels and not raw)
         ):
-            raise Obstacle(f"{link.entry.name!r}, a {link.entry.type}, comes before the first weights")
+            raise Obstacle(f"{link.record.name!r}, a {link.record.type}, comes before the first weights")
     return chain.run, padded
 
 
-def as_layer(probe: Probe, chain: Chain, run: Run, entry: Entry) -> Layer:
+def as_layer(probe: Probe, chain: Chain, run: Run, record: NodeRecord) -> Layer:
     kinds = ("Convolution", "GroupConvolution", "MatMul")
-    if entry.type not in kinds or entry.sources[0] != run.end or not probe.maker(entry.sources[1]).constant:
-        raise Obstacle(f"{entry.name!r}, a {entry.type}, reads the normalized values without weights")
-    element = probe.graph.output(entry.sources[1]).get_element_type()
+    if (
+        record.type not in kinds
+        or record.sources[0] != run.end
+        or not probe.producer(record.sources[1]).constant
+    ):
+        raise Obstacle(f"{record.name!r}, a {record.type}, reads the normalized values without weights")
+    element = probe.graph.output(record.sources[1]).get_element_type()
     if element.bitwidth < 32:
-        raise Obstacle(f"{entry.name!r} computes in {type_name(element)}, which would round the new weights")
-    weights, attrs = probe.value(entry.sources[1]), entry.op.get_attributes()
-    if weights is None or (entry.type == "MatMul" and (weights.ndim != 2 or attrs["transpose_a"])):
-        raise Obstacle(f"the weights of {entry.name!r} are not one plain matrix")
-    if entry.type == "MatMul":
+        raise Obstacle(f"{record.name!r} computes in {type_name(element)}, which would round the new weights")
+    weights, attrs = probe.value(record.sources[1]), record.op.get_attributes()
+    if weights is None or (record.type == "MatMul" and (weights.ndim != 2 or attrs["transpose_a"])):
+        raise Obstacle(f"the weights of {record.name!r} are not one plain matrix")
+    if record.type == "MatMul":
         axis, padded = -1, False
-        weights = (weights.T if _by_columns(entry) else weights)[None, :, :, None]
+        weights = (weights.T if _by_columns(record) else weights)[None, :, :, None]
     else:
-        weights = weights if entry.type == "GroupConvolution" else weights[None]
+        weights = weights if record.type == "GroupConvolution" else weights[None]
         axis = 2 - weights.ndim
         weights = weights.reshape(*weights.shape[:3], -1)
-        padded = weights.shape[3] > 1 if attrs["auto_pad"].startswith("same") else pads(probe, entry)
+        padded = weights.shape[3] > 1 if attrs["auto_pad"].startswith("same") else pads(probe, record)
         padded = padded and attrs["auto_pad"] != "valid"
     groups, _, each, _ = weights.shape
-    channel, source = _features(probe, chain, run, axis, groups * each, entry.name)
+    channel, source = _features(probe, chain, run, axis, groups * each, record.name)
     if source is not None and np.any(source // each != np.arange(source.size) // each):
         source = None
-    return Layer(entry, weights.astype(np.float64), padded, channel, source)
+    return Layer(record, weights.astype(np.float64), padded, channel, source)
 
 
 def _features(
@@ -110,10 +114,10 @@ def _features(
     for link in run.links[first:]:
         if link.role == "move" and link.output not in chain.taken:
             after = _one_sample(probe, link.output)
-            if link.entry.type == "Transpose" and not link.before:
-                arrays = [array.transpose(probe.integers(link.entry.sources[1]) or None) for array in arrays]
+            if link.record.type == "Transpose" and not link.before:
+                arrays = [array.transpose(probe.integers(link.record.sources[1]) or None) for array in arrays]
             elif (
-                link.entry.type in RESHAPES and not link.before and after and np.prod(after) == numbered.size
+                link.record.type in RESHAPES and not link.before and after and np.prod(after) == numbered.size
             ):
                 arrays = [array.reshape(after) for array in arrays]
             else:
@@ -126,7 +130,7 @@ def _features(
     return channel[0], source if permutes and np.array_equal(plain[:, source], reordered) else None
 
 
-def _one_sample(probe: Probe, ref: Ref) -> tuple[int, ...] | None:
+def _one_sample(probe: Probe, ref: TensorRef) -> tuple[int, ...] | None:
     """The shape with a batch of one, if nothing else about it is dynamic."""
     shape = probe.shape(ref)
     return None if not shape or None in shape[1:] else tuple(size or 1 for size in shape)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.build.outputs import reroute
-from graphlab.edits.refusal import listed
-from graphlab.edits.transaction import Draft
-from graphlab.graph.graph import Ref
+from graphlab.edits.build.outputs import replace_all_uses_with
+from graphlab.edits.refusal import join_names
+from graphlab.edits.transaction import Transaction
+from graphlab.graph.graph import TensorRef
 from graphlab.normalization.edit.first_layer import Layer, Obstacle, as_layer, way_to_layers
 from graphlab.normalization.edit.rewrite import bypass, onlookers, operate, spell_out
 from graphlab.normalization.graph_view import Probe
@@ -29,7 +29,7 @@ class Folding:
 
     def __repr__(self) -> str:
         sentences = [
-            f"Folded {_words(self.moved)} into {listed(self.into)}." if self.moved else "Nothing moved."
+            f"Folded {_words(self.moved)} into {join_names(self.into)}." if self.moved else "Nothing moved."
         ]
         for reason in dict.fromkeys(self.stayed.values()):
             parts = _words(tuple(part for part in self.stayed if self.stayed[part] == reason))
@@ -42,13 +42,13 @@ def _words(parts: tuple[str, ...]) -> str:
     return f"the {', '.join(first)} and {last}" if first else f"the {last}"
 
 
-def fold(draft: Draft, chain: Chain) -> Folding:
+def fold(tx: Transaction, chain: Chain) -> Folding:
     formula = chain.formula
     mean, std = formula.overall
     present = {"channel_order": formula.order, "mean": mean.any(), "std": np.any(std != 1)}
     parts = [part for part, there in present.items() if there]
     try:
-        layers, padding = _layers(draft, chain)
+        layers, padding = _layers(tx, chain)
     except Obstacle as obstacle:
         return Folding((), dict.fromkeys(parts, str(obstacle)))
     reasons = {}
@@ -66,31 +66,31 @@ def fold(draft: Draft, chain: Chain) -> Folding:
     if not moved:
         return Folding((), stayed)
 
-    marks = {draft.graph.frozen.get(name) for name in chain.names(draft.graph)}
+    marks = {tx.graph.frozen.get(name) for name in chain.names(tx.graph)}
     for layer in layers:
-        _rewrite(draft, layer, formula, moved)
-    _leave(draft, chain, _remainder(formula, stayed))
-    draft.prune()
-    draft.inference.settle()
-    if marks != {None} and (rest := find_chain(draft.graph, chain.parameter)):
-        for name in rest.names(draft.graph):
-            draft.mark(name, True in marks)
-    return Folding(moved, stayed, tuple(layer.entry.name for layer in layers))
+        _rewrite(tx, layer, formula, moved)
+    _leave(tx, chain, _remainder(formula, stayed))
+    tx.drop_dangling()
+    tx.inference.infer_shapes()
+    if marks != {None} and (rest := find_chain(tx.graph, chain.parameter)):
+        for name in rest.names(tx.graph):
+            tx.mark(name, True in marks)
+    return Folding(moved, stayed, tuple(layer.record.name for layer in layers))
 
 
-def _layers(draft: Draft, chain: Chain) -> tuple[list[Layer], str | None]:
+def _layers(tx: Transaction, chain: Chain) -> tuple[list[Layer], str | None]:
     """The layers that read the normalized input, and the first node on the way that pads it with zeros."""
-    probe = Probe(draft.graph)
+    probe = Probe(tx.graph)
     if not chain.exact:
         raise Obstacle("the values are rounded on the way, at the scale that they have now")
     run, pad = way_to_layers(chain)
-    outputs = [name for name, _ in draft.graph.readers(run.end) if draft.graph.entries[name].type == "Result"]
-    if outputs or not run.readers:
+    outputs = [name for name, _ in tx.graph.consumers(run.end) if tx.graph.records[name].type == "Result"]
+    if outputs or not run.consumers:
         raise Obstacle("the normalized values are an output of the model")
-    if others := onlookers(draft.graph, run.links):
-        raise Obstacle(f"{listed(others)} would change too, for reading values on the way to the weights")
-    layers = [as_layer(probe, chain, run, reader) for reader in run.readers]
-    return layers, pad or next((layer.entry.name for layer in layers if layer.padded), None)
+    if others := onlookers(tx.graph, run.links):
+        raise Obstacle(f"{join_names(others)} would change too, for reading values on the way to the weights")
+    layers = [as_layer(probe, chain, run, consumer) for consumer in run.consumers]
+    return layers, pad or next((layer.record.name for layer in layers if layer.padded), None)
 
 
 def _remainder(formula: Formula, stayed: dict[str, str]) -> Formula:
@@ -101,23 +101,23 @@ def _remainder(formula: Formula, stayed: dict[str, str]) -> Formula:
     return replace(formula, stages=(Standardize(mean, NOTHING.std),))
 
 
-def _leave(draft: Draft, chain: Chain, remainder: Formula) -> None:
+def _leave(tx: Transaction, chain: Chain, remainder: Formula) -> None:
     """Puts what stays where the normalization began."""
-    graph = draft.graph
+    graph = tx.graph
     at, first = next((at, link) for at, link in enumerate(chain.links) if link.output in chain.taken)
-    labels, others = chain.run.labels[at], graph.readers(first.source)
+    labels, others = chain.run.labels[at], graph.consumers(first.source)
     stays = bool(remainder.order or remainder.overall.mean.any())
     integer = graph.output(first.source).get_element_type().is_integral()
-    bypass(draft, chain, ov.Type.f32 if stays and integer else None, start=at)
+    bypass(tx, chain, ov.Type.f32 if stays and integer else None, start=at)
     if stays:
-        readers = [each for each in graph.readers(first.source) if each not in others]
+        consumers = [each for each in graph.consumers(first.source) if each not in others]
         place = labels.index(remainder.axis) - len(labels) if remainder.axis in labels else None
-        reroute(
-            draft, first.source, spell_out(draft, first.source, replace(remainder, axis=place))[-1], readers
+        replace_all_uses_with(
+            tx, first.source, spell_out(tx, first.source, replace(remainder, axis=place))[-1], consumers
         )
 
 
-def _rewrite(draft: Draft, layer: Layer, formula: Formula, moved: tuple[str, ...]) -> None:
+def _rewrite(tx: Transaction, layer: Layer, formula: Formula, moved: tuple[str, ...]) -> None:
     groups, _, each, _ = layer.weights.shape
     mean, std = (
         part[layer.channel if part.size > 1 else 0 * layer.channel].reshape(groups, 1, each, 1)
@@ -125,37 +125,43 @@ def _rewrite(draft: Draft, layer: Layer, formula: Formula, moved: tuple[str, ...
     )
     weights = layer.weights / std
     if "mean" in moved:
-        _add_bias(draft, layer, -(weights * mean).sum(axis=(2, 3)).ravel())
+        _add_bias(tx, layer, -(weights * mean).sum(axis=(2, 3)).ravel())
     if "channel_order" in moved and layer.source is not None:
         back = np.argsort(layer.source).reshape(groups, 1, each, 1) % each
         weights = np.take_along_axis(weights, back, axis=2)
     if moved != ("mean",):
-        shape = tuple(draft.graph.output(layer.entry.sources[1]).get_shape())
-        _set_constant(draft, layer.entry.name, 1, layer.stored(weights, shape))
+        shape = tuple(tx.graph.output(layer.record.sources[1]).get_shape())
+        _set_constant(tx, layer.record.name, 1, layer.stored(weights, shape))
 
 
-def _add_bias(draft: Draft, layer: Layer, bias: np.ndarray) -> None:
-    graph, probe, made = draft.graph, Probe(draft.graph), (layer.entry.name, 0)
-    if layer.entry.type != "MatMul":
-        kernel_axes = (probe.rank(layer.entry.sources[1]) or 0) - 2 - (layer.entry.type == "GroupConvolution")
+def _add_bias(tx: Transaction, layer: Layer, bias: np.ndarray) -> None:
+    graph, probe, made = tx.graph, Probe(tx.graph), (layer.record.name, 0)
+    if layer.record.type != "MatMul":
+        kernel_axes = (
+            (probe.rank(layer.record.sources[1]) or 0) - 2 - (layer.record.type == "GroupConvolution")
+        )
         bias = bias.reshape(1, -1, *[1] * kernel_axes)
-    readers = [each for each in graph.readers(made) if graph.entries[each[0]].type != "ShapeOf"]
-    if len(readers) == 1 and (after := graph.entries[readers[0][0]]).type == "Add" and as_step(probe, after):
-        port = 1 - readers[0][1]
+    consumers = [each for each in graph.consumers(made) if graph.records[each[0]].type != "ShapeOf"]
+    if (
+        len(consumers) == 1
+        and (after := graph.records[consumers[0][0]]).type == "Add"
+        and as_step(probe, after)
+    ):
+        port = 1 - consumers[0][1]
         if (old := probe.value(after.sources[port])) is not None:
-            return _set_constant(draft, after.name, port, old + bias)
-    biased = operate(draft, "add", made, draft.constant(bias, graph.output(made).get_element_type()))
-    return reroute(draft, made, biased, readers)
+            return _set_constant(tx, after.name, port, old + bias)
+    biased = operate(tx, "add", made, tx.constant(bias, graph.output(made).get_element_type()))
+    return replace_all_uses_with(tx, made, biased, consumers)
 
 
-def _set_constant(draft: Draft, reader: str, port: int, values: np.ndarray) -> None:
+def _set_constant(tx: Transaction, consumer: str, port: int, values: np.ndarray) -> None:
     """Gives one port new numbers. They take the old ones' name and mark, unless others still read those."""
-    graph = draft.graph
-    old: Ref = graph.entries[reader].sources[port]
-    was_weight, mark = graph.entries[old[0]].type == "Constant", graph.frozen.get(old[0])
-    new = draft.constant(values, graph.output(old).get_element_type())
-    draft.connect(reader, port, new)
-    draft.prune()
-    draft.mark(new[0], mark)
-    if was_weight and old[0] not in graph.entries:
-        draft.rename(new[0], old[0])
+    graph = tx.graph
+    old: TensorRef = graph.records[consumer].sources[port]
+    was_weight, mark = graph.records[old[0]].type == "Constant", graph.frozen.get(old[0])
+    new = tx.constant(values, graph.output(old).get_element_type())
+    tx.connect(consumer, port, new)
+    tx.drop_dangling()
+    tx.mark(new[0], mark)
+    if was_weight and old[0] not in graph.records:
+        tx.rename(new[0], old[0])

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.build.outputs import reroute
+from graphlab.edits.build.outputs import replace_all_uses_with
 from graphlab.edits.history import History
-from graphlab.edits.refusal import Refusal, listed
-from graphlab.edits.transaction import Draft
+from graphlab.edits.refusal import EditRejected, join_names
+from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditError, RunError
-from graphlab.graph.graph import Ref
+from graphlab.graph.graph import TensorRef
 from graphlab.graph.names import input_name
-from graphlab.normalization.cache import Tracker
+from graphlab.normalization.cache import NormalizationCache
 from graphlab.normalization.edit import arguments
 from graphlab.normalization.edit.fold import Folding, fold
 from graphlab.normalization.edit.pad_and_clamp import relevel, relevellings
@@ -29,40 +29,42 @@ def _of(target: Any) -> str:
     return f" of {name!r}" if isinstance(name, str) else ""
 
 
-def _begin(draft: Draft, tracker: Tracker, target: Any) -> tuple[Normalization, Chain, tuple[str, ...]]:
-    found = arguments.chosen_normalization(draft.graph, tracker, target)
+def _begin(
+    tx: Transaction, tracker: NormalizationCache, target: Any
+) -> tuple[Normalization, Chain, tuple[str, ...]]:
+    found = arguments.chosen_normalization(tx.graph, tracker, target)
     assert found._chain and found._input_name
-    draft.despite_locks = True
+    tx.ignore_locks = True
     return found, found._chain, () if target is None else (found._input_name,)
 
 
-def remove_normalization(history: History, tracker: Tracker, input: Any = None) -> Normalization:
+def remove_normalization(history: History, tracker: NormalizationCache, input: Any = None) -> Normalization:
     history.require_valid(EditError, "remove the normalization")
-    with history.edit(f"remove the normalization{_of(input)}") as draft:
-        graph = draft.graph
-        found, chain, named = _begin(draft, tracker, input)
+    with history.edit(f"remove the normalization{_of(input)}") as tx:
+        graph = tx.graph
+        found, chain, named = _begin(tx, tracker, input)
         formula, parameter = chain.formula, graph.output((chain.parameter, 0))
         if others := [
             name
             for name in onlookers(graph, chain.links, shapes_too=formula.resized)
             if name not in found._names
         ]:
-            raise Refusal(
-                f"{listed(others)} would change too, for reading the input before it is fully normalized. "
+            raise EditRejected(
+                f"{join_names(others)} would change too, for reading the input before it is fully normalized. "
                 "Remove or reconnect that first"
             )
         element = parameter.get_element_type()
         wider = _wider_type(element, chain)
         plans = relevellings(graph, chain, retyped(chain, element if wider is None else wider)[0])
-        bypass(draft, chain, wider)
+        bypass(tx, chain, wider)
         for plan in plans:
-            relevel(draft, plan)
+            relevel(tx, plan)
         shape = ov.PartialShape(parameter.get_partial_shape())
         if formula.resized and formula.axis:
             shape[len(shape) + formula.axis] = formula.width
-        draft.set_parameter(chain.parameter, element=wider, shape=shape)
-        draft.feed_through(chain.parameter, formula)
-        draft.record("remove_normalization", *named)
+        tx.set_parameter(chain.parameter, element=wider, shape=shape)
+        tx.feed_through(chain.parameter, formula)
+        tx.record_call("remove_normalization", *named)
     return found
 
 
@@ -70,14 +72,14 @@ def _wider_type(element: ov.Type, chain: Chain) -> ov.Type | None:
     """The type that an input needs for the normalized values; None if its own will do."""
     if element.is_integral():
         return ov.Type.f32
-    types = (link.entry.op.get_output_element_type(0) for link in chain.links if link.does("arithmetic"))
+    types = (link.record.op.get_output_element_type(0) for link in chain.links if link.does("arithmetic"))
     widened = element.is_real() and any(each.is_real() and each.bitwidth > element.bitwidth for each in types)
     return ov.Type(chain.formula.dtype) if widened else None
 
 
 def add_normalization(
     history: History,
-    tracker: Tracker,
+    tracker: NormalizationCache,
     mean: Any = 0,
     std: Any = 1,
     *,
@@ -87,25 +89,25 @@ def add_normalization(
 ) -> Normalization | None:
     """Returns the input's whole normalization, with any that it had; None if the two cancel out."""
     history.require_valid(EditError, "add a normalization")
-    with history.edit(f"add a normalization{_of(input)}") as draft:
-        graph = draft.graph
+    with history.edit(f"add a normalization{_of(input)}") as tx:
+        graph = tx.graph
         parameter = arguments.chosen_input(graph, input)
         mean, std = arguments.numbers("mean", mean), arguments.numbers("std", std)
         order = arguments.permutation(channel_order)
         formula = arguments.wanted_formula(graph, parameter, mean, std, channel_axis, order)
-        start = _as_float(draft, (parameter, 0))
-        readers = [each for each in graph.readers(start) if graph.entries[each[0]].type != "ShapeOf"]
-        if not readers:
-            raise Refusal(f"nothing reads the values of {input_name(graph, parameter)!r}")
-        made = spell_out(draft, start, formula)
-        reroute(draft, start, made[-1], readers)
-        if mismatch := draft.inference.settle():
-            raise Refusal(mismatch.reason) from mismatch.cause
+        start = _as_float(tx, (parameter, 0))
+        consumers = [each for each in graph.consumers(start) if graph.records[each[0]].type != "ShapeOf"]
+        if not consumers:
+            raise EditRejected(f"nothing reads the values of {input_name(graph, parameter)!r}")
+        made = spell_out(tx, start, formula)
+        replace_all_uses_with(tx, start, made[-1], consumers)
+        if mismatch := tx.inference.infer_shapes():
+            raise EditRejected(mismatch.reason) from mismatch.cause
         name = input_name(graph, parameter)
         whole = next((each for each in tracker.inputs() if each._input_name == name), None)
         for member in {*(ref[0] for ref in made), *(whole._names if whole else ())} - graph.frozen.keys():
-            draft.mark(member, True)
-        draft.feed_through(
+            tx.mark(member, True)
+        tx.feed_through(
             parameter, partial(_unnormalized, formula, name, graph.output((parameter, 0)).get_element_type())
         )
         keywords = {
@@ -114,7 +116,7 @@ def add_normalization(
             "channel_order": order,
         }
         given = {key: value for key, value in keywords.items() if value is not None}
-        draft.record("add_normalization", mean=arguments.plain(mean), std=arguments.plain(std), **given)
+        tx.record_call("add_normalization", mean=arguments.plain(mean), std=arguments.plain(std), **given)
     return whole
 
 
@@ -133,22 +135,26 @@ def _unnormalized(formula: Formula, name: str, element: ov.Type, values: np.ndar
     return whole.astype(limits.dtype)
 
 
-def _as_float(draft: Draft, ref: Ref) -> Ref:
+def _as_float(tx: Transaction, ref: TensorRef) -> TensorRef:
     """The model's own float version of an integer input, if it starts by making one."""
-    graph = draft.graph
-    readers = [graph.entries[name] for name, _ in graph.readers(ref) if graph.entries[name].type != "ShapeOf"]
-    if graph.output(ref).get_element_type().is_integral() and [each.type for each in readers] == ["Convert"]:
-        converted = readers[0].name, 0
+    graph = tx.graph
+    consumers = [
+        graph.records[name] for name, _ in graph.consumers(ref) if graph.records[name].type != "ShapeOf"
+    ]
+    if graph.output(ref).get_element_type().is_integral() and [each.type for each in consumers] == [
+        "Convert"
+    ]:
+        converted = consumers[0].name, 0
         return converted if graph.output(converted).get_element_type().is_real() else ref
     return ref
 
 
-def fold_normalization(history: History, tracker: Tracker, input: Any = None) -> Folding:
+def fold_normalization(history: History, tracker: NormalizationCache, input: Any = None) -> Folding:
     """If nothing can move, the history gets no entry, and the report says why."""
     history.require_valid(EditError, "fold the normalization")
-    with history.edit(f"fold the normalization{_of(input)}") as draft:
-        _, chain, named = _begin(draft, tracker, input)
-        report = fold(draft, chain)
+    with history.edit(f"fold the normalization{_of(input)}") as tx:
+        _, chain, named = _begin(tx, tracker, input)
+        report = fold(tx, chain)
         if report.moved:
-            draft.record("fold_normalization", *named)
+            tx.record_call("fold_normalization", *named)
     return report

@@ -9,10 +9,10 @@ import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 
-from graphlab.edits.ops.replace import take_over
-from graphlab.edits.refusal import Refusal
-from graphlab.edits.transaction import Draft
-from graphlab.graph.graph import Graph, Ref
+from graphlab.edits.ops.replace import replace_node
+from graphlab.edits.refusal import EditRejected
+from graphlab.edits.transaction import Transaction
+from graphlab.graph.graph import Graph, TensorRef
 from graphlab.normalization.edit.rewrite import integers
 from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.input.chain import Link
@@ -57,60 +57,62 @@ def relevellings(graph: Graph, chain: Chain, elements: list[ov.Type]) -> list[Re
             else values.reshape(-1, *[1] * labels[::-1].index(chain.formula.axis))
             for values in levels
         ]
-        port, typed = link.entry.sources.index(link.source), element if element.is_static() else ov.Type.f32
+        port, typed = link.record.sources.index(link.source), element if element.is_static() else ov.Type.f32
         found.append(Relevelling(link, port, len(labels), typed, levels))
     return found
 
 
-def relevel(draft: Draft, plan: Relevelling) -> None:
+def relevel(tx: Transaction, plan: Relevelling) -> None:
     """Replaces the operator, under its name."""
-    graph, name = draft.graph, plan.link.entry.name
-    known, source = set(graph.entries), graph.entries[name].sources[plan.port]
-    made = (_pad if plan.link.entry.type == "Pad" else _clamp)(draft, plan, source)
-    new = sorted(graph.entries.keys() - known)
-    draft.inference.suspect(new, same_rank=True)
-    take_over(draft, [name], name, [(plan.link.output, made)], made[0], new)
+    graph, name = tx.graph, plan.link.record.name
+    known, source = set(graph.records), graph.records[name].sources[plan.port]
+    made = (_pad if plan.link.record.type == "Pad" else _clamp)(tx, plan, source)
+    new = sorted(graph.records.keys() - known)
+    tx.inference.suspect(new, same_rank=True)
+    replace_node(tx, [name], name, [(plan.link.output, made)], made[0], new)
 
 
-def _operate(draft: Draft, plan: Relevelling, make: Callable[..., ov.Node], *sources: Ref) -> Ref:
+def _operate(
+    tx: Transaction, plan: Relevelling, make: Callable[..., ov.Node], *sources: TensorRef
+) -> TensorRef:
     """An operator on a tensor whose new type and shape are not inferred yet."""
-    data, *others = map(draft.graph.output, sources)
+    data, *others = map(tx.graph.output, sources)
     stand_in = ops.parameter(ov.PartialShape.dynamic(plan.rank), plan.element)
     op = make(stand_in, *others)
     op.input(0).replace_source_output(data)
-    return draft.attach(op, sources), 0
+    return tx.attach(op, sources), 0
 
 
-def _pad(draft: Draft, plan: Relevelling, source: Ref) -> Ref:
-    (fill,), name = plan.levels, plan.link.entry.name
+def _pad(tx: Transaction, plan: Relevelling, source: TensorRef) -> TensorRef:
+    (fill,), name = plan.levels, plan.link.record.name
     if np.isfinite(plan.link.levels[0]) and np.abs(fill).max() > _largest(plan.element):
-        raise Refusal(f"{name!r} would have to pad with a value too large for {type_name(plan.element)}")
-    sides = draft.graph.entries[name].sources[1:3]
+        raise EditRejected(f"{name!r} would have to pad with a value too large for {type_name(plan.element)}")
+    sides = tx.graph.records[name].sources[1:3]
 
-    def padded(ref: Ref, value: np.ndarray) -> Ref:
-        return _operate(draft, plan, _constant_pad, ref, *sides, draft.constant(value, plan.element))
+    def padded(ref: TensorRef, value: np.ndarray) -> TensorRef:
+        return _operate(tx, plan, _constant_pad, ref, *sides, tx.constant(value, plan.element))
 
     if not fill.ndim:
         return padded(source, fill)
     # A Pad has one value for all channels.
     axis = plan.rank - fill.ndim
-    split, _ = _operate(draft, plan, partial(ops.split, num_splits=fill.size), source, integers(draft, axis))
+    split, _ = _operate(tx, plan, partial(ops.split, num_splits=fill.size), source, integers(tx, axis))
     pieces = [padded((split, at), np.array(value)) for at, value in enumerate(fill.flat)]
-    return draft.attach(ops.concat(list(map(draft.graph.output, pieces)), axis), pieces), 0
+    return tx.attach(ops.concat(list(map(tx.graph.output, pieces)), axis), pieces), 0
 
 
 def _constant_pad(data: ov.Node, begin: ov.Output, end: ov.Output, fill: ov.Output) -> ov.Node:
     return ops.pad(data, begin, end, "constant", fill)
 
 
-def _clamp(draft: Draft, plan: Relevelling, source: Ref) -> Ref:
+def _clamp(tx: Transaction, plan: Relevelling, source: TensorRef) -> TensorRef:
     largest = _largest(plan.element)
     low, high = (np.asarray(np.clip(values, -largest, largest)) for values in plan.levels)
-    if plan.link.entry.type == "Clamp" and not low.ndim and not high.ndim:
-        return _operate(draft, plan, partial(ops.clamp, min_value=float(low), max_value=float(high)), source)
+    if plan.link.record.type == "Clamp" and not low.ndim and not high.ndim:
+        return _operate(tx, plan, partial(ops.clamp, min_value=float(low), max_value=float(high)), source)
     for operator, values, neutral in (ops.maximum, low, -largest), (ops.minimum, high, largest):
         if np.any(values != neutral):
-            source = _operate(draft, plan, operator, source, draft.constant(values, plan.element))
+            source = _operate(tx, plan, operator, source, tx.constant(values, plan.element))
     return source
 
 

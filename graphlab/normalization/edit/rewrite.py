@@ -7,10 +7,10 @@ import openvino as ov
 import openvino.opset13 as ops
 from numpy.typing import ArrayLike
 
-from graphlab.edits.build.outputs import reroute
-from graphlab.edits.refusal import Refusal
-from graphlab.edits.transaction import Draft
-from graphlab.graph.graph import Graph, Ref
+from graphlab.edits.build.outputs import replace_all_uses_with
+from graphlab.edits.refusal import EditRejected
+from graphlab.edits.transaction import Transaction
+from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import output_name
 from graphlab.normalization.input.chain import STATED_AXIS, Link
 from graphlab.normalization.input.detect import Chain
@@ -20,47 +20,47 @@ from graphlab.normalization.input.formula import Formula
 def onlookers(graph: Graph, links: Sequence[Link], *, shapes_too: bool = False) -> list[str]:
     """The nodes and model outputs that read a tensor before the last link's output, without being links."""
     inside = {name for link in links for name in link.names}
-    made = (ref for name in inside - {links[-1].entry.name} for ref in graph.outputs(name))
-    readers = {reader for ref in (links[0].source, *made) for reader, _ in graph.readers(ref)}
+    made = (ref for name in inside - {links[-1].record.name} for ref in graph.outputs(name))
+    consumers = {consumer for ref in (links[0].source, *made) for consumer, _ in graph.consumers(ref)}
     return [
-        output_name(graph, name) if graph.entries[name].type == "Result" else name
-        for name in graph.sorted(readers - inside - graph.loose)
-        if shapes_too or graph.entries[name].type != "ShapeOf"
+        output_name(graph, name) if graph.records[name].type == "Result" else name
+        for name in graph.sorted(consumers - inside - graph.dangling)
+        if shapes_too or graph.records[name].type != "ShapeOf"
     ]
 
 
-def operate(draft: Draft, operator: str, *sources: Ref, **attrs: object) -> Ref:
-    outputs = map(draft.graph.output, sources)
-    return draft.attach(getattr(ops, operator)(*outputs, **attrs), sources), 0
+def operate(tx: Transaction, operator: str, *sources: TensorRef, **attrs: object) -> TensorRef:
+    outputs = map(tx.graph.output, sources)
+    return tx.attach(getattr(ops, operator)(*outputs, **attrs), sources), 0
 
 
-def integers(draft: Draft, values: ArrayLike) -> Ref:
-    return draft.constant(np.array(values), ov.Type.i64)
+def integers(tx: Transaction, values: ArrayLike) -> TensorRef:
+    return tx.constant(np.array(values), ov.Type.i64)
 
 
-def spell_out(draft: Draft, ref: Ref, formula: Formula) -> list[Ref]:
+def spell_out(tx: Transaction, ref: TensorRef, formula: Formula) -> list[TensorRef]:
     """Adds the operators of a formula after a tensor, and returns their outputs. Nothing reads them yet."""
     made = [ref]
-    element = draft.graph.output(ref).get_element_type()
+    element = tx.graph.output(ref).get_element_type()
     if element.is_integral():
         element = ov.Type.f32
-        made.append(operate(draft, "convert", ref, destination_type=element))
+        made.append(operate(tx, "convert", ref, destination_type=element))
     if formula.order and formula.axis:
-        order, rank = formula.order, draft.graph.output(ref).get_partial_shape().rank
+        order, rank = formula.order, tx.graph.output(ref).get_partial_shape().rank
         # OpenVINO 2026.5 fuses a Gather on axis 1 into a following Convolution backwards. That shows only
         # in an order that is not its own inverse, and does not happen to an axis counted from the end.
         harmless = np.array_equal(np.argsort(order), order)
         axis = formula.axis + (rank.get_length() if harmless and rank.is_static else 0)
-        made.append(operate(draft, "gather", made[-1], integers(draft, order), integers(draft, axis)))
+        made.append(operate(tx, "gather", made[-1], integers(tx, order), integers(tx, axis)))
     mean, std = formula.overall
     for operator, values, neutral in ("subtract", mean, 0), ("divide", std, 1):
         if np.any(values != neutral):
             if element == ov.Type.f16 and not _fits_half(values):
-                raise Refusal("its numbers are too large or too small for an input of type f16")
-            made.append(operate(draft, operator, made[-1], draft.constant(formula.shaped(values), element)))
-    graph = draft.graph
-    graph.entries[made[-1][0]].op.set_rt_info(str(formula.axis or 0), STATED_AXIS)
-    graph.touch(made[-1][0])
+                raise EditRejected("its numbers are too large or too small for an input of type f16")
+            made.append(operate(tx, operator, made[-1], tx.constant(formula.shaped(values), element)))
+    graph = tx.graph
+    graph.records[made[-1][0]].op.set_rt_info(str(formula.axis or 0), STATED_AXIS)
+    graph.mark_dirty(made[-1][0])
     return made[1:]
 
 
@@ -69,14 +69,14 @@ def _fits_half(values: np.ndarray) -> bool:
     return bool(np.all((sizes >= half.smallest_subnormal) & (sizes <= half.max)))
 
 
-def retyped(chain: Chain, element: ov.Type, start: int = 0) -> tuple[list[ov.Type], set[Ref]]:
+def retyped(chain: Chain, element: ov.Type, start: int = 0) -> tuple[list[ov.Type], set[TensorRef]]:
     """With a wider type given to the link at `start`: what each then reads, and the Converts left idle."""
     elements, idle, wider = [], set(), True
     for link in chain.run.links[start:]:
         elements.append(element)
         if link.role == "convert":
-            made = link.entry.op.get_output_element_type(0)
-            if wider and (made.is_integral() or made in (element, link.entry.op.get_input_element_type(0))):
+            made = link.record.op.get_output_element_type(0)
+            if wider and (made.is_integral() or made in (element, link.record.op.get_input_element_type(0))):
                 idle.add(link.output)
                 wider = made != element
             else:
@@ -84,14 +84,14 @@ def retyped(chain: Chain, element: ov.Type, start: int = 0) -> tuple[list[ov.Typ
     return elements, idle
 
 
-def bypass(draft: Draft, chain: Chain, wider: ov.Type | None, *, start: int = 0) -> None:
+def bypass(tx: Transaction, chain: Chain, wider: ov.Type | None, *, start: int = 0) -> None:
     """Joins the neighbours of every link whose work the formula does, and unfreezes the others.
 
     If the values reach the link at `start` in a `wider` type than before, the Converts to it go too.
     """
-    graph = draft.graph
+    graph = tx.graph
     for name in chain.names(graph):
-        draft.mark(name, None)
+        tx.mark(name, None)
     idle = set() if wider is None else retyped(chain, wider, start)[1]
     going = [link for link in chain.run.links[start:] if link.output in chain.taken or link.output in idle]
     ranks = [
@@ -101,6 +101,6 @@ def bypass(draft: Draft, chain: Chain, wider: ov.Type | None, *, start: int = 0)
         source = link.source
         if before.is_static and (added := after.get_length() - before.get_length()):
             # A constant with more axes than the input also added those axes.
-            source = operate(draft, "unsqueeze", source, integers(draft, range(added)))
-        reroute(draft, link.output, source)
-        draft.discard(link.entry.name)
+            source = operate(tx, "unsqueeze", source, integers(tx, range(added)))
+        replace_all_uses_with(tx, link.output, source)
+        tx.discard(link.record.name)

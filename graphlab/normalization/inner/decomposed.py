@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from graphlab.graph.graph import Entry, Ref
+from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.normalization.graph_view import RESHAPES, Probe
 from graphlab.normalization.inner.affine import NEUTRAL, SCALES, as_step
 from graphlab.normalization.shape_values import is_fixed
@@ -17,51 +17,51 @@ class Core(NamedTuple):
     """A normalization without its scale and shift."""
 
     statistic: Statistic
-    source: Ref
+    source: TensorRef
     axes: frozenset[int] | None
     """The normalized axes, counted from the end; None if they are worked out at run time."""
     names: list[str]
-    end: Ref
+    end: TensorRef
 
 
-def reduced_axes(probe: Probe, entry: Entry) -> frozenset[int] | None:
-    axes = probe.integers(entry.sources[1])
+def reduced_axes(probe: Probe, record: NodeRecord) -> frozenset[int] | None:
+    axes = probe.integers(record.sources[1])
     if axes is None or all(axis < 0 for axis in axes):
         return None if axes is None else frozenset(axes)
-    rank = probe.rank(entry.sources[0])
+    rank = probe.rank(record.sources[0])
     return frozenset(axis % rank - rank for axis in axes) if rank else None
 
 
-def _number(probe: Probe, ref: Ref) -> float | None:
+def _number(probe: Probe, ref: TensorRef) -> float | None:
     value = probe.value(ref)
     return float(value.flat[0]) if value is not None and value.size == 1 else None
 
 
-def _adjusted(probe: Probe, entry: Entry) -> Ref | None:
+def _adjusted(probe: Probe, record: NodeRecord) -> TensorRef | None:
     """The statistic that an operator only reshapes, guards against zero, or scales by a count."""
     if (
-        entry.type in NEUTRAL
-        or entry.type in RESHAPES
-        or entry.type in ("Broadcast", "Clamp", "Relu", "Tile")
+        record.type in NEUTRAL
+        or record.type in RESHAPES
+        or record.type in ("Broadcast", "Clamp", "Relu", "Tile")
     ):
-        return entry.sources[0]
-    if entry.type in ("Add", "Maximum", "Minimum", "Multiply", "Divide"):
-        left, right = entry.sources
+        return record.sources[0]
+    if record.type in ("Add", "Maximum", "Minimum", "Multiply", "Divide"):
+        left, right = record.sources
         if is_fixed(probe, right):
             return left
-        if entry.type != "Divide" and is_fixed(probe, left):
+        if record.type != "Divide" and is_fixed(probe, left):
             return right
     return None
 
 
-def _back(probe: Probe, ref: Ref) -> tuple[Entry, list[Entry]]:
+def _back(probe: Probe, ref: TensorRef) -> tuple[NodeRecord, list[NodeRecord]]:
     """The operator that made a statistic, and the adjustments since."""
-    passed: list[Entry] = []
-    entry = probe.maker(ref)
-    while len(passed) < _LONGEST and not entry.constant and (earlier := _adjusted(probe, entry)):
-        passed.append(entry)
-        entry = probe.maker(earlier)
-    return entry, passed
+    passed: list[NodeRecord] = []
+    record = probe.producer(ref)
+    while len(passed) < _LONGEST and not record.constant and (earlier := _adjusted(probe, record)):
+        passed.append(record)
+        record = probe.producer(earlier)
+    return record, passed
 
 
 class _Spelling:
@@ -71,73 +71,73 @@ class _Spelling:
         self.probe = probe
         self.names: list[str] = []
 
-    def note(self, *entries: Entry) -> None:
-        self.names += [entry.name for entry in entries]
+    def note(self, *records: NodeRecord) -> None:
+        self.names += [record.name for record in records]
 
-    def bare(self, ref: Ref) -> Ref:
+    def bare(self, ref: TensorRef) -> TensorRef:
         """A tensor before any change of precision. Each use of it may have a Convert of its own."""
-        while (entry := self.probe.maker(ref)).type in NEUTRAL:
-            self.note(entry)
-            ref = entry.sources[0]
+        while (record := self.probe.producer(ref)).type in NEUTRAL:
+            self.note(record)
+            ref = record.sources[0]
         return ref
 
-    def mean_of(self, ref: Ref, source: Ref) -> Entry | None:
+    def mean_of(self, ref: TensorRef, source: TensorRef) -> NodeRecord | None:
         """The reduction, if a tensor is the mean of `source`, or that mean scaled or negated."""
-        entry, passed = _back(self.probe, ref)
+        record, passed = _back(self.probe, ref)
         mark = len(self.names)
-        if entry.type in _REDUCTIONS and self.bare(entry.sources[0]) == source:
-            self.note(entry, *passed)
-            return entry
+        if record.type in _REDUCTIONS and self.bare(record.sources[0]) == source:
+            self.note(record, *passed)
+            return record
         del self.names[mark:]
         return None
 
-    def uncentred(self, ref: Ref) -> Ref | None:
+    def uncentred(self, ref: TensorRef) -> TensorRef | None:
         """`x`, if a tensor is `x - mean(x)`. PyTorch's converter adds the negated mean."""
-        entry, mark = self.probe.maker(ref), len(self.names)
-        if entry.type in ("Subtract", "Add", "SquaredDifference"):
-            source = self.bare(entry.sources[0])
-            if self.mean_of(entry.sources[1], source):
-                self.note(entry)
+        record, mark = self.probe.producer(ref), len(self.names)
+        if record.type in ("Subtract", "Add", "SquaredDifference"):
+            source = self.bare(record.sources[0])
+            if self.mean_of(record.sources[1], source):
+                self.note(record)
                 return source
-        elif entry.type == "MVN" and not entry.op.get_attributes()["normalize_variance"]:
-            self.note(entry)
-            return self.bare(entry.sources[0])
+        elif record.type == "MVN" and not record.op.get_attributes()["normalize_variance"]:
+            self.note(record)
+            return self.bare(record.sources[0])
         del self.names[mark:]
         return None
 
-    def unsquared(self, ref: Ref) -> Ref | None:
-        entry = self.probe.maker(self.bare(ref))
-        if entry.type == "SquaredDifference":
-            return entry.name, 0
-        squares = entry.type == "Power" and _number(self.probe, entry.sources[1]) == 2
+    def unsquared(self, ref: TensorRef) -> TensorRef | None:
+        record = self.probe.producer(self.bare(ref))
+        if record.type == "SquaredDifference":
+            return record.name, 0
+        squares = record.type == "Power" and _number(self.probe, record.sources[1]) == 2
         if squares or (
-            entry.type == "Multiply" and self.bare(entry.sources[0]) == self.bare(entry.sources[1])
+            record.type == "Multiply" and self.bare(record.sources[0]) == self.bare(record.sources[1])
         ):
-            self.note(entry)
-            base = self.bare(entry.sources[0])
-            if (absolute := self.probe.maker(base)).type == "Abs":
+            self.note(record)
+            base = self.bare(record.sources[0])
+            if (absolute := self.probe.producer(base)).type == "Abs":
                 self.note(absolute)
                 return self.bare(absolute.sources[0])
             return base
         return None
 
-    def spread(self, root: Entry) -> tuple[Statistic, Ref, Entry] | None:
+    def spread(self, root: NodeRecord) -> tuple[Statistic, TensorRef, NodeRecord] | None:
         """What is under a root: which statistic, of which tensor, by which reduction."""
         self.note(root)
         if root.type == "ReduceL2":
             return "length", self.bare(root.sources[0]), root
-        entry, passed = _back(self.probe, root.sources[0])
-        self.note(entry, *passed)
-        if entry.type in ("Subtract", "Add"):
-            return self._moments(entry)
-        if entry.type not in _REDUCTIONS or not (base := self.unsquared(entry.sources[0])):
+        record, passed = _back(self.probe, root.sources[0])
+        self.note(record, *passed)
+        if record.type in ("Subtract", "Add"):
+            return self._moments(record)
+        if record.type not in _REDUCTIONS or not (base := self.unsquared(record.sources[0])):
             return None
         if source := self.uncentred(base):
-            return "variance", source, entry
-        averaged = entry.type == "ReduceMean" or any(each.type in ("Multiply", "Divide") for each in passed)
-        return "mean square" if averaged else "length", base, entry
+            return "variance", source, record
+        averaged = record.type == "ReduceMean" or any(each.type in ("Multiply", "Divide") for each in passed)
+        return "mean square" if averaged else "length", base, record
 
-    def _moments(self, difference: Entry) -> tuple[Statistic, Ref, Entry] | None:
+    def _moments(self, difference: NodeRecord) -> tuple[Statistic, TensorRef, NodeRecord] | None:
         """The variance as `mean(x * x) - mean(x) ** 2`."""
         first, passed = _back(self.probe, difference.sources[0])
         if first.type not in _REDUCTIONS:
@@ -149,22 +149,22 @@ class _Spelling:
         return ("variance", source, first) if source and mean and self.mean_of(mean, source) else None
 
     def division(
-        self, ref: Ref, inverted: bool, source: Ref, centred: bool, depth: int = _LONGEST
-    ) -> Ref | None:
+        self, ref: TensorRef, inverted: bool, source: TensorRef, centred: bool, depth: int = _LONGEST
+    ) -> TensorRef | None:
         """Follows a spread to where the tensor is divided by it."""
         probe = self.probe
-        for reader in probe.readers(ref) if depth else ():
-            mark, made = len(self.names), (reader.name, 0)
-            self.note(reader)
+        for consumer in probe.consumers(ref) if depth else ():
+            mark, made = len(self.names), (consumer.name, 0)
+            self.note(consumer)
             end = None
-            if _inverts(probe, reader, ref):
+            if _inverts(probe, consumer, ref):
                 end = self.division(made, not inverted, source, centred, depth - 1)
-            elif _adjusted(probe, reader) == ref:
+            elif _adjusted(probe, consumer) == ref:
                 end = self.division(made, inverted, source, centred, depth - 1)
-            elif reader.type == ("Multiply" if inverted else "Divide") and (
-                inverted or reader.sources[1] == ref
+            elif consumer.type == ("Multiply" if inverted else "Divide") and (
+                inverted or consumer.sources[1] == ref
             ):
-                top = self.numerator(reader.sources[reader.sources[0] == ref], source)
+                top = self.numerator(consumer.sources[consumer.sources[0] == ref], source)
                 if top == source:
                     end = (self.offset(made, ref, source) if centred else None) or made
                 elif self.uncentred(top) == source:
@@ -174,28 +174,28 @@ class _Spelling:
             del self.names[mark:]
         return None
 
-    def numerator(self, ref: Ref, source: Ref) -> Ref:
+    def numerator(self, ref: TensorRef, source: TensorRef) -> TensorRef:
         """What is divided, without the scale of `gamma * (x - mean) / std`."""
         ref = self.bare(ref)
-        entry = self.probe.maker(ref)
-        if ref != source and entry.type == "Multiply" and (step := as_step(self.probe, entry)):
-            self.note(entry)
+        record = self.probe.producer(ref)
+        if ref != source and record.type == "Multiply" and (step := as_step(self.probe, record)):
+            self.note(record)
             return self.bare(step.source)
         return ref
 
-    def offset(self, scaled: Ref, factor: Ref, source: Ref) -> Ref | None:
+    def offset(self, scaled: TensorRef, factor: TensorRef, source: TensorRef) -> TensorRef | None:
         """The end of TensorFlow's `x * factor + (beta - mean * factor)`."""
-        total = self.probe.only_reader(scaled)
+        total = self.probe.only_consumer(scaled)
         if not total or total.type not in ("Add", "Subtract"):
             return None
         shift, passed = _back(self.probe, total.sources[total.sources[0] == scaled])
         if shift.type == "Subtract" and is_fixed(self.probe, shift.sources[0]):
             passed.append(shift)
-            shift = self.probe.maker(shift.sources[1])
+            shift = self.probe.producer(shift.sources[1])
         if shift.type != "Multiply" or factor not in shift.sources:
             return None
         mean = shift.sources[shift.sources[0] == factor]
-        if (negated := self.probe.maker(mean)).type == "Negative":
+        if (negated := self.probe.producer(mean)).type == "Negative":
             passed.append(negated)
             mean = negated.sources[0]
         if not self.mean_of(mean, source):
@@ -204,13 +204,13 @@ class _Spelling:
         return total.name, 0
 
 
-def _inverts(probe: Probe, entry: Entry, ref: Ref) -> bool:
-    if entry.type == "Power":
-        return _number(probe, entry.sources[1]) == -1
-    return entry.type == "Divide" and entry.sources[1] == ref and probe.maker(entry.sources[0]).constant
+def _inverts(probe: Probe, record: NodeRecord, ref: TensorRef) -> bool:
+    if record.type == "Power":
+        return _number(probe, record.sources[1]) == -1
+    return record.type == "Divide" and record.sources[1] == ref and probe.producer(record.sources[0]).constant
 
 
-def core_at(probe: Probe, root: Entry) -> Core | None:
+def core_at(probe: Probe, root: NodeRecord) -> Core | None:
     """The normalization whose square root, or ReduceL2, this is."""
     spelling = _Spelling(probe)
     if not (spread := spelling.spread(root)):
@@ -223,13 +223,13 @@ def core_at(probe: Probe, root: Entry) -> Core | None:
     if end is None:
         return None
     names = list(dict.fromkeys(spelling.names))
-    after = probe.only_reader((root.name, 0))
+    after = probe.only_consumer((root.name, 0))
     if root.type == "ReduceL2" and after and after.type in SCALES and _adjusted(probe, after):
         # A length over the root of the count is a root mean square.
         statistic = "mean square"
     # A Convert or FakeQuantize that the rest of the network reads too is the source, and no part of this.
-    while (shared := probe.only_reader(source)) and shared.type in NEUTRAL and shared.name in names:
-        if all(reader.name in names for reader in probe.readers((shared.name, 0))):
+    while (shared := probe.only_consumer(source)) and shared.type in NEUTRAL and shared.name in names:
+        if all(consumer.name in names for consumer in probe.consumers((shared.name, 0))):
             break
         names.remove(shared.name)
         source = (shared.name, 0)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from graphlab.graph.graph import Entry, Ref
+from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.normalization.graph_view import CONVOLUTIONS, Probe
 from graphlab.normalization.inner.affine import SCALES, Affine, affine_after, as_step, batch_norm_at
 from graphlab.normalization.inner.decomposed import Core, Statistic, core_at, reduced_axes
@@ -23,7 +23,7 @@ class Match(NamedTuple):
     names: tuple[str, ...]
 
 
-def match_at(probe: Probe, anchor: Entry) -> Match | None:
+def match_at(probe: Probe, anchor: NodeRecord) -> Match | None:
     """The normalization around a node whose type is in `ANCHORS`. Matches may overlap."""
     if anchor.type in SCALES:
         names = batch_norm_at(probe, anchor)
@@ -46,20 +46,20 @@ def match_at(probe: Probe, anchor: Entry) -> Match | None:
     return Match(kind, with_shapes(probe, names + _converted_back(probe, core, names, affine.end)))
 
 
-def _operator(probe: Probe, entry: Entry) -> Core | None:
-    attrs, source = entry.op.get_attributes(), entry.sources[0]
+def _operator(probe: Probe, record: NodeRecord) -> Core | None:
+    attrs, source = record.op.get_attributes(), record.sources[0]
     if not attrs.get("normalize_variance", True):
         return None
-    if len(entry.sources) > 1:
-        axes = reduced_axes(probe, entry)
+    if len(record.sources) > 1:
+        axes = reduced_axes(probe, record)
     else:
         rank = probe.rank(source) or 0
         listed = attrs.get("reduction_axes") or range(1 if attrs["across_channels"] else 2, rank)
         axes = frozenset(axis - rank for axis in listed)
-    return Core(_STATISTICS[entry.type], source, axes, [entry.name], (entry.name, 0))
+    return Core(_STATISTICS[record.type], source, axes, [record.name], (record.name, 0))
 
 
-def _by_axes(probe: Probe, anchor: Entry, core: Core, affine: Affine) -> Kind:
+def _by_axes(probe: Probe, anchor: NodeRecord, core: Core, affine: Affine) -> Kind:
     """Batch, instance and layer norm differ only in the axes that they average over."""
     rank, axes = probe.rank(core.source), core.axes
     if rank and axes:
@@ -75,15 +75,15 @@ def _by_axes(probe: Probe, anchor: Entry, core: Core, affine: Affine) -> Kind:
         return "instance" if named[1].lower() == "instance" else "layer"
     if axes is None or len(axes) > 1:
         return "instance"
-    maker = probe.maker(core.source)
-    if step := as_step(probe, maker):
-        maker = probe.maker(step.source)
-    return "instance" if maker.type in CONVOLUTIONS and axes == {-1} else "layer"
+    producer = probe.producer(core.source)
+    if step := as_step(probe, producer):
+        producer = probe.producer(step.source)
+    return "instance" if producer.type in CONVOLUTIONS and axes == {-1} else "layer"
 
 
 def _grouping(probe: Probe, core: Core, affine: Affine) -> tuple[Kind, list[str]] | None:
     """The Reshapes into groups and back, with the scale and shift after them."""
-    into, back = probe.maker(core.source), probe.only_reader(affine.end)
+    into, back = probe.producer(core.source), probe.only_consumer(affine.end)
     if into.type != "Reshape" or not back or back.type != "Reshape" or back.sources[0] != affine.end:
         return None
     before, grouped, after = map(probe.shape, (into.sources[0], core.source, (back.name, 0)))
@@ -91,7 +91,7 @@ def _grouping(probe: Probe, core: Core, affine: Affine) -> tuple[Kind, list[str]
         return None
     if any(old != new and None not in (old, new) for old, new in zip(before, after, strict=True)):
         return None
-    if any(reader.name not in core.names for reader in probe.readers(core.source)):
+    if any(consumer.name not in core.names for consumer in probe.consumers(core.source)):
         return None
     rank = len(grouped)
     channels_last = rank > 3 and core.axes == {*range(1 - rank, -2), -1}
@@ -104,11 +104,11 @@ def _grouping(probe: Probe, core: Core, affine: Affine) -> tuple[Kind, list[str]
     return "group", names
 
 
-def _converted_back(probe: Probe, core: Core, names: list[str], end: Ref) -> list[str]:
+def _converted_back(probe: Probe, core: Core, names: list[str], end: TensorRef) -> list[str]:
     """The Convert that ends a normalization computed in higher precision than the network's."""
-    reader = probe.only_reader(end)
-    if reader and reader.type == "Convert" and reader.name not in names:
+    consumer = probe.only_consumer(end)
+    if consumer and consumer.type == "Convert" and consumer.name not in names:
         element = probe.graph.output(core.source).get_element_type()
-        if reader.op.get_output_element_type(0) == element != reader.op.get_input_element_type(0):
-            return [reader.name]
+        if consumer.op.get_output_element_type(0) == element != consumer.op.get_input_element_type(0):
+            return [consumer.name]
     return []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import openvino as ov
 
-from graphlab.graph.graph import Entry
+from graphlab.graph.graph import NodeRecord
 from graphlab.normalization.graph_view import ARITHMETIC, CONVOLUTIONS, Probe
 from graphlab.normalization.input.chain import Link, Run, is_layer
 from graphlab.normalization.input.layout_ops import Labels
@@ -35,7 +35,10 @@ def find_channels(probe: Probe, parameter: str, run: Run) -> Channels:
     def length(clue: Channels) -> int | None:
         return (shape[clue.axis] if shape and clue.axis else None) or clue.length
 
-    stated = [*_from_layout(probe.maker((parameter, 0)), shape is not None), *_from_convolutions(probe, run)]
+    stated = [
+        *_from_layout(probe.producer((parameter, 0)), shape is not None),
+        *_from_convolutions(probe, run),
+    ]
     steps = list(zip(run.links, run.labels, strict=False))
     used = [clue for link, labels in steps for clue in _from_constants(probe, link, labels)]
     shuffled = [clue for link, labels in steps for clue in _from_selection(probe, link, labels)]
@@ -55,7 +58,7 @@ def _from_note(link: Link, labels: Labels) -> Iterator[Channels]:
         yield Channels(labels[axis], None)
 
 
-def _from_layout(parameter: Entry, ranked: bool) -> Iterator[Channels]:
+def _from_layout(parameter: NodeRecord, ranked: bool) -> Iterator[Channels]:
     layout = parameter.op.get_layout() if parameter.type == "Parameter" else ov.Layout()
     if ranked and ov.layout_helpers.has_channels(layout):
         rank = len(parameter.op.get_partial_shape())
@@ -63,29 +66,29 @@ def _from_layout(parameter: Entry, ranked: bool) -> Iterator[Channels]:
 
 
 def _from_convolutions(probe: Probe, run: Run) -> Iterator[Channels]:
-    for reader in run.readers:
-        if reader.type in CONVOLUTIONS and reader.sources[0] == run.end:
-            kernel = probe.shape(reader.sources[1]) or ()
+    for consumer in run.consumers:
+        if consumer.type in CONVOLUTIONS and consumer.sources[0] == run.end:
+            kernel = probe.shape(consumer.sources[1]) or ()
             if not kernel or None in kernel:
                 continue
-            grouped = reader.type.startswith("Group")
-            each = kernel[grouped + ("Backprop" not in reader.type)] or 0
+            grouped = consumer.type.startswith("Group")
+            each = kernel[grouped + ("Backprop" not in consumer.type)] or 0
             if axis := run.labels[-1][grouped + 1 - len(kernel)]:
                 yield Channels(axis, each * (kernel[0] or 0) if grouped else each)
 
 
 def _from_products(probe: Probe, run: Run) -> Iterator[Channels]:
-    for reader in run.readers:
-        if reader.type == "MatMul" and is_layer(probe, reader, run.end):
-            weights, attrs = probe.shape(reader.sources[1]) or (), reader.op.get_attributes()
+    for consumer in run.consumers:
+        if consumer.type == "MatMul" and is_layer(probe, consumer, run.end):
+            weights, attrs = probe.shape(consumer.sources[1]) or (), consumer.op.get_attributes()
             if len(weights) > 1 and not attrs["transpose_a"] and (axis := run.labels[-1][-1]):
                 yield Channels(axis, weights[-1 if attrs["transpose_b"] else -2])
 
 
 def _from_constants(probe: Probe, link: Link, labels: Labels) -> Iterator[Channels]:
-    if link.entry.type == "BatchNormInference" and len(labels) > 1 and labels[1]:
-        yield Channels(labels[1], (probe.shape(link.entry.sources[-1]) or (None,))[0])
-    elif link.entry.type in ARITHMETIC and (operands := probe.operands(link.entry)):
+    if link.record.type == "BatchNormInference" and len(labels) > 1 and labels[1]:
+        yield Channels(labels[1], (probe.shape(link.record.sources[-1]) or (None,))[0])
+    elif link.record.type in ARITHMETIC and (operands := probe.operands(link.record)):
         values = probe.given(operands[1])
         axes = [] if values is None else varying(values)
         if values is not None and len(axes) == 1 and -axes[0] <= len(labels) and labels[axes[0]]:
@@ -96,7 +99,7 @@ def _from_constants(probe: Probe, link: Link, labels: Labels) -> Iterator[Channe
 
 def _from_selection(probe: Probe, link: Link, labels: Labels) -> Iterator[Channels]:
     if link.role == "join":
-        axes = [link.entry.op.get_attributes()["axis"]]
+        axes = [link.record.op.get_attributes()["axis"]]
     else:
         chosen = link.chosen
         axes = list(chosen) if chosen and not any(pick.drops for pick in chosen.values()) else []

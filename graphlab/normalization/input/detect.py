@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphlab.edits.refusal import Refusal
-from graphlab.graph.graph import Entry, Graph, Ref
+from graphlab.edits.refusal import EditRejected
+from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.names import input_name
 from graphlab.normalization.graph_view import RESHAPES, Probe
 from graphlab.normalization.input.chain import Link, Run, follow, input_labels, is_layer
@@ -43,7 +43,7 @@ class Chain:
     run: Run
     """All the links after the input, which may go on past the normalization."""
     length: int
-    taken: Mapping[Ref, Entrance]
+    taken: Mapping[TensorRef, Entrance]
     """The outputs of the links whose work the formula does. The others convert or move values."""
     formula: Formula
     exact: bool
@@ -53,7 +53,7 @@ class Chain:
         return self.run.links[: self.length]
 
     @property
-    def end(self) -> Ref:
+    def end(self) -> TensorRef:
         return self.links[-1].output
 
     def after(self, probe: Probe, at: int) -> Formula:
@@ -71,7 +71,7 @@ class Chain:
             else:
                 step = through(probe, link, rest, place, narrow=True)
             if step is None:
-                raise Refusal(f"the numbers after {self.run.links[at].entry.name!r} are out of range")
+                raise EditRejected(f"the numbers after {self.run.links[at].record.name!r} are out of range")
             rest = step
         return rest
 
@@ -89,21 +89,21 @@ def find_chain(graph: Graph, parameter: str) -> Chain | None:
     if type_name(graph.output(start).get_element_type()) in ("boolean", "string"):
         return None
     run = follow(probe, start, input_labels(probe, start))
-    if (chain := _along(probe, parameter, run)) or len(run.readers) < 2:
+    if (chain := _along(probe, parameter, run)) or len(run.consumers) < 2:
         return chain
     # The raw values may also go round the network, as in super-resolution. A branch that leads straight
     # into a layer is then still the normalization; any other is more likely part of an activation.
     found = []
-    for reader in run.readers:
-        rest = follow(probe, run.end, run.labels[-1], reader)
-        whole = Run(run.links + rest.links, run.labels + rest.labels[1:], rest.end, rest.readers)
+    for consumer in run.consumers:
+        rest = follow(probe, run.end, run.labels[-1], consumer)
+        whole = Run(run.links + rest.links, run.labels + rest.labels[1:], rest.end, rest.consumers)
         if _feeds_layer(probe, whole):
             found.append(_along(probe, parameter, whole))
     return found[0] if len(found) == 1 else None
 
 
 def _feeds_layer(probe: Probe, run: Run) -> bool:
-    return any(is_layer(probe, reader, run.end) for reader in run.readers)
+    return any(is_layer(probe, consumer, run.end) for consumer in run.consumers)
 
 
 def _along(probe: Probe, parameter: str, run: Run) -> Chain | None:
@@ -131,16 +131,16 @@ def _along(probe: Probe, parameter: str, run: Run) -> Chain | None:
 def _in_view(probe: Probe, parameter: str, run: Run, dtype: np.dtype) -> Chain | None:
     """The chain of a flat input, whose colours get an axis only from a Reshape."""
     for at, link in enumerate(run.links, 1):
-        if link.before or link.role == "join" or (link.role == "move" and link.entry.type not in RESHAPES):
+        if link.before or link.role == "join" or (link.role == "move" and link.record.type not in RESHAPES):
             break
-        if link.entry.type != "Reshape" or not (shape := probe.shape(link.output)):
+        if link.record.type != "Reshape" or not (shape := probe.shape(link.output)):
             continue
         rest = follow(probe, link.output, input_labels(probe, link.output))
-        axis, channels = find_channels(probe, link.entry.name, rest)
+        axis, channels = find_channels(probe, link.record.name, rest)
         if not axis or len(shape) < 3 or None in shape[axis:] or not 1 < (channels or 0) <= MOST_COLOURS:
             continue
         unlabelled: list[Labels] = [(None,) * len(labels) for labels in run.labels[:at]]
-        whole = Run(run.links[:at] + rest.links, unlabelled + rest.labels, rest.end, rest.readers)
+        whole = Run(run.links[:at] + rest.links, unlabelled + rest.labels, rest.end, rest.consumers)
         start = Formula(dtype, axis, channels, view=tuple(size or 0 for size in shape[axis:]))
         return _compose(probe, parameter, whole, start, may_resize=False)
     return None
@@ -152,8 +152,8 @@ def _compose(probe: Probe, parameter: str, run: Run, formula: Formula, *, may_re
     element = probe.graph.output((parameter, 0)).get_element_type()
     narrow = element.bitwidth <= 16
     chain, exact, lost, halved = None, True, False, False
-    taken: dict[Ref, Entrance] = {}
-    waiting: dict[Ref, tuple[Quantize, Entrance]] = {}
+    taken: dict[TensorRef, Entrance] = {}
+    waiting: dict[TensorRef, tuple[Quantize, Entrance]] = {}
     for length, (link, labels) in enumerate(zip(run.links, run.labels, strict=False), 1):
         visible = formula.axis and formula.axis in labels and not lost
         place = labels.index(formula.axis) - len(labels) if visible else None
@@ -167,7 +167,7 @@ def _compose(probe: Probe, parameter: str, run: Run, formula: Formula, *, may_re
             waiting[link.output] = plain, entrance
             continue
         if link.role == "move":
-            exact = exact and (link.entry.type not in RESIZES or is_real(probe, link))
+            exact = exact and (link.record.type not in RESIZES or is_real(probe, link))
             if place is None or not link.chosen or place + len(labels) not in link.chosen:
                 continue
             positions = selected_channels(probe, link, place, formula.width)
@@ -221,24 +221,25 @@ def _can_end(probe: Probe, link: Link, formula: Formula) -> bool:
 def _ends_a_layer(probe: Probe, chain: Chain) -> bool:
     """A model that was cut after a convolution starts with that layer's bias or batch norm."""
     wide = max(each.size for each in chain.formula.overall) > MOST_COLOURS
-    return wide and not _feeds_layer(probe, chain.run) and any(map(_follows_a_layer, chain.run.readers))
+    return wide and not _feeds_layer(probe, chain.run) and any(map(_follows_a_layer, chain.run.consumers))
 
 
-def _follows_a_layer(reader: Entry) -> bool:
+def _follows_a_layer(consumer: NodeRecord) -> bool:
     """An activation, or the sum with a skip connection."""
-    return reader.type in _ACTIVATIONS or reader.type == "Add"
+    return consumer.type in _ACTIVATIONS or consumer.type == "Add"
 
 
 def _is_signal(probe: Probe, chain: Chain) -> bool:
     """False for token ids, masks and single settings, whose arithmetic looks the same."""
-    (mean, std), readers = chain.formula.overall, chain.run.readers
+    (mean, std), consumers = chain.formula.overall, chain.run.consumers
     added = any(link.stated_axis is not None for link in chain.links)
     if added or _feeds_layer(probe, chain.run) or mean.size > 1 or std.size > 1:
         return True
     at_zero, at_one = -mean[0] / std[0], (1 - mean[0]) / std[0]
     masks = (at_zero, at_one) == (1, 0) or (max(at_zero, at_one) == 0 and min(at_zero, at_one) <= -1000)
-    indexes = bool(readers) and all(
-        reader.type == "Convert" and reader.op.get_output_element_type(0).bitwidth > 16 for reader in readers
+    indexes = bool(consumers) and all(
+        consumer.type == "Convert" and consumer.op.get_output_element_type(0).bitwidth > 16
+        for consumer in consumers
     )
     return not (masks or indexes) and may_be_signal(probe, chain.parameter)
 

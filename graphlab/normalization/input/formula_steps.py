@@ -29,14 +29,14 @@ def through(probe: Probe, link: Link, formula: Formula, place: int | None, *, na
         if place is None or not formula.width:
             return None
         rank = probe.rank(link.source) or 0
-        if link.entry.op.get_attributes()["axis"] % rank != place + rank:
+        if link.record.op.get_attributes()["axis"] % rank != place + rank:
             return None
         pieces = [_strand(probe, strand, formula, place, narrow) for strand in link.strands]
         return None if None in pieces else Formula.join([piece for piece in pieces if piece])
     if not is_real(probe, link):
         # Whole numbers round when divided, and wrap around unless they have room to spare.
         roomy = narrow and probe.graph.output(link.output).get_element_type().bitwidth > 16
-        if link.entry.type == "Divide" or not roomy:
+        if link.record.type == "Divide" or not roomy:
             return None
     vectors = _vectors(probe, link, place)
     if vectors is None:
@@ -67,7 +67,7 @@ def _strand(
         if link.role != "move":
             if probe.rank(link.source) == probe.rank(link.output):
                 after = through(probe, link, formula, None if flat else place, narrow=narrow)
-        elif link.entry.type in RESHAPES:
+        elif link.record.type in RESHAPES:
             after = formula if _toggles_axis(probe, link, place, flat) else None
             flat = not flat
         elif link.chosen == {}:
@@ -87,15 +87,15 @@ def _toggles_axis(probe: Probe, link: Link, place: int, flat: bool) -> bool:
     if not full or bare is None or len(full) != len(bare) + 1:
         return False
     axis = place + len(full)
-    if link.entry.type != "Reshape" and len(link.entry.sources) > 1:
-        return probe.axes(link.entry.sources[1], len(full)) == [axis]
+    if link.record.type != "Reshape" and len(link.record.sources) > 1:
+        return probe.axes(link.record.sources[1], len(full)) == [axis]
     return full[:axis] + full[axis + 1 :] == bare and bare.count(None) < 2
 
 
 def _vectors(probe: Probe, link: Link, place: int | None) -> list[np.ndarray] | None:
     """The link's constants, each as one value or one a channel; None if one varies in any other way."""
-    entry = link.entry
-    if entry.type == "Negative":
+    record = link.record
+    if record.type == "Negative":
         return [np.array([-1.0])]
     before, after = probe.shape(link.source) or (), probe.shape(link.output) or ()
     for axis in range(-len(after), 0):
@@ -103,13 +103,13 @@ def _vectors(probe: Probe, link: Link, place: int | None) -> list[np.ndarray] | 
         if old == 1 and after[axis] != 1 and axis != place:
             return None
     vectors = []
-    for ref in entry.sources:
+    for ref in record.sources:
         if ref == link.source:
             continue
         values = probe.given(ref)
         if values is None or not values.size:
             return None
-        if entry.type == "BatchNormInference":
+        if record.type == "BatchNormInference":
             values = values.reshape(-1, *[1] * (len(before) - 2))
         axes = varying(values)
         if axes == [place] or (place and -place <= values.ndim and not axes):
@@ -123,18 +123,18 @@ def _vectors(probe: Probe, link: Link, place: int | None) -> list[np.ndarray] | 
 
 
 def _stage(link: Link, vectors: list[np.ndarray]) -> Standardize | Quantize:
-    entry, (zero, one), first = link.entry, NOTHING, vectors[0]
-    if entry.type == "FakeQuantize":
-        return Quantize(*vectors, np.array([entry.op.get_attributes()["levels"] - 1.0]))  # type: ignore[call-arg]
-    if entry.type == "BatchNormInference":
+    record, (zero, one), first = link.record, NOTHING, vectors[0]
+    if record.type == "FakeQuantize":
+        return Quantize(*vectors, np.array([record.op.get_attributes()["levels"] - 1.0]))  # type: ignore[call-arg]
+    if record.type == "BatchNormInference":
         gamma, beta, mean, variance = vectors
-        std = np.sqrt(variance + entry.op.get_attributes()["epsilon"]) / gamma
+        std = np.sqrt(variance + record.op.get_attributes()["epsilon"]) / gamma
         return Standardize(mean - beta * std, std)
-    if entry.type == "Add":
+    if record.type == "Add":
         return Standardize(-first, one)
-    if entry.type == "Subtract":
-        return Standardize(first, one if entry.sources[0] == link.source else -one)
-    return Standardize(zero, first if entry.type == "Divide" else 1 / first)
+    if record.type == "Subtract":
+        return Standardize(first, one if record.sources[0] == link.source else -one)
+    return Standardize(zero, first if record.type == "Divide" else 1 / first)
 
 
 def plain_quantizer(probe: Probe, link: Link) -> Quantize | None:

@@ -3,7 +3,7 @@
 import math
 from itertools import takewhile
 
-from graphlab.graph.graph import Entry
+from graphlab.graph.graph import NodeRecord
 from graphlab.normalization.graph_view import RESHAPES, Probe
 from graphlab.normalization.input.slices import SELECTIONS, picks
 from graphlab.opset.dtypes import Shape
@@ -16,54 +16,54 @@ Labels = tuple[int | None, ...]
 """For each axis of a tensor, the axis of the model input that it is (counted from the end), or None."""
 
 
-def carry(probe: Probe, entry: Entry, labels: Labels) -> Labels | None:
+def carry(probe: Probe, record: NodeRecord, labels: Labels) -> Labels | None:
     """The labels after a move. An axis that it merges, splits or resizes loses its label."""
-    before, after = probe.shape(entry.sources[0]), probe.shape((entry.name, 0))
+    before, after = probe.shape(record.sources[0]), probe.shape((record.name, 0))
     if before is None or after is None:
         return None
-    if entry.type == "Transpose":
-        order = probe.axes(entry.sources[1], len(labels))
+    if record.type == "Transpose":
+        order = probe.axes(record.sources[1], len(labels))
         return None if order is None else tuple(labels[axis] for axis in order) or labels[::-1]
-    if entry.type == "Interpolate":
-        resized = _resized(probe, entry, before, after)
+    if record.type == "Interpolate":
+        resized = _resized(probe, record, before, after)
         return tuple(None if axis in resized else label for axis, label in enumerate(labels))
-    if entry.type in POOLS:
+    if record.type in POOLS:
         return labels[:2] + (None,) * (len(labels) - 2)
-    if entry.type == "Pad":
+    if record.type == "Pad":
         # A letterbox works out its margins from the picture's size, and then only the shapes tell.
         grown = [int(old is None or old != new) for old, new in zip(before, after, strict=True)]
-        sides = [probe.integers(ref) or grown for ref in entry.sources[1:3]]
+        sides = [probe.integers(ref) or grown for ref in record.sources[1:3]]
         return tuple(None if any(more) else label for label, *more in zip(labels, *sides, strict=False))
-    if entry.type in SELECTIONS:
-        if (chosen := picks(probe, entry)) is None:
+    if record.type in SELECTIONS:
+        if (chosen := picks(probe, record)) is None:
             return (None,) * len(after)
         return tuple(
             label for axis, label in enumerate(labels) if axis not in chosen or not chosen[axis].drops
         )
-    if entry.type == "Unsqueeze" and (new := probe.axes(entry.sources[1], len(after))):
+    if record.type == "Unsqueeze" and (new := probe.axes(record.sources[1], len(after))):
         old = iter(labels)
         return tuple(None if axis in new else next(old) for axis in range(len(after)))
-    if entry.type == "Squeeze" and len(entry.sources) > 1:
-        gone = probe.axes(entry.sources[1], len(before)) or []
+    if record.type == "Squeeze" and len(record.sources) > 1:
+        gone = probe.axes(record.sources[1], len(before)) or []
         if len(before) - len(gone) == len(after):
             return tuple(label for axis, label in enumerate(labels) if axis not in gone)
-    if entry.type not in RESHAPES:
+    if record.type not in RESHAPES:
         return labels
-    copied = entry.type == "Reshape" and entry.op.get_attributes()["special_zero"]
+    copied = record.type == "Reshape" and record.op.get_attributes()["special_zero"]
     zeros = (
-        len(list(takewhile(lambda size: size == 0, probe.integers(entry.sources[1]) or ()))) if copied else 0
+        len(list(takewhile(lambda size: size == 0, probe.integers(record.sources[1]) or ()))) if copied else 0
     )
     return labels[:zeros] + _reshaped(labels[zeros:], before[zeros:], after[zeros:])
 
 
-def _resized(probe: Probe, entry: Entry, before: Shape, after: Shape) -> set[int]:
+def _resized(probe: Probe, record: NodeRecord, before: Shape, after: Shape) -> set[int]:
     """The axes that an Interpolate changes. It may list all of them, with a scale of 1 for some."""
-    attrs = entry.op.get_attributes()
-    axes_port = 2 if entry.op.get_type_info().version_id == "opset11" else 3
-    listed = probe.axes(entry.sources[axes_port], len(before)) if len(entry.sources) > axes_port else None
+    attrs = record.op.get_attributes()
+    axes_port = 2 if record.op.get_type_info().version_id == "opset11" else 3
+    listed = probe.axes(record.sources[axes_port], len(before)) if len(record.sources) > axes_port else None
     axes = listed or attrs.get("axes") or list(range(len(before)))
     if attrs.get("shape_calculation_mode") == "scales":
-        scales = probe.value(entry.sources[axes_port - 1])
+        scales = probe.value(record.sources[axes_port - 1])
         if scales is not None:
             axes = [axis for axis, scale in zip(axes, scales.flat, strict=False) if scale != 1]
     elif len(axes) == len(before) > 2 and None in (before[1], after[1]):
@@ -92,13 +92,13 @@ def _reshaped(labels: Labels, before: Shape, after: Shape) -> Labels:
     return tuple(found)
 
 
-def pads(probe: Probe, entry: Entry) -> bool:
+def pads(probe: Probe, record: NodeRecord) -> bool:
     """Whether an operator puts fixed values around its input, which would not shift along with it."""
-    attrs = entry.op.get_attributes()
-    if entry.type == "Pad":
-        sides = [probe.integers(ref) for ref in entry.sources[1:3]]
+    attrs = record.op.get_attributes()
+    if record.type == "Pad":
+        sides = [probe.integers(ref) for ref in record.sources[1:3]]
         return attrs["pad_mode"] == "constant" and any(side is None or max(side) > 0 for side in sides)
-    if entry.type == "AvgPool" and (
+    if record.type == "AvgPool" and (
         attrs["auto_pad"].startswith("same") or attrs["rounding_type"] != "floor"
     ):
         return True

@@ -9,14 +9,14 @@ import numpy as np
 import openvino as ov
 
 from graphlab.graph.graph import Graph
-from graphlab.graph.names import input_name, meaning
+from graphlab.graph.names import input_name, resolve_name
 from graphlab.normalization.input.formula import Formula, Standardize
 
 _LIST = re.compile(r"(?P<name>[^\[\](),]*)[\[(]+(?P<numbers>[^\[\]()]*)[\])]+")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Declared:
+class DeclaredNormalization:
     """The preprocessing `(x[channel_order] - mean) / std` that the metadata states for one input."""
 
     source: str
@@ -25,7 +25,7 @@ class Declared:
     mean: np.ndarray
     std: np.ndarray
     channel_order: tuple[int, ...] | None
-    others: tuple["Declared", ...] = ()
+    others: tuple["DeclaredNormalization", ...] = ()
     """What it states for further inputs, or in its other section."""
 
     @property
@@ -38,7 +38,7 @@ class Declared:
         return f"<Declared in {self.source} for {self.input!r}: {self.formula}{more}>"
 
 
-def declared(graph: Graph) -> Declared | None:
+def declared(graph: Graph) -> DeclaredNormalization | None:
     found = [each for source in ("model_info", "conversion_parameters") for each in _stated(graph, source)]
     return replace(found[0], others=tuple(found[1:])) if found else None
 
@@ -68,7 +68,7 @@ def _by_input(graph: Graph, text: str, unnamed: list[str]) -> dict[str, np.ndarr
     lists = [(found["name"].strip(" {}:'\""), found["numbers"]) for found in _LIST.finditer(text)]
     by_input = {}
     for number, (name, numbers) in enumerate(lists or [("", text)]):
-        known = meaning(graph, name) if name else None
+        known = resolve_name(graph, name) if name else None
         if known and known.node in graph.parameters:
             parameter: str | None = known.node
         else:
@@ -80,7 +80,7 @@ def _by_input(graph: Graph, text: str, unnamed: list[str]) -> dict[str, np.ndarr
     return by_input
 
 
-def _stated(graph: Graph, source: str) -> Iterator[Declared]:
+def _stated(graph: Graph, source: str) -> Iterator[DeclaredNormalization]:
     def setting(key: str) -> str:
         return _setting(graph.model, source, key)
 
@@ -95,4 +95,4 @@ def _stated(graph: Graph, source: str) -> Iterator[Declared]:
         std = stds.get(parameter, np.ones(1, np.float32))
         order = (2, 1, 0) if reverses and parameter in (pictures or unnamed[:1]) else None
         if order or mean.any() or np.any(std != 1):
-            yield Declared(source, input_name(graph, parameter), mean, std, order)
+            yield DeclaredNormalization(source, input_name(graph, parameter), mean, std, order)

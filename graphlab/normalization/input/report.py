@@ -7,9 +7,9 @@ import numpy as np
 
 from graphlab.graph.graph import Graph
 from graphlab.graph.names import input_name
-from graphlab.normalization.cache import Tracker
+from graphlab.normalization.cache import NormalizationCache
 from graphlab.normalization.input.channel_axis import MOST_COLOURS
-from graphlab.normalization.input.metadata import Declared, declared
+from graphlab.normalization.input.metadata import DeclaredNormalization, declared
 from graphlab.normalization.input.unrecognized import unread
 from graphlab.normalization.normalization import Kind, Normalization
 from graphlab.opset.dtypes import shape_of, type_name
@@ -52,7 +52,7 @@ class Explanation:
     answer: Literal["graph", "metadata", "none"]
     headline: str
     normalization: Normalization | None
-    declared: Declared | None
+    declared: DeclaredNormalization | None
     formula: str | None = None
     """The graph's formula, or else the metadata's."""
     differs: bool = False
@@ -66,13 +66,13 @@ class Explanation:
     """The fields above and any caveats, as sentences to show under the formula."""
 
 
-def by_kind(tracker: Tracker) -> dict[Kind, list[Normalization]]:
+def by_kind(tracker: NormalizationCache) -> dict[Kind, list[Normalization]]:
     """The kinds that the model has, in the order of `TITLES`."""
     found = tracker.all()
     return {kind: same for kind in TITLES if (same := [each for each in found if each.kind == kind])}
 
 
-def explain(graph: Graph, tracker: Tracker) -> list[Explanation]:
+def explain(graph: Graph, tracker: NormalizationCache) -> list[Explanation]:
     """One explanation for each model input, in order."""
     first = declared(graph)
     stated = {each.input: each for each in reversed((first, *first.others))} if first else {}
@@ -84,7 +84,7 @@ def explain(graph: Graph, tracker: Tracker) -> list[Explanation]:
 
 
 def _explain(
-    graph: Graph, parameter: str, found: Normalization | None, stated: Declared | None
+    graph: Graph, parameter: str, found: Normalization | None, stated: DeclaredNormalization | None
 ) -> Explanation:
     name, output = input_name(graph, parameter), graph.output((parameter, 0))
     element, numbers = output.get_element_type(), found or stated
@@ -156,7 +156,7 @@ def _close(values: np.ndarray | None, wanted: np.ndarray, tolerance: float) -> b
     return bool(np.allclose(values, wanted, rtol=tolerance, atol=1e-6))
 
 
-def _agree(found: Normalization, stated: Declared) -> bool:
+def _agree(found: Normalization, stated: DeclaredNormalization) -> bool:
     # FP16 constants are off by up to a thousandth.
     same = _close(found.mean, stated.mean, 3e-3) and _close(found.std, stated.std, 3e-3)
     return same and found.channel_order == stated.channel_order

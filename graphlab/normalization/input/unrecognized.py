@@ -2,7 +2,7 @@
 
 from graphlab.graph.graph import Graph
 from graphlab.normalization.graph_view import ARITHMETIC, CONVOLUTIONS, Probe
-from graphlab.normalization.input.chain import LONGEST_RUN, live_readers
+from graphlab.normalization.input.chain import LONGEST_RUN, live_consumers
 from graphlab.normalization.input.detect import Chain, may_be_signal
 
 _WEIGHTED = CONVOLUTIONS | {"MatMul"}
@@ -16,7 +16,7 @@ def unread(graph: Graph, parameter: str, chain: Chain | None = None) -> str | No
     reached = [chain.end if chain else (parameter, 0)]
     seen: set[str] = set()
     for ref in reached:
-        for entry in live_readers(probe, ref):
+        for entry in live_consumers(probe, ref):
             looks_up = entry.type == "Gather" and entry.sources[0] != ref
             mixes = entry.type in ARITHMETIC and not probe.operands(entry)
             if entry.name in seen or entry.type in _WEIGHTED or looks_up or mixes or len(seen) == LONGEST_RUN:

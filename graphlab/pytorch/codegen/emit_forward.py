@@ -55,7 +55,7 @@ def _merged(routine: Routine, members: dict[str, str]) -> list[Statement]:
             before, mark = merged[-1], merged[-1].targets[0]
             if uses[mark] != 1 or mark[1] == "s" or mark not in statement.text or " if " in statement.text:
                 break
-            # Submodules keep a line each: they are what a reader looks for.
+            # Submodules keep a line each: they are what a consumer looks for.
             if before.marks("b") or statement.marks("b") or (before.marks("l") and statement.marks("l")):
                 break
             text = _substitute(statement.text, mark, before.text)

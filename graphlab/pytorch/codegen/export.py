@@ -5,7 +5,7 @@ from pathlib import Path
 from safetensors.torch import save_file
 
 from graphlab.graph.graph import Graph
-from graphlab.opset.dtypes import spell_output
+from graphlab.opset.dtypes import format_output
 from graphlab.pytorch.codegen.emit_file import imports, write_text
 from graphlab.pytorch.codegen.ir import literal
 from graphlab.pytorch.to_torch.lowering import Lowering
@@ -44,7 +44,7 @@ def export_source(graph: Graph, path: Path) -> None:
 
     def listing(names: list[str], tensors: list) -> str:
         return "\n".join(
-            f"    {_prose(name)}: {spell_output(x)}" for name, x in zip(names, tensors, strict=True)
+            f"    {_prose(name)}: {format_output(x)}" for name, x in zip(names, tensors, strict=True)
         )
 
     path.write_text(

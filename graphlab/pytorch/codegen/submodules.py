@@ -19,7 +19,7 @@ Piece = tuple[str | None, list[Statement]]
 def nest(program: Program) -> None:
     for routine in [program.main, *program.routines.values()]:
         _settle_scopes(routine, keep_wrappers=routine is program.main)
-        _move_to_readers(routine)
+        _move_to_consumers(routine)
         _move_state(program, routine)
         _divide(program, routine)
     for routine in [program.main, *program.routines.values()]:
@@ -28,34 +28,34 @@ def nest(program: Program) -> None:
                 statement.text = statement.text.replace(f"{FLOAT}.device", f"{tensors[0]}.device")
 
 
-def _move_to_readers(routine: Routine) -> None:
+def _move_to_consumers(routine: Routine) -> None:
     """Moves statements to where they are needed.
 
     A converter leaves what all blocks share, such as a reshaped mask, inside the first of them; and what
     it computes from one block's weights, outside all.
     """
-    makers = {target: statement for statement in routine.statements for target in statement.targets}
-    readers = defaultdict(list)
+    producers = {target: statement for statement in routine.statements for target in statement.targets}
+    consumers = defaultdict(list)
     for statement in routine.statements:
         for mark in statement.reads:
-            readers[mark].append(statement)
+            consumers[mark].append(statement)
     for statement in routine.statements:
         target = statement.targets[0]
-        if not (statement.rearranges or target[1] == "n") or not readers[target] or not statement.reads:
+        if not (statement.rearranges or target[1] == "n") or not consumers[target] or not statement.reads:
             continue
-        scopes = [statement.scope, *(reader.scope for reader in readers[target])]
+        scopes = [statement.scope, *(consumer.scope for consumer in consumers[target])]
         if target[1] == "n" and statement.reads[0] in routine.inputs:
-            scopes += [reader.scope for reader in readers[statement.reads[0]]]
+            scopes += [consumer.scope for consumer in consumers[statement.reads[0]]]
         common = _common(scopes)
         own = statement.scope[: len(common) + 1]
-        if not any(makers[mark].scope[: len(own)] == own for mark in statement.reads if mark in makers):
+        if not any(producers[mark].scope[: len(own)] == own for mark in statement.reads if mark in producers):
             statement.scope = common
     fixed: set[str] = set()
     for statement in routine.statements:
         if fixed.issuperset(statement.reads) and not statement.marks("s"):
             fixed.update(statement.targets)
     for statement in reversed(routine.statements):
-        scopes = [reader.scope for target in statement.targets for reader in readers[target]]
+        scopes = [consumer.scope for target in statement.targets for consumer in consumers[target]]
         if scopes and not statement.scope and statement.targets[0] in fixed:
             statement.scope = _common(scopes)
 
@@ -168,15 +168,17 @@ class _Schedule:
 
     def __init__(self, statements: list[Statement]) -> None:
         self.statements = statements
-        maker = {target: place for place, s in enumerate(statements) for target in s.targets}
-        self.needs = [{maker[mark] for mark in statement.reads if mark in maker} for statement in statements]
+        producer = {target: place for place, s in enumerate(statements) for target in s.targets}
+        self.needs = [
+            {producer[mark] for mark in statement.reads if mark in producer} for statement in statements
+        ]
         for place, statement in enumerate(statements):
             if statement.targets[0][1] == "s":
                 self.needs[place] |= {p for p, s in enumerate(statements) if statement.targets[0] in s.text}
-        self.readers: list[list[int]] = [[] for _ in statements]
+        self.consumers: list[list[int]] = [[] for _ in statements]
         for place, needs in enumerate(self.needs):
             for need in needs:
-                self.readers[need].append(place)
+                self.consumers[need].append(place)
         self.groups: list[str | int] = [
             s.scope[0] if s.scope else place for place, s in enumerate(statements)
         ]
@@ -205,7 +207,7 @@ class _Schedule:
             self.members[group] = [place for place in self.members[group] if place not in self.done]
             pieces.append((group if isinstance(group, str) else None, [self.statements[p] for p in places]))
             for place in places:
-                for waiting in {self.groups[reader] for reader in self.readers[place]}:
+                for waiting in {self.groups[consumer] for consumer in self.consumers[place]}:
                     if place in self.waits[waiting]:
                         self.waits[waiting].remove(place)
                         if not self.waits[waiting] and self.members[waiting]:

@@ -10,9 +10,9 @@ import openvino as ov
 import torch
 from openvino.preprocess import PrePostProcessor
 
-from graphlab.edits.refusal import listed
+from graphlab.edits.refusal import join_names
 from graphlab.errors import EditError, LoadError, plain_reason, warn
-from graphlab.opset.dtypes import Shape, shape_of, spell_output, type_name
+from graphlab.opset.dtypes import Shape, format_output, shape_of, type_name
 from graphlab.pytorch.dtypes import HELD
 from graphlab.pytorch.from_torch.check_trace import Axis, Findings, probe
 from graphlab.pytorch.from_torch.flatten_io import Call, UntraceableError
@@ -62,7 +62,7 @@ def from_torch(module: torch.nn.Module, example_input: Any) -> ov.Model:
     if isinstance(example_input, Mapping) and (
         unread := [key for key in call.inputs if key in example_input and key not in read]
     ):
-        warn(f"No output of {name} depends on {listed(unread)} in example_input. Check the spelling.")
+        warn(f"No output of {name} depends on {join_names(unread)} in example_input. Check the spelling.")
     _warn_of_the_rest(found, call)
     return model
 
@@ -76,7 +76,7 @@ def convert_block(module: torch.nn.Module, inputs: Sequence[ov.Output]) -> ov.Mo
     device = next(module.parameters(), torch.empty(0)).device
     shapes = [shape_of(x.get_partial_shape()) for x in inputs]
     kinds = [HELD.get(type_name(x.get_element_type())) for x in inputs]
-    refusal = f"Cannot use {type(module).__name__} on {', '.join(map(spell_output, inputs)) or 'no input'}"
+    refusal = f"Cannot use {type(module).__name__} on {', '.join(map(format_output, inputs)) or 'no input'}"
     if None in shapes or None in kinds:
         raise EditError(f"{refusal}: tracing needs a known type and number of axes. Use `reshape` first.")
     failures = []

@@ -9,7 +9,7 @@ import openvino as ov
 import torch
 from torch import Tensor, nn
 
-from graphlab.edits.refusal import listed
+from graphlab.edits.refusal import join_names
 from graphlab.pytorch.codegen.identifiers import unique, verbatim
 
 _Argument = inspect.Parameter
@@ -91,7 +91,7 @@ def _bind(module: nn.Module, example: Any) -> inspect.BoundArguments:
             return signature.bind(*(example if isinstance(example, tuple | list) else [example]))
         unknown = [key for key in example if key not in signature.parameters]
         if unknown and all(each.kind is not each.VAR_KEYWORD for each in signature.parameters.values()):
-            raise TypeError(f"there is no argument {listed(unknown)}")
+            raise TypeError(f"there is no argument {join_names(unknown)}")
         return signature.bind(**example)
     except TypeError as error:
         takes = ", ".join(signature.parameters)

@@ -6,7 +6,7 @@ from openvino import opset13
 
 from graphlab.graph.constants import make_constant, read_value
 from graphlab.graph.control_flow import all_ops
-from graphlab.pytorch.from_torch.keep_parameters import Parameters, move_readers
+from graphlab.pytorch.from_torch.keep_parameters import Parameters, move_consumers
 
 # The axis of each layer's parameter along which its outputs lie.
 _OUTPUT_AXES = {"Convolution": 0, "GroupConvolution": 0, "MatMul": 0, "ConvolutionBackpropData": 1}
@@ -34,7 +34,7 @@ def _fold(norm: ov.Node, parameters: Parameters) -> None:
         layer, weight, bias = found
         axis, values, name = _OUTPUT_AXES[layer.get_type_name()], _value(weight), weight.get_friendly_name()
         factors = scale.reshape([-1 if each == axis else 1 for each in range(values.ndim)])
-        move_readers(weight, _constant(values * factors, element, name))
+        move_consumers(weight, _constant(values * factors, element, name))
         if bias is not None:
             shift, shift_name = shift + _value(bias) * scale, bias.get_friendly_name()
         elif (usual := f"{name.rpartition('.')[0]}.bias") not in parameters:
@@ -92,8 +92,8 @@ def _is_parameter(op: ov.Node, parameters: Parameters) -> bool:
 
 
 def _is_read_once(op: ov.Node) -> bool:
-    readers = (port.get_node() for port in op.output(0).get_target_inputs())
-    return sum(reader.get_type_name() != "ShapeOf" for reader in readers) == 1
+    consumers = (port.get_node() for port in op.output(0).get_target_inputs())
+    return sum(consumer.get_type_name() != "ShapeOf" for consumer in consumers) == 1
 
 
 def _value(constant: ov.Node) -> np.ndarray:

@@ -70,7 +70,7 @@ def hidden(model: ov.Model, parameters: Parameters) -> Iterator[None]:
             if name not in constants:
                 constants[name] = op
                 stand_ins[name] = _StandIn(name, op.get_element_type(), op.get_output_partial_shape(0))
-            move_readers(op, stand_ins[name])
+            move_consumers(op, stand_ins[name])
     yield
     for op in list(all_ops(model)):
         if isinstance(op, _StandIn):
@@ -82,14 +82,14 @@ def _restore(stand_in: ov.Node, constant: ov.Node, name: str) -> None:
     """A parameter that is read in one shape only, such as the bias of a convolution, is stored in that."""
     ends = [stand_in]
     while True:
-        readers = [port.get_node() for end in ends for port in end.output(0).get_target_inputs()]
-        shapes = {str(op.get_output_partial_shape(0)) for op in readers}
+        consumers = [port.get_node() for end in ends for port in end.output(0).get_target_inputs()]
+        shapes = {str(op.get_output_partial_shape(0)) for op in consumers}
         if len(shapes) != 1 or not all(
-            op.get_type_name() in RESHAPES and op.get_output_partial_shape(0).is_static for op in readers
+            op.get_type_name() in RESHAPES and op.get_output_partial_shape(0).is_static for op in consumers
         ):
             break
-        ends = readers
-    shape = _aligned(list(ends[0].get_output_shape(0)), readers)
+        ends = consumers
+    shape = _aligned(list(ends[0].get_output_shape(0)), consumers)
     if shape != list(constant.get_output_shape(0)):
         tensor = ov.Tensor(constant.get_element_type(), constant.get_output_shape(0))
         constant.get_tensor_view().copy_to(tensor)
@@ -97,33 +97,33 @@ def _restore(stand_in: ov.Node, constant: ov.Node, name: str) -> None:
         constant = ov.op.Constant(tensor, False)
     constant.set_friendly_name(name)
     for end in ends:
-        move_readers(end, constant)
+        move_consumers(end, constant)
 
 
-def _aligned(shape: list[int], readers: list[ov.Node]) -> list[int]:
+def _aligned(shape: list[int], consumers: list[ov.Node]) -> list[int]:
     """A bias or scale has as many axes as its data, as in any model from OpenVINO's converter."""
-    ranks = [op.get_output_partial_shape(0).rank for op in readers]
-    if len(shape) != 1 or not all(op.get_type_name() in ("Add", "Multiply") for op in readers):
+    ranks = [op.get_output_partial_shape(0).rank for op in consumers]
+    if len(shape) != 1 or not all(op.get_type_name() in ("Add", "Multiply") for op in consumers):
         return shape
     return [1] * (min((rank.get_min_length() for rank in ranks), default=1) - 1) + shape
 
 
 def note_roles(model: ov.Model, parameters: Parameters) -> None:
-    """Notes at each reader of a float constant what that was in the module."""
+    """Notes at each consumer of a float constant what that was in the module."""
     for op in _float_constants(model):
         ports = list(op.output(0).get_target_inputs())
         while ports:
             port = ports.pop()
-            reader = port.get_node()
-            note_role(reader, port.get_index(), parameters.get(op.get_friendly_name(), "constant"))
-            if reader.get_type_name() == "Convert":
+            consumer = port.get_node()
+            note_role(consumer, port.get_index(), parameters.get(op.get_friendly_name(), "constant"))
+            if consumer.get_type_name() == "Convert":
                 # A Convert that widens counts as part of the constant.
-                ports += reader.output(0).get_target_inputs()
+                ports += consumer.output(0).get_target_inputs()
 
 
-def move_readers(old: ov.Node, new: ov.Node) -> None:
-    for reader in old.output(0).get_target_inputs():
-        reader.replace_source_output(new.output(0))
+def move_consumers(old: ov.Node, new: ov.Node) -> None:
+    for consumer in old.output(0).get_target_inputs():
+        consumer.replace_source_output(new.output(0))
 
 
 def _float_constants(model: ov.Model) -> list[ov.Node]:

@@ -9,10 +9,10 @@ from torch import Tensor, nn
 
 from graphlab.edits.history import History
 from graphlab.edits.ops.insert import write_value
-from graphlab.edits.refusal import Refusal, listed
+from graphlab.edits.refusal import EditRejected, join_names
 from graphlab.errors import EditError, ExportError
 from graphlab.graph.graph import Graph
-from graphlab.opset.dtypes import spell_shape
+from graphlab.opset.dtypes import format_shape
 from graphlab.pytorch.codegen.emit_file import write_text
 from graphlab.pytorch.codegen.ir import Stored
 from graphlab.pytorch.to_torch.lowering import Lowering
@@ -27,7 +27,7 @@ def load_weights(history: History, module: Any) -> None:
     session, and may have been trained in another process.
     """
     history.require_valid(EditError, "load weights")
-    with history.edit("load the weights", group="load_weights") as draft:
+    with history.edit("load the weights", group="load_weights") as tx:
         state, expected = _state(module), _expected(history.graph)
         _require_fit(state, expected)
         changes = [
@@ -37,9 +37,9 @@ def load_weights(history: History, module: Any) -> None:
             and (array := _changed(stored, [name for name in names if name in state], state)) is not None
         ]
         for view, _, array in changes:
-            write_value(draft, (view.constant, 0), view.undo(array))
+            write_value(tx, (view.constant, 0), view.undo(array))
         if broken := [name for _, name, array in changes if np.isnan(array).any()]:
-            draft.warnings.append(f"There is NaN in {listed(broken)}. If training diverged, undo this edit.")
+            tx.warnings.append(f"There is NaN in {join_names(broken)}. If training diverged, undo this edit.")
 
 
 def _state(module: Any) -> Mapping[str, Tensor]:
@@ -48,12 +48,12 @@ def _state(module: Any) -> Mapping[str, Tensor]:
         module = module.module if isinstance(module, _WRAPPERS) else module._orig_mod
     state = module.state_dict() if isinstance(module, nn.Module) else module
     if not isinstance(state, Mapping):
-        raise Refusal(
+        raise EditRejected(
             f"that takes a module from to_torch(), or its state dict, and not this {type(module).__name__}"
         )
     state = {name: _tensor(name, value) for name, value in state.items()}
     if any(tensor.is_meta for tensor in state.values()):
-        raise Refusal("the module is on the meta device, where tensors have no values")
+        raise EditRejected("the module is on the meta device, where tensors have no values")
     return state
 
 
@@ -61,7 +61,9 @@ def _tensor(name: str, value: Any) -> Tensor:
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
         return torch.from_numpy(np.array(value, order="C"))
     if not isinstance(value, Tensor):
-        raise Refusal(f"{name!r} must be a tensor or an array of numbers, and is a {type(value).__name__}")
+        raise EditRejected(
+            f"{name!r} must be a tensor or an array of numbers, and is a {type(value).__name__}"
+        )
     return value
 
 
@@ -69,7 +71,7 @@ def _expected(graph: Graph) -> list[tuple[Stored, list[str]]]:
     try:
         text = write_text(Lowering(graph, fallback=True).run())
     except ExportError as error:
-        raise Refusal("no module fits this model, since to_torch() cannot convert it") from error
+        raise EditRejected("no module fits this model, since to_torch() cannot convert it") from error
     return [(stored, names) for stored, names in text.tensors() if stored.view]
 
 
@@ -79,15 +81,15 @@ def _require_fit(state: Mapping[str, Tensor], expected: list[tuple[Stored, list[
     missing = [names[0] for _, names in expected if not any(name in state for name in names)]
     surplus = [name for name in state if name not in shapes]
     misshapen = [name for name in state if name in shapes and tuple(state[name].shape) != shapes[name]]
-    reasons = [f"it lacks {listed(missing, 8)}"] if missing else []
-    reasons += [f"the model has no {listed(surplus, 8)}"] if surplus else []
+    reasons = [f"it lacks {join_names(missing, 8)}"] if missing else []
+    reasons += [f"the model has no {join_names(surplus, 8)}"] if surplus else []
     reasons += [
-        f"{name!r} is {spell_shape(tuple(state[name].shape))} and should be {spell_shape(shapes[name])}"
+        f"{name!r} is {format_shape(tuple(state[name].shape))} and should be {format_shape(shapes[name])}"
         for name in misshapen[:8]
     ]
     reasons += [f"{len(misshapen) - 8} more shapes differ"] if len(misshapen) > 8 else []
     if reasons:
-        raise Refusal(
+        raise EditRejected(
             f"the module does not fit this model: {'; '.join(reasons)}. "
             "Undo the edits made since to_torch(), or call it again"
         )
@@ -98,7 +100,9 @@ def _changed(stored: Stored, names: list[str], state: Mapping[str, Tensor]) -> n
     tensor = state[names[0]].detach().cpu()
     for name in names[1:]:
         if not _same(state[name].detach().cpu(), tensor):
-            raise Refusal(f"{names[0]!r} and {name!r} are one weight in the model, but differ in the module")
+            raise EditRejected(
+                f"{names[0]!r} and {name!r} are one weight in the model, but differ in the module"
+            )
     present = stored.tensor()
     if not stored.trains and tensor.is_floating_point() and tensor.isinf().any():
         # A huge constant stays infinite in a module that has been through half precision.

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import openvino as ov
 
-from graphlab.edits.refusal import listed
+from graphlab.edits.refusal import join_names
 from graphlab.errors import ExportError
 from graphlab.graph.constants import read_value
-from graphlab.graph.graph import Entry, Graph, Ref
+from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.names import input_name, output_name
 from graphlab.graph.scopes import scopes, stated_scope
 from graphlab.opset.dtypes import shape_of, type_name
@@ -53,11 +53,11 @@ class Lowering:
         self._advises_fallback = not (fallback or spell_floats)
         self.program = Program()
         self.storage = Storage(graph, self.program)
-        self.values: dict[Ref, Value] = {}
+        self.values: dict[TensorRef, Value] = {}
         self.opened: dict[str, tuple[Code, ov.Output]] | None = {} if open_state else None
         self._routine = self.program.main
         self._states: dict[str, tuple[Code, Routine]] = {}
-        self._assigned: list[tuple[Entry, Statement]] = []
+        self._assigned: list[tuple[NodeRecord, Statement]] = []
         self._sizes: dict[tuple[str, int], Size] = {}
         self._input_axes = input_axes(graph)
         self._problems: dict[str, list[str]] = defaultdict(list)
@@ -82,10 +82,10 @@ class Lowering:
         return mark
 
     def _fill(self, model: ov.Model, results: list[int]) -> None:
-        routine, entries, top = self._routine, self.graph.entries, self._routine is self.program.main
+        routine, records, top = self._routine, self.graph.records, self._routine is self.program.main
         for parameter in model.get_parameters():
-            entry = entries[parameter.get_friendly_name()]
-            name = input_name(self.graph, entry.name) if top else chosen_name(entry.name)
+            record = records[parameter.get_friendly_name()]
+            name = input_name(self.graph, record.name) if top else chosen_name(record.name)
             code = self.program.mark("v", name and verbatim(name))
             routine.inputs.append(code)
             element = type_name(parameter.get_element_type())
@@ -95,26 +95,26 @@ class Lowering:
                     "script module, open it with an example_input that has a tensor for each argument."
                 )
             if element not in HELD and element != "dynamic":
-                self._problems[f"an input of type {element}"].append(entry.name)
+                self._problems[f"an input of type {element}"].append(record.name)
             elif top and element in DECLARED:
                 code = self.let(
-                    entry, f"{code}.to({f'{FLOAT}.dtype' if is_float(element) else HELD[element]})"
+                    record, f"{code}.to({f'{FLOAT}.dtype' if is_float(element) else HELD[element]})"
                 )
-            self.values[entry.name, 0] = Value(code)
+            self.values[record.name, 0] = Value(code)
         for op in model.get_ordered_ops():
-            found = entries.get(op.get_friendly_name())
+            found = records.get(op.get_friendly_name())
             if found and found.type != "Result" and (found.name, 0) not in self.values:
                 self._lower(found)
         for result in (model.get_results()[index] for index in results):
-            entry, element = entries[result.get_friendly_name()], type_name(result.get_element_type())
-            value = self.values[entry.sources[0]]
+            record, element = records[result.get_friendly_name()], type_name(result.get_element_type())
+            value = self.values[record.sources[0]]
             text = str(self.storage.tensor(value, result.input_value(0)))
             if top and element in DECLARED:
                 text += f".to({DECLARED[element]})"
             elif top and value.code is None:
                 # Or a caller who changes the result in place would change the module.
                 text += ".clone()"
-            routine.outputs.append(text if text == value.code else self.let(entry, text))
+            routine.outputs.append(text if text == value.code else self.let(record, text))
         self._finish_state(top)
         self._prune(routine)
 
@@ -129,54 +129,54 @@ class Lowering:
             if statement.problem:
                 self._problems[statement.problem].append(statement.node)
 
-    def _lower(self, entry: Entry) -> None:
-        values = self._without_statement(entry) or self._written(entry)
-        self.values.update(((entry.name, index), value) for index, value in enumerate(values))
+    def _lower(self, record: NodeRecord) -> None:
+        values = self._without_statement(record) or self._written(record)
+        self.values.update(((record.name, index), value) for index, value in enumerate(values))
 
-    def _without_statement(self, entry: Entry) -> list[Value] | None:
-        if entry.type == "Constant":
-            if type_name(entry.op.get_output_element_type(0)) not in HELD:
+    def _without_statement(self, record: NodeRecord) -> list[Value] | None:
+        if record.type == "Constant":
+            if type_name(record.op.get_output_element_type(0)) not in HELD:
                 return None
-            shape = tuple(entry.op.get_output_shape(0))
-            fixed = entry.name not in self.storage.weights and math.prod(shape) <= _SETTING
-            array = read_value(entry.op) if fixed else None
-            return [replace(Value() if array is None else from_array(array), view=View(entry.name, shape))]
-        inputs = [self.values[ref] for ref in entry.sources]
-        if (port := unchanged_port(self.graph, entry)) is not None and inputs[port].known is None:
+            shape = tuple(record.op.get_output_shape(0))
+            fixed = record.name not in self.storage.weights and math.prod(shape) <= _SETTING
+            array = read_value(record.op) if fixed else None
+            return [replace(Value() if array is None else from_array(array), view=View(record.name, shape))]
+        inputs = [self.values[ref] for ref in record.sources]
+        if (port := unchanged_port(self.graph, record)) is not None and inputs[port].known is None:
             return [inputs[port]]
-        if entry.type == "ShapeOf":
-            return self._shape_of(entry, inputs[0])
+        if record.type == "ShapeOf":
+            return self._shape_of(record, inputs[0])
         worked = work_out(
-            entry.op, entry.type, inputs, lambda text: size(self.let(entry, text, "n"), text.natural)
+            record.op, record.type, inputs, lambda text: size(self.let(record, text, "n"), text.natural)
         )
-        if any(value.view for value in inputs) and (view := view_of(self.graph, (entry.name, 0))):
+        if any(value.view for value in inputs) and (view := view_of(self.graph, (record.name, 0))):
             return [replace(worked[0] if worked else Value(), view=view)]
         return worked
 
-    def _shape_of(self, entry: Entry, value: Value) -> list[Value] | None:
-        shape = shape_of(entry.op.get_input_partial_shape(0))
+    def _shape_of(self, record: NodeRecord, value: Value) -> list[Value] | None:
+        shape = shape_of(record.op.get_input_partial_shape(0))
         if shape is None:
             return None
         items: list[Item] = []
         for axis, length in enumerate(shape):
             # The batch is measured even where the graph fixes it, so that other sizes work where they can.
-            follows = axis == 0 and len(shape) > 1 and not self.graph.entries[entry.sources[0][0]].constant
+            follows = axis == 0 and len(shape) > 1 and not self.graph.records[record.sources[0][0]].constant
             if length is not None and not (follows and value.code):
                 items.append(length)
                 continue
-            if same := self._input_axes.get((entry.name, axis)):
-                key = (self.storage.tensor(self.values[same[0], 0], entry.op.input_value(0)), same[1])
+            if same := self._input_axes.get((record.name, axis)):
+                key = (self.storage.tensor(self.values[same[0], 0], record.op.input_value(0)), same[1])
             else:
-                key = (self.storage.tensor(value, entry.op.input_value(0)), axis)
+                key = (self.storage.tensor(value, record.op.input_value(0)), axis)
             if key not in self._sizes:
                 picture = {2: "height", 3: "width"} if shape[2:] == (None, None) else {}
                 hint = {0: "batch", **picture}.get(key[1], "length")
-                self._sizes[key] = size(self.let(entry, f"{key[0]}.shape[{key[1]}]", "n", hint), True)
+                self._sizes[key] = size(self.let(record, f"{key[0]}.shape[{key[1]}]", "n", hint), True)
             items.append(self._sizes[key])
-        return [from_items(items, entry.op.output(0))]
+        return [from_items(items, record.op.output(0))]
 
-    def _written(self, entry: Entry) -> list[Value]:
-        op = Op(self, entry)
+    def _written(self, record: NodeRecord) -> list[Value]:
+        op = Op(self, record)
         try:
             for element in map(op.output_element, range(op.output_count)):
                 if element not in HELD and element != "dynamic":
@@ -191,10 +191,10 @@ class Lowering:
                 self._result(op, text) for text in (written if isinstance(written, list) else [written])
             ]
         else:
-            values = self._unpacked(entry, written)
-        if entry.type == "Broadcast":
+            values = self._unpacked(record, written)
+        if record.type == "Broadcast":
             values[0] = replace(values[0], uniform=op.inputs[0].uniform)
-        if ratios := ratios_of(entry.op, entry.type, op.inputs):
+        if ratios := ratios_of(record.op, record.type, op.inputs):
             values[0] = replace(values[0], ratios=ratios)
         self.values.update(((absorbed.name, 0), values[0]) for absorbed in op.absorbed)
         return values
@@ -207,12 +207,12 @@ class Lowering:
         alone = sum(value.code is not None for value in op.inputs) == 1
         inherits = op.type in _KEEPING_THE_NAME or (alone and op.type == "Multiply")
         return Value(
-            self.let(op.entry, text, hint=self.program.hints.get(first) if first and inherits else None)
+            self.let(op.record, text, hint=self.program.hints.get(first) if first and inherits else None)
         )
 
-    def _unpacked(self, entry: Entry, text: str, problem: str | None = None) -> list[Value]:
-        targets = [self.program.mark("v", _hint(entry)) for _ in range(entry.op.get_output_size())]
-        self._routine.statements.append(replace(self._statement(entry, [*targets], text), problem=problem))
+    def _unpacked(self, record: NodeRecord, text: str, problem: str | None = None) -> list[Value]:
+        targets = [self.program.mark("v", _hint(record)) for _ in range(record.op.get_output_size())]
+        self._routine.statements.append(replace(self._statement(record, [*targets], text), problem=problem))
         return [Value(target) for target in targets]
 
     def _formless(self, op: Op, aspect: str) -> list[Value]:
@@ -221,21 +221,21 @@ class Lowering:
         usable = all(element in HELD for element in elements) and op.type not in ("ReadValue", "Assign")
         if self.fallback and usable:
             mark = self.program.mark("o", identifier(op.type))
-            self.program.fallbacks[mark] = op.entry.name, ports
-            return self._unpacked(op.entry, f"{mark}({', '.join(op[port] for port in ports)})")
+            self.program.fallbacks[mark] = op.record.name, ports
+            return self._unpacked(op.record, f"{mark}({', '.join(op[port] for port in ports)})")
         version = f" ({op.node.get_type_info().version_id})" if not aspect else f" {aspect}"
         # The inputs are named so that what is wrong further up is reported too.
         reads = ", ".join(value.code for value in op.inputs if value.code)
-        return self._unpacked(op.entry, reads, op.type + version)
+        return self._unpacked(op.record, reads, op.type + version)
 
     # For `Op`
 
-    def scope(self, entry: Entry) -> tuple[str, ...]:
-        if entry.type in ("ReadValue", "Assign", "Parameter", "Result"):
+    def scope(self, record: NodeRecord) -> tuple[str, ...]:
+        if record.type in ("ReadValue", "Assign", "Parameter", "Result"):
             return ()
-        scope = scopes(self.graph)[entry.name]
+        scope = scopes(self.graph)[record.name]
         # PyTorch's fused layers do not call their parts, whose names then show only in their weights'.
-        for source, _ in entry.sources if entry.type == "MatMul" else ():
+        for source, _ in record.sources if record.type == "MatMul" else ():
             if (
                 source.startswith(f"self.{scope}.")
                 and source.endswith(".weight")
@@ -244,23 +244,23 @@ class Lowering:
                 scope = source.removeprefix("self.").removesuffix(".weight")
         return tuple(part for part in scope.split(".") if part)
 
-    def _statement(self, entry: Entry, targets: list[str], text: str) -> Statement:
-        guessed = stated_scope(entry.name) is None and entry.type not in ("ReadValue", "Assign")
+    def _statement(self, record: NodeRecord, targets: list[str], text: str) -> Statement:
+        guessed = stated_scope(record.name) is None and record.type not in ("ReadValue", "Assign")
         movable = guessed or all(target[1] == "n" for target in targets)
-        return Statement(targets, text, entry.name, self.scope(entry), movable, entry.type in _REARRANGING)
+        return Statement(targets, text, record.name, self.scope(record), movable, record.type in _REARRANGING)
 
-    def let(self, entry: Entry, text: str, kind: str = "v", hint: str | None = None) -> Code:
-        mark = self.program.mark(kind, hint or (_hint(entry) if kind == "v" else "size"))
-        self._routine.statements.append(self._statement(entry, [mark], text))
+    def let(self, record: NodeRecord, text: str, kind: str = "v", hint: str | None = None) -> Code:
+        mark = self.program.mark(kind, hint or (_hint(record) if kind == "v" else "size"))
+        self._routine.statements.append(self._statement(record, [mark], text))
         return mark
 
-    def state(self, entry: Entry) -> Code:
-        variable = entry.op.get_variable_id()
+    def state(self, record: NodeRecord) -> Code:
+        variable = record.op.get_variable_id()
         if self.opened is not None:
             if self._routine is not self.program.main:
                 raise NoFormError("inside a body")
             if variable not in self.opened:
-                self.opened[variable] = self.program.mark("v", "state"), entry.op.output(0)
+                self.opened[variable] = self.program.mark("v", "state"), record.op.output(0)
             return self.opened[variable][0]
         if variable not in self._states:
             self._states[variable] = (
@@ -271,8 +271,8 @@ class Lowering:
             raise NoFormError("of a variable that another body uses too")
         return self._states[variable][0]
 
-    def assign(self, entry: Entry, text: str) -> None:
-        self._assigned.append((entry, self._statement(entry, [self.state(entry)], text)))
+    def assign(self, record: NodeRecord, text: str) -> None:
+        self._assigned.append((record, self._statement(record, [self.state(record)], text)))
 
     def _finish_state(self, top: bool) -> None:
         if self.opened is None:
@@ -280,8 +280,8 @@ class Lowering:
             self._routine.statements += [statement for _, statement in self._assigned]
         elif top:
             new = {
-                entry.op.get_variable_id(): self.let(entry, statement.text)
-                for entry, statement in self._assigned
+                record.op.get_variable_id(): self.let(record, statement.text)
+                for record, statement in self._assigned
             }
             for variable, (mark, _) in self.opened.items():
                 self._routine.inputs.append(mark)
@@ -290,12 +290,12 @@ class Lowering:
                 self.program.output_names.append(f"{variable}.next")
 
 
-def _hint(entry: Entry) -> str | None:
-    return {"Cos": "cos", "Sin": "sin", "Range": "positions"}.get(entry.type)
+def _hint(record: NodeRecord) -> str | None:
+    return {"Cos": "cos", "Sin": "sin", "Range": "positions"}.get(record.type)
 
 
 def _refusal(problems: dict[str, list[str]], *, advise: bool) -> str:
-    lines = [f"{problem} at {listed(names)}" for problem, names in problems.items()]
+    lines = [f"{problem} at {join_names(names)}" for problem, names in problems.items()]
     advice = ", or let OpenVINO run them, without gradients, with to_torch(fallback=True)" if advise else ""
     missing = "; ".join(lines)
     return f"Cannot convert to PyTorch, which has no form for {missing}. Cut or replace these nodes{advice}."

@@ -11,7 +11,7 @@ import numpy as np
 import openvino as ov
 import torch
 
-from graphlab.graph.graph import Entry
+from graphlab.graph.graph import NodeRecord
 from graphlab.graph.handles import attributes
 from graphlab.opset.dtypes import Shape, shape_of, type_name
 from graphlab.pytorch.codegen.identifiers import chosen_name, identifier
@@ -27,18 +27,18 @@ if TYPE_CHECKING:
 class Op:
     """`op[port]` is the text of an input tensor. The other methods tell what is known of the inputs."""
 
-    def __init__(self, lowering: Lowering, entry: Entry) -> None:
+    def __init__(self, lowering: Lowering, record: NodeRecord) -> None:
         self._lowering = lowering
-        self.entry = entry
-        self.node = entry.op
-        self.type = entry.type
+        self.record = record
+        self.node = record.op
+        self.type = record.type
         opset = str(self.node.get_type_info().version_id).removeprefix("opset")
         self.version = int(opset) if opset.isdecimal() else 0
-        self.attrs = {name.replace("-", "_"): value for name, value in attributes(entry).items()}
-        self.inputs = [lowering.values[ref] for ref in entry.sources]
+        self.attrs = {name.replace("-", "_"): value for name, value in attributes(record).items()}
+        self.inputs = [lowering.values[ref] for ref in record.sources]
         self.count = len(self.inputs)
         self.output_count: int = self.node.get_output_size()
-        self.absorbed: list[Entry] = []
+        self.absorbed: list[NodeRecord] = []
         """The nodes after this one whose work the writer has taken over."""
 
     # Types and shapes
@@ -96,7 +96,7 @@ class Op:
     def is_constant(self, port: int) -> bool:
         return (
             self.inputs[port].view is not None
-            or self._lowering.graph.entries[self.entry.sources[port][0]].constant
+            or self._lowering.graph.records[self.record.sources[port][0]].constant
         )
 
     def is_weight(self, port: int) -> bool:
@@ -109,10 +109,10 @@ class Op:
         return shape is not None and math.prod(shape) == 1 and len(shape) <= (self.rank(other) or 0)
 
     def is_read(self, index: int) -> bool:
-        return bool(self._lowering.graph.readers((self.entry.name, index)))
+        return bool(self._lowering.graph.consumers((self.record.name, index)))
 
     def source(self, port: int) -> Op:
-        return Op(self._lowering, self._lowering.graph.entries[self.entry.sources[port][0]])
+        return Op(self._lowering, self._lowering.graph.records[self.record.sources[port][0]])
 
     # The inputs as text
 
@@ -191,7 +191,7 @@ class Op:
         return Code(f"{self.function(function)}({', '.join([*arguments, *given])})")
 
     def let(self, text: str) -> Code:
-        return self._lowering.let(self.entry, text)
+        return self._lowering.let(self.record, text)
 
     def hint(self, port: int, name: str) -> None:
         """Suggest a name for the variable at this port."""
@@ -204,23 +204,23 @@ class Op:
         graph, shape = self._lowering.graph, self.output_shape()
         if not shape or (length := shape[axis]) is None:
             return None
-        last = (self.absorbed or [self.entry])[-1]
+        last = (self.absorbed or [self.record])[-1]
         while True:
-            if len(readers := graph.readers((last.name, 0))) != 1:
+            if len(consumers := graph.consumers((last.name, 0))) != 1:
                 return None
-            reader, port = graph.entries[readers[0][0]], readers[0][1]
-            if unchanged_port(graph, reader) != port:
+            consumer, port = graph.records[consumers[0][0]], consumers[0][1]
+            if unchanged_port(graph, consumer) != port:
                 break
-            last = reader
-        if reader.type != kind or reader.op.get_attributes()["auto_broadcast"] == "pdpd":
+            last = consumer
+        if consumer.type != kind or consumer.op.get_attributes()["auto_broadcast"] == "pdpd":
             return None
-        view = view_of(graph, reader.sources[1 - port])
+        view = view_of(graph, consumer.sources[1 - port])
         if view is None or view.constant not in self._lowering.storage.weights:
             return None
         wanted = [length if place == axis % len(shape) else 1 for place in range(len(shape))]
         if [*[1] * (len(shape) - len(view.shape)), *view.shape] != wanted:
             return None
-        self.absorbed.append(reader)
+        self.absorbed.append(consumer)
         return self._lowering.storage.tensor(Value(view=view.reshaped((length,))), last.op.output(0), role)
 
     def layer(self, kind: str, tensors: dict[str, Code | None], **arguments: tuple[Any, Any]) -> Code | None:
@@ -234,7 +234,9 @@ class Op:
         if any(program.stored[mark].view is None for mark in held.values()):
             return None
         weight = program.stored[held["weight"]].view
-        name = (weight and self._lowering.storage.layer_name(weight.constant)) or chosen_name(self.entry.name)
+        name = (weight and self._lowering.storage.layer_name(weight.constant)) or chosen_name(
+            self.record.name
+        )
         usual = "conv" if "Conv" in kind else "norm" if "Norm" in kind else "linear"
         return self._lowering.storage.layer(Layer(identifier(name or usual, usual), kind, arguments, held))
 
@@ -245,13 +247,13 @@ class Op:
     def is_always_true(self, result: ov.Node) -> bool:
         """Whether a Result of a body that was just converted is a constant truth."""
         known = self._lowering.values[
-            self._lowering.graph.entries[result.get_friendly_name()].sources[0]
+            self._lowering.graph.records[result.get_friendly_name()].sources[0]
         ].known
         return known is not None and bool(known.all())
 
     def state(self) -> Code:
         """The node's variable, which is None until it is first assigned."""
-        return self._lowering.state(self.entry)
+        return self._lowering.state(self.record)
 
     def assign(self, text: str) -> None:
-        self._lowering.assign(self.entry, text)
+        self._lowering.assign(self.record, text)

@@ -57,7 +57,7 @@ class Storage:
         """Whether it is a constant with huge but finite floats, such as masks are made with."""
         array = value.known
         if array is None and value.view and value.view.constant not in self.weights:
-            op = self.graph.entries[value.view.constant].op
+            op = self.graph.records[value.view.constant].op
             array = read_value(op) if op.get_output_element_type(0).is_real() else None
         if array is None or array.dtype.kind != "f" or not array.size:
             return False
@@ -106,7 +106,7 @@ class Storage:
         return None if scopes(self.graph)[constant].endswith(owner) else owner
 
     def _read(self, view: View) -> np.ndarray:
-        array = read_value(self.graph.entries[view.constant].op)
+        array = read_value(self.graph.records[view.constant].op)
         if array is None:
             raise ExportError(f"Cannot convert to PyTorch: OpenVINO cannot decompress {view.constant!r}.")
         return view.apply(array)

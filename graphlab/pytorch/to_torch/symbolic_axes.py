@@ -14,8 +14,8 @@ def input_axes(graph: Graph) -> dict[tuple[str, int], tuple[str, int]]:
     measuring = {
         name
         for name in graph.order()
-        if graph.entries[name].type == "ShapeOf"
-        and graph.entries[name].op.get_input_partial_shape(0).is_dynamic
+        if graph.records[name].type == "ShapeOf"
+        and graph.records[name].op.get_input_partial_shape(0).is_dynamic
     }
     if not measuring:
         return {}

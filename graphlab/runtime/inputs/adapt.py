@@ -9,14 +9,14 @@ import openvino as ov
 
 from graphlab.edits.provenance import Converter, Origin
 from graphlab.errors import RunError
-from graphlab.graph.graph import Graph, Ref
-from graphlab.graph.names import meaning
+from graphlab.graph.graph import Graph, TensorRef
+from graphlab.graph.names import resolve_name
 from graphlab.normalization.input.detect import find_chain
 from graphlab.normalization.input.formula import Formula
 from graphlab.runtime.compute import compute
 from graphlab.runtime.inputs.random import default_shapes, seeded
 from graphlab.runtime.inputs.validate import Port, checked, complete, given_values, ports
-from graphlab.runtime.model import Feed, Runnable
+from graphlab.runtime.model import Feed, RunnableModel
 from graphlab.runtime.node_mapping import Matching
 from graphlab.runtime.worker.engine import Settings
 
@@ -26,7 +26,7 @@ Origins = Mapping[str, Origin]
 class Feeds(NamedTuple):
     old: Feed
     new: Feed
-    pins: dict[Ref, np.ndarray]
+    pins: dict[TensorRef, np.ndarray]
     """The old model's tensors at a cut. Started from there too, it is fused as the new model is."""
 
 
@@ -46,7 +46,9 @@ def _with_channels(shape: ov.PartialShape, formula: Formula, count: int | None) 
     return shape
 
 
-def old_feed(old: Runnable, new: Runnable, origins: Origins, inputs: Any, fixed: Feed | None = None) -> Feed:
+def old_feed(
+    old: RunnableModel, new: RunnableModel, origins: Origins, inputs: Any, fixed: Feed | None = None
+) -> Feed:
     """The user's inputs for the old model, or seeded ones, in shapes that the new one takes too."""
     heirs = {
         origin.tensor[0]: replace(port, shape=shape_before(origin, port.shape))
@@ -78,7 +80,9 @@ def old_feed(old: Runnable, new: Runnable, origins: Origins, inputs: Any, fixed:
     return seeded(old, known, default_shapes(old, known, shapes)) | preset
 
 
-def adapted(old: Runnable, new: Runnable, origins: Origins, feed: Feed, settings: Settings) -> Feeds:
+def adapted(
+    old: RunnableModel, new: RunnableModel, origins: Origins, feed: Feed, settings: Settings
+) -> Feeds:
     """The new model's equivalent of the old one's `feed`. An input that has none gets seeded values."""
     cuts = [origin.tensor for origin in origins.values() if origin.tensor[0] not in feed]
     pins = dict(zip(cuts, compute(old, feed, cuts, settings), strict=True))
@@ -108,8 +112,8 @@ def same_inputs(matching: Matching, *, cuts: bool) -> dict[str, Origin]:
     taken = {port.parameter: port for port in ports(old)}
     for port in ports(matching.new):
         was = taken.get(matching.pairs.get(port.parameter, ""))
-        found = meaning(old, port.name) if cuts else None
-        if found and found.node not in taken and old.entries[found.node].parent is None:
+        found = resolve_name(old, port.name) if cuts else None
+        if found and found.node not in taken and old.records[found.node].parent is None:
             inner = found.node, found.index or 0
             fits = port.shape.compatible(old.output(inner).get_partial_shape())
             if fits and not (was and was.shape.compatible(port.shape)):
@@ -131,7 +135,7 @@ def _lost_with_channels(old: Graph, was: Port, port: Port) -> tuple[Converter, .
     return ()
 
 
-def through_normalization(old: Runnable, new: Runnable, origins: Origins) -> dict[str, Origin]:
+def through_normalization(old: RunnableModel, new: RunnableModel, origins: Origins) -> dict[str, Origin]:
     """`origins`, converted wherever only one of the two models normalizes an input."""
     result = dict(origins)
     for parameter, origin in origins.items():
@@ -143,6 +147,6 @@ def through_normalization(old: Runnable, new: Runnable, origins: Origins) -> dic
     return result
 
 
-def _formula(model: Runnable, parameter: str) -> Formula | None:
+def _formula(model: RunnableModel, parameter: str) -> Formula | None:
     found = model.normalization(parameter)
     return found._chain.formula if found is not None and found._chain else None

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 import openvino as ov
 
-from graphlab.graph.graph import Entry, Graph
+from graphlab.graph.graph import Graph, NodeRecord
 from graphlab.opset.dtypes import shape_of
 from graphlab.runtime.inputs.images import Pixels, channel_axis
 from graphlab.runtime.inputs.validate import Port, stored_value
 from graphlab.runtime.memory import require_free
-from graphlab.runtime.model import Feed, Runnable
+from graphlab.runtime.model import Feed, RunnableModel
 
 Shapes = dict[str, tuple[int, ...]]
 
@@ -24,7 +24,7 @@ _INDEX_PORTS = {"Gather": 1, "GatherElements": 1, "EmbeddingBagPackedSum": 1, "E
 _POSITIVE_PORTS = {("Log", 0), ("Sqrt", 0), ("Divide", 1), ("BatchNormInference", 4)}
 
 
-def seeded(model: Runnable, known: list[Port], shapes: Shapes) -> Feed:
+def seeded(model: RunnableModel, known: list[Port], shapes: Shapes) -> Feed:
     """The stored value of each of these inputs, or else a seeded one."""
     feed = {}
     for port in known:
@@ -37,7 +37,7 @@ def seeded(model: Runnable, known: list[Port], shapes: Shapes) -> Feed:
     return feed
 
 
-def default_shapes(model: Runnable, known: list[Port], settled: Shapes | None = None) -> Shapes:
+def default_shapes(model: RunnableModel, known: list[Port], settled: Shapes | None = None) -> Shapes:
     """For all the model's inputs, the first choice of sizes that passes shape inference, if any does."""
     stored = {p.parameter: value.shape for p in known if (value := stored_value(model, p)) is not None}
     choices: list[Shapes] = []
@@ -77,35 +77,35 @@ def _shape(graph: Graph, port: Port, length: int, side: int) -> tuple[int, ...]:
 
 def _needed_sizes(graph: Graph, port: Port) -> tuple[int, dict[int, int]]:
     """The rank, and the sizes by axis, that the first weights demand."""
-    for entry, number in _readers(graph, port.parameter, _KEEP_AXES):
-        if number or entry.type not in ("Convolution", "GroupConvolution", "MatMul"):
+    for record, number in _consumers(graph, port.parameter, _KEEP_AXES):
+        if number or record.type not in ("Convolution", "GroupConvolution", "MatMul"):
             continue
-        weights = shape_of(entry.op.get_input_partial_shape(1))
+        weights = shape_of(record.op.get_input_partial_shape(1))
         if not weights or None in weights:
             continue
         sizes = [size or 1 for size in weights]
-        if entry.type == "Convolution":
+        if record.type == "Convolution":
             return len(sizes), {1: sizes[1]}
-        if entry.type == "GroupConvolution":
+        if record.type == "GroupConvolution":
             return len(sizes) - 1, {1: sizes[0] * sizes[2]}
-        flags = entry.op.get_attributes()
+        flags = record.op.get_attributes()
         if not flags["transpose_a"]:
             return 2, {-1: sizes[-1 if flags["transpose_b"] or len(sizes) == 1 else -2]}
     return 2, {}
 
 
-def _readers(graph: Graph, parameter: str, through: frozenset[str]) -> Iterator[tuple[Entry, int]]:
+def _consumers(graph: Graph, parameter: str, through: frozenset[str]) -> Iterator[tuple[NodeRecord, int]]:
     """The nodes and ports that an input reaches by way of these types alone, nearest first."""
     reached = [parameter]
     for name in reached:
-        for reader, number in graph.readers((name, 0)):
-            entry = graph.entries[reader]
-            yield entry, number
-            if entry.type in through and number == 0 and reader not in reached and len(reached) < 32:
-                reached.append(reader)
+        for consumer, number in graph.consumers((name, 0)):
+            record = graph.records[consumer]
+            yield record, number
+            if record.type in through and number == 0 and consumer not in reached and len(reached) < 32:
+                reached.append(consumer)
 
 
-def _values(model: Runnable, port: Port, shape: tuple[int, ...]) -> np.ndarray:
+def _values(model: RunnableModel, port: Port, shape: tuple[int, ...]) -> np.ndarray:
     # By position, so that a renamed input, or the same model in another format, gets the same values.
     random = np.random.default_rng(model.graph.parameters.index(port.parameter))
     name, kind = port.name.lower(), port.dtype.kind
@@ -126,11 +126,11 @@ def _values(model: Runnable, port: Port, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def _must_be_positive(graph: Graph, port: Port) -> bool:
-    for entry, number in _readers(graph, port.parameter, _KEEP_VALUES | {"Add"}):
-        if (entry.type, number) in _POSITIVE_PORTS:
+    for record, number in _consumers(graph, port.parameter, _KEEP_VALUES | {"Add"}):
+        if (record.type, number) in _POSITIVE_PORTS:
             return True
-        if entry.type == "Power" and number == 0:
-            exponent = graph.entries[entry.sources[1][0]].op
+        if record.type == "Power" and number == 0:
+            exponent = graph.records[record.sources[1][0]].op
             if (
                 exponent.get_type_name() != "Constant"
                 or (exponent.data % 1).any()
@@ -149,8 +149,8 @@ def _integers(graph: Graph, port: Port, shape: tuple[int, ...], random: np.rando
     limits = np.iinfo(port.dtype)
     rows = [
         count
-        for entry, number in _readers(graph, port.parameter, _KEEP_VALUES | {"Add"})
-        if _INDEX_PORTS.get(entry.type) == number and (count := _rows(graph, entry))
+        for record, number in _consumers(graph, port.parameter, _KEEP_VALUES | {"Add"})
+        if _INDEX_PORTS.get(record.type) == number and (count := _rows(graph, record))
     ]
     if rows:
         return random.integers(0, min(*rows, limits.max), shape)
@@ -159,11 +159,11 @@ def _integers(graph: Graph, port: Port, shape: tuple[int, ...], random: np.rando
     return random.integers(1, min(5, 2 ** (port.element.bitwidth - 1) + 1), shape)
 
 
-def _rows(graph: Graph, entry: Entry) -> int | None:
+def _rows(graph: Graph, record: NodeRecord) -> int | None:
     """The length of the axis that a node indexes."""
-    table = shape_of(entry.op.get_input_partial_shape(0))
-    axis = entry.op.get_attributes().get("axis", 0)
-    if entry.type == "Gather":
-        given = graph.entries[entry.sources[2][0]].op
+    table = shape_of(record.op.get_input_partial_shape(0))
+    axis = record.op.get_attributes().get("axis", 0)
+    if record.type == "Gather":
+        given = graph.records[record.sources[2][0]].op
         axis = int(given.data.flat[0]) if given.get_type_name() == "Constant" else 0
     return table[axis] if table else None

@@ -11,9 +11,9 @@ from graphlab.errors import NotFoundError, RunError
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
 from graphlab.graph.names import input_name
-from graphlab.opset.dtypes import holding_dtype, spell_shape, type_name
+from graphlab.opset.dtypes import format_shape, holding_dtype, type_name
 from graphlab.runtime.inputs.images import Pixels, are_pictures, is_picture, read_pictures
-from graphlab.runtime.model import Feed, Runnable
+from graphlab.runtime.model import Feed, RunnableModel
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _takes(known: list[Port]) -> str:
     return f"It takes {_count(len(known))}: {listed}." if known else "It takes no inputs."
 
 
-def complete(model: Runnable, values: Mapping[str, Any], known: list[Port]) -> Feed:
+def complete(model: RunnableModel, values: Mapping[str, Any], known: list[Port]) -> Feed:
     """The values as checked arrays, with the file's stored inputs for those that are missing."""
     feed: Feed = {}
     for port in known:
@@ -121,12 +121,12 @@ def complete(model: Runnable, values: Mapping[str, Any], known: list[Port]) -> F
     return feed
 
 
-def stored_value(model: Runnable, port: Port) -> np.ndarray | None:
+def stored_value(model: RunnableModel, port: Port) -> np.ndarray | None:
     stored = model.stored.get(port.name)
     return stored.astype(port.dtype, copy=False) if stored is not None and port.fits(stored.shape) else None
 
 
-def as_array(model: Runnable, port: Port, value: Any) -> np.ndarray:
+def as_array(model: RunnableModel, port: Port, value: Any) -> np.ndarray:
     if port.element != ov.Type.string and are_pictures(value):
         pixels = Pixels.implied_by(model.normalization(port.parameter))
         value = read_pictures([value] if is_picture(value) else value, port, pixels)
@@ -149,7 +149,7 @@ def checked(port: Port, value: Any) -> np.ndarray:
         raise RunError(f"{expected}, and got {got}.")
     if not port.fits(array.shape):
         raise RunError(
-            f"{expected}, and got {array.dtype.name} {spell_shape(array.shape)}.{_hint(port, array)}"
+            f"{expected}, and got {array.dtype.name} {format_shape(array.shape)}.{_hint(port, array)}"
         )
     if port.element.is_dynamic():
         return array.astype(np.float32) if array.dtype == np.float64 else array

@@ -35,7 +35,7 @@ def probed(
     """The part of `model` that computes `probes`, and for each whether it sits in a branch of an If.
 
     Such an output has an extra first axis, of length 1 if the branch ran and 0 if not. A tensor in a loop
-    comes from the last iteration. The readers of each of `pins` get a further input, of the shape given.
+    comes from the last iteration. The consumers of each of `pins` get a further input, of the shape given.
     """
     copy = model.clone()
     found = {place.op.get_friendly_name(): place for place in places(copy)}
@@ -43,8 +43,8 @@ def probed(
     for (name, index), shape in pins.items():
         output = found[name].op.output(index)
         parameters.append(ops.parameter(list(shape), output.get_element_type()))
-        for reader in output.get_target_inputs():
-            reader.replace_source_output(parameters[-1].output(0))
+        for consumer in output.get_target_inputs():
+            consumer.replace_source_output(parameters[-1].output(0))
     results, in_branch = [], []
     for name, index in probes:
         op, around = found[name]

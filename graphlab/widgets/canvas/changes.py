@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from graphlab.graph.graph import Graph
-from graphlab.opset.dtypes import spell_output
+from graphlab.opset.dtypes import format_output
 
 
 class Changes(NamedTuple):
@@ -18,7 +18,7 @@ class Snapshot:
         self._graph = graph
         self.revision = graph.revision
         self._frozen = dict(graph.frozen)
-        self._nodes = {name: (entry.op, entry.sources.copy()) for name, entry in graph.entries.items()}
+        self._nodes = {name: (record.op, record.sources.copy()) for name, record in graph.records.items()}
         self._ends = _ends(graph)
 
     @property
@@ -29,19 +29,19 @@ class Snapshot:
         """Those that a cut has made. They may have the name of the node that they stand for."""
         graph = self._graph
         known = {id(self._nodes[name][0]) for name in self._ends}
-        return [name for name in graph.parameters if id(graph.entries[name].op) not in known]
+        return [name for name in graph.parameters if id(graph.records[name].op) not in known]
 
     def changes(self) -> Changes:
-        entries, before = self._graph.entries, self._nodes
-        gone = {id(before[name][0]): name for name in before.keys() - entries.keys()}
+        records, before = self._graph.records, self._nodes
+        gone = {id(before[name][0]): name for name in before.keys() - records.keys()}
         made, rewired, renamed = [], [], {}
-        for name, entry in entries.items():
+        for name, record in records.items():
             op, sources = before.get(name, (None, None))
-            if op is not entry.op:
+            if op is not record.op:
                 made.append(name)
-                if id(entry.op) in gone:
-                    renamed[gone[id(entry.op)]] = name
-            elif sources != entry.sources:
+                if id(record.op) in gone:
+                    renamed[gone[id(record.op)]] = name
+            elif sources != record.sources:
                 rewired.append(name)
         ends = [name for name, now in _ends(self._graph).items() if self._ends.get(name, now) != now]
         return Changes(made or rewired or ends, renamed)
@@ -50,4 +50,4 @@ class Snapshot:
 def _ends(graph: Graph) -> dict[str, tuple[str, set[str]]]:
     """The shapes and names of the model's inputs and outputs, which change with no node replaced."""
     outputs = {name: graph.output((name, 0)) for name in graph.parameters + graph.results}
-    return {name: (spell_output(output), output.get_names()) for name, output in outputs.items()}
+    return {name: (format_output(output), output.get_names()) for name, output in outputs.items()}

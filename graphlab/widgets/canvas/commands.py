@@ -7,8 +7,8 @@ import networkx as nx
 
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Tensor
-from graphlab.graph.names import output_name, spell_tensor
-from graphlab.layout.visible_edges import Strand
+from graphlab.graph.names import output_name, serialize_tensor
+from graphlab.layout.visible_edges import VisibleEdge
 
 if TYPE_CHECKING:
     from graphlab.session import Session
@@ -18,7 +18,7 @@ class Edge(NamedTuple):
     """An edge on the canvas."""
 
     tensor: str
-    readers: list[tuple[str, int]]
+    consumers: list[tuple[str, int]]
     """The nodes and ports where it ends: several if it enters a folded group, none at a model output."""
     output: str | None
 
@@ -29,15 +29,15 @@ class MenuItem(NamedTuple):
     keys: str = ""
 
 
-def edge_of(graph: Graph, strand: Strand) -> Edge | None:
+def edge_of(graph: Graph, strand: VisibleEdge) -> Edge | None:
     """None for the line from a body's output to its If or loop, which is no tensor of the model."""
-    ends = dict.fromkeys((link.reader, link.port) for link in strand.links if link.port is not None)
+    ends = dict.fromkeys((link.consumer, link.port) for link in strand.links if link.port is not None)
     if not ends:
         return None
     outputs = [name for name, _ in ends if name in graph.results]
-    readers = [(name, port) for name, port in ends if name not in outputs]
+    consumers = [(name, port) for name, port in ends if name not in outputs]
     return Edge(
-        spell_tensor(graph, strand.tensor), readers, output_name(graph, outputs[0]) if outputs else None
+        serialize_tensor(graph, strand.tensor), consumers, output_name(graph, outputs[0]) if outputs else None
     )
 
 
@@ -55,7 +55,7 @@ def remove(session: "Session", names: list[str], output: str | None) -> None:
 
 def connect(session: "Session", source: str, index: int, target: str, port: int) -> None:
     graph = session._graph
-    if graph.entries[target].sources[port] != (source, index):
+    if graph.records[target].sources[port] != (source, index):
         session.connect(Tensor(graph, (source, index)), Node(graph, target), port)
 
 

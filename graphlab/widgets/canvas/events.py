@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
-from graphlab.graph.graph import Ref
+from graphlab.graph.graph import TensorRef
 from graphlab.graph.handles import Subgraph
 from graphlab.graph.names import output_name
 from graphlab.layout.search import search
@@ -21,7 +21,7 @@ class Gestures:
     """The browser may be a scene behind, so a request about something that is gone is ignored."""
 
     def __init__(self, view: "GraphView") -> None:
-        self.view, self.session, self.drawing = view, view._session, view._drawing
+        self.view, self.session, self.drawing = view, view._session, view._view_state
         self.graph = self.drawing.graph
         self._pages: set[str] = set()
         self._offered: list[MenuItem] = []
@@ -37,7 +37,7 @@ class Gestures:
             for widget in (*view._followers, view):
                 held.enter_context(widget.hold_sync())
             try:
-                if self.session._history._draft is not None:
+                if self.session._history._transaction is not None:
                     view.notify("A running cell is editing the model. Try again when it has finished.")
                     return
                 with view._updating():
@@ -61,7 +61,7 @@ class Gestures:
         return self.session.redo
 
     def on_connect(self, source: list[Any], target: list[Any]) -> object:
-        if source[0] not in self.graph.entries or target[0] not in self.graph.entries:
+        if source[0] not in self.graph.records or target[0] not in self.graph.records:
             return None
         return lambda: commands.connect(self.session, source[0], source[1], target[0], target[1])
 
@@ -90,12 +90,12 @@ class Gestures:
         for key in ids:
             if group := self.drawing.outline.groups.get(key):
                 names += self.drawing.nodes(group)
-            elif (entry := self.graph.entries.get(key[1:])) and entry.type == "Result":
-                names.append(entry.sources[0][0])
-                if entry.parent is None and mode == "only":
-                    output = (entry.name, output_name(self.graph, entry.name))
-            elif entry:
-                names.append(entry.name)
+            elif (record := self.graph.records.get(key[1:])) and record.type == "Result":
+                names.append(record.sources[0][0])
+                if record.parent is None and mode == "only":
+                    output = (record.name, output_name(self.graph, record.name))
+            elif record:
+                names.append(record.name)
         kept = [] if mode == "only" else self.view.selection
         dropped = set(names) if mode == "toggle" and set(kept).issuperset(names) else set()
         self.view._choose([name for name in dict.fromkeys(kept + names) if name not in dropped], output)
@@ -107,13 +107,13 @@ class Gestures:
 
     def on_point(self, serial: int, at: str | int | None) -> None:
         """Name the tensor of a box or a wire, for a field of a form. The selection stays."""
-        refs: list[Ref] = []
+        refs: list[TensorRef] = []
         if isinstance(at, int):
             refs = [self.drawing.wires[at].tensor] if serial == self.view._serial else []
         elif at and (group := self.drawing.outline.groups.get(at)):
             refs = [each._ref for each in Subgraph(self.graph, self.drawing.nodes(group)).outputs]
-        elif at and (entry := self.graph.entries.get(at[1:])):
-            refs = entry.sources if entry.type in ("Result", "Assign") else self.graph.outputs(entry.name)
+        elif at and (record := self.graph.records.get(at[1:])):
+            refs = record.sources if record.type in ("Result", "Assign") else self.graph.outputs(record.name)
         self.view._pointed = (self.view._pointed[0] + 1, operand_text(self.graph, refs[0]) if refs else "")
 
     def on_search(self, query: str, index: int | None) -> None:
@@ -131,6 +131,6 @@ class Gestures:
             self._list_hits(query, hits, hits.index(chosen[0]) if chosen and chosen[0] in hits else -1)
 
     def _list_hits(self, query: str, hits: list[str], at: int) -> None:
-        entries, cards = self.graph.entries, self.drawing.cards
-        first = [(name, entries[name].type, cards.family(name)) for name in hits[:LISTED_HITS]]
+        records, cards = self.graph.records, self.drawing.cards
+        first = [(name, records[name].type, cards.family(name)) for name in hits[:LISTED_HITS]]
         self.view._hits = {"query": query, "count": len(hits), "index": at, "first": first}

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from graphlab.graph.costs import spell_count
+from graphlab.graph.costs import format_count
 from graphlab.layout.groups.group import Group
 from graphlab.layout.scene import id_of
 from graphlab.layout.style import color_by
-from graphlab.layout.style.text_metrics import counted
-from graphlab.layout.view_state import Drawing
+from graphlab.layout.style.text_metrics import plural
+from graphlab.layout.view_state import ViewState
 
 if TYPE_CHECKING:
     from graphlab.session import Session
@@ -21,19 +21,19 @@ class Measurement(NamedTuple):
     fused: Collection[str]
 
 
-def group_of(drawing: Drawing, names: Collection[str]) -> Group | None:
+def group_of(drawing: ViewState, names: Collection[str]) -> Group | None:
     """The group that consists of exactly these nodes."""
     wanted = set(names)
     boxes = wanted & drawing.outline.home.keys()
     if len(boxes) < 2:
         return None
-    for group in drawing.outline.home[min(boxes)].lineage():
+    for group in drawing.outline.home[min(boxes)].provenance():
         if len(group.members) >= len(boxes) and boxes == drawing.outline.home.keys() & drawing.nodes(group):
             return group
     return None
 
 
-def selection_marks(drawing: Drawing, names: list[str]) -> dict[str, list[str]]:
+def selection_marks(drawing: ViewState, names: list[str]) -> dict[str, list[str]]:
     chosen, home = set(names), drawing.outline.home
     selected = [f"n{name}" for name in names if name not in home]
     holding = []
@@ -50,12 +50,12 @@ def selection_marks(drawing: Drawing, names: list[str]) -> dict[str, list[str]]:
     return {"selected": selected, "holding": holding}
 
 
-def change_marks(drawing: Drawing, names: list[str]) -> list[str]:
+def change_marks(drawing: ViewState, names: list[str]) -> list[str]:
     return [id_of(box) for box in drawing.boxes(names)]
 
 
 def overlay(
-    session: "Session", drawing: Drawing, kind: str, measurement: Measurement | None
+    session: "Session", drawing: ViewState, kind: str, measurement: Measurement | None
 ) -> color_by.Overlay | None:
     values, fused = measurement or (None, ())
     match kind:
@@ -74,11 +74,11 @@ def overlay(
     return None
 
 
-def training_marks(drawing: Drawing) -> dict[str, Any]:
+def training_marks(drawing: ViewState) -> dict[str, Any]:
     """The rows and folded groups that hold a weight which will train, and a line for the legend."""
     from graphlab.pytorch.to_torch.trainable import trainable
 
     weights = trainable(drawing.graph)
     groups = [box.id for box in drawing.boxes(weights) if isinstance(box, Group)]
-    label = f"Will train: {counted(len(weights), 'weight')}, {spell_count(sum(weights.values()))} values"
+    label = f"Will train: {plural(len(weights), 'weight')}, {format_count(sum(weights.values()))} values"
     return {"ids": [*groups, *(f"n{name}" for name in weights)], "label": label}

@@ -13,11 +13,11 @@ import traitlets
 
 from graphlab.errors import GraphlabError, GraphlabWarning
 from graphlab.graph import lookup
-from graphlab.graph.garbage import collector_paused
+from graphlab.graph.garbage import gc_paused
 from graphlab.graph.names import is_node
 from graphlab.layout.render.svg import thumbnail
 from graphlab.layout.scene import id_of
-from graphlab.layout.view_state import Drawing
+from graphlab.layout.view_state import ViewState
 from graphlab.widgets.canvas import commands, overlays
 from graphlab.widgets.canvas.changes import Snapshot
 from graphlab.widgets.canvas.commands import Edge, MenuItem
@@ -85,8 +85,8 @@ class GraphView(anywidget.AnyWidget):
         """Gives the context menu for "nodes", "edge" or "canvas"."""
         self._followers: Sequence[ipywidgets.Widget] = ()
         """Widgets that a gesture may change too. Their messages wait until the canvas has had its own."""
-        self._drawing = Drawing(session._graph, session.normalizations)
-        self._drawing.hiding = traits.get("hide_shapes", False)
+        self._view_state = ViewState(session._graph, session.normalizations)
+        self._view_state.hiding = traits.get("hide_shapes", False)
         self._snapshot = Snapshot(session._graph)
         self._serial = 0
         self._changed: list[str] = []
@@ -119,12 +119,12 @@ class GraphView(anywidget.AnyWidget):
 
     def unfold_all(self) -> None:
         with self._updating(redraw=True):
-            self._drawing.unfold_all()
+            self._view_state.unfold_all()
 
     def fold_all(self) -> None:
         """Fold back to the overview; from there, to the outermost groups."""
         with self._updating(redraw=True):
-            self._drawing.fold_all()
+            self._view_state.fold_all()
 
     def measured(self, kind: str, values: Mapping[str, float], fused: Collection[str] = ()) -> None:
         """Give each node's `"error"` or `"time"` in seconds, for `colour_by`. The next edit drops them."""
@@ -189,7 +189,7 @@ class GraphView(anywidget.AnyWidget):
 
     def _restyled(self, change: Any) -> None:
         with self._updating(redraw=change["name"] == "hide_shapes"):
-            self._drawing.hiding = self.hide_shapes
+            self._view_state.hiding = self.hide_shapes
 
     def _selected(self, _: object) -> None:
         if self._choosing:
@@ -203,7 +203,7 @@ class GraphView(anywidget.AnyWidget):
         self, names: list[str], output: tuple[str, str] | None = None, edge: tuple[int, Edge] | None = None
     ) -> None:
         """Set all that describes the selection, before any observer hears of a part of it."""
-        group = overlays.group_of(self._drawing, names)
+        group = overlays.group_of(self._view_state, names)
         self._output_box, self._wire = output[0] if output else None, edge[0] if edge else None
         self._choosing = True
         try:
@@ -216,16 +216,16 @@ class GraphView(anywidget.AnyWidget):
             self._choosing = False
 
     def _look_at(self, names: list[str], *, centre: bool) -> None:
-        group = overlays.group_of(self._drawing, names)
-        self._redraw |= self._drawing.unfold_around(group) if group else self._drawing.unfold_to(names)
-        self.hide_shapes = self._drawing.hiding
+        group = overlays.group_of(self._view_state, names)
+        self._redraw |= self._view_state.unfold_around(group) if group else self._view_state.unfold_to(names)
+        self.hide_shapes = self._view_state.hiding
         self._focus = (self._focus[0] + 1, names, centre)
 
     @contextmanager
     def _updating(self, *, redraw: bool = False) -> Iterator[None]:
         """Catch up with the model first, and send whatever changed in one message at the end."""
         # JupyterLab delivers gestures on a thread of their own, while a cell may be editing.
-        with self._session._history._lock, self.hold_sync(), collector_paused():
+        with self._session._history._lock, self.hold_sync(), gc_paused():
             self._depth += 1
             self._redraw |= redraw
             try:
@@ -243,15 +243,15 @@ class GraphView(anywidget.AnyWidget):
         graph = self._session._graph
         if self._snapshot.revision != graph.revision:
             self._measurements.clear()
-        self._drawing.update(self._session.normalizations)
+        self._view_state.update(self._session.normalizations)
         inputs = self._snapshot.new_inputs()
         (self._changed, renamed), self._snapshot = self._snapshot.changes(), Snapshot(graph)
         self._redraw = True
         kept = [now for name in self.selection if is_node(graph, now := renamed.get(name, name))]
         self._choose(kept)
         self._gestures.search_again()
-        apart = [*inputs, *(name for name in self._changed if name in graph.loose)]
-        shown = [name for name in apart if name in self._drawing.outline.home]
+        apart = [*inputs, *(name for name in self._changed if name in graph.dangling)]
+        shown = [name for name in apart if name in self._view_state.outline.home]
         self._focus = (self._focus[0] + bool(shown), shown[:1], False)
 
     def _new_scene(self) -> str:
@@ -259,11 +259,11 @@ class GraphView(anywidget.AnyWidget):
             self._choose([])
         self._redraw = False
         self._serial += 1
-        self._drawn = self._drawing.scene() | {"serial": self._serial}
+        self._drawn = self._view_state.scene() | {"serial": self._serial}
         return json.dumps(self._drawn, separators=(",", ":"))
 
     def _new_marks(self) -> str:
-        drawing, (serial, names, centre) = self._drawing, self._focus
+        drawing, (serial, names, centre) = self._view_state, self._focus
         group = overlays.group_of(drawing, names)
         marks = overlays.selection_marks(drawing, [] if self._output_box else self.selection) | {
             "changed": overlays.change_marks(drawing, self._changed),

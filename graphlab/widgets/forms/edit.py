@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import Node, Tensor
 from graphlab.graph.names import is_node
 from graphlab.widgets.forms import parse
@@ -43,9 +43,9 @@ class Form:
 
 def nearby_tensors(graph: Graph, name: str | None) -> tuple[str, Element]:
     """A list of suggestions for an operand, and its id: the tensors before and after a node, or the last."""
-    order = graph.order(graph.entries[name].parent if name else None)
+    order = graph.order(graph.records[name].parent if name else None)
     names = [
-        each for each in order if is_node(graph, each) and (not graph.entries[each].constant or each == name)
+        each for each in order if is_node(graph, each) and (not graph.records[each].constant or each == name)
     ]
     at = names.index(name) if name in names else len(names)
     near = names[max(0, at - _SUGGESTED) : at + _SUGGESTED // 3]
@@ -109,9 +109,9 @@ def remove(focus: Focus) -> Form:
 def connect(session: "Session", node: Node, ports: list[str], port: int = 0) -> Form:
     graph = session._graph
 
-    def source(values: Values) -> tuple[int, Ref]:
+    def source(values: Values) -> tuple[int, TensorRef]:
         number = int(values.get("port", port))
-        return number, node._entry.sources[number]
+        return number, node._record.sources[number]
 
     def fields(values: Values) -> list[Any]:
         identity, listed = nearby_tensors(graph, node.name)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from graphlab.edits.refusal import listed
+from graphlab.edits.refusal import join_names
 from graphlab.errors import EditError, ExportError
 from graphlab.formats.atomic_write import destination
 from graphlab.graph.handles import Tensor
@@ -192,7 +192,7 @@ def append(session: "Session") -> Form:
             reason, advice, _ = str(error).partition(" Say which go together")
             if not advice:
                 raise
-            theirs = listed((each.name for each in session._session_of(path).inputs), 20)
+            theirs = join_names((each.name for each in session._session_of(path).inputs), 20)
             raise EditError(
                 f"{reason} Its inputs are {theirs}. Beside each output, type the input that it feeds."
             ) from error

@@ -1,8 +1,8 @@
 """Which operators to offer first."""
 
-from graphlab.layout.style.op_categories import family_of
+from graphlab.layout.style.op_categories import category_of
 from graphlab.opset import schema
-from graphlab.opset.aliases import SYNONYMS
+from graphlab.opset.aliases import ALIASES
 
 # Operators that take each other's place, the most usual first.
 _ALIKE = [
@@ -28,8 +28,8 @@ def in_place_of(kind: str) -> list[str]:
     """Its look-alikes, or else its family; and itself, if it has other versions."""
     known = schema.types()
     alike = next((group.split() for group in _ALIKE if kind in group.split()), None)
-    family = family_of(kind)
-    alike = alike or [each for each in known if family_of(each) == family and family.key != "other"][:10]
+    family = category_of(kind)
+    alike = alike or [each for each in known if category_of(each) == family and family.key != "other"][:10]
     itself = [kind] if kind in known and len(schema.versions(kind)) > 1 else []
     return [each for each in alike if each != kind] + itself
 
@@ -40,6 +40,6 @@ def choices(likely: list[str]) -> tuple[list[tuple[str, ...]], int]:
     first = [kind for kind in likely if kind in known]
     ordered = dict.fromkeys([*first, *known])
     items = [
-        (kind, family_of(kind).label, family_of(kind).colour, *SYNONYMS.get(kind, ())) for kind in ordered
+        (kind, category_of(kind).label, category_of(kind).colour, *ALIASES.get(kind, ())) for kind in ordered
     ]
     return items, len(first)

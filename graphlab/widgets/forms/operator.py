@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from graphlab.edits.refusal import Refusal, listed
+from graphlab.edits.refusal import EditRejected, join_names
 from graphlab.errors import EditError
-from graphlab.graph.graph import Graph, Ref
+from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import Node, Tensor
-from graphlab.layout.style.op_categories import family_of
-from graphlab.layout.style.text_metrics import counted
+from graphlab.layout.style.op_categories import category_of
+from graphlab.layout.style.text_metrics import plural
 from graphlab.opset import attributes, schema
-from graphlab.opset.schema import Operator
+from graphlab.opset.schema import OpSchema
 from graphlab.widgets.forms import op_suggestions, parse
 from graphlab.widgets.forms.edit import CLICK_TO_FILL, OPERAND_HINT, Form, nearby_tensors
 from graphlab.widgets.selection import Focus
@@ -30,8 +30,8 @@ class Choice:
             raise EditError("Choose an operator from the list.")
         try:
             kind = schema.operator(values["operator"])
-            self.operator = schema.operator(values.get(f"{kind.type} version", kind.spelling))
-        except Refusal as reason:
+            self.operator = schema.operator(values.get(f"{kind.type} version", kind.qualified_name))
+        except EditRejected as reason:
             raise EditError(f"{reason}{'' if str(reason).endswith('?') else '.'}") from None
 
     @classmethod
@@ -41,7 +41,7 @@ class Choice:
         return None
 
     def _name(self, field: object) -> str:
-        return f"{self.operator.spelling} {field}"
+        return f"{self.operator.qualified_name} {field}"
 
     def _ports(self, given: int) -> int:
         if self.operator.counts is not None:
@@ -50,11 +50,16 @@ class Choice:
         return max(given, max(filled, default=0) + 1) + 1
 
     def fields(
-        self, graph: Graph, near: str | None, inputs: list[Ref], known: Mapping[str, Any], first: int = 0
+        self,
+        graph: Graph,
+        near: str | None,
+        inputs: list[TensorRef],
+        known: Mapping[str, Any],
+        first: int = 0,
     ) -> list[Any]:
         """`inputs` and `known` attributes fill the fields at first. Ports before `first` have none."""
         operator, (identity, nearby) = self.operator, nearby_tensors(graph, near)
-        versions = {each.spelling: each.opset for each in schema.versions(operator.type)}
+        versions = {each.qualified_name: each.opset for each in schema.versions(operator.type)}
         version = choice_field(f"{operator.type} version", "Version", versions, live=REDRAW)
         needed = min(operator.counts or [1])
         ports = [
@@ -80,7 +85,9 @@ class Choice:
             nearby,
         ]
 
-    def operands(self, graph: Graph, shown: list[Ref], own: list[Ref], first: int = 0) -> list[Any]:
+    def operands(
+        self, graph: Graph, shown: list[TensorRef], own: list[TensorRef], first: int = 0
+    ) -> list[Any]:
         """Where a field still holds the tensor in `shown`, the one in `own` takes its place."""
         found: list[Any] = []
         for port in range(first, self._ports(len(shown))):
@@ -124,30 +131,30 @@ def _part(title: str, fields: list[Element]) -> Element | None:
 def _picker(first: list[str]) -> Element:
     items, count = op_suggestions.choices(first)
     return tag(
-        "picker", name="operator", label="Operator", items=items, likely=count, live=REDRAW, key="picker"
+        "picker", name="operator", label="OpSchema", items=items, likely=count, live=REDRAW, key="picker"
     )
 
 
-def _inputs_for(operator: Operator, focus: Focus) -> tuple[list[Ref], bool]:
+def _inputs_for(operator: OpSchema, focus: Focus) -> tuple[list[TensorRef], bool]:
     """What the new operator reads at first, and whether `replace` would choose the same by itself."""
     graph, most = focus.graph, max(operator.counts) if operator.counts else None
     if focus.node is None:
         inputs = [each._ref for each in focus.piece.inputs]
     else:
-        inputs = list(focus.node._entry.sources)
+        inputs = list(focus.node._record.sources)
         if most is not None and most < len(inputs):
-            inputs = [ref for ref in inputs if not graph.entries[ref[0]].constant]
+            inputs = [ref for ref in inputs if not graph.records[ref[0]].constant]
     if operator.type == "Constant":
         return [], False
     return inputs[:most], most is None or len(inputs) <= most
 
 
-def _attributes_for(operator: Operator, node: Node | None) -> dict[str, Any]:
+def _attributes_for(operator: OpSchema, node: Node | None) -> dict[str, Any]:
     """The old node's attributes that mean something to the new operator, as a MaxPool's do to an AvgPool."""
     found: dict[str, Any] = {}
-    if node and family_of(node.type) == family_of(operator.type):
+    if node and category_of(node.type) == category_of(operator.type):
         for name, value in node.attrs.items():
-            with suppress(Refusal):
+            with suppress(EditRejected):
                 found |= attributes.checked(operator, {name: value})
         # Older poolings have no dilations.
         if "kernel" in found and "dilations" in operator.attributes and not found.get("dilations"):
@@ -168,7 +175,7 @@ def replace(focus: Focus) -> Form:
     if kind and len(same := session.find(type=kind)) > len(focus.names):
         # The selected node comes first, since the fields show its inputs.
         names = dict.fromkeys([focus.names[0], *(each.name for each in same)])
-        scopes["all"] = (f"All {counted(len(same), kind + ' node')}", [Focus(session, [n]) for n in names])
+        scopes["all"] = (f"All {plural(len(same), kind + ' node')}", [Focus(session, [n]) for n in names])
     first = next(iter(scopes))
     picker = _picker(op_suggestions.in_place_of(kind) if kind else op_suggestions.FOR_A_PIECE)
 
@@ -210,24 +217,24 @@ def _replace_each(choice: Choice, targets: list[Focus]) -> None:
         calls.append((target.node or target.piece, operands, carried | changed))
     if len(calls) > 1 and all(not operands and attrs == calls[0][2] for _, operands, attrs in calls):
         nodes = [Node(graph, name) for name in graph.sorted(each.names[0] for each in targets)]
-        session.replace(nodes, operator.spelling, **calls[0][2])
+        session.replace(nodes, operator.qualified_name, **calls[0][2])
     elif len(calls) > 1:
         with session.transaction():
             for what, operands, attrs in calls:
-                session.replace(what, operator.spelling, *operands, **attrs)
+                session.replace(what, operator.qualified_name, *operands, **attrs)
     else:
         what, operands, attrs = calls[0]
-        session.replace(what, operator.spelling, *operands, **attrs)
+        session.replace(what, operator.qualified_name, *operands, **attrs)
 
 
 def insert(focus: Focus) -> Form:
     session, graph, edge, tensors = focus.session, focus.graph, focus.edge, focus.tensors
     picker = _picker(op_suggestions.INSERTED)
-    # Each place is a tensor, and those of its readers that move to the new node; None for all.
+    # Each place is a tensor, and those of its consumers that move to the new node; None for all.
     places: dict[str, tuple[Tensor, list[Any] | None]] = {}
-    if edge and len(graph.readers(tensors[0]._ref)) > len(edge.readers) + (edge.output is not None):
-        readers: list[Any] = [Node(graph, name) for name in dict(edge.readers)]
-        places["Only on this edge"] = (tensors[0], readers + [edge.output] * (edge.output is not None))
+    if edge and len(graph.consumers(tensors[0]._ref)) > len(edge.consumers) + (edge.output is not None):
+        consumers: list[Any] = [Node(graph, name) for name in dict(edge.consumers)]
+        places["Only on this edge"] = (tensors[0], consumers + [edge.output] * (edge.output is not None))
     for tensor in tensors:
         places["For all readers" if len(tensors) == 1 else f"After {tensor.name}"] = (tensor, None)
 
@@ -243,7 +250,7 @@ def insert(focus: Focus) -> Form:
         (tensor, before), choice = place(values), Choice(values)
         operands = choice.operands(graph, [tensor._ref], [tensor._ref], first=1)
         return session.insert(
-            tensor, choice.operator.spelling, *operands, before=before, **choice.changed_attributes({})
+            tensor, choice.operator.qualified_name, *operands, before=before, **choice.changed_attributes({})
         )
 
     return Form(
@@ -259,7 +266,7 @@ def add(focus: Focus) -> Form:
     picker = _picker(op_suggestions.JOINING if tensors else op_suggestions.ADDED)
     selected = [tensor._ref for tensor in tensors]
 
-    def inputs(operator: Operator) -> list[Ref]:
+    def inputs(operator: OpSchema) -> list[TensorRef]:
         return [] if operator.type == "Constant" else selected[: max(operator.counts or [len(selected)])]
 
     def fields(values: Values) -> list[Any]:
@@ -271,10 +278,10 @@ def add(focus: Focus) -> Form:
         choice = Choice(values)
         given = inputs(choice.operator)
         operands, attrs = choice.operands(graph, given, given), choice.changed_attributes({})
-        return session.add(choice.operator.spelling, *operands, name=values["name"] or None, **attrs)
+        return session.add(choice.operator.qualified_name, *operands, name=values["name"] or None, **attrs)
 
     about = "It is exported once something reads it, or it is an output."
     if tensors:
-        names = listed(tail(tensor.name, 32) for tensor in tensors)
+        names = join_names(tail(tensor.name, 32) for tensor in tensors)
         return Form("Join", "Join", fields, submit, f"A new node reads {names}. {about}")
     return Form("Add a node", "Add", fields, submit, about)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from graphlab.errors import EditError
-from graphlab.graph.graph import Graph, Ref
-from graphlab.graph.names import spell_tensor
+from graphlab.graph.graph import Graph, TensorRef
+from graphlab.graph.names import serialize_tensor
 from graphlab.opset.schema import Attribute
 from graphlab.widgets.vdom import Element, choice_field, flag_field, text_field
 
@@ -79,9 +79,9 @@ def operand(text: str) -> Any:
         return array_in(text) if text.strip().lower().endswith(".npy") else text.strip()
 
 
-def operand_text(graph: Graph, ref: Ref) -> str:
+def operand_text(graph: Graph, ref: TensorRef) -> str:
     """What `operand` reads as this tensor. Nodes from ONNX are often named by a bare number."""
-    name = spell_tensor(graph, ref)
+    name = serialize_tensor(graph, ref)
     try:
         _parsed(name)
     except ValueError:

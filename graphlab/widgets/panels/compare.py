@@ -5,8 +5,8 @@ from typing import Any
 
 from graphlab.analysis.compare.metrics import Distance
 from graphlab.analysis.compare.result import Comparison
-from graphlab.analysis.profile import Profile, spell_time
-from graphlab.opset.dtypes import spell_shape
+from graphlab.analysis.profile import Profile, format_time
+from graphlab.opset.dtypes import format_shape
 from graphlab.widgets.forms import parse
 from graphlab.widgets.notifications import Message, shown
 from graphlab.widgets.panels import last_inputs
@@ -53,7 +53,7 @@ class ComparePanel(Panel):
             self._results[type(result)] = (
                 result,
                 self._graph.revision,
-                last_inputs.spelt(self._session._subject),
+                last_inputs.spelt(self._session._runtime),
             )
             self._refresh()
 
@@ -120,7 +120,7 @@ class ComparePanel(Panel):
                 self._link(name, tail(name, 24)),
                 guests and tag("span", f" +{guests} fused", style="muted"),
             ]
-            return row(label, f"{spell_time(seconds)}, {seconds / total:.0%}", bar(seconds / slowest[0][1]))
+            return row(label, f"{format_time(seconds)}, {seconds / total:.0%}", bar(seconds / slowest[0][1]))
 
         return [tag("b", profile.verdict), [one(*item) for item in slowest]]
 
@@ -131,9 +131,9 @@ def _if_news(message: Message) -> Message | None:
 
 
 def _output(name: str, output: Distance) -> list[Element]:
-    heading = row(tag("b", name), spell_shape(output.shape))
+    heading = row(tag("b", name), format_shape(output.shape))
     if output.shape != output.original_shape:
-        return [heading, muted(f"Its shape was {spell_shape(output.original_shape)}.")]
+        return [heading, muted(f"Its shape was {format_shape(output.original_shape)}.")]
     figures = {
         "Largest error": f"{output.max_error:.3g}",
         "Mean error": f"{output.mean_error:.3g}",

@@ -7,7 +7,7 @@ from typing import Any
 from graphlab.edits.edit import Edit
 from graphlab.edits.script import script
 from graphlab.graph.names import is_node
-from graphlab.layout.style.text_metrics import counted
+from graphlab.layout.style.text_metrics import plural
 from graphlab.persistence.script_file import reading, side_file
 from graphlab.widgets.forms import file
 from graphlab.widgets.panels.panel import Panel
@@ -71,11 +71,11 @@ class HistoryPanel(Panel):
         steps = [step(number, tag("code", one_line(str(edit)))) for number, edit in enumerate(edits, 1)]
         listed = tag("div", step(0, tag("span", "As loaded")), steps, style="steps")
         undone = f", {len(history.undone):,} undone" if history.undone else ""
-        edited = section("Edits", listed, self._caution(), aside=counted(done, "edit") + undone)
+        edited = section("Edits", listed, self._caution(), aside=plural(done, "edit") + undone)
         return [body(edited, done and self._script())]
 
     def _caution(self) -> Element | None:
-        if self._session._journal:
+        if self._session._autosave:
             return None
         save = link("Save the session", lambda: self._open(file.export(self._session, "session")))
         return muted(

@@ -5,7 +5,7 @@ from typing import Any
 
 import traitlets
 
-from graphlab.graph.graph import Ref
+from graphlab.graph.graph import TensorRef
 from graphlab.widgets import commands
 from graphlab.widgets.canvas.commands import Edge
 from graphlab.widgets.commands import Offer
@@ -43,7 +43,7 @@ class Inspector(Panel):
         self._offered: list[Offer] = []
         self._taken: tuple[str, list[Offer]] | None = None
         """The last verb that was pressed for this selection, and all that were on offer then."""
-        self._asked: Ref | None = None
+        self._asked: TensorRef | None = None
         """The tensor for whose sake the model was run."""
 
     @traitlets.observe("_picked")

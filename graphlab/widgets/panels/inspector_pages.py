@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from graphlab.edits.build.operands import SMALL
 from graphlab.graph.constants import stored_bytes, stored_constant
-from graphlab.graph.costs import multiply_adds, spell_bytes, spell_count
+from graphlab.graph.costs import format_bytes, format_count, multiply_adds
 from graphlab.graph.handles import Node, Tensor
-from graphlab.layout.style.op_categories import FAMILIES, family_of
+from graphlab.layout.style.op_categories import CATEGORIES, category_of
 from graphlab.normalization.input.report import TITLES
 from graphlab.opset import schema
-from graphlab.opset.dtypes import spell_output, type_name
+from graphlab.opset.dtypes import format_output, type_name
 from graphlab.runtime import memory
 from graphlab.runtime.run import tensor_values
 from graphlab.widgets import commands
@@ -41,7 +41,7 @@ from graphlab.widgets.vdom import (
 if TYPE_CHECKING:
     from graphlab.widgets.panels.inspector import Inspector
 
-_ROWS, _READERS = 12, 6
+_ROWS, _CONSUMERS = 12, 6
 _NAME, _LINE, _ASIDE = 42, 44, 16
 """In characters."""
 _QUICK_VALUES = 4_000_000
@@ -78,7 +78,7 @@ class Details:
 
     def _tensor_rows(self, title: str, tensors: list[Tensor], aside: str = "") -> Element | None:
         def one(tensor: Tensor) -> Element:
-            return row(self._tensor_link(tensor, tensor.name), spell_output(tensor._output))
+            return row(self._tensor_link(tensor, tensor.name), format_output(tensor._output))
 
         return section(title, limited(tensors, _ROWS, one), aside=aside) if tensors else None
 
@@ -86,7 +86,7 @@ class Details:
 
     def _model(self) -> list[Any]:
         session, panel = self.session, self.panel
-        large = len(self.graph.entries) > _SUMMED_NODES
+        large = len(self.graph.records) > _SUMMED_NODES
         return [
             header(session._name, muted("Select a node or an edge to inspect it.")),
             self._tensor_rows("Inputs", session.inputs),
@@ -94,7 +94,7 @@ class Details:
             section(
                 "Size",
                 self._totals()
-                if len(self.graph.entries) < _SUMMED_AT_ONCE
+                if len(self.graph.records) < _SUMMED_AT_ONCE
                 else panel._later("totals", self._totals, "Add up" if large else None),
             ),
         ]
@@ -103,15 +103,15 @@ class Details:
         from graphlab.pytorch.to_torch.trainable import trainable, weights
 
         summary, training, panel = self.session.summary(), trainable(self.graph), self.panel
-        peak = spell_bytes(summary.peak_activation_bytes)
+        peak = format_bytes(summary.peak_activation_bytes)
         figures = {
             "Operators": f"{summary.operators:,}",
-            "Parameters": spell_count(summary.parameters),
-            "Weights": spell_bytes(summary.weight_bytes),
-            "Multiply-adds": spell_count(summary.multiply_adds),
+            "Parameters": format_count(summary.parameters),
+            "Weights": format_bytes(summary.weight_bytes),
+            "Multiply-adds": format_count(summary.multiply_adds),
             "Peak activations": summary.peak_node and panel._link(summary.peak_node, peak),
             "Weights that train": f"{len(training):,} of {len(weights(self.graph)):,}",
-            "Values that train": spell_count(sum(training.values())),
+            "Values that train": format_count(sum(training.values())),
         }
         return [facts(figures), summary.dynamic and muted("A dynamic axis counts as 1.")]
 
@@ -120,11 +120,11 @@ class Details:
     def _marks(self) -> Any:
         if not self.focus.frozen:
             return None
-        locked = any(self.graph.frozen[node.name] for node in self.focus.holders())
+        locked = any(self.graph.frozen[node.name] for node in self.focus.frozen_by())
         return badge("Frozen" if locked else "Won't train", "frozen")
 
     def _node(self, node: Node) -> list[Any]:
-        entry, graph = node._entry, self.graph
+        record, graph = node._record, self.graph
         is_input, norm = node.name in graph.parameters, self.focus.normalization
         whole = norm and link(TITLES[norm.kind].lower(), lambda: self.panel._select(list(norm._names)))
         kind = "Input" if is_input else node.type
@@ -133,25 +133,25 @@ class Details:
                 kind,
                 full_name(node.name),
                 whole and muted("Part of the ", whole, "."),
-                entry.parent and muted("In a body of ", self._link(entry.parent), "."),
-                node.name in graph.loose and muted("Loose: it is not exported until something reads it."),
-                colour=family_of(node.type).colour,
+                record.parent and muted("In a body of ", self._link(record.parent), "."),
+                node.name in graph.dangling and muted("Loose: it is not exported until something reads it."),
+                colour=category_of(node.type).colour,
                 badges=[self._marks(), node.type not in ("Constant", "Parameter") and badge(node.version)],
             ),
             self._weight(node) if node.type == "Constant" else self._attributes(node),
             self._inputs(node),
-            self._outputs(node.outputs, multiply_adds(entry)),
+            self._outputs(node.outputs, multiply_adds(record)),
             self._body(node),
-            not entry.constant and [self._values(each, len(node.outputs) > 1) for each in node.outputs[:4]],
+            not record.constant and [self._values(each, len(node.outputs) > 1) for each in node.outputs[:4]],
         ]
 
     def _locked(self, node: Node) -> bool:
-        return any(self.graph.frozen[holder] for holder in self.graph.holders(node.name))
+        return any(self.graph.frozen[holder] for holder in self.graph.frozen_by(node.name))
 
     def _attributes(self, node: Node) -> Element | None:
-        operator, values = schema.operator_of(node._entry.op), node.attrs
+        operator, values = schema.operator_of(node._record.op), node.attrs
         if node.type == "Parameter":
-            values["shape"] = node._entry.op.get_partial_shape().to_string().replace(",", ", ")
+            values["shape"] = node._record.op.get_partial_shape().to_string().replace(",", ", ")
         if not values:
             return None
         if operator is None or (node.type == "Parameter" and node.parent):
@@ -180,7 +180,7 @@ class Details:
             value = tensor.value if small else None
             label = tensor.node.name + (f":{tensor.index}" if len(tensor.node.outputs) > 1 else "")
             equals = "" if value is None else f" = {parse.spelt(value.ravel() if value.ndim else value[()])}"
-            return port, label, equals, spell_output(tensor._output)
+            return port, label, equals, format_output(tensor._output)
 
         ports = list(zip(commands.port_names(node), node.inputs, strict=True))
         on_one_line = all(len("".join(parts(*each))) <= _LINE for each in ports[: 2 * _ROWS])
@@ -194,13 +194,13 @@ class Details:
 
         return section("Inputs", limited(ports, 2 * _ROWS, one)) if ports else None
 
-    def _readers(self, tensor: Tensor) -> list[Any]:
-        readers = tensor.consumers
-        shown: list[Any] = [self._link(each.name) for each in readers[:_READERS]]
-        shown += [f"{len(readers) - _READERS:,} more"] * (len(readers) > _READERS)
+    def _consumers(self, tensor: Tensor) -> list[Any]:
+        consumers = tensor.consumers
+        shown: list[Any] = [self._link(each.name) for each in consumers[:_CONSUMERS]]
+        shown += [f"{len(consumers) - _CONSUMERS:,} more"] * (len(consumers) > _CONSUMERS)
         shown += [f"the output {each.name}" for each in self.session.outputs if each == tensor]
         if tensor.node.parent and any(
-            self.graph.entries[name].type == "Result" for name, _ in self.graph.readers(tensor._ref)
+            self.graph.records[name].type == "Result" for name, _ in self.graph.consumers(tensor._ref)
         ):
             shown.append("the body's output")
         return [[", " if number else "to ", each] for number, each in enumerate(shown)] or [
@@ -213,30 +213,30 @@ class Details:
             size = str(memory.amount(self.graph, [tensor._ref]))
             label = self.panel._stub_label(tensor._ref)
             return row(
-                number + spell_output(tensor._output),
+                number + format_output(tensor._output),
                 size,
-                [label and f"as {label}, ", self._readers(tensor)],
+                [label and f"as {label}, ", self._consumers(tensor)],
             )
 
-        aside = f"{spell_count(work)} multiply-adds" if work else ""
+        aside = f"{format_count(work)} multiply-adds" if work else ""
         return section("Outputs" if len(tensors) > 1 else "Output", limited(tensors, _ROWS, one), aside=aside)
 
     def _body(self, node: Node) -> Element | None:
-        entries = self.graph.entries
+        records = self.graph.records
         inside = [name for name in self.graph.order(node.name) if memory.is_operator(self.graph, name)]
-        rows = limited(inside, _ROWS, lambda name: row(self._link(name), entries[name].type))
+        rows = limited(inside, _ROWS, lambda name: row(self._link(name), records[name].type))
         return section("Body", rows) if inside else None
 
     def _weight(self, node: Node) -> list[Element]:
         from graphlab.pytorch.to_torch.trainable import weights
 
-        op, tensor = node._entry.op, node.outputs[0]
+        op, tensor = node._record.op, node.outputs[0]
         size, element = math.prod(tensor._output.get_shape()), type_name(tensor._output.element_type)
         stored = type_name(stored_constant(op).get_element_type())
         trains = "No: it is frozen" if node.frozen else "Yes"
         storage = {
-            "Stored as": f"{stored}, {spell_bytes(stored_bytes(op))}",
-            "Decompressed to": stored != element and f"{element}, {spell_bytes(tensor.nbytes or 0)}",
+            "Stored as": f"{stored}, {format_bytes(stored_bytes(op))}",
+            "Decompressed to": stored != element and f"{element}, {format_bytes(tensor.nbytes or 0)}",
             "Will train": trains if node.name in weights(self.graph) else "No",
         }
 
@@ -262,20 +262,20 @@ class Details:
         # One value for each channel reads better without the axes of size 1 around it.
         flat = array.ndim > 1 and array.size > 1 and max(array.shape) == array.size
         text = parse.spelt(array.ravel() if flat else array[()])
-        readers = [each for each in self.graph.readers(tensor._ref) if each[0] not in self.graph.results]
-        options = {"all": f"All {len(readers)} readers"} | {
-            str(number): f"Only {name}, port {port}" for number, (name, port) in enumerate(readers)
+        consumers = [each for each in self.graph.consumers(tensor._ref) if each[0] not in self.graph.results]
+        options = {"all": f"All {len(consumers)} readers"} | {
+            str(number): f"Only {name}, port {port}" for number, (name, port) in enumerate(consumers)
         }
 
         def apply(values: Values) -> None:
             value = parse.numbers(values["value"], "the value")
             if values.get("reader", "all") != "all":
-                name, port = readers[int(values["reader"])]
+                name, port = consumers[int(values["reader"])]
                 session.connect(value, Node(self.graph, name), port)
             elif values["value"] != text:
                 session.set_value(tensor, value)
 
-        locked = self._locked(tensor.node) and len(readers) < 2
+        locked = self._locked(tensor.node) and len(consumers) < 2
         field = tag(
             "textarea",
             name="value",
@@ -284,11 +284,11 @@ class Details:
             spellcheck=False,
             disabled=locked or None,
         )
-        whose = len(readers) > 1 and choice_field("reader", "Change for", options)
+        whose = len(consumers) > 1 and choice_field("reader", "Change for", options)
         return inline_form("Constant", f"{tensor.name} {self.panel._epoch}", apply, field, whose)
 
     def _values(self, tensor: Tensor, numbered: bool = False) -> Element:
-        session, subject = self.session, self.session._subject
+        session, runtime = self.session, self.session._runtime
         title = f"Values of output {tensor.index}" if numbered else "Values"
         panel = self.panel
 
@@ -301,13 +301,13 @@ class Details:
             ran()
 
         on_file = button(f"Run on a file{commands.ELLIPSIS}", lambda: panel._open(edit.run(session, ran)))
-        if subject.last_run is None:
+        if runtime.last_run is None:
             return section(title, buttons(button("Run", run, title="Run on seeded inputs"), on_file))
-        quick = len(self.graph.entries) < _QUICK_NODES or self.panel._asked == tensor._ref
+        quick = len(self.graph.records) < _QUICK_NODES or self.panel._asked == tensor._ref
 
         def values() -> list[Any]:
-            made_up = not last_inputs.in_use(subject) and muted(f"On {last_inputs.default_words(subject)}.")
-            return [made_up, tensor_preview.activation(tensor_values(subject, [tensor._ref])[0])]
+            made_up = not last_inputs.in_use(runtime) and muted(f"On {last_inputs.default_words(runtime)}.")
+            return [made_up, tensor_preview.activation(tensor_values(runtime, [tensor._ref])[0])]
 
         content = self.panel._later(f"values of {tensor._ref}", values, None if quick else "Show the values")
         return section(title, content, buttons(on_file), aside="on the last inputs")
@@ -319,13 +319,13 @@ class Details:
             header(
                 "Tensor" if self.focus.output is None else "Output",
                 full_name(tensor.name),
-                colour=FAMILIES["interface"].colour,
+                colour=CATEGORIES["interface"].colour,
             ),
             section(
                 "",
-                row(spell_output(tensor._output), str(memory.amount(self.graph, [tensor._ref]))),
+                row(format_output(tensor._output), str(memory.amount(self.graph, [tensor._ref]))),
                 muted("from ", self._link(tensor.node.name)),
-                muted(self._readers(tensor)),
+                muted(self._consumers(tensor)),
             ),
             self._values(tensor),
         ]
@@ -337,25 +337,25 @@ class Details:
         piece, norm, cost = focus.piece, focus.normalization, memory.cost(graph, focus.names)
         norm = norm if norm and len(norm) == len(focus.names) else None
         entering, leaving = memory.crossing(graph, focus.names)
-        outputs = [each for each in piece.outputs if not each.node._entry.constant]
+        outputs = [each for each in piece.outputs if not each.node._record.constant]
         figures = {
             "Operators": f"{cost.operators:,}",
-            "Parameters": cost.parameters and spell_count(cost.parameters),
-            "Weights": cost.weight_bytes and spell_bytes(cost.weight_bytes),
-            "Multiply-adds": cost.multiply_adds and spell_count(cost.multiply_adds),
+            "Parameters": cost.parameters and format_count(cost.parameters),
+            "Weights": cost.weight_bytes and format_bytes(cost.weight_bytes),
+            "Multiply-adds": cost.multiply_adds and format_count(cost.multiply_adds),
             "Activations": str(cost.activations),
         }
-        operators = [name for name in focus.names if graph.entries[name].type != "Constant"]
+        operators = [name for name in focus.names if graph.records[name].type != "Constant"]
         return [
             header(
                 TITLES[norm.kind] if norm else tail(focus.title, 2 * _NAME),
-                colour=FAMILIES["normalization" if norm else "group"].colour,
+                colour=CATEGORIES["normalization" if norm else "group"].colour,
                 badges=self._marks(),
             ),
             norm and norm._chain and section("Formula", formula(str(norm._chain.formula))),
             self._tensor_rows("Going in", piece.inputs, str(entering)),
             self._tensor_rows("Coming out", outputs, str(leaving)),
             section("Size", facts(figures)),
-            section("Nodes", limited(operators, _ROWS, lambda n: row(self._link(n), graph.entries[n].type))),
+            section("Nodes", limited(operators, _ROWS, lambda n: row(self._link(n), graph.records[n].type))),
             len(outputs) == 1 and self._values(outputs[0]),
         ]

@@ -7,7 +7,7 @@ import openvino as ov
 
 from graphlab.graph import lookup
 from graphlab.graph.scopes import scopes
-from graphlab.layout.style.text_metrics import counted
+from graphlab.layout.style.text_metrics import plural
 from graphlab.normalization.input.formula import Formula
 from graphlab.normalization.input.report import TITLES, Explanation, by_kind, explain
 from graphlab.normalization.normalization import Kind, Normalization
@@ -69,7 +69,7 @@ class NormalizationPanel(Panel):
         if blank:
             add = self._adder([each for each in blank if self._can_add(each)], None)
             cards.append(
-                section(counted(len(blank), "input"), muted("No normalization of these is visible."), add)
+                section(plural(len(blank), "input"), muted("No normalization of these is visible."), add)
             )
         inner = [self._kind(kind, found) for kind, found in kinds.items()]
         none = muted("There is no batch, layer, RMS, group, instance or L2 normalization.")

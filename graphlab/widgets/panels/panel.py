@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import anywidget
 import traitlets
 
-from graphlab.graph.graph import Ref
+from graphlab.graph.graph import TensorRef
 from graphlab.graph.handles import Node
 from graphlab.graph.names import is_node
 from graphlab.widgets.forms.edit import Form, Question
@@ -49,7 +49,7 @@ class Host(NamedTuple):
 
     report: Callable[[Message | None], None]
     select: Callable[[list[str]], None]
-    stub_label: Callable[[Ref], str | None] = lambda _: None
+    stub_label: Callable[[TensorRef], str | None] = lambda _: None
     """What the canvas calls a tensor that it draws as stubs."""
 
 
@@ -160,12 +160,12 @@ class Panel(anywidget.AnyWidget):
             self._stops.pop()()
         if self._following:
             session = self._session
-            self._stops = [session._history.observe(self._edited), session._subject.observe(self._ran)]
+            self._stops = [session._history.observe(self._edited), session._runtime.observe(self._ran)]
             self._edited()
 
     def _remember_selection(self) -> None:
-        entries = self._graph.entries
-        self._selected_ops = {name: entries[name].op for name in self.selection if name in entries}
+        records = self._graph.records
+        self._selected_ops = {name: records[name].op for name in self.selection if name in records}
 
     def _selected(self, _: object) -> None:
         self._remember_selection()
@@ -173,9 +173,9 @@ class Panel(anywidget.AnyWidget):
         self._refresh()
 
     def _edited(self) -> None:
-        entries, kept = self._graph.entries, []
+        records, kept = self._graph.records, []
         for name, op in self._selected_ops.items():
-            renamed = entries.get(op.get_friendly_name())
+            renamed = records.get(op.get_friendly_name())
             kept.append(renamed.name if renamed and renamed.op is op else name)
         self._form = self._message = None
         self._forget()

@@ -3,7 +3,7 @@ import pytest
 
 import graphlab as gl
 from graphlab.opset import schema
-from graphlab.opset.aliases import SYNONYMS
+from graphlab.opset.aliases import ALIASES
 from tests.edits import sample_models
 from tests.edits.laws import close, compiled, edited, infer, noise, refused, reloaded
 from tests.edits.sample_models import compressed, forked, residual, stateful
@@ -48,9 +48,9 @@ def test_numbers_become_constants_of_the_type_that_the_operator_needs(op, operan
 
 def test_a_loose_node_is_not_exported_until_something_reads_it():
     s = gl.load(forked())
-    loose = s.add("Exp", "square")
-    assert loose in s.nodes and "Exp" not in {op.get_type_name() for op in reloaded(s).get_ops()}
-    s.connect(loose, "high", 0)
+    dangling = s.add("Exp", "square")
+    assert dangling in s.nodes and "Exp" not in {op.get_type_name() for op in reloaded(s).get_ops()}
+    s.connect(dangling, "high", 0)
     close(infer(reloaded(s), X, YES)[1], np.exp(X[:, 3:] ** 2))
 
 
@@ -201,5 +201,5 @@ def test_another_frameworks_name_for_an_operator_leads_to_openvinos(theirs, ours
 
 def test_synonyms_stand_for_operators_and_are_none_themselves():
     known = {kind.lower() for kind in schema.types()}
-    assert set(SYNONYMS) <= set(schema.types())
-    assert known.isdisjoint(other.lower() for others in SYNONYMS.values() for other in others)
+    assert set(ALIASES) <= set(schema.types())
+    assert known.isdisjoint(other.lower() for others in ALIASES.values() for other in others)

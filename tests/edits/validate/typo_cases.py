@@ -9,7 +9,7 @@ import numpy as np
 import openvino as ov
 
 import graphlab as gl
-from graphlab.edits.validate.runtime_checks import hazard
+from graphlab.edits.validate.runtime_checks import runtime_failure
 from graphlab.graph.constants import make_constant
 from graphlab.opset import schema
 from tests.conftest import SHARED
@@ -56,14 +56,14 @@ def wrong_shapes(shape):
 
 def cases_for(node, about):
     """Typos in the node's attributes, and in the value and the shape of each of its inputs."""
-    about, operator = f"{about} {node.version}.{node.type}", schema.operator_of(node._entry.op)
+    about, operator = f"{about} {node.version}.{node.type}", schema.operator_of(node._record.op)
     for name, value in node.attrs.items():
         choices = operator.attributes[name].choices if operator and name in operator.attributes else ()
         for number, typo in enumerate(typos_of(value, choices)):
             if number % 4 or not operator:
                 yield Case(about, "set_attrs", (node,), {name: typo})
             else:
-                yield Case(about, "replace", (node, operator.spelling), node.attrs | {name: typo})
+                yield Case(about, "replace", (node, operator.qualified_name), node.attrs | {name: typo})
     for port, tensor in enumerate(node.inputs):
         value, where = tensor.value, f"{about} port {port}"
         # Billions of turns are what such a Loop asks for, and an interrupt ends its run.
@@ -86,9 +86,9 @@ def reshapes(session, about):
 
 def rewires(session, about, rng, count):
     nodes = session.find()
-    readers = [node for node in nodes if node.inputs]
+    consumers = [node for node in nodes if node.inputs]
     for _ in range(count):
-        node = rng.choice(readers)
+        node = rng.choice(consumers)
         port, tensor = rng.randrange(len(node.inputs)), rng.choice(rng.choice(nodes).outputs)
         yield Case(f"{about} {node.type}", "connect", (tensor, node, port), {})
 
@@ -134,7 +134,7 @@ def _on_its_own(node, value_of):
 
 
 def _rebuilt(node, value_of, on_inputs):
-    operator, inputs = schema.operator_of(node._entry.op), []
+    operator, inputs = schema.operator_of(node._record.op), []
     if operator is None:
         return
     for port, tensor in enumerate(node.inputs):
@@ -149,7 +149,7 @@ def _rebuilt(node, value_of, on_inputs):
     op.set_friendly_name("node")
     parameters = [each for each in inputs if each.get_type_name() == "Parameter"]
     session = _unfrozen(ov.Model([ov.op.Result(output) for output in op.outputs()], parameters))
-    if not hazard(session._graph, set(session._graph.entries)):
+    if not runtime_failure(session._graph, set(session._graph.records)):
         about = " ".join(str(list(each.output(0).get_shape())).replace(" ", "") for each in inputs)
         yield session, [*cases_for(session["node"], about), *reshapes(session, f"{about} {node.type}")]
 
@@ -210,10 +210,10 @@ def catalogue_of(rng, count=60):
             }
             if operands and operands[0] in tensors and rng.random() < 0.2:
                 cases.append(
-                    Case("new", "insert", (operands[0], operator.spelling, *operands[1:]), attributes)
+                    Case("new", "insert", (operands[0], operator.qualified_name, *operands[1:]), attributes)
                 )
             else:
-                cases.append(Case("new", "add", (operator.spelling, *operands), attributes))
+                cases.append(Case("new", "add", (operator.qualified_name, *operands), attributes))
     yield session, cases
 
 

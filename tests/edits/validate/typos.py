@@ -47,8 +47,8 @@ def _shapes(op):
 def _state(session):
     graph = session._graph
     return len(session.history), {
-        name: (entry.op.get_instance_id(), list(entry.sources), _shapes(entry.op))
-        for name, entry in graph.entries.items()
+        name: (record.op.get_instance_id(), list(record.sources), _shapes(record.op))
+        for name, record in graph.records.items()
     }
 
 
@@ -71,11 +71,11 @@ def _try(session, case, before, report):
 def _is_large(session, touched):
     """Whether the edit asks for a tensor that fits in memory, and would only take long to compute."""
     graph = session._graph
-    refs = [ref for name in touched & graph.entries.keys() for ref in graph.outputs(name)]
+    refs = [ref for name in touched & graph.records.keys() for ref in graph.outputs(name)]
     largest = max((amount(graph, [ref]).bytes for ref in refs), default=0)
     slow = (
         1 << 20
-        if any(graph.entries[name].constant and graph.entries[name].sources for name, _ in refs)
+        if any(graph.records[name].constant and graph.records[name].sources for name, _ in refs)
         else 1 << 26
     )
     return slow < largest < psutil.virtual_memory().total
@@ -83,9 +83,9 @@ def _is_large(session, touched):
 
 def _use(session, case, made, touched, report):
     report("reading of constants")
-    for name in sorted(touched & session._graph.entries.keys()):
-        entry = session._graph.entries[name]
-        for tensor in session[f"{name}:0"].outputs if entry.constant and entry.type != "Constant" else ():
+    for name in sorted(touched & session._graph.records.keys()):
+        record = session._graph.records[name]
+        for tensor in session[f"{name}:0"].outputs if record.constant and record.type != "Constant" else ():
             _ = tensor.value
     report("run")
     try:
