@@ -2,14 +2,72 @@
 
 import re
 import warnings
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from sys import _getframe
+from typing import Any, Self, TypeVar
 
 _PACKAGE = str(Path(__file__).parent)
 
 
-class GraphlabError(Exception):
+class Suggestion(str):
+    """A sentence of advice for someone who writes Python. Other front ends word it by its `code`."""
+
+    code: str
+    values: dict[str, Any]
+
+    @classmethod
+    def of(cls, code: str, text: str, **values: Any) -> Self:
+        suggestion = cls(text)
+        suggestion.code, suggestion.values = code, values
+        return suggestion
+
+
+_Problem = TypeVar("_Problem", bound="Problem")
+
+
+class Problem(Exception):
+    """What errors and warnings share: a reason, and then the suggestions."""
+
+    code = "error"
+
+    def __init__(
+        self,
+        reason: object = "",
+        *more: object,
+        code: str | None = None,
+        nodes: Iterable[str] = (),
+        suggestions: Iterable[Suggestion] = (),
+    ) -> None:
+        self.code, self.nodes, self.suggestions = code or self.code, list(nodes), list(suggestions)
+        self._reason = str(reason)
+        super().__init__(self._message({}) if self.suggestions else reason, *more)
+
+    def _message(self, wording: Mapping[str, str]) -> str:
+        """The message, with the suggestions worded by a table from code to `str.format` template."""
+        advice = (
+            wording[each.code].format(**each.values) if each.code in wording else each
+            for each in self.suggestions
+        )
+        return " ".join([sentence(self._reason) if self.suggestions else self._reason, *filter(None, advice)])
+
+    def _wrapped(self, kind: type[_Problem], prefix: str) -> _Problem:
+        """Another kind of error, whose reason starts with `prefix`. It keeps the nodes and suggestions."""
+        code = None if self.code == type(self).code else self.code
+        return kind(
+            sentence(prefix + self._reason), code=code, nodes=self.nodes, suggestions=self.suggestions
+        )
+
+
+def sentence(text: str) -> str:
+    return text if text.endswith((".", "?")) else f"{text}."
+
+
+class GraphlabError(Problem):
     """Parent of every graphlab error. The message names the file or node, the cause and what to do.
+
+    `code` names the kind of error for programs, `nodes` lists the names of the nodes that caused it, and
+    `suggestions` lists the sentences of advice that end the message.
 
     >>> try:
     ...     gl.load("no-such-model.xml")
@@ -27,6 +85,8 @@ class LoadError(GraphlabError):
     ...     message = str(error)
     """
 
+    code = "load"
+
 
 class NotFoundError(GraphlabError, KeyError):
     """No node or tensor has that name. The message suggests the nearest ones.
@@ -36,6 +96,8 @@ class NotFoundError(GraphlabError, KeyError):
     ... except gl.NotFoundError as error:
     ...     message = str(error)
     """
+
+    code = "not_found"
 
     def __str__(self) -> str:
         # KeyError would show the sentence in quotes.
@@ -52,6 +114,12 @@ class EditError(GraphlabError):
     ...     message = str(error)
     """
 
+    code = "edit"
+
+
+class EditRejected(EditError):
+    """A reason, which `History.edit` completes to `Cannot <what>: <reason>.` after it has rolled back."""
+
 
 class FrozenError(EditError):
     """An edit was refused because it would change a locked node.
@@ -63,6 +131,8 @@ class FrozenError(EditError):
     ...     s.unfreeze(s.normalizations[0])
     """
 
+    code = "frozen"
+
 
 class RunError(GraphlabError):
     """The model could not be compiled or run on these inputs.
@@ -72,6 +142,8 @@ class RunError(GraphlabError):
     ... except gl.RunError as error:
     ...     message = str(error)
     """
+
+    code = "run"
 
 
 class ExportError(GraphlabError):
@@ -83,8 +155,10 @@ class ExportError(GraphlabError):
     ...     message = str(error)
     """
 
+    code = "export"
 
-class GraphlabWarning(UserWarning):
+
+class GraphlabWarning(Problem, UserWarning):
     """Something went ahead that you may not have meant, such as an edit that changed an output's shape.
 
     >>> import warnings
@@ -93,8 +167,10 @@ class GraphlabWarning(UserWarning):
     ...     gl.example().reshape({"image": [2, 3, 32, 32]})
     """
 
+    code = "warning"
 
-def warn(message: str) -> None:
+
+def warn(message: str | GraphlabWarning) -> None:
     """Issue a `GraphlabWarning` that points at the first caller outside graphlab."""
     level, frame = 1, _getframe()
     while frame.f_back and (

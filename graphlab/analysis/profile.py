@@ -16,16 +16,10 @@ from graphlab.runtime.memory import is_operator, require_room
 from graphlab.runtime.model import SessionRuntime
 from graphlab.runtime.progress import Progress, silent
 from graphlab.runtime.worker.engine import Kernel
+from graphlab.text import format_time
 
 _SHOWN = 15
 _ROUNDS, _ROUND_SECONDS, _COUNTER_SECONDS = 4, 0.05, 0.2
-
-
-def format_time(seconds: float) -> str:
-    for unit, size in (("s", 1), ("ms", 1e-3)):
-        if seconds >= 0.9995 * size:
-            return f"{seconds / size:.3g} {unit}"
-    return f"{seconds * 1e6:.0f} µs"
 
 
 class Profile(Report, Mapping[str, float]):

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from graphlab.analysis.tables import Report, Table, plural, printable
+from graphlab.analysis.tables import Report, Table, printable
 from graphlab.graph import costs
 from graphlab.graph.constants import stored_constant
-from graphlab.graph.costs import format_bytes, format_count
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Tensor, model_inputs, model_outputs
 from graphlab.normalization.normalization import Normalization
 from graphlab.opset.dtypes import format_output, type_name
 from graphlab.runtime import memory
+from graphlab.text import format_bytes, format_count, plural
 
 _LISTED = 8
 

@@ -15,10 +15,6 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _paragraph(text: str, style: str) -> str:
     return f'<div style="margin: 4px 0; {style}">{escape(printable(text))}</div>'
 

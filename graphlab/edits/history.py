@@ -10,7 +10,6 @@ import numpy as np
 from graphlab.edits.edit import Edit
 from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.provenance import Origin, Provenance, trace
-from graphlab.edits.refusal import EditRejected, Locked
 from graphlab.edits.steps import SetParameter, Step
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate.control_flow_cache import BranchInputs
@@ -23,7 +22,7 @@ from graphlab.edits.validate.state import (
     require_fitting_state,
     unread_variables,
 )
-from graphlab.errors import EditError, FrozenError, GraphlabError, warn
+from graphlab.errors import EditError, EditRejected, FrozenError, GraphlabError, warn
 from graphlab.graph.graph import Graph, NodeRecord
 from graphlab.graph.names import output_name
 from graphlab.opset.dtypes import format_output
@@ -134,9 +133,10 @@ class History:
             with uninterrupted():
                 self._roll_back(tx, branches, *savepoint, whole=outermost)
             if isinstance(error, EditRejected):
-                kind = FrozenError if isinstance(error, Locked) else EditError
-                end = "" if str(error).endswith("?") else "."
-                raise kind(f"Cannot {what}: {error}{end}") from error.__cause__
+                kind = FrozenError if error.code == FrozenError.code else EditError
+                rejected = error._wrapped(kind, f"Cannot {what}: ")
+                rejected.nodes = rejected.nodes or list(tx.named)
+                raise rejected from error.__cause__
             raise
         else:
             if outermost and tx.calls:
@@ -194,7 +194,7 @@ class History:
             more = f", and {len(moved) - 3} more" if len(moved) > 3 else ""
             tx.warnings.append(f"This edit changed the output {', '.join(moved[:3])}{more}.")
         # Before the edit is kept, so that a warning turned into an error leaves the model as it was.
-        for message in dict.fromkeys(tx.warnings):
+        for message in {str(each): each for each in tx.warnings}.values():
             warn(message)
 
     def _require_safe(self, changed: set[str], resized: set[str]) -> None:

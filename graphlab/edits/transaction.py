@@ -10,7 +10,6 @@ import openvino as ov
 from graphlab.edits.edit import Call
 from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.provenance import Converter, Note
-from graphlab.edits.refusal import EditRejected, Locked, join_names
 from graphlab.edits.steps import (
     Attach,
     Connect,
@@ -24,8 +23,15 @@ from graphlab.edits.steps import (
     Step,
 )
 from graphlab.edits.validate.shape_inference import ShapeInference
+from graphlab.errors import EditRejected, GraphlabWarning, Suggestion
 from graphlab.graph.constants import make_constant
 from graphlab.graph.graph import ROOTS, TOP_LEVEL, BodyRef, Graph, NodeRecord, TensorRef
+from graphlab.text import join_names
+
+_UNFREEZE = Suggestion.of("unfreeze", "Unfreeze it first.")
+_REMOVE_NORMALIZATION = Suggestion.of(
+    "remove_normalization", "Unfreeze it first, or use remove_normalization."
+)
 
 
 class Transaction:
@@ -42,7 +48,7 @@ class Transaction:
         self.steps: list[Step] = []
         self.calls: list[Call] = []
         self.named: dict[str, str] = {}
-        self.warnings: list[str] = []
+        self.warnings: list[str | GraphlabWarning] = []
         self.hint = ""
         """A sentence that follows a mismatch, for a verb that knows its likely cause."""
         self.inference = ShapeInference(graph)
@@ -127,7 +133,9 @@ class Transaction:
         doomed = graph.with_bodies(names)
         locked = [name for name in doomed if graph.frozen.get(name)]
         if locked and not self.ignore_locks:
-            raise Locked(f"that would drop {join_names(graph.sorted(locked))}, which you must unfreeze first")
+            nodes = graph.sorted(locked)
+            reason = f"that would drop {join_names(nodes)}, which you must unfreeze first"
+            raise EditRejected(reason, code="frozen", nodes=nodes)
         top = {graph.records[name].type for name in doomed if graph.records[name].parent is None}
         for kind, members in (("Parameter", "parameter"), ("Result", "result"), ("Assign", "sink")):
             if kind in top:
@@ -206,8 +214,8 @@ class Transaction:
         for name in () if self.ignore_locks else names:
             if holders := self.locks(name):
                 owner = "is frozen" if name in holders else f"belongs to the frozen {join_names(holders)}"
-                other = ", or use remove_normalization" if self.together(holders[0], holders[0]) else ""
-                raise Locked(f"{name!r} {owner}. Unfreeze it first{other}")
+                advice = _REMOVE_NORMALIZATION if self.together(holders[0], holders[0]) else _UNFREEZE
+                raise EditRejected(f"{name!r} {owner}", code="frozen", nodes=holders, suggestions=[advice])
 
     def require_open(self, consumer: str, port: int) -> None:
         """Refuse to rewire a locked node's constant, or inside a locked normalization or body."""
@@ -219,12 +227,13 @@ class Transaction:
         if source.constant or (record.parent and self.locks(record.parent)):
             self.require_unlocked(consumer)
         if self.locks(source.name) and self.together(source.name, consumer):
-            raise Locked(
-                f"{source.name!r} and {consumer!r} lie inside a frozen normalization. Unfreeze it first"
-            )
+            reason = f"{source.name!r} and {consumer!r} are inside a frozen normalization"
+            raise EditRejected(reason, code="frozen", nodes=[source.name, consumer], suggestions=[_UNFREEZE])
 
     def require_no_cycle(self, operands: Iterable[TensorRef], consumers: Iterable[str]) -> None:
-        """Refuse if `consumers`, which are about to depend on the operands, are among what these depend on."""
+        """Refuse if the operands depend on `consumers`, which are about to consume them."""
         if looped := self.graph.upstream(name for name, _ in operands).intersection(consumers):
             first = self.graph.sorted(looped)[0]
-            raise EditRejected(f"{first!r} would depend on its own output, which makes a cycle")
+            raise EditRejected(
+                f"{first!r} would depend on its own output, which makes a cycle", code="cycle", nodes=[first]
+            )

@@ -91,20 +91,3 @@ def multiply_adds(record: NodeRecord) -> int:
     except LookupError:
         pass  # The rank is unknown.
     return 0
-
-
-def format_bytes(count: float) -> str:
-    """`1.5 MB`, in powers of 1000."""
-    return _spell(count, (" B", " kB", " MB", " GB", " TB"))
-
-
-def format_count(count: float) -> str:
-    """`25.6M`."""
-    return _spell(count, ("", "k", "M", "G", "T"))
-
-
-def _spell(count: float, units: tuple[str, ...]) -> str:
-    step = 0
-    while count >= 999.5 and step < len(units) - 1:
-        count, step = count / 1000, step + 1
-    return f"{count:.3g}{units[step]}"

@@ -10,9 +10,10 @@ import openvino as ov
 
 from graphlab.errors import LoadError
 from graphlab.graph.constants import Stage, stage
-from graphlab.graph.control_flow import CONTROL_FLOW, all_ops, bodies
+from graphlab.graph.control_flow import all_ops, bodies
 from graphlab.graph.garbage import gc_paused
 from graphlab.graph.unique_names import assign_names
+from graphlab.opset.traits import CONTROL_FLOW
 
 T = TypeVar("T")
 
@@ -50,7 +51,7 @@ class NodeRecord:
 
 
 class DirtySet(set[str]):
-    """Names of the nodes that came, went, or changed their inputs, consumers or shapes. Its owner clears it."""
+    """The nodes that were added or removed, or whose edges or shapes changed. Its owner clears it."""
 
 
 class Graph:
@@ -233,7 +234,7 @@ class Graph:
         return found
 
     def frozen_by(self, name: str) -> list[str]:
-        """The frozen nodes that make this one frozen: itself, an enclosing node, or a constant's consumers."""
+        """The marked nodes that freeze this one: itself, an enclosing node, or a constant's consumers."""
         if not self.frozen:
             return []
         found, stack = {name}, [name]

@@ -9,12 +9,12 @@ import openvino as ov
 
 from graphlab.errors import NotFoundError
 from graphlab.graph.constants import read_value
-from graphlab.graph.control_flow import CONTROL_FLOW
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.names import output_name, tensor_name
 from graphlab.graph.scopes import scopes
 from graphlab.graph.traversal import boundary
 from graphlab.opset.dtypes import Shape, format_output, min_shape, numpy_dtype, shape_of, type_name
+from graphlab.opset.traits import CONTROL_FLOW
 
 
 def _record(graph: Graph, name: str) -> NodeRecord:

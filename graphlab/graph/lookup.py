@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from graphlab.errors import NotFoundError
+from graphlab.errors import NotFoundError, Suggestion
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph, Tensor
 from graphlab.graph.names import ResolvedName, input_name, is_node, not_found, output_name, resolve_name
@@ -39,7 +39,8 @@ def tensor(graph: Graph, target: Target | Subgraph) -> Tensor:
     if isinstance(target, Subgraph):
         outputs = subgraph(graph, target).outputs
         if len(outputs) != 1:
-            raise NotFoundError(f"{target!r} has {len(outputs)} outputs. Pick one of its `outputs`.")
+            advice = Suggestion.of("pick_output", "Pick one of its `outputs`.")
+            raise NotFoundError(f"{target!r} has {len(outputs)} outputs.", suggestions=[advice])
         return outputs[0]
     name, index, result = resolve(graph, target)
     if result is None and graph.records[name].type == "Assign":

@@ -4,7 +4,7 @@ import difflib
 import re
 from typing import NamedTuple
 
-from graphlab.errors import NotFoundError
+from graphlab.errors import NotFoundError, Suggestion
 from graphlab.graph.graph import Graph, TensorRef
 
 
@@ -86,10 +86,11 @@ def not_found(graph: Graph, text: str) -> NotFoundError:
     lowered = text.lower()
     containing = sorted((name for name in known if lowered and lowered in name.lower()), key=len)
     near = containing[:3] or difflib.get_close_matches(text, known[:20_000], n=3)
-    hint = (
-        f"Did you mean {' or '.join(map(repr, dict.fromkeys(near)))}?" if near else "`find` lists the nodes."
-    )
-    return NotFoundError(f"There is no node or tensor named {text!r}. {hint}")
+    if near:
+        advice = Suggestion.of("did_you_mean", f"Did you mean {' or '.join(map(repr, dict.fromkeys(near)))}?")
+    else:
+        advice = Suggestion.of("find", "`find` lists the nodes.")
+    return NotFoundError(f"There is no node or tensor named {text!r}.", suggestions=[advice])
 
 
 def serialize_node(graph: Graph, name: str) -> str:

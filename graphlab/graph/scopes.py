@@ -30,7 +30,7 @@ def stated_scope(name: str) -> str | None:
 
 
 def scopes(graph: Graph) -> dict[str, str]:
-    """Each node's dotted scope. Constants, and nodes with made-up names, take their consumers' common scope."""
+    """Each node's scope. A constant, or a node with a generated name, takes that of its consumers."""
     return graph.cached("scopes", lambda: _infer(graph))
 
 

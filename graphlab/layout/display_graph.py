@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from graphlab.graph.control_flow import CONTROL_FLOW, bodies
+from graphlab.graph.control_flow import bodies, input_descriptions
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
-from graphlab.graph.ties import input_descriptions
 from graphlab.opset.dtypes import min_shape
+from graphlab.opset.traits import CONTROL_FLOW
 
 HUB_CONSUMERS = 4
 NEAR, FAR = 8, 30

@@ -5,12 +5,8 @@ import numpy as np
 from graphlab.graph.constants import read_value
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.opset.dtypes import Shape, shape_of
+from graphlab.opset.traits import ARITHMETIC, RESHAPES
 
-ARITHMETIC = frozenset({"Add", "Subtract", "Multiply", "Divide"})
-CONVOLUTIONS = frozenset(
-    {"Convolution", "GroupConvolution", "ConvolutionBackpropData", "GroupConvolutionBackpropData"}
-)
-RESHAPES = frozenset({"Reshape", "Squeeze", "Unsqueeze"})
 _REPEATS = frozenset({"Broadcast", "ConvertLike", "Tile"})
 
 

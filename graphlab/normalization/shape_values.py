@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from graphlab.graph.graph import TensorRef
-from graphlab.normalization.graph_view import ARITHMETIC, Probe
+from graphlab.normalization.graph_view import Probe
+from graphlab.opset.traits import ARITHMETIC
 
 Dimension = tuple[TensorRef, int]
 

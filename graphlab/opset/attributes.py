@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.refusal import EditRejected, join_names
+from graphlab.errors import EditRejected, Suggestion
 from graphlab.opset.dtypes import TYPES, type_name
 from graphlab.opset.schema import Attribute, OpSchema
+from graphlab.text import join_names
 
 _ALIASES = {"auto_pad": ("notset", "auto"), "auto_broadcast": ("explicit",), "mode": ("explicit",)}
 _WORDS = {"bool": "True or False", "int": "a whole number", "float": "a number", "str": "text"}
@@ -113,7 +114,8 @@ def partial_shape(value: Any) -> ov.PartialShape:
             return ov.PartialShape([_dimension(axis) for axis in value])
     except (TypeError, ValueError, RuntimeError, IndexError):
         pass
-    raise EditRejected(f"{_shown(value)} is no shape. Give a list of sizes, with None for a dynamic axis")
+    advice = Suggestion.of("give_shape", "Give a list of sizes, with None for a dynamic axis.")
+    raise EditRejected(f"{_shown(value)} is no shape", suggestions=[advice])
 
 
 def _dimension(axis: Any) -> ov.Dimension:

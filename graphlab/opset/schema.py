@@ -11,12 +11,12 @@ from typing import Any, Literal
 import openvino as ov
 from openvino.utils.node_factory import NodeFactory
 
-from graphlab.edits.refusal import EditRejected
-from graphlab.graph.control_flow import CONTROL_FLOW
+from graphlab.errors import EditRejected, Suggestion
 from graphlab.opset import headers
 from graphlab.opset.aliases import known_as
 from graphlab.opset.dtypes import TYPES
 from graphlab.opset.headers import Declaration, Declared
+from graphlab.opset.traits import CONTROL_FLOW
 
 Kind = Literal["bool", "int", "float", "str", "choice", "type"]
 
@@ -128,7 +128,9 @@ def operator(name: str) -> OpSchema:
         hint = f". Did you mean {' or '.join(near)}?" if near else ""
         raise EditRejected(f"OpenVINO has no operator named {name!r}{hint}")
     if kind == "Result":
-        raise EditRejected("a Result is no node here. Use add_output")
+        raise EditRejected(
+            "a Result is not a node here", suggestions=[Suggestion.of("add_output", "Use add_output.")]
+        )
     if kind in NOT_BUILT:
         raise EditRejected(
             f"{kind} cannot be built from attributes. Pass a function or an ov.Model that holds it"

@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 import platformdirs
 
 from graphlab.edits.edit import Call, Edit
-from graphlab.errors import ExportError, GraphlabError, warn
+from graphlab.errors import ExportError, GraphlabError, GraphlabWarning, Suggestion, warn
 from graphlab.formats.load.error_messages import Unreadable
 from graphlab.formats.load.paths import user_path, weights_of
 from graphlab.persistence.serialize import Decoder, Encoder, Recorded, expect, parse, recorded
@@ -104,11 +104,12 @@ class Autosave:
             self._abandon()
             if not self._warned:
                 self._warned = True
-                warn(
-                    f"Your edits will not survive a restart, because their journal in '{self._home.parent}' "
-                    f"cannot be written: {getattr(error, 'strerror', None) or error}. "
-                    "Use save(), or set GRAPHLAB_CACHE_DIR to another folder."
+                reason = (
+                    f"Your edits will not survive a restart, because their autosave in '{self._home.parent}' "
+                    f"cannot be written: {getattr(error, 'strerror', None) or error}."
                 )
+                advice = Suggestion.of("save", "Use save(), or set GRAPHLAB_CACHE_DIR to another folder.")
+                warn(GraphlabWarning(reason, suggestions=[advice]))
         except BaseException:
             self._abandon()
             raise

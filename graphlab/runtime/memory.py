@@ -11,6 +11,7 @@ from graphlab.graph import costs
 from graphlab.graph.graph import ROOTS, Graph, TensorRef
 from graphlab.graph.traversal import boundary
 from graphlab.opset.dtypes import shape_of
+from graphlab.text import format_bytes
 
 _LARGE = 256 << 20
 
@@ -21,7 +22,7 @@ class Amount(NamedTuple):
     """False if a dynamic axis was counted as 1."""
 
     def __str__(self) -> str:
-        return ("" if self.exact else "at least ") + costs.format_bytes(self.bytes)
+        return ("" if self.exact else "at least ") + format_bytes(self.bytes)
 
 
 class Cost(NamedTuple):
@@ -95,8 +96,8 @@ def require_room(graph: Graph, names: Iterable[str]) -> None:
 def require_free(size: int, name: str) -> None:
     if size > _LARGE and size > (free := psutil.virtual_memory().available):
         raise RunError(
-            f"Cannot run the model: the tensor {name!r} takes {costs.format_bytes(size)}, and only "
-            f"{costs.format_bytes(free)} of memory is free."
+            f"Cannot run the model: the tensor {name!r} takes {format_bytes(size)}, and only "
+            f"{format_bytes(free)} of memory is free."
         )
 
 

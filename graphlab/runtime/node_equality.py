@@ -6,10 +6,11 @@ import numpy as np
 import openvino as ov
 
 from graphlab.graph.constants import chain, stored_constant
-from graphlab.graph.control_flow import CONTROL_FLOW, port_map
+from graphlab.graph.control_flow import port_map
 from graphlab.graph.graph import NodeRecord
 from graphlab.graph.handles import attributes
 from graphlab.opset.dtypes import format_output, type_name
+from graphlab.opset.traits import CONTROL_FLOW
 
 _CHUNK = 1 << 22
 

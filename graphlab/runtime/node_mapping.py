@@ -4,9 +4,10 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 
-from graphlab.graph.control_flow import CONTROL_FLOW, bodies
+from graphlab.graph.control_flow import bodies
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.names import input_name, output_name
+from graphlab.opset.traits import CONTROL_FLOW
 from graphlab.runtime.node_equality import difference, signature
 
 

@@ -215,11 +215,10 @@ class Editor(ipywidgets.VBox):
             try:
                 result = action()
             except EditError as error:
-                # The advice to pass keep= is of no use to a mouse.
-                if "keep=" not in str(error) or not self.view.selection:
+                if error.code != "ambiguous_keep" or not self.view.selection:
                     raise
                 self._open(edit.remove(self._focus()))
-                return Message("warning", f"{str(error).partition(' Say which')[0]} Choose one.")
+                return Message("warning", error._message({"keep": "Choose one."}))
             if isinstance(result, Form):
                 self._open(result)
             return result

@@ -9,13 +9,31 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from graphlab.errors import GraphlabError, GraphlabWarning
 from graphlab.widgets.vdom import Element, bar, button, tag
-from graphlab.widgets.wording import for_a_mouse
 
 if TYPE_CHECKING:
     from graphlab.session import Session
 
 _log = logging.getLogger("graphlab")
 _PATIENCE = 0.5
+_SUGGESTIONS = {
+    "add_output": "Use Mark as output.",
+    "channel_axis": "Fill in Channel axis.",
+    "cut": "Use Cut above or Cut below to keep a part without them.",
+    "cut_outputs": "Add another output first, or use Cut below.",
+    "find": "Search on the canvas lists the nodes.",
+    "fix_input": "Use Fix to a value, or Cut above on a later node.",
+    "give_shape": "Give sizes such as 1, 3, 224, 224, with ? for a dynamic axis.",
+    "insert_before": "Click the one edge that it should go on.",
+    "insert_before_output": "To change the output alone, undo, and insert on the edge that leads to it.",
+    "make_constant": "To make it one, use Rewire or Replace.",
+    "make_input_constant": "To make it one, use Fix to a value.",
+    "pick_output": "Click the edge of one, or add its number to the name, as in :0.",
+    "remove_normalization": "Unfreeze it first, or press Remove normalization.",
+    "remove_or_replace": "Use Remove or Replace on it.",
+    "save": "Export a Session, or set GRAPHLAB_CACHE_DIR to another folder.",
+    "set_value": "Change its Values, or use Load from .npy.",
+}
+"""The editor's words for each `Suggestion.code`: buttons and fields, where Python names methods."""
 
 
 class Message(NamedTuple):
@@ -63,13 +81,15 @@ def _outcome(action: Callable[[], object]) -> Message | None:
         try:
             result = action()
         except GraphlabError as error:
-            return Message("refusal", for_a_mouse(str(error)))
+            return Message("refusal", error._message(_SUGGESTIONS))
         except KeyboardInterrupt:
             return Message("warning", "Interrupted.")
         except Exception as error:
             # An exception in a widget's callback would vanish without a trace on the page.
             return fault(error)
-    said = [for_a_mouse(str(each.message)) for each in caught if issubclass(each.category, GraphlabWarning)]
+    said = [
+        each.message._message(_SUGGESTIONS) for each in caught if isinstance(each.message, GraphlabWarning)
+    ]
     returned = result if isinstance(result, Message) else None
     if said:
         return Message("warning", " ".join(dict.fromkeys([*([returned.text] if returned else []), *said])))

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from graphlab.edits.refusal import join_names
 from graphlab.graph.handles import Tensor
 from graphlab.graph.names import input_name, tensor_name
+from graphlab.text import join_names
 from graphlab.widgets.notifications import Message
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph, Tensor
 from graphlab.graph.names import is_node
-from graphlab.layout.style.text_metrics import plural
 from graphlab.normalization.normalization import Normalization
+from graphlab.text import plural
 from graphlab.widgets.canvas.commands import Edge
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from typing import Any
 
 from graphlab.edits.edit import Edit, _describe
 from graphlab.edits.script import format_call
-from graphlab.layout.style.text_metrics import plural
 from graphlab.persistence.serialize import Recorded, recorded
+from graphlab.text import plural
 from graphlab.widgets.notifications import Message
 from graphlab.widgets.panels.history import one_line
 from graphlab.widgets.panels.panel import Panel

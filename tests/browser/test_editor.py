@@ -154,7 +154,7 @@ def test_running_a_cell_again_frees_the_earlier_editor(lab):
     editor.canvas.ready()
     lab.until(f"{editors} == 1")
     lab.clear()
-    lab.until(f"{editors} == 0 and not s._history._observers and not s._subject._observers")
+    lab.until(f"{editors} == 0 and not s._history._observers and not s._runtime._observers")
 
 
 def test_unsaved_edits_are_offered_and_export_asks_before_it_overwrites(lab):

@@ -11,8 +11,8 @@ import openvino as ov
 import pytest
 
 import graphlab as gl
-from graphlab.graph.control_flow import CONTROL_FLOW
 from graphlab.graph.graph import Graph
+from graphlab.opset.traits import CONTROL_FLOW
 
 CORE = ov.Core()
 

@@ -7,8 +7,9 @@ import numpy as np
 import openvino as ov
 
 import graphlab
-from graphlab.graph.control_flow import CONTROL_FLOW, all_ops
+from graphlab.graph.control_flow import all_ops
 from graphlab.opset.dtypes import numpy_dtype
+from graphlab.opset.traits import CONTROL_FLOW
 
 FRUIT = Path(graphlab.__file__).parent / "examples" / "fruit.xml"
 OPENS = [

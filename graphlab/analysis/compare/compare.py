@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from graphlab.analysis.compare.first_divergence import RANDOM, first_divergence, suspects
+from graphlab.analysis.compare.first_divergence import first_divergence, suspects
 from graphlab.analysis.compare.metrics import Distance, distance
 from graphlab.analysis.compare.paired_run import Pair, Trial
 from graphlab.analysis.compare.result import Comparison
@@ -15,6 +15,7 @@ from graphlab.errors import GraphlabError, RunError
 from graphlab.graph.graph import ROOTS, Graph, TensorRef
 from graphlab.graph.handles import Node
 from graphlab.graph.names import input_name, interface, resolve_name
+from graphlab.opset.traits import RANDOM
 from graphlab.runtime.compute import output_refs, settings_for
 from graphlab.runtime.inputs.adapt import Origins, adapted, old_feed, same_inputs, through_normalization
 from graphlab.runtime.model import SessionRuntime

@@ -11,13 +11,11 @@ from typing import NamedTuple
 
 from graphlab.analysis.compare.paired_run import Gap, Pair, Trial
 from graphlab.errors import RunError
-from graphlab.graph.control_flow import CONTROL_FLOW
 from graphlab.graph.graph import ROOTS, Graph, NodeRecord, TensorRef
+from graphlab.opset.traits import CONTROL_FLOW, RANDOM
 from graphlab.runtime.node_equality import difference
 from graphlab.runtime.node_mapping import Matching
 from graphlab.runtime.progress import Progress
-
-RANDOM = frozenset({"RandomUniform", "Multinomial"})
 
 
 class Suspect(NamedTuple):

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from graphlab.analysis.compare.metrics import Distance
 from graphlab.analysis.compare.paired_run import Trial
-from graphlab.analysis.tables import Report, Table, plural
+from graphlab.analysis.tables import Report, Table
 from graphlab.graph.handles import Node
 from graphlab.opset.dtypes import format_shape
+from graphlab.text import plural
 
 _SHOWN = 20
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import openvino as ov
 
-from graphlab.edits.refusal import EditRejected, plural
 from graphlab.edits.steps import Attach, SetMembers
 from graphlab.edits.transaction import Transaction
-from graphlab.errors import plain_reason
+from graphlab.errors import EditRejected, plain_reason
 from graphlab.graph.constants import chain
 from graphlab.graph.control_flow import all_ops
 from graphlab.graph.graph import BodyRef, NodeRecord, TensorRef, read_records
 from graphlab.graph.names import tensor_names
+from graphlab.text import plural
 
 
 def trace(function: Callable[..., Any], inputs: Sequence[tuple[ov.Type, ov.PartialShape]]) -> ov.Model:

@@ -9,14 +9,15 @@ import numpy as np
 import openvino as ov
 
 from graphlab.edits.build.operands import Operand, bring, fits, natural_type
-from graphlab.edits.refusal import EditRejected, plural
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate import input_checks
 from graphlab.edits.validate.shape_errors import explain_new
+from graphlab.errors import EditRejected
 from graphlab.graph.constants import make_constant
 from graphlab.graph.graph import TOP_LEVEL, BodyRef, TensorRef
 from graphlab.opset import attributes, schema
 from graphlab.opset.schema import OpSchema
+from graphlab.text import plural
 
 _COUNTING_PORT = re.compile(
     r"ax[ei]s|shape|ind[ei]|_idx|_ids|order|pads|crops|begin|^end$|strides|start|stop|step|repeats|length"

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.refusal import EditRejected
 from graphlab.edits.transaction import Transaction
+from graphlab.errors import EditRejected
 from graphlab.graph import lookup
 from graphlab.graph.constants import read_value
 from graphlab.graph.graph import BodyRef, TensorRef

@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterable
 
 import openvino as ov
 
-from graphlab.edits.refusal import EditRejected
 from graphlab.edits.steps import SetLayout
 from graphlab.edits.transaction import Transaction
+from graphlab.errors import EditRejected
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import interface, is_node, tensor_name, tensor_names
 from graphlab.opset import schema

@@ -11,13 +11,14 @@ from graphlab.edits.build import operands
 from graphlab.edits.build.inline_model import inline, trace
 from graphlab.edits.build.node import build, data_type
 from graphlab.edits.build.operands import Operand, natural_type
-from graphlab.edits.refusal import EditRejected, plural
 from graphlab.edits.transaction import Transaction
+from graphlab.errors import EditRejected
 from graphlab.graph.constants import make_constant
 from graphlab.graph.graph import BodyRef, TensorRef
 from graphlab.opset import attributes, schema
 from graphlab.opset.dtypes import signature
 from graphlab.opset.schema import OpSchema
+from graphlab.text import plural
 
 
 @dataclass(frozen=True)

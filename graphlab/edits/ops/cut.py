@@ -21,15 +21,15 @@ from graphlab.edits.build.outputs import (
 from graphlab.edits.history import History
 from graphlab.edits.ops import targets
 from graphlab.edits.provenance import Note
-from graphlab.edits.refusal import EditRejected, join_names, plural
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate.state import needed_by
-from graphlab.errors import EditError, NotFoundError
+from graphlab.errors import EditError, EditRejected, NotFoundError
 from graphlab.graph import lookup
 from graphlab.graph.graph import TOP_LEVEL, Graph, TensorRef
 from graphlab.graph.handles import Tensor
 from graphlab.graph.names import output_name, serialize_result, serialize_tensor, tensor_name
 from graphlab.opset.dtypes import format_output
+from graphlab.text import join_names, plural
 
 
 def _tensors(graph: Graph, given: Any) -> list[Tensor]:
@@ -192,7 +192,7 @@ def _links(
         if len(outputs) == len(ports):
             if crossed := [each.name for at, each in enumerate(outputs) if numbers.get(each.name, at) != at]:
                 tx.warnings.append(
-                    f"The outputs were joined in order, so {join_names(crossed)} did not go to the input of the "
+                    f"Outputs were joined in order, so {join_names(crossed)} did not go to the input of the "
                     "same name. To join by name, undo and give connect={output: input}."
                 )
             return dict(enumerate(outputs))

@@ -5,8 +5,8 @@ import numpy as np
 from graphlab.edits.history import History
 from graphlab.edits.ops.inline_if import inline_decided
 from graphlab.edits.ops.replace import replace_node
-from graphlab.edits.refusal import EditRejected
 from graphlab.edits.transaction import Transaction
+from graphlab.errors import EditRejected
 from graphlab.graph.constants import chain, read_value
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import tensor_bytes

@@ -4,9 +4,8 @@ from graphlab.edits.build.inline_model import inline
 from graphlab.edits.ops.replace import replace_node
 from graphlab.edits.transaction import Transaction
 from graphlab.graph.constants import read_value
-from graphlab.graph.control_flow import bodies
+from graphlab.graph.control_flow import bodies, input_descriptions, output_descriptions
 from graphlab.graph.graph import Graph, NodeRecord
-from graphlab.graph.ties import input_descriptions, output_descriptions
 
 
 def inline_decided(tx: Transaction) -> bool:

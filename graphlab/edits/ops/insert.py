@@ -11,13 +11,14 @@ from graphlab.edits.history import History
 from graphlab.edits.ops import targets
 from graphlab.edits.ops.rename import require_node_name
 from graphlab.edits.ops.replace import replace_node
-from graphlab.edits.refusal import EditRejected, join_names, plural
 from graphlab.edits.transaction import Transaction
+from graphlab.errors import EditRejected, GraphlabWarning, Suggestion
 from graphlab.graph import lookup
 from graphlab.graph.graph import TOP_LEVEL, TensorRef
 from graphlab.graph.handles import Node, Subgraph
 from graphlab.graph.names import serialize_node, serialize_result, serialize_tensor
 from graphlab.opset.dtypes import format_shape, shape_of
+from graphlab.text import join_names, plural
 
 
 def insert(
@@ -33,14 +34,17 @@ def insert(
             tx.require_open(consumer, port)
         writers = [name for name, _ in consumers if graph.records[name].type == "Assign"]
         if writers and before is None and any(is_output(graph, name) for name, _ in consumers):
+            advice = Suggestion.of(
+                "insert_before_output", "To change the output alone, name it with before=."
+            )
             tx.warnings.append(
-                f"{join_names(writers)} will store the new values too. "
-                "To change the output alone, name it with before=."
+                GraphlabWarning(f"{join_names(writers)} will store the new values too.", suggestions=[advice])
             )
         try:
             tx.require_no_cycle([each for each in inputs[1:] if isinstance(each, tuple)], dict(consumers))
         except EditRejected as cycle:
-            raise EditRejected(f"{cycle}. Name the readers that should move with before=") from None
+            advice = Suggestion.of("insert_before", "Name the consumers that should move with before=.")
+            raise EditRejected(cycle, code=cycle.code, nodes=cycle.nodes, suggestions=[advice]) from None
         spelt = [
             serialize_result(graph, n) if is_output(graph, n) else serialize_node(graph, n)
             for n in dict(consumers)
@@ -151,8 +155,11 @@ def write_value(tx: Transaction, old: TensorRef, array: np.ndarray) -> None:
     """One recorded `set_value`, for an edit that makes many of them and infers shapes once."""
     graph = tx.graph
     if not graph.records[old[0]].constant:
-        advice = "fix_input" if graph.records[old[0]].type == "Parameter" else "connect or replace"
-        raise EditRejected(f"it is no constant. To make it one, use {advice}")
+        if graph.records[old[0]].type == "Parameter":
+            advice = Suggestion.of("make_input_constant", "To make it one, use fix_input.")
+        else:
+            advice = Suggestion.of("make_constant", "To make it one, use connect or replace.")
+        raise EditRejected("it is no constant", nodes=[old[0]], suggestions=[advice])
     tx.mention(old[0])
     tx.require_unlocked(old[0])
     new = _constant_like(tx, array, old, fill=True)

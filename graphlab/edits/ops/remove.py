@@ -6,11 +6,12 @@ from graphlab.edits.build import operands
 from graphlab.edits.build.outputs import expose, is_output, replace_all_uses_with, set_outputs
 from graphlab.edits.history import History
 from graphlab.edits.ops import targets
-from graphlab.edits.refusal import EditRejected, join_names
 from graphlab.edits.transaction import Transaction
+from graphlab.errors import EditRejected, Suggestion
 from graphlab.graph.graph import TensorRef
 from graphlab.graph.names import serialize_tensor, tensor_name
 from graphlab.opset.dtypes import signature
+from graphlab.text import join_names
 
 
 def remove(history: History, target: Any, keep: Any, downstream: bool) -> None:
@@ -46,8 +47,10 @@ def _bridge(tx: Transaction, names: list[str], keep: TensorRef | None) -> None:
             )
         if record.type == "Parameter" and record.parent not in names:
             if record.parent or graph.successors(name) or len(names) > 1:
-                advice = "" if record.parent else " Use fix_input to give it a value, or cut."
-                raise EditRejected(f"{name!r} is an input that is still in use.{advice}".rstrip("."))
+                advice = [Suggestion.of("fix_input", "Use fix_input to give it a value, or cut.")]
+                raise EditRejected(
+                    f"{name!r} is an input that is still in use", suggestions=[] if record.parent else advice
+                )
             tx.drop([name])
             return
     if outputs:
@@ -77,7 +80,8 @@ def _passing(
     if len(inputs) == 1 or len(alike) == 1:
         return (alike or inputs)[0]
     candidates = " or ".join(repr(tensor_name(graph, ref)) for ref in alike or inputs)
-    raise EditRejected(f"more than one input could pass through. Say which with keep=: {candidates}")
+    advice = Suggestion.of("keep", f"Say which with keep=: {candidates}.")
+    raise EditRejected("more than one input could pass through", code="ambiguous_keep", suggestions=[advice])
 
 
 def _remove_downstream(tx: Transaction, names: list[str]) -> None:

@@ -14,8 +14,8 @@ from graphlab.edits.build.outputs import (
     set_outputs,
 )
 from graphlab.edits.history import History
-from graphlab.edits.refusal import EditRejected
 from graphlab.edits.transaction import Transaction
+from graphlab.errors import EditRejected, Suggestion
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
 from graphlab.graph.names import input_name, interface, output_name, serialize_result, serialize_tensor
@@ -91,7 +91,10 @@ def remove_output(history: History, output: Any) -> None:
     name = output_name(graph, result)
     with history.edit(f"remove the output {name!r}") as tx:
         if len(graph.results) == 1 and not tx.defer_checks:
-            raise EditRejected("it is the only one. Add another output first, or use cut")
+            raise EditRejected(
+                "it is the only one",
+                suggestions=[Suggestion.of("cut_outputs", "Add another output first, or use cut.")],
+            )
         tx.mention(graph.records[result].sources[0][0])
         tx.record_call("remove_output", serialize_result(graph, result))
         set_outputs(tx, [each for each in graph.results if each != result])

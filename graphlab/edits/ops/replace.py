@@ -13,14 +13,15 @@ from graphlab.edits.history import History
 from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.ops import targets
 from graphlab.edits.ops.reshape import change_inputs
-from graphlab.edits.refusal import EditRejected, join_names
 from graphlab.edits.transaction import Transaction
+from graphlab.errors import EditRejected, Suggestion
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.handles import Node
 from graphlab.graph.names import serialize_node
 from graphlab.opset import attributes, schema
 from graphlab.opset.schema import OpSchema
+from graphlab.text import join_names
 
 
 def replace(
@@ -162,7 +163,7 @@ def set_attrs(history: History, node: Any, attrs: Mapping[str, Any]) -> None:
     with history.edit(f"change the attributes of {record.name!r}") as tx:
         operator = schema.operator_of(record.op)
         if record.type == "Constant":
-            raise EditRejected("it is a constant. Use set_value")
+            raise EditRejected("it is a constant", suggestions=[Suggestion.of("set_value", "Use set_value.")])
         if operator is None or (record.type == "Parameter" and record.parent):
             raise EditRejected(f"a {record.type} is kept as it is, and cannot be rebuilt from attributes")
         values = attributes.checked(operator, attrs)

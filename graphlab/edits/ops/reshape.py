@@ -11,14 +11,15 @@ from graphlab.edits.build.outputs import is_output, move, names_of
 from graphlab.edits.history import History
 from graphlab.edits.ops.reshape_batch import BatchChange, batch_axis
 from graphlab.edits.provenance import Note
-from graphlab.edits.refusal import EditRejected, join_names, plural
 from graphlab.edits.transaction import Transaction
+from graphlab.errors import EditRejected
 from graphlab.graph import lookup
 from graphlab.graph.constants import read_value
 from graphlab.graph.graph import TOP_LEVEL, Graph
 from graphlab.graph.names import input_name
 from graphlab.opset import attributes
 from graphlab.opset.dtypes import format_shape, shape_of
+from graphlab.text import join_names, plural
 
 
 def reshape(history: History, shapes: Any) -> None:

@@ -12,10 +12,10 @@ import numpy as np
 import openvino as ov
 
 from graphlab.edits.build.outputs import replace_all_uses_with
-from graphlab.edits.refusal import EditRejected
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate import input_checks
 from graphlab.edits.validate.dry_run_control_flow import ControlFlowDryRun
+from graphlab.errors import EditRejected
 from graphlab.graph.constants import make_constant, read_value
 from graphlab.graph.graph import NodeRecord
 from graphlab.opset import schema

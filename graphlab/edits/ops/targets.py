@@ -5,14 +5,14 @@ from typing import Any
 
 from graphlab.edits import script_queries
 from graphlab.edits.edit import QueryResult, SubgraphArgument
-from graphlab.edits.refusal import EditRejected, join_names
 from graphlab.edits.transaction import Transaction
-from graphlab.errors import NotFoundError
+from graphlab.errors import EditRejected, NotFoundError
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import Subgraph
 from graphlab.graph.names import is_node, not_found, serialize_node, serialize_tensor
 from graphlab.graph.traversal import boundary
+from graphlab.text import join_names
 
 
 def is_list(target: Any) -> bool:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.refusal import plural
 from graphlab.edits.validate.input_checks import constant_values
+from graphlab.graph.control_flow import input_descriptions, output_descriptions
 from graphlab.graph.graph import Graph, NodeRecord
-from graphlab.graph.ties import input_descriptions, output_descriptions
 from graphlab.opset.dtypes import format_output, shape_of
+from graphlab.text import plural
 
 
 def _carried(loop: ov.Node) -> str | None:

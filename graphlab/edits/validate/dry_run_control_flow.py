@@ -8,10 +8,10 @@ import openvino.opset13 as ops
 from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.validate import input_checks
 from graphlab.edits.validate.dry_run import DryRun
-from graphlab.graph.control_flow import CONTROL_FLOW
+from graphlab.graph.control_flow import input_descriptions, output_descriptions
 from graphlab.graph.graph import ROOTS, Graph, NodeRecord
-from graphlab.graph.ties import input_descriptions, output_descriptions
 from graphlab.opset.dtypes import signature
+from graphlab.opset.traits import CONTROL_FLOW
 
 
 class ControlFlowDryRun(DryRun):

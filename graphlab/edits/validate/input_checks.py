@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.refusal import EditRejected
+from graphlab.errors import EditRejected
 from graphlab.graph.constants import read_value
 from graphlab.opset import schema
 from graphlab.opset.dtypes import TYPES, min_shape, shape_of

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 import openvino as ov
 
-from graphlab.edits.refusal import EditRejected
 from graphlab.edits.steps import Detach, SetMembers
 from graphlab.edits.transaction import Transaction
+from graphlab.errors import EditRejected
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.opset.dtypes import format_output
 

@@ -32,5 +32,5 @@ def read_bundle(path: str | Path) -> tuple[ov.Model, dict[str, np.ndarray]]:
         raise LoadError(f"Cannot load '{path}': its tensors do not fit in memory.") from error
     if stored and (missing := [name for name in inputs.values() if name not in stored]):
         listed = ", ".join(map(repr, missing[:5])) + (", ..." if missing[5:] else "")
-        warn(f"'{path.name}' has no tensor file for {listed}, so `run` uses seeded values there.")
+        warn(f"'{path.name}' has no tensor file for {listed}, so a run uses seeded values there.")
     return model, stored

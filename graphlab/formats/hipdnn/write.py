@@ -9,7 +9,7 @@ import numpy as np
 import openvino as ov
 from pydantic import ValidationError
 
-from graphlab.errors import ExportError, RunError
+from graphlab.errors import ExportError, RunError, Suggestion
 from graphlab.formats.hipdnn.from_openvino import Operand, Step, Translator, convolution_parameters
 from graphlab.formats.hipdnn.schema import DATA_TYPES, BundleError, GraphSpec, PointwiseSpec, explain
 from graphlab.formats.hipdnn.tensors import overlaps, packed_strides, tensor_file, write_tensor
@@ -40,8 +40,8 @@ def export_bundle(graph: Graph, path: Path, run: Run) -> None:
     if lacking:
         listed = "; ".join(f"{kind} ({_some(names)})" for kind, names in sorted(lacking.items()))
         raise ExportError(
-            f"Cannot export '{path.name}': hipDNN has no form for {listed}. "
-            "Use `cut` to keep a part without them."
+            f"Cannot export '{path.name}': hipDNN has no form for {listed}.",
+            suggestions=[Suggestion.of("cut", "Use `cut` to keep a part without them.")],
         )
     try:
         # Extra outputs change OpenVINO's fusions, so the expected outputs come from a run of their own.

@@ -7,10 +7,10 @@ from graphlib import CycleError, TopologicalSorter
 import networkx as nx
 
 from graphlab.graph.blocks import SMALLEST, find_blocks
-from graphlab.graph.control_flow import CONTROL_FLOW
 from graphlab.graph.scopes import scopes
 from graphlab.layout.display_graph import Flow
 from graphlab.layout.groups.tree import Nest
+from graphlab.opset.traits import CONTROL_FLOW
 
 DEEPEST_SCOPE = 16
 FLAT = 100

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import openvino as ov
 
-from graphlab.graph.control_flow import CONTROL_FLOW
 from graphlab.graph.graph import BodyRef, NodeRecord
 from graphlab.layout.display_graph import Flow
 from graphlab.layout.groups.detect import ENDS, FLAT, Divider
 from graphlab.layout.groups.tree import Nest, common
+from graphlab.opset.traits import CONTROL_FLOW
 
 
 class Nesting:

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from graphlab.graph.costs import activation_bytes, format_bytes, weight_bytes, weights_of
+from graphlab.graph.costs import activation_bytes, weight_bytes, weights_of
 from graphlab.layout.groups.group import Group
 from graphlab.layout.scene import id_of
 from graphlab.layout.view_state import ViewState
 from graphlab.layout.visible_edges import Shown
 from graphlab.opset.dtypes import min_shape
+from graphlab.text import format_bytes
 
 Overlay = dict[str, Any]
 

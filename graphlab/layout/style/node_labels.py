@@ -9,15 +9,16 @@ from typing import Any
 import openvino as ov
 
 from graphlab.graph.constants import read_value, stored_constant
-from graphlab.graph.costs import format_count, parameter_count
+from graphlab.graph.control_flow import input_descriptions, output_descriptions
+from graphlab.graph.costs import parameter_count
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.names import input_name, output_name
 from graphlab.graph.scopes import stated_scope
-from graphlab.graph.ties import input_descriptions, output_descriptions
 from graphlab.layout.groups.group import Group, Outline, normalization_title
 from graphlab.layout.style.op_categories import category_of
-from graphlab.layout.style.text_metrics import TIMES, plural, printable, shorten, spell_axes, width
+from graphlab.layout.style.text_metrics import TIMES, printable, shorten, spell_axes, width
 from graphlab.opset.dtypes import min_shape, type_name
+from graphlab.text import format_count, plural
 
 HEADER, ROW, PAD = 26, 15, 9
 MOST_ROWS = 8

@@ -40,7 +40,3 @@ def _axes(text: str) -> str:
     if text in ("[]", "[...]"):
         return "scalar" if text == "[]" else "any shape"
     return TIMES.join(axis if axis.isdecimal() else "?" for axis in text[1:-1].split(","))
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

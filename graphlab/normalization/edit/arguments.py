@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from graphlab.edits.refusal import EditRejected, join_names
+from graphlab.errors import EditRejected, Suggestion
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
 from graphlab.graph.names import input_name
@@ -18,6 +18,7 @@ from graphlab.normalization.input.metadata import declared
 from graphlab.normalization.input.unrecognized import unread
 from graphlab.normalization.normalization import Normalization
 from graphlab.opset.dtypes import format_shape, type_name
+from graphlab.text import join_names
 
 _LONGEST_LIST = 16
 
@@ -27,7 +28,8 @@ def chosen_normalization(graph: Graph, tracker: NormalizationCache, target: Any)
     if isinstance(target, Normalization):
         if target.input is None:
             raise EditRejected(
-                f"this is a {target.kind} norm, not that of an input. Use remove or replace on it"
+                f"this is a {target.kind} norm, not that of an input",
+                suggestions=[Suggestion.of("remove_or_replace", "Use remove or replace on it.")],
             )
         target = target.input
     found = tracker.inputs()
@@ -96,7 +98,7 @@ def permutation(given: Any) -> tuple[int, ...] | None:
         order = ()
     if not order or sorted(order) != list(range(len(order))):
         raise EditRejected(
-            "channel_order must list each channel once, as (2, 1, 0) does to swap red and blue"
+            "the channel order must list each channel once, as (2, 1, 0) does to swap red and blue"
         )
     return order
 
@@ -128,7 +130,7 @@ def wanted_formula(
     dtype = np.dtype(np.float64 if type_name(element) == "f64" else np.float32)
     formula = Formula(dtype, place, count, order if "channel_order" in counts else None, stages)
     if not formula.order and not mean.any() and np.all(std == 1):
-        raise EditRejected("it would change nothing. Give a mean, a std or a channel_order")
+        raise EditRejected("it would change nothing. Give a mean, a std or a channel order")
     return formula
 
 
@@ -148,7 +150,8 @@ def _likely_axis(graph: Graph, parameter: str, count: int) -> int:
             f"there are numbers for {count} channels, and {name!r} has the shape {format_shape(shape)}"
         )
     raise EditRejected(
-        f"it is unclear which axis of {name!r} {format_shape(shape)} holds the channels. Give channel_axis"
+        f"it is unclear which axis of {name!r} {format_shape(shape)} holds the channels",
+        suggestions=[Suggestion.of("channel_axis", "Give channel_axis.")],
     )
 
 
@@ -156,10 +159,12 @@ def _checked_axis(graph: Graph, parameter: str, axis: Any, count: int | None) ->
     """The axis counted from the end."""
     shape, name = Probe(graph).shape((parameter, 0)), input_name(graph, parameter)
     if not isinstance(axis, int | np.integer) or isinstance(axis, bool):
-        raise EditRejected("channel_axis must be a whole number")
+        raise EditRejected("the channel axis must be an integer")
     if shape is None:
         if axis >= 0:
-            raise EditRejected(f"the rank of {name!r} is unknown, so channel_axis must count from the end")
+            raise EditRejected(
+                f"the rank of {name!r} is unknown, so the channel axis must count from the end"
+            )
         return int(axis)
     if not -len(shape) <= axis < len(shape):
         raise EditRejected(f"{name!r} has the shape {format_shape(shape)}, with no axis {axis}")

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphlab.graph.graph import NodeRecord, TensorRef
-from graphlab.normalization.graph_view import RESHAPES, Probe
+from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.input.chain import Run
 from graphlab.normalization.input.detect import Chain
 from graphlab.normalization.input.formula_steps import selected_channels
 from graphlab.normalization.input.layout_ops import pads
 from graphlab.opset.dtypes import type_name
+from graphlab.opset.traits import RESHAPES
 
 
 class Obstacle(Exception):

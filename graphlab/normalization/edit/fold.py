@@ -6,7 +6,6 @@ import numpy as np
 import openvino as ov
 
 from graphlab.edits.build.outputs import replace_all_uses_with
-from graphlab.edits.refusal import join_names
 from graphlab.edits.transaction import Transaction
 from graphlab.graph.graph import TensorRef
 from graphlab.normalization.edit.first_layer import Layer, Obstacle, as_layer, way_to_layers
@@ -15,6 +14,7 @@ from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.inner.affine import as_step
 from graphlab.normalization.input.detect import Chain, find_chain
 from graphlab.normalization.input.formula import NOTHING, Formula, Standardize
+from graphlab.text import join_names
 
 
 @dataclass(frozen=True, repr=False)

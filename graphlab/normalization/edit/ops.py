@@ -8,9 +8,8 @@ import openvino as ov
 
 from graphlab.edits.build.outputs import replace_all_uses_with
 from graphlab.edits.history import History
-from graphlab.edits.refusal import EditRejected, join_names
 from graphlab.edits.transaction import Transaction
-from graphlab.errors import EditError, RunError
+from graphlab.errors import EditError, EditRejected, RunError
 from graphlab.graph.graph import TensorRef
 from graphlab.graph.names import input_name
 from graphlab.normalization.cache import NormalizationCache
@@ -22,6 +21,7 @@ from graphlab.normalization.input.detect import Chain
 from graphlab.normalization.input.formula import Formula
 from graphlab.normalization.normalization import Normalization
 from graphlab.opset.dtypes import holding_dtype
+from graphlab.text import join_names
 
 
 def _of(target: Any) -> str:

@@ -10,8 +10,8 @@ import openvino as ov
 import openvino.opset13 as ops
 
 from graphlab.edits.ops.replace import replace_node
-from graphlab.edits.refusal import EditRejected
 from graphlab.edits.transaction import Transaction
+from graphlab.errors import EditRejected
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.normalization.edit.rewrite import integers
 from graphlab.normalization.graph_view import Probe

@@ -5,8 +5,6 @@ import numpy as np
 from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.normalization.graph_view import Probe
 
-CLAMPS = frozenset({"Clamp", "Maximum", "Minimum"})
-
 Levels = tuple[float, ...]
 """A Pad's fill, or a clamp's lower and upper bound, on the scale of the values that it reads."""
 

@@ -8,8 +8,8 @@ import openvino.opset13 as ops
 from numpy.typing import ArrayLike
 
 from graphlab.edits.build.outputs import replace_all_uses_with
-from graphlab.edits.refusal import EditRejected
 from graphlab.edits.transaction import Transaction
+from graphlab.errors import EditRejected
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import output_name
 from graphlab.normalization.input.chain import STATED_AXIS, Link

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from graphlab.graph.graph import NodeRecord, TensorRef
-from graphlab.normalization.graph_view import ARITHMETIC, Probe
+from graphlab.normalization.graph_view import Probe
+from graphlab.opset.traits import ARITHMETIC
 
 SCALES = frozenset({"Multiply", "Divide"})
 SHIFTS = frozenset({"Add", "Subtract"})

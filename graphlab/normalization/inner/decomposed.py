@@ -3,9 +3,10 @@
 from typing import Literal, NamedTuple
 
 from graphlab.graph.graph import NodeRecord, TensorRef
-from graphlab.normalization.graph_view import RESHAPES, Probe
+from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.inner.affine import NEUTRAL, SCALES, as_step
 from graphlab.normalization.shape_values import is_fixed
+from graphlab.opset.traits import RESHAPES
 
 Statistic = Literal["variance", "mean square", "length"]
 

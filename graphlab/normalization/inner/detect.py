@@ -4,11 +4,12 @@ import re
 from typing import NamedTuple
 
 from graphlab.graph.graph import NodeRecord, TensorRef
-from graphlab.normalization.graph_view import CONVOLUTIONS, Probe
+from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.inner.affine import SCALES, Affine, affine_after, as_step, batch_norm_at
 from graphlab.normalization.inner.decomposed import Core, Statistic, core_at, reduced_axes
 from graphlab.normalization.normalization import Kind
 from graphlab.normalization.shape_values import with_shapes
+from graphlab.opset.traits import CONVOLUTIONS
 
 _ROOTS = frozenset({"Sqrt", "Power", "ReduceL2"})
 _COMPLETE: dict[str, Kind] = {"BatchNormInference": "batch", "GroupNormalization": "group", "RMS": "rms"}

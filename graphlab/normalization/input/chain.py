@@ -4,10 +4,11 @@ import re
 from typing import Literal, NamedTuple
 
 from graphlab.graph.graph import NodeRecord, TensorRef
-from graphlab.normalization.edit.pad_and_clamp_values import CLAMPS, Levels, bounds, fill
-from graphlab.normalization.graph_view import ARITHMETIC, CONVOLUTIONS, Probe
+from graphlab.normalization.edit.pad_and_clamp_values import Levels, bounds, fill
+from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.input.layout_ops import MOVES, RESIZES, Labels, carry, pads
-from graphlab.normalization.input.slices import SELECTIONS, Pick, advanced_indexing, picks
+from graphlab.normalization.input.slices import Pick, advanced_indexing, picks
+from graphlab.opset.traits import ARITHMETIC, CLAMPS, CONVOLUTIONS, SELECTIONS
 
 Role = Literal["arithmetic", "convert", "quantize", "move", "join"]
 

@@ -7,9 +7,10 @@ import numpy as np
 import openvino as ov
 
 from graphlab.graph.graph import NodeRecord
-from graphlab.normalization.graph_view import ARITHMETIC, CONVOLUTIONS, Probe
+from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.input.chain import Link, Run, is_layer
 from graphlab.normalization.input.layout_ops import Labels
+from graphlab.opset.traits import ARITHMETIC, CONVOLUTIONS
 
 MOST_COLOURS = 4
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphlab.edits.refusal import EditRejected
+from graphlab.errors import EditRejected
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.names import input_name
-from graphlab.normalization.graph_view import RESHAPES, Probe
+from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.input.chain import Link, Run, follow, input_labels, is_layer
 from graphlab.normalization.input.channel_axis import MOST_COLOURS, find_channels
 from graphlab.normalization.input.formula import NOTHING, Formula, Quantize
@@ -18,6 +18,7 @@ from graphlab.normalization.input.formula_steps import is_real, plain_quantizer,
 from graphlab.normalization.input.layout_ops import RESIZES, Labels
 from graphlab.normalization.shape_values import with_shapes
 from graphlab.opset.dtypes import holding_dtype, numpy_dtype, type_name
+from graphlab.opset.traits import RESHAPES
 
 _NOT_A_SIGNAL = re.compile(r"(?<![a-z])(masks?|ids?|tokens?|positions?|lengths?)(?![a-z])", re.IGNORECASE)
 _ACTIVATIONS = frozenset(

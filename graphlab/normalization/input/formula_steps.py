@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from graphlab.normalization.graph_view import RESHAPES, Probe
+from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.input.chain import Link
 from graphlab.normalization.input.channel_axis import varying
 from graphlab.normalization.input.formula import NOTHING, Formula, Quantize, Standardize
+from graphlab.opset.traits import RESHAPES
 
 
 def is_real(probe: Probe, link: Link) -> bool:

@@ -4,9 +4,10 @@ import math
 from itertools import takewhile
 
 from graphlab.graph.graph import NodeRecord
-from graphlab.normalization.graph_view import RESHAPES, Probe
-from graphlab.normalization.input.slices import SELECTIONS, picks
+from graphlab.normalization.graph_view import Probe
+from graphlab.normalization.input.slices import picks
 from graphlab.opset.dtypes import Shape
+from graphlab.opset.traits import RESHAPES, SELECTIONS
 
 POOLS = frozenset({"AvgPool", "AdaptiveAvgPool"})
 RESIZES = POOLS | {"Interpolate"}

@@ -9,8 +9,6 @@ from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.shape_values import origin, whole_numbers
 
-SELECTIONS = frozenset({"Gather", "Slice", "StridedSlice", "Split", "VariadicSplit", "Reverse", "Roll"})
-
 
 class Pick(NamedTuple):
     """What a selection does to one axis."""

@@ -1,9 +1,10 @@
 """Arithmetic between an input and its first weights that no formula accounts for."""
 
 from graphlab.graph.graph import Graph
-from graphlab.normalization.graph_view import ARITHMETIC, CONVOLUTIONS, Probe
+from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.input.chain import LONGEST_RUN, live_consumers
 from graphlab.normalization.input.detect import Chain, may_be_signal
+from graphlab.opset.traits import ARITHMETIC, CONVOLUTIONS
 
 _WEIGHTED = CONVOLUTIONS | {"MatMul"}
 

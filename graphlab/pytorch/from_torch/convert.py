@@ -10,13 +10,13 @@ import openvino as ov
 import torch
 from openvino.preprocess import PrePostProcessor
 
-from graphlab.edits.refusal import join_names
 from graphlab.errors import EditError, LoadError, plain_reason, warn
 from graphlab.opset.dtypes import Shape, format_output, shape_of, type_name
 from graphlab.pytorch.dtypes import HELD
 from graphlab.pytorch.from_torch.check_trace import Axis, Findings, probe
 from graphlab.pytorch.from_torch.flatten_io import Call, UntraceableError
 from graphlab.pytorch.from_torch.frontend import translate
+from graphlab.text import join_names
 
 # Sizes to trace with, in turn, for dynamic axes after the first. Tracing would take a 1 for broadcasting.
 TRIAL_SIZES = (32, 3, 224)

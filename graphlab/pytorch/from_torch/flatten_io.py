@@ -9,8 +9,8 @@ import openvino as ov
 import torch
 from torch import Tensor, nn
 
-from graphlab.edits.refusal import join_names
 from graphlab.pytorch.codegen.identifiers import unique, verbatim
+from graphlab.text import join_names
 
 _Argument = inspect.Parameter
 

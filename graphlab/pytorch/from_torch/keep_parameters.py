@@ -12,7 +12,7 @@ import openvino as ov
 from torch import nn
 
 from graphlab.graph.control_flow import all_ops
-from graphlab.pytorch.to_torch.fuse_bias import RESHAPES
+from graphlab.opset.traits import RESHAPES
 from graphlab.pytorch.to_torch.trainable import Role, note_role
 
 Parameters = dict[str, Role]

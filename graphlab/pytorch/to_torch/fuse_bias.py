@@ -3,10 +3,9 @@
 from graphlab.graph.constants import read_value
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.opset.dtypes import type_name
+from graphlab.opset.traits import RESHAPES
 from graphlab.pytorch.to_torch.parameter_views import View
 from graphlab.pytorch.to_torch.trainable import learned
-
-RESHAPES = frozenset({"Reshape", "Squeeze", "Unsqueeze"})
 
 
 def unchanged_port(graph: Graph, record: NodeRecord) -> int | None:

@@ -9,13 +9,13 @@ from torch import Tensor, nn
 
 from graphlab.edits.history import History
 from graphlab.edits.ops.insert import write_value
-from graphlab.edits.refusal import EditRejected, join_names
-from graphlab.errors import EditError, ExportError
+from graphlab.errors import EditError, EditRejected, ExportError
 from graphlab.graph.graph import Graph
 from graphlab.opset.dtypes import format_shape
 from graphlab.pytorch.codegen.emit_file import write_text
 from graphlab.pytorch.codegen.ir import Stored
 from graphlab.pytorch.to_torch.lowering import Lowering
+from graphlab.text import join_names
 
 _WRAPPERS = (nn.DataParallel, nn.parallel.DistributedDataParallel)
 

@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import openvino as ov
 
-from graphlab.edits.refusal import join_names
 from graphlab.errors import ExportError
 from graphlab.graph.constants import read_value
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.names import input_name, output_name
 from graphlab.graph.scopes import scopes, stated_scope
 from graphlab.opset.dtypes import shape_of, type_name
+from graphlab.opset.traits import RESHAPES
 from graphlab.pytorch.codegen.identifiers import chosen_name, identifier, verbatim
 from graphlab.pytorch.codegen.ir import FLOAT, Code, NoFormError, Program, Routine, Size, Statement
 from graphlab.pytorch.dtypes import DECLARED, HELD, is_float
-from graphlab.pytorch.to_torch.fuse_bias import RESHAPES, unchanged_port, view_of
+from graphlab.pytorch.to_torch.fuse_bias import unchanged_port, view_of
 from graphlab.pytorch.to_torch.op_context import Op
 from graphlab.pytorch.to_torch.operators.table import write
 from graphlab.pytorch.to_torch.parameter_views import View
@@ -31,6 +31,7 @@ from graphlab.pytorch.to_torch.symbolic_shapes import (
     size,
     work_out,
 )
+from graphlab.text import join_names
 
 # Larger constants are never settings such as axes, so their values are not looked at.
 _SETTING = 4096

@@ -9,10 +9,10 @@ import numpy as np
 import openvino as ov
 
 from graphlab.graph.constants import read_value
-from graphlab.graph.control_flow import CONTROL_FLOW, bodies
+from graphlab.graph.control_flow import bodies, input_descriptions
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
-from graphlab.graph.ties import input_descriptions
 from graphlab.opset.dtypes import shape_of
+from graphlab.opset.traits import CONTROL_FLOW
 
 _CONVOLUTIONS = ("Convolution", "GroupConvolution", "ConvolutionBackpropData", "GroupConvolutionBackpropData")
 _BAGS = ("BagOffsets", "BagOffsetsSum", "BagPacked", "BagPackedSum", "SegmentsSum")

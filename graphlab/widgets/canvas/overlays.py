@@ -3,12 +3,11 @@
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from graphlab.graph.costs import format_count
 from graphlab.layout.groups.group import Group
 from graphlab.layout.scene import id_of
 from graphlab.layout.style import color_by
-from graphlab.layout.style.text_metrics import plural
 from graphlab.layout.view_state import ViewState
+from graphlab.text import format_count, plural
 
 if TYPE_CHECKING:
     from graphlab.session import Session

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from graphlab.edits.refusal import join_names
 from graphlab.errors import EditError, ExportError
 from graphlab.formats.atomic_write import destination
 from graphlab.graph.handles import Tensor
+from graphlab.text import join_names
 from graphlab.widgets.forms.edit import Form, Question, path_field
 from graphlab.widgets.notifications import Message
 from graphlab.widgets.vdom import REDRAW, Element, Values, choice_field, muted, text_field

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from graphlab.edits.refusal import EditRejected, join_names
-from graphlab.errors import EditError
+from graphlab.errors import EditError, EditRejected
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import Node, Tensor
 from graphlab.layout.style.op_categories import category_of
-from graphlab.layout.style.text_metrics import plural
 from graphlab.opset import attributes, schema
 from graphlab.opset.schema import OpSchema
+from graphlab.text import join_names, plural
 from graphlab.widgets.forms import op_suggestions, parse
 from graphlab.widgets.forms.edit import CLICK_TO_FILL, OPERAND_HINT, Form, nearby_tensors
 from graphlab.widgets.selection import Focus
@@ -32,7 +31,7 @@ class Choice:
             kind = schema.operator(values["operator"])
             self.operator = schema.operator(values.get(f"{kind.type} version", kind.qualified_name))
         except EditRejected as reason:
-            raise EditError(f"{reason}{'' if str(reason).endswith('?') else '.'}") from None
+            raise reason._wrapped(EditError, "") from None
 
     @classmethod
     def so_far(cls, values: Values) -> "Choice | None":

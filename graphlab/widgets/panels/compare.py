@@ -5,8 +5,9 @@ from typing import Any
 
 from graphlab.analysis.compare.metrics import Distance
 from graphlab.analysis.compare.result import Comparison
-from graphlab.analysis.profile import Profile, format_time
+from graphlab.analysis.profile import Profile
 from graphlab.opset.dtypes import format_shape
+from graphlab.text import format_time
 from graphlab.widgets.forms import parse
 from graphlab.widgets.notifications import Message, shown
 from graphlab.widgets.panels import last_inputs

@@ -7,8 +7,8 @@ from typing import Any
 from graphlab.edits.edit import Edit
 from graphlab.edits.script import script
 from graphlab.graph.names import is_node
-from graphlab.layout.style.text_metrics import plural
 from graphlab.persistence.script_file import reading, side_file
+from graphlab.text import plural
 from graphlab.widgets.forms import file
 from graphlab.widgets.panels.panel import Panel
 from graphlab.widgets.vdom import Element, body, copyable, link, muted, section, tag, tail

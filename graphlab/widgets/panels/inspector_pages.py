@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from graphlab.edits.build.operands import SMALL
 from graphlab.graph.constants import stored_bytes, stored_constant
-from graphlab.graph.costs import format_bytes, format_count, multiply_adds
+from graphlab.graph.costs import multiply_adds
 from graphlab.graph.handles import Node, Tensor
 from graphlab.layout.style.op_categories import CATEGORIES, category_of
 from graphlab.normalization.input.report import TITLES
@@ -13,6 +13,7 @@ from graphlab.opset import schema
 from graphlab.opset.dtypes import format_output, type_name
 from graphlab.runtime import memory
 from graphlab.runtime.run import tensor_values
+from graphlab.text import format_bytes, format_count
 from graphlab.widgets import commands
 from graphlab.widgets.forms import edit, parse
 from graphlab.widgets.panels import last_inputs, tensor_preview

@@ -7,10 +7,10 @@ import openvino as ov
 
 from graphlab.graph import lookup
 from graphlab.graph.scopes import scopes
-from graphlab.layout.style.text_metrics import plural
 from graphlab.normalization.input.formula import Formula
 from graphlab.normalization.input.report import TITLES, Explanation, by_kind, explain
 from graphlab.normalization.normalization import Kind, Normalization
+from graphlab.text import plural
 from graphlab.widgets.forms import parse
 from graphlab.widgets.forms.edit import Form
 from graphlab.widgets.notifications import Message
