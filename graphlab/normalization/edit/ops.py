@@ -50,7 +50,7 @@ def remove_normalization(history: History, tracker: NormalizationCache, input: A
             if name not in found._names
         ]:
             raise EditRejected(
-                f"{join_names(others)} would change too, for reading the input before it is fully normalized. "
+                f"{join_names(others)} would change too, by consuming the partly normalized input. "
                 "Remove or reconnect that first"
             )
         element = parameter.get_element_type()

@@ -130,7 +130,7 @@ def _part(title: str, fields: list[Element]) -> Element | None:
 def _picker(first: list[str]) -> Element:
     items, count = op_suggestions.choices(first)
     return tag(
-        "picker", name="operator", label="OpSchema", items=items, likely=count, live=REDRAW, key="picker"
+        "picker", name="operator", label="Operator", items=items, likely=count, live=REDRAW, key="picker"
     )
 
 
