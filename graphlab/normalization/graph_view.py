@@ -1,9 +1,12 @@
 """A view of the graph that notes each node it is asked about."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from graphlab.graph.constants import read_value
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
+from graphlab.graph.shape_subgraphs import depends_only_on_shapes, with_shape_subgraphs
 from graphlab.opset.dtypes import Shape, shape_of
 from graphlab.opset.traits import ARITHMETIC, RESHAPES
 
@@ -62,6 +65,12 @@ class Probe:
         """A constant list of axes, with the negative ones counted from the front."""
         axes = self.integers(ref)
         return None if axes is None or not rank else [axis % rank for axis in axes]
+
+    def is_from_shapes(self, ref: TensorRef) -> bool:
+        return depends_only_on_shapes(self.graph, ref, self.seen)
+
+    def with_shapes(self, names: Iterable[str]) -> tuple[str, ...]:
+        return with_shape_subgraphs(self.graph, names, self.seen)
 
     def is_given(self, ref: TensorRef, depth: int = 4) -> bool:
         """Whether a tensor is a constant, even one that is put in a shape known only at run time."""

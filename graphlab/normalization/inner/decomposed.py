@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.inner.affine import NEUTRAL, SCALES, as_step
-from graphlab.normalization.shape_values import is_fixed
 from graphlab.opset.traits import RESHAPES
 
 Statistic = Literal["variance", "mean square", "length"]
@@ -48,9 +47,9 @@ def _adjusted(probe: Probe, record: NodeRecord) -> TensorRef | None:
         return record.sources[0]
     if record.type in ("Add", "Maximum", "Minimum", "Multiply", "Divide"):
         left, right = record.sources
-        if is_fixed(probe, right):
+        if probe.is_from_shapes(right):
             return left
-        if record.type != "Divide" and is_fixed(probe, left):
+        if record.type != "Divide" and probe.is_from_shapes(left):
             return right
     return None
 
@@ -190,7 +189,7 @@ class _Spelling:
         if not total or total.type not in ("Add", "Subtract"):
             return None
         shift, passed = _back(self.probe, total.sources[total.sources[0] == scaled])
-        if shift.type == "Subtract" and is_fixed(self.probe, shift.sources[0]):
+        if shift.type == "Subtract" and self.probe.is_from_shapes(shift.sources[0]):
             passed.append(shift)
             shift = self.probe.producer(shift.sources[1])
         if shift.type != "Multiply" or factor not in shift.sources:

@@ -8,7 +8,6 @@ from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.inner.affine import SCALES, Affine, affine_after, as_step, batch_norm_at
 from graphlab.normalization.inner.decomposed import Core, Statistic, core_at, reduced_axes
 from graphlab.normalization.normalization import Kind
-from graphlab.normalization.shape_values import with_shapes
 from graphlab.opset.traits import CONVOLUTIONS
 
 _ROOTS = frozenset({"Sqrt", "Power", "ReduceL2"})
@@ -28,9 +27,9 @@ def match_at(probe: Probe, anchor: NodeRecord) -> Match | None:
     """The normalization around a node whose type is in `ANCHORS`. Matches may overlap."""
     if anchor.type in SCALES:
         names = batch_norm_at(probe, anchor)
-        return Match("batch", with_shapes(probe, names)) if names else None
+        return Match("batch", probe.with_shapes(names)) if names else None
     if anchor.type in _COMPLETE:
-        return Match(_COMPLETE[anchor.type], with_shapes(probe, [anchor.name]))
+        return Match(_COMPLETE[anchor.type], probe.with_shapes([anchor.name]))
     core = core_at(probe, anchor) if anchor.type in _ROOTS else _operator(probe, anchor)
     if core is None:
         return None
@@ -44,7 +43,7 @@ def match_at(probe: Probe, anchor: NodeRecord) -> Match | None:
         names += around
     else:
         kind = _by_axes(probe, anchor, core, affine)
-    return Match(kind, with_shapes(probe, names + _converted_back(probe, core, names, affine.end)))
+    return Match(kind, probe.with_shapes(names + _converted_back(probe, core, names, affine.end)))
 
 
 def _operator(probe: Probe, record: NodeRecord) -> Core | None:

@@ -10,13 +10,13 @@ import numpy as np
 from graphlab.errors import EditRejected
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.names import input_name
+from graphlab.graph.shape_subgraphs import with_shape_subgraphs
 from graphlab.normalization.graph_view import Probe
 from graphlab.normalization.input.chain import Link, Run, follow, input_labels, is_layer
 from graphlab.normalization.input.channel_axis import MOST_COLOURS, find_channels
 from graphlab.normalization.input.formula import NOTHING, Formula, Quantize
 from graphlab.normalization.input.formula_steps import is_real, plain_quantizer, selected_channels, through
 from graphlab.normalization.input.layout_ops import RESIZES, Labels
-from graphlab.normalization.shape_values import with_shapes
 from graphlab.opset.dtypes import holding_dtype, numpy_dtype, type_name
 from graphlab.opset.traits import RESHAPES
 
@@ -80,7 +80,7 @@ class Chain:
         """The nodes from the first that converts or normalizes, in topological order."""
         acts = [link.role == "convert" or link.output in self.taken for link in self.links]
         links = self.links[acts.index(True) :]
-        names = with_shapes(Probe(graph), (name for link in links for name in link.names))
+        names = with_shape_subgraphs(graph, (name for link in links for name in link.names), set())
         return list(names) if len(names) == len(links) else graph.sorted(names)
 
 

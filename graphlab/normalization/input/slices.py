@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from graphlab.graph.graph import NodeRecord, TensorRef
+from graphlab.graph.shape_subgraphs import evaluate_shape
 from graphlab.normalization.graph_view import Probe
-from graphlab.normalization.shape_values import origin, whole_numbers
+from graphlab.opset.traits import ARITHMETIC
 
 
 class Pick(NamedTuple):
@@ -20,14 +21,35 @@ class Pick(NamedTuple):
 
     def positions(self, probe: Probe, source: TensorRef, axis: int, length: int) -> list[int] | None:
         """The positions taken from an axis of that length; None if only a run could tell."""
-        assumed = {origin(probe, source, axis): length}
-        values = [whole_numbers(probe, ref, assumed) for ref in self.operands]
+        values = [_evaluate(probe, ref, source, {axis: length}) for ref in self.operands]
         if None in values:
             return None
         try:
             return np.atleast_1d(self.take(np.arange(length), *values)).tolist()
         except (IndexError, ValueError):
             return None
+
+
+def _origin(probe: Probe, ref: TensorRef, axis: int) -> tuple[TensorRef, int]:
+    """The earliest tensor that has this same dimension. Converters read a shape as early as they can."""
+    while True:
+        record = probe.producer(ref)
+        if record.type == "Transpose" and (order := probe.integers(record.sources[1])):
+            ref, axis = record.sources[0], order[axis]
+        elif record.type in ("Convert", "FakeQuantize"):
+            ref = record.sources[0]
+        elif record.type in ARITHMETIC and (operands := probe.operands(record)):
+            if probe.rank(operands[0]) != probe.rank(ref):
+                return ref, axis
+            ref = operands[0]
+        else:
+            return ref, axis
+
+
+def _evaluate(probe: Probe, ref: TensorRef, source: TensorRef, sizes: dict[int, int]) -> list[int] | None:
+    """The elements of a shape or index tensor, assuming these sizes for the axes of `source`."""
+    assumed = {_origin(probe, source, axis): size for axis, size in sizes.items()}
+    return evaluate_shape(probe.graph, ref, lambda tensor, axis: assumed.get(_origin(probe, tensor, axis)))
 
 
 def picks(probe: Probe, record: NodeRecord, output: int = 0) -> dict[int, Pick] | None:
@@ -123,8 +145,10 @@ def advanced_indexing(probe: Probe, first: NodeRecord) -> tuple[list[NodeRecord]
         return None
     # Made-up lengths, each different, show that every dimension returns to its place.
     sizes = [size or 101 + axis for axis, size in enumerate(shape)]
-    assumed = {origin(probe, source, axis): size for axis, size in enumerate(sizes)}
-    flat, full = (whole_numbers(probe, record.sources[1], assumed) or [] for record in (flatten, unflatten))
+    assumed = dict(enumerate(sizes))
+    flat, full = (
+        _evaluate(probe, record.sources[1], source, assumed) or [] for record in (flatten, unflatten)
+    )
     if (
         len(flat) != 2
         or flat[0] not in (0, sizes[there[0]])
