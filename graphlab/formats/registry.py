@@ -1,17 +1,132 @@
-"""Choosing the format of an export by its suffix."""
+"""The table of file formats, which serves loading, export, the Export form and the command line.
 
+To add a format, write its reader or writer in a new file, and add a row to `FORMATS`.
+"""
+
+import glob
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
-from graphlab.errors import ExportError
-from graphlab.formats.atomic_write import destination, staged
-from graphlab.formats.ir.export import export_ir
+from graphlab.errors import ExportError, Suggestion
+from graphlab.formats.atomic_write import destination, staged, uncache
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.pytorch.optional import require_torch
 
-FORMATS = {".xml": "OpenVINO IR", ".onnx": "ONNX", ".py": "PyTorch source", ".json": "hipDNN bundle"}
+
+class Format(NamedTuple):
+    """A file format. Functions are given as `module:name`, so that torch and pydantic are imported on use."""
+
+    label: str
+    suffixes: tuple[str, ...]
+    read: str = ""
+    """A function `(file, weights, extensions, *, mmap)` that returns `Loaded` or raises `FormatError`."""
+    write: str = ""
+    """A function `(graph, path, **options)`. `path` is in an empty folder, which also takes companions."""
+    options: tuple[str, ...] = ()
+    """The arguments of `export` that `write` takes."""
+    method: str = "export"
+    """The `Session` method that writes the format. Only `export` uses `write`."""
+    weights: str = ""
+    """The suffix of the separate weights file, for which `weights=` can name another."""
+    companions: tuple[str, ...] = ()
+    """Glob patterns, after the stem, of the files that are written with the main one."""
+    needs_torch: bool = False
+    found_in_folders: bool = True
+    """Whether a file with this suffix counts as a model when a folder is loaded."""
+    about: str = ""
+
+    def existing_files(self, path: Path) -> list[Path]:
+        """The files that writing `path` in this format may replace."""
+        patterns = [glob.escape(path.name), *(glob.escape(path.stem) + end for end in self.companions)]
+        return [file for pattern in patterns for file in sorted(path.parent.glob(pattern))]
+
+
+_OPENVINO = "graphlab.formats.load.load:read_with_openvino"
+
+FORMATS = {
+    "ir": Format(
+        "OpenVINO IR",
+        (".xml",),
+        read=_OPENVINO,
+        write="graphlab.formats.ir.export:write_ir",
+        options=("precision", "extensions"),
+        weights=".bin",
+        companions=(".bin",),
+        about="The weights go in a .bin file beside it.",
+    ),
+    "onnx": Format(
+        "ONNX",
+        (".onnx",),
+        read=_OPENVINO,
+        write="graphlab.pytorch.onnx.export:export_onnx",
+        companions=(".onnx.data",),
+        needs_torch=True,
+        about="It is converted through PyTorch, so the operators may differ.",
+    ),
+    "tflite": Format("TFLite", (".tflite",), read=_OPENVINO),
+    "tensorflow": Format("TensorFlow", (".pb",), read=_OPENVINO),
+    "paddle": Format("Paddle", (".pdmodel",), read=_OPENVINO, weights=".pdiparams"),
+    "torch": Format(
+        "PyTorch source",
+        (".py",),
+        write="graphlab.pytorch.codegen.export:export_source",
+        companions=(".safetensors",),
+        needs_torch=True,
+        about="Trainable source and a .safetensors file. They need neither graphlab nor OpenVINO.",
+    ),
+    "hipdnn": Format(
+        "hipDNN bundle",
+        (".json",),
+        read="graphlab.formats.hipdnn.read:read_hipdnn",
+        write="graphlab.formats.hipdnn.write:export_bundle",
+        options=("run",),
+        companions=(".tensor*.bin",),
+        found_in_folders=False,
+        about="A test case for kernel authors: the graph, its inputs and the expected outputs.",
+    ),
+    # Higher layers read and write the rest, so their rows name no functions.
+    "session": Format(
+        "Session",
+        (".graphlab",),
+        method="save",
+        about="The model, its history and its frozen marks. gl.load opens it.",
+    ),
+    "script": Format(
+        "Script of the edits",
+        (".py",),
+        method="script",
+        companions=(".operand-*",),
+        about="Python that repeats the edits on a freshly loaded model.",
+    ),
+    "image": Format(
+        "Image", (".svg", ".png", ".pdf"), method="draw", about="SVG, PNG or PDF, by the suffix."
+    ),
+}
+SESSION = FORMATS["session"]
+READABLE = [each for each in FORMATS.values() if each.read or each is SESSION]
+EXPORTABLE = [each for each in FORMATS.values() if each.write]
+WRITABLE = {key: each for key, each in FORMATS.items() if each.write or each.method != "export"}
+
+
+def format_of(path: str | os.PathLike[str], among: Iterable[Format]) -> Format | None:
+    """The first of these formats that has the path's suffix, in any letter case."""
+    return next((each for each in among if Path(path).suffix.lower() in each.suffixes), None)
+
+
+def list_formats(formats: Iterable[Format]) -> str:
+    """`ONNX (.onnx), TFLite (.tflite) or Paddle (.pdmodel)`."""
+    *others, last = (f"{each.label} ({', '.join(each.suffixes)})" for each in formats)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def check_option(path: Path, chosen: Format, option: str) -> None:
+    """Raise `ExportError` unless the format takes this option of `export`."""
+    if option not in chosen.options:
+        supported = list_formats(each for each in EXPORTABLE if option in each.options)
+        raise ExportError(f"Cannot export '{path}': the {option} option is only for {supported}.")
 
 
 def export(
@@ -21,30 +136,22 @@ def export(
     extensions: Sequence[Any],
     run: Callable[[Sequence[TensorRef]], list[Any]],
 ) -> Path:
-    """`run` gives the values of tensors, for a format that stores some."""
+    """Write the graph atomically, in the format of the suffix. `run` computes the values of tensors."""
     target = destination(path)
-    suffix = target.suffix.lower()
-    if suffix not in FORMATS:
-        known = ", ".join(f"{each} for {name}" for each, name in FORMATS.items())
-        hint = " A session with its history is written by save." if suffix == ".graphlab" else ""
-        raise ExportError(f"Cannot export '{target}': the suffix chooses the format. Use {known}.{hint}")
-    if suffix == ".xml":
-        return export_ir(graph.model, target, precision=precision, extensions=extensions)
+    chosen = format_of(target, EXPORTABLE)
+    if chosen is None:
+        use_save = Suggestion.of("use_save", "A session with its history is written by save.")
+        raise ExportError(
+            f"Cannot export '{target}': the suffix chooses the format. Use {list_formats(EXPORTABLE)}.",
+            suggestions=[use_save] if format_of(target, [SESSION]) else [],
+        )
     if precision is not None:
-        raise ExportError(f"Cannot export '{target}': precision= is only for IR (.xml).")
-    if suffix != ".json":
+        check_option(target, chosen, "precision")
+    if chosen.needs_torch:
         require_torch(f"export '{target}'")
+    options = {"precision": precision, "extensions": extensions, "run": run}
     with staged(target) as temporary:
-        if suffix == ".json":
-            from graphlab.formats.hipdnn.write import export_bundle
-
-            export_bundle(graph, temporary, run)
-        elif suffix == ".onnx":
-            from graphlab.pytorch.onnx.export import export_onnx
-
-            export_onnx(graph, temporary)
-        else:
-            from graphlab.pytorch.codegen.export import export_source
-
-            export_source(graph, temporary)
+        if chosen.weights:
+            uncache(target.with_suffix(chosen.weights))
+        resolve_name(chosen.write)(graph, temporary, **{name: options[name] for name in chosen.options})
     return target

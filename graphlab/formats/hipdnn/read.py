@@ -9,6 +9,12 @@ from graphlab.errors import LoadError, warn
 from graphlab.formats.hipdnn.schema import BundleError, read_graph
 from graphlab.formats.hipdnn.tensors import check_length, read_tensor, tensor_file
 from graphlab.formats.hipdnn.to_openvino import build_model
+from graphlab.formats.load.load import Loaded
+
+
+def read_hipdnn(path: Path, *_: object, mmap: bool) -> Loaded:
+    model, inputs = read_bundle(path)
+    return Loaded(model, path, inputs=inputs)
 
 
 def read_bundle(path: str | Path) -> tuple[ov.Model, dict[str, np.ndarray]]:

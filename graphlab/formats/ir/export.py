@@ -9,35 +9,41 @@ from typing import Any
 import openvino as ov
 
 from graphlab.errors import ExportError, plain_reason
-from graphlab.formats.atomic_write import destination, staged, uncache
+from graphlab.formats.atomic_write import destination, staged
 from graphlab.formats.ir.precision import with_precision
 from graphlab.formats.load.error_messages import NEWEST_IR
 from graphlab.formats.load.isolated_read import Reader, extension_list
-
-__all__ = ["export_ir", "upgrade", "with_precision", "write_checked"]
+from graphlab.graph.graph import Graph
 
 
 def export_ir(
     model: ov.Model, path: str | os.PathLike[str], *, precision: str | None = None, extensions: Any = ()
 ) -> Path:
-    """Write `path` and its .bin, once they have read back with the model's inputs, outputs and state.
+    """Write an `ov.Model` atomically, as `write_ir` writes a graph."""
+    with staged(path) as temporary:
+        _write(model, temporary, precision, extensions)
+    return destination(path)
 
-    The model is not changed. A version 10 model stays version 10 unless that would alter its interface.
+
+def write_ir(graph: Graph, path: Path, precision: str | None, extensions: Any) -> None:
+    """Write `path` and its .bin, and check that they read back with the same inputs, outputs and state.
+
+    The model is not changed. A version 10 model stays version 10 unless that would change its interface.
     """
-    target = destination(path)
+    _write(graph.model, path, precision, extensions)
+
+
+def _write(model: ov.Model, path: Path, precision: str | None, extensions: Any) -> None:
     copy = with_precision(model, precision)
     if precision is not None:
         upgrade(copy)  # Version 10 cannot mark a weight as compressed.
-    with staged(target) as temporary:
-        uncache(target.with_suffix(".bin"))
-        xml = temporary.with_suffix(".xml")
+    xml = path.with_suffix(".xml")
+    problem = write_checked(copy, xml, extensions)
+    if problem and upgrade(copy):
         problem = write_checked(copy, xml, extensions)
-        if problem and upgrade(copy):
-            problem = write_checked(copy, xml, extensions)
-        if problem:
-            raise ExportError(f"Cannot export '{target}': {problem}. Nothing was written.")
-        xml.rename(temporary)
-    return target
+    if problem:
+        raise ExportError(f"Cannot export '{path.name}': {problem}. Nothing was written.")
+    xml.rename(path)
 
 
 def upgrade(model: ov.Model) -> bool:

@@ -8,8 +8,9 @@ from xml.etree import ElementTree
 import networkx as nx
 import openvino as ov
 
-from graphlab.errors import plain_reason
+from graphlab.errors import Problem, plain_reason
 from graphlab.formats.load.paths import ir_version
+from graphlab.formats.registry import READABLE, format_of, list_formats
 
 NEWEST_IR = 11
 _OPENVINO = f"OpenVINO {ov.get_version().split('-')[0]}"
@@ -17,12 +18,6 @@ _EXTENSIONS = 'Pass the library that implements it: gl.load(path, extensions=["l
 _READER_NOISE = re.compile(
     r".*CALLBACK HAS THROWN:|FrontEnd API failed with \w+:|(Loading|Converting) input model"
 )
-_KINDS = {
-    ".onnx": "an ONNX model",
-    ".tflite": "a TFLite model",
-    ".pb": "a TensorFlow graph",
-    ".pdmodel": "a Paddle model",
-}
 _PYTORCH = "it is a PyTorch file. Build the module, and pass it: gl.load(module, example_input=x)"
 _KERAS = "it is a Keras file. Export it as a SavedModel or to ONNX, and load that"
 _ARCHIVE = "it is an archive. Unpack it, and load the model inside"
@@ -35,8 +30,11 @@ _OTHER_FORMATS = {
 }
 
 
-class Unreadable(Exception):
-    """A file is not what it should be. The text says why, to follow "Cannot load 'path': "."""
+class FormatError(Problem):
+    """A file's content is invalid. The reason follows "Cannot load 'path': "."""
+
+
+Unreadable = FormatError
 
 
 def impostor(path: Path) -> str | None:
@@ -63,6 +61,7 @@ def weights_size(text: bytes) -> int | None:
 def explain(path: Path, weights: Path | None, error: BaseException) -> str:
     """The cause of a reader's failure, as sentences that follow "Cannot load 'path': "."""
     reason, suffix = plain_reason(error), path.suffix.lower()
+    known = None if suffix == ".xml" else format_of(path, READABLE)
     if suffix == ".xml" and (cause := _explain_ir(path, weights, reason)):
         return cause
     if found := re.search(r"externally stored data in file \((.+?), offset", reason):
@@ -77,21 +76,21 @@ def explain(path: Path, weights: Path | None, error: BaseException) -> str:
     if suffix == ".pdmodel" and weights and re.search("weight file doesn't|wasn't successfully read", reason):
         return _explain_weights(weights, None)
     if re.search("Unable to read the model|FlatBuffer verification failed|Model can't be parsed", reason):
-        if suffix in _KINDS:
-            return f"it is not {_KINDS[suffix]}, or it is damaged or cut short. Download or export it again"
+        if known:
+            return (
+                f"it is damaged or truncated, or is not in {known.label} format. Download or export it again"
+            )
         return _OTHER_FORMATS.get(
-            suffix,
-            "it is not in a format that graphlab reads: OpenVINO IR (.xml), ONNX (.onnx), TFLite (.tflite), "
-            "TensorFlow (.pb or a SavedModel), Paddle (.pdmodel), hipDNN (.json) or a session (.graphlab)",
+            suffix, f"it is not in a format that graphlab reads: {list_formats(READABLE)}"
         )
     if isinstance(error, UnicodeError):
         return "a name in it is not UTF-8 text, so it is damaged or was saved in another encoding"
     reason = _READER_NOISE.sub("", reason)
     reason = " ".join(reason.split())
-    if suffix not in _KINDS:
+    if not known:
         return f"{_OPENVINO} cannot read it: {reason[:600]}"
     return (
-        f"{_OPENVINO} cannot read it as {_KINDS[suffix]}: {reason[:600]}. "
+        f"{_OPENVINO} cannot read this {known.label} model: {reason[:600]}. "
         "Export it again from its framework, or try a newer OpenVINO"
     )
 

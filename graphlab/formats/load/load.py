@@ -5,16 +5,18 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import openvino as ov
 
 from graphlab.errors import LoadError, warn
-from graphlab.formats.load.error_messages import NEWEST_IR, Unreadable, explain, impostor, weights_size
+from graphlab.formats.load.error_messages import NEWEST_IR, FormatError, explain, impostor, weights_size
 from graphlab.formats.load.isolated_read import Names, Reader, extension_list, names_in
 from graphlab.formats.load.paths import ir_version, locate, user_path, weights_of
+from graphlab.formats.registry import READABLE, format_of, list_formats
 from graphlab.graph.control_flow import all_ops
 
 __all__ = ["Loaded", "locate", "open_model", "read"]
@@ -32,7 +34,9 @@ class Loaded:
 
     model: ov.Model
     path: Path
-    generated: set[str]
+    generated: set[str] = field(default_factory=set)
+    inputs: dict[str, Any] = field(default_factory=dict)
+    """Input values that were stored with the model, by name."""
 
 
 def read(
@@ -47,33 +51,40 @@ def read(
     companion = weights_of(file)
     if weights is not None:
         if companion is None:
-            raise LoadError(
-                f"Cannot load '{file}': weights= is only for IR (.xml) and Paddle (.pdmodel) files."
-            )
+            supported = list_formats(each for each in READABLE if each.weights)
+            raise LoadError(f"Cannot load '{file}': a separate weights file is only for {supported}.")
         companion = user_path(weights)
         if not companion.is_file():
             raise LoadError(f"Cannot load '{file}': there is no weights file '{companion}'.")
+    known = format_of(file, READABLE)
+    # OpenVINO also reads SavedModel folders, and recognizes some files by their content.
+    reader = resolve_name(known.read) if known and known.read else read_with_openvino
     try:
-        model, generated = open_model(file, companion, extension_list(extensions), mmap=mmap)
-    except Unreadable as error:
-        raise LoadError(f"Cannot load '{file}': {error}.") from error.__cause__
+        loaded: Loaded = reader(file, companion, extension_list(extensions), mmap=mmap)
+    except FormatError as error:
+        raise error._wrapped(LoadError, f"Cannot load '{file}': ") from error.__cause__
     except OSError as error:
         raise LoadError(f"Cannot load '{error.filename or file}': {error.strerror}.") from error
-    if not model.outputs and not model.sinks:
+    if not loaded.model.outputs and not loaded.model.sinks:
         raise LoadError(f"Cannot load '{file}': the model in it has no outputs, so it computes nothing.")
+    return loaded
+
+
+def read_with_openvino(file: Path, companion: Path | None, extensions: list[Any], *, mmap: bool) -> Loaded:
+    model, generated = open_model(file, companion, extensions, mmap=mmap)
     return Loaded(model, file, generated)
 
 
 def open_model(
     file: Path, companion: Path | None, extensions: list[Any], *, mmap: bool
 ) -> tuple[ov.Model, set[str]]:
-    """The model and its made-up node names. `companion` is where its weights belong. Raises `Unreadable`."""
+    """The model and its made-up node names. `companion` is where its weights belong. Raises `FormatError`."""
     weights = companion if companion and companion.is_file() else None
     if fake := impostor(file / "saved_model.pb" if file.is_dir() else file):
-        raise Unreadable(f"it is {fake}")
+        raise FormatError(f"it is {fake}")
     # A small model would take a pointer's text for its weights. One without weights has an empty .bin.
     if weights and weights.stat().st_size and (fake := impostor(weights)):
-        raise Unreadable(f"its weights file '{weights.name}' is {fake}")
+        raise FormatError(f"its weights file '{weights.name}' is {fake}")
     text = file.read_bytes() if file.suffix.lower() == ".xml" and ir_version(file) else b""
     try:
         with _lower_case(file) as spelled:
@@ -85,7 +96,7 @@ def open_model(
                 model = reader.read(mmap=mmap)
                 generated = _settle_names(model, earlier, file.stem)
     except (RuntimeError, ValueError, IndexError, OverflowError, MemoryError) as error:
-        raise Unreadable(explain(file, companion, error)) from error
+        raise FormatError(explain(file, companion, error)) from error
     if weights and (needed := weights_size(text)) and weights.stat().st_size > needed * 1.01 + 4096:
         warn(
             f"'{weights.name}' has {weights.stat().st_size:,} bytes, but '{file.name}' uses only {needed:,}. "

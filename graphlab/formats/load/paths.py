@@ -8,9 +8,10 @@ from xml.etree import ElementTree
 
 from graphlab.errors import LoadError
 from graphlab.formats.atomic_write import recover
+from graphlab.formats.registry import READABLE
 
-_WEIGHTS = {".xml": ".bin", ".pdmodel": ".pdiparams"}
-_MODELS = {".xml", ".onnx", ".tflite", ".pb", ".pdmodel", ".graphlab"}
+_WEIGHTS = {suffix: each.weights for each in READABLE if each.weights for suffix in each.suffixes}
+_MODELS = {suffix for each in READABLE if each.found_in_folders for suffix in each.suffixes}
 
 
 def locate(source: str | os.PathLike[str]) -> Path:
