@@ -1,4 +1,4 @@
-"""What ONNX, PyTorch and Keras call the operators that OpenVINO names otherwise."""
+"""The names in ONNX, PyTorch and Keras of the operators that have another name in OpenVINO."""
 
 ALIASES = {
     "AvgPool": ("AveragePool",),
@@ -26,7 +26,7 @@ ALIASES = {
 }
 
 
-def known_as(name: str) -> str | None:
-    """OpenVINO's operator for another framework's name, in any letter case."""
+def openvino_type(name: str) -> str | None:
+    """OpenVINO's operator type for another framework's name, in any letter case."""
     wanted = name.lower().replace("_", "")
-    return next((kind for kind, others in ALIASES.items() if wanted in map(str.lower, others)), None)
+    return next((op_type for op_type, others in ALIASES.items() if wanted in map(str.lower, others)), None)

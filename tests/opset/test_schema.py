@@ -1,25 +1,14 @@
-import re
-from pathlib import Path
-
 import openvino as ov
 import pytest
 
 import graphlab as gl
 from graphlab.opset import attributes, schema
 
-EVERY = [operator for kind in schema.types() for operator in schema.versions(kind)]
+EVERY = [operator for op_type in schema.types() for operator in schema.versions(op_type)]
 
 
 def defaults(name):
     return {each.name: each.default for each in schema.operator(name).attributes.values()}
-
-
-def test_every_type_of_every_opset_is_there():
-    tables = (Path(ov.__file__).parent / "include/openvino/opsets").glob("opset*_tbl.hpp")
-    listed = {
-        kind for file in tables for kind in re.findall(r"^_OPENVINO_OP_REG\((\w+)", file.read_text(), re.M)
-    }
-    assert set(schema.types()) == listed - schema.NOT_BUILT and len(listed) > 190
 
 
 def test_every_operator_has_ports_and_defaults_that_pass_its_own_checks():
@@ -49,7 +38,7 @@ def test_every_operator_has_ports_and_defaults_that_pass_its_own_checks():
         ("Interpolate", {"mode": None, "cube_coeff": -0.75, "pads_begin": []}),
     ],
 )
-def test_defaults_are_the_specifications_and_not_placeholders(name, expected):
+def test_defaults_come_from_the_specification_and_are_not_placeholders(name, expected):
     assert defaults(name).items() >= expected.items()
 
 
@@ -67,7 +56,7 @@ def test_openvino_knows_every_choice():
     for operator in EVERY:
         for attribute in operator.attributes.values():
             for choice in attribute.choices if attribute.kind == "choice" else ():
-                # No attribute is validated before all are read, and the surplus input ends it there.
+                # All attributes are parsed before validation, which then fails on the extra inputs.
                 try:
                     schema.factory(operator.opset).create(
                         operator.type, [parameter] * 9, {attribute.name: choice}

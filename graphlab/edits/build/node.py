@@ -55,7 +55,8 @@ def build(
         return [_parameter(tx, values, place)]
     input_checks.check_attributes(operator, values, like or {})
     placed = [each if isinstance(each, np.ndarray) else bring(tx, each, place) for each in operands]
-    name = _attach(tx, operator, placed, values, place)
+    # `like` may have attributes that are newer than the schema, and they must keep their values.
+    name = _attach(tx, operator, placed, {**(like or {}), **values}, place)
     taken = tx.graph.records[name].op.get_attributes()
     if ignored := [each for each in given if each.startswith("pads_") and taken[each] != given[each]]:
         tx.warnings.append(f"{ignored[0]!r} has no effect while auto_pad is {taken.get('auto_pad')!r}.")

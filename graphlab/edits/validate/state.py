@@ -11,7 +11,7 @@ from graphlab.graph.graph import Graph, TensorRef
 from graphlab.opset.dtypes import format_output
 
 
-def _writers(graph: Graph) -> dict[str, list[str]]:
+def assigns_by_variable(graph: Graph) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for sink in graph.model.get_sinks():
         if sink.get_type_name() == "Assign":
@@ -19,7 +19,7 @@ def _writers(graph: Graph) -> dict[str, list[str]]:
     return found
 
 
-def _consumers(graph: Graph) -> dict[str, str]:
+def variables_by_read_value(graph: Graph) -> dict[str, str]:
     records = graph.records.values()
     return {each.name: each.op.get_variable_id() for each in records if each.type == "ReadValue"}
 
@@ -28,8 +28,8 @@ def needed_by(graph: Graph, names: Iterable[str], stop: Iterable[TensorRef] = ()
     """The nodes and all that they depend on, in this inference or through state from earlier ones."""
     ends = set(stop)
     found = graph.upstream(names, ends)
-    writers = _writers(graph)
-    consumers = _consumers(graph) if writers else {}
+    writers = assigns_by_variable(graph)
+    consumers = variables_by_read_value(graph) if writers else {}
     while fresh := [each for name in found & consumers.keys() for each in writers.pop(consumers[name], ())]:
         found |= graph.upstream(fresh, ends)
     return found
@@ -37,7 +37,7 @@ def needed_by(graph: Graph, names: Iterable[str], stop: Iterable[TensorRef] = ()
 
 def unread_variables(graph: Graph) -> set[str]:
     """The variables that are written, though no output depends on them."""
-    if not (writers := _writers(graph)):
+    if not (writers := assigns_by_variable(graph)):
         return set()
     needed = needed_by(graph, graph.results)
     return {variable for variable, names in writers.items() if needed.isdisjoint(names)}
@@ -45,8 +45,8 @@ def unread_variables(graph: Graph) -> set[str]:
 
 def _first_misfit(graph: Graph, misfit: Callable[[ov.PartialShape, ov.PartialShape], bool]) -> str | None:
     """In words, the first write for which `misfit` holds of the state's shape and the written one."""
-    writers = _writers(graph)
-    for consumer, variable in _consumers(graph).items() if writers else ():
+    writers = assigns_by_variable(graph)
+    for consumer, variable in variables_by_read_value(graph).items() if writers else ():
         held = graph.output((consumer, 0))
         for writer in writers.get(variable, ()):
             given = graph.records[writer].op.input_value(0)
@@ -75,13 +75,13 @@ def drop_dead_state(tx: Transaction, keep: set[str]) -> None:
     graph = tx.graph
     if not graph.model.get_variables():
         return
-    writers, consumers = _writers(graph), _consumers(graph)
+    writers, consumers = assigns_by_variable(graph), variables_by_read_value(graph)
     dead = (unread_variables(graph) - keep) | (writers.keys() - set(consumers.values()))
     if dead:
         pairs = [name for variable in dead for name in writers[variable]]
         tx.drop(graph.downstream([*pairs, *(name for name in consumers if consumers[name] in dead)]))
         tx.drop_dangling()
-        writers, consumers = _writers(graph), _consumers(graph)
+        writers, consumers = assigns_by_variable(graph), variables_by_read_value(graph)
     dropped = [step.record for step in tx.steps if isinstance(step, Detach)]
     unwritten = {each.op.get_variable_id() for each in dropped if each.type == "Assign"} - writers.keys()
     for name, variable in consumers.items():

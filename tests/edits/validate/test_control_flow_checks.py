@@ -132,7 +132,7 @@ def test_what_a_loop_was_loaded_with_blocks_no_other_edit():
 def test_a_stored_edit_opens_though_it_would_now_be_refused(tmp_path, monkeypatch):
     s = gl.load(looping())
     with monkeypatch.context() as earlier_release:
-        earlier_release.setattr(history, "hazard", lambda *args: None)
+        earlier_release.setattr(history, "runtime_failure", lambda *args: None)
         s.set_value("trips", [-1])
     s.save(tmp_path / "old.graphlab")
     assert gl.load(tmp_path / "old.graphlab")["trips"].outputs[0].value == [-1]
