@@ -1,1 +1,1 @@
-"""Edits as values: primitive steps with inverses, the verbs made of them, and their history."""
+"""Editing a model: invertible steps, the edit operations that are built from them, and their history."""

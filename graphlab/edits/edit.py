@@ -1,65 +1,26 @@
-"""The record of an edit, from which undo, the script, the session file and the journal all come."""
+"""`Edit`, one entry of the history, and how its calls are written as Python."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+import json
+import keyword
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from textwrap import indent
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import openvino as ov
 
-if TYPE_CHECKING:
-    from graphlab.edits.steps import Step
+from graphlab.edits.build.operands import SMALL
+from graphlab.edits.calls import Call, QueryResult, SubgraphArgument
+from graphlab.edits.registry import EDIT_OPS
+from graphlab.edits.steps import Step
+from graphlab.opset import schema
 
-VERBS = frozenset(
-    {
-        *("remove", "replace", "insert", "add", "connect", "set_attrs", "set_value", "rename"),
-        *("add_output", "remove_output", "cut", "append", "reshape", "fix_input"),
-        *("fold_constants", "remove_unused", "freeze", "unfreeze"),
-        *("remove_normalization", "add_normalization", "fold_normalization"),
-    }
-)
-"""The `Session` methods that a `Call` may name. Nothing else is ever replayed from a file."""
+FormatLarge = Callable[[np.ndarray | ov.Model], str]
+"""Returns the text for a model, or for an array that is too large to write inline."""
 
-
-class Query(NamedTuple):
-    """A call of `find` or `between` that gives the same nodes. Scripts show it; files store the names."""
-
-    method: str
-    args: tuple[str, ...]
-    kwargs: dict[str, str]
-
-
-class QueryResult(list[str]):
-    """A list of nodes' names, all that one query gives."""
-
-    def __init__(self, names: list[str], query: Query) -> None:
-        super().__init__(names)
-        self.query = query
-
-
-@dataclass(frozen=True)
-class SubgraphArgument:
-    """A `Subgraph` as an argument: its nodes' names."""
-
-    names: tuple[str, ...]
-    query: Query | None = field(default=None, compare=False)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.names)
-
-
-@dataclass(frozen=True, eq=False)
-class Call:
-    """One call of a `Session` method.
-
-    Arguments are plain data: None, bool, int, float, str, list, tuple, dict with str keys, a NumPy array,
-    an `ov.Model` or a `SubgraphArgument`.
-    """
-
-    verb: str
-    args: tuple[Any, ...] = ()
-    kwargs: dict[str, Any] = field(default_factory=dict)
+_WIDTH = 92
 
 
 def _describe(value: Any) -> str:
@@ -70,7 +31,7 @@ def _describe(value: Any) -> str:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Edit:
-    """One entry of the history, and one undo. `str(edit)` is the edit as Python.
+    """One entry of the history, and one undo step. `str(edit)` is the edit as Python.
 
     >>> s = gl.example()
     >>> _ = s.replace("relu1", "Gelu")
@@ -83,21 +44,90 @@ class Edit:
     verb: str
     """The name of the `Session` method, or `"transaction"`."""
     _calls: tuple[Call, ...]
-    _steps: tuple["Step", ...]
+    _steps: tuple[Step, ...]
     _named: dict[str, str]
     """The nodes that the calls name, each with the type that it had then."""
-    _reach: int
+    _invalidation: int
 
     def __str__(self) -> str:
         return self._python(_describe)
 
-    def _python(self, spell_large: Callable[[np.ndarray | ov.Model], str]) -> str:
-        from graphlab.edits.script import format_call
-
-        lines = [format_call(call, spell_large) for call in self._calls]
+    def _python(self, format_large: FormatLarge) -> str:
+        lines = [format_call(call, format_large) for call in self._calls]
         if len(lines) == 1:
             return lines[0]
         return "with s.transaction():\n" + indent("\n".join(lines), "    ")
 
     def __repr__(self) -> str:
         return f"<Edit {self}>" if len(self._calls) == 1 else f"<Edit {self.verb}: {len(self._calls)} calls>"
+
+
+def format_call(call: Call, format_large: FormatLarge) -> str:
+    args = list(call.args)
+    parameters = EDIT_OPS[call.verb]
+    if "op" in parameters and isinstance(args[position := parameters.index("op")], str):
+        operator = schema.operator(args[position])
+        args[position] = operator.type if schema.is_newest(operator) else operator.qualified_name
+    items = [format_value(each, format_large) for each in args]
+    for key, value in call.kwargs.items():
+        plain = key.replace("-", "_")
+        usable = plain.isidentifier() and not keyword.iskeyword(plain)
+        items.append(
+            f"{plain}={format_value(value, format_large)}"
+            if usable
+            else f"**{format_value({key: value}, format_large)}"
+        )
+    return wrap_items(f"s.{call.verb}(", items, ")")
+
+
+def wrap_items(opening: str, items: Iterable[str], closing: str) -> str:
+    items = list(items)
+    line = f"{opening}{', '.join(items)}{closing}"
+    if len(line) <= _WIDTH and "\n" not in line:
+        return line
+    return f"{opening}\n" + "".join(indent(item, "    ") + ",\n" for item in items) + closing
+
+
+def format_value(value: Any, format_large: FormatLarge = _describe) -> str:
+    if isinstance(value, str):
+        # JSON gives double quotes, but its strings are equal to Python's only for printable text.
+        return json.dumps(value, ensure_ascii=False) if value.isprintable() else ascii(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    if isinstance(value, SubgraphArgument | QueryResult) and value.query:
+        method, args, kwargs = value.query
+        items = [format_value(each, format_large) for each in args]
+        items += [f"{key}={format_value(each, format_large)}" for key, each in kwargs.items()]
+        search = wrap_items(f"s.{method}(", items, ")")
+        return f"s.subgraph({search})" if isinstance(value, SubgraphArgument) and method == "find" else search
+    if isinstance(value, SubgraphArgument):
+        return f"s.subgraph({format_value(list(value), format_large)})"
+    if isinstance(value, ov.Model) or (isinstance(value, np.ndarray) and value.size > SMALL):
+        return format_large(value)
+    if isinstance(value, np.ndarray):
+        if not value.size:
+            return f'np.zeros({list(value.shape)}, "{value.dtype.name}")'
+        return wrap_items(
+            "np.array(", [format_value(_shortest_decimals(value), format_large), f'"{value.dtype.name}"'], ")"
+        )
+    if isinstance(value, dict):
+        return wrap_items(
+            "{",
+            (f"{format_value(k, format_large)}: {format_value(v, format_large)}" for k, v in value.items()),
+            "}",
+        )
+    if isinstance(value, list):
+        return wrap_items("[", (format_value(each, format_large) for each in value), "]")
+    if isinstance(value, tuple):
+        return wrap_items(
+            "(", (format_value(each, format_large) for each in value), ",)" if len(value) == 1 else ")"
+        )
+    return repr(value)
+
+
+def _shortest_decimals(array: np.ndarray) -> Any:
+    """The numbers with the fewest digits that give the same array: 0.1, and not 0.10000000149011612."""
+    if array.dtype.kind != "f":
+        return array.tolist()
+    short = np.array([float(str(each)) for each in array.reshape(-1)]).reshape(array.shape)
+    return (short if short.astype(array.dtype).tobytes() == array.tobytes() else array).tolist()

@@ -1,4 +1,4 @@
-"""The edits of a session: making one whole or not at all, undo and redo."""
+"""The edits of a session: applying each one atomically, undo and redo."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -29,26 +29,26 @@ from graphlab.opset.dtypes import format_output
 
 
 class History:
-    def __init__(self, graph: Graph, together: Callable[[str, str], bool] = lambda a, b: False) -> None:
-        """`together` says whether two nodes lie in one normalization."""
+    def __init__(self, graph: Graph, same_normalization: Callable[[str, str], bool]) -> None:
+        """`same_normalization` says whether two nodes belong to one normalization."""
         self.graph = graph
         self.loaded = graph.model.clone()
         """The model before any edit. It shares the weights."""
         self.edits: list[Edit] = []
-        """The edits in force, oldest first."""
+        """The applied edits, oldest first."""
         self.undone: list[Edit] = []
-        """The edits that redo would bring back, the next one last."""
-        self._together = together
+        """The edits that redo can apply again. The next one is last."""
+        self._same_normalization = same_normalization
         self._write_only = unread_variables(graph)
         self._transaction: Transaction | None = None
         self._observers: list[Callable[[], None]] = []
-        self._quiet = False
+        self._muted = False
         # Jupyter may handle a click on another thread while a cell runs. It must not join that cell's edit.
         self._lock = threading.RLock()
 
     @cached_property
     def original(self) -> Graph:
-        """The index of the model as loaded. Nothing may edit it."""
+        """The graph of the model as loaded. Nothing may edit it."""
         return Graph(self.loaded)
 
     def provenance(self) -> Provenance:
@@ -56,7 +56,7 @@ class History:
         return trace(self.original, [*steps, *(self._transaction.steps if self._transaction else ())])
 
     def loaded_names(self) -> dict[str, str]:
-        """Each present name, with the node's name as loaded. A new node is missing; a replacement is not."""
+        """From current names to names as loaded. It includes replacements, but not added nodes."""
         renamed, known = self.provenance().renamed, self.original.records
         moved = set(renamed.values())
         return {
@@ -73,7 +73,7 @@ class History:
         return self.provenance().fixed
 
     def observe(self, callback: Callable[[], None]) -> Callable[[], None]:
-        """Call back after each edit, undo and redo. Returns the function that ends this."""
+        """Call `callback` after each edit, undo and redo. Returns a function that unsubscribes it."""
         self._observers.append(callback)
 
         def stop() -> None:
@@ -83,27 +83,27 @@ class History:
         return stop
 
     def _notify(self) -> None:
-        for callback in [] if self._quiet else list(self._observers):
+        for callback in [] if self._muted else list(self._observers):
             callback()
 
     @contextmanager
     def notifying_once(self) -> Iterator[None]:
         """Call the observers at the end of the block, and not after each edit, undo or redo in it."""
         with self._lock:
-            before, self._quiet = self._quiet, True
+            before, self._muted = self._muted, True
             try:
                 yield
             finally:
-                self._quiet = before
+                self._muted = before
                 self._notify()
 
     @contextmanager
     def edit(self, what: str, *, group: str | None = None, accepted: bool = False) -> Iterator[Transaction]:
-        """One verb. A `EditRejected` inside becomes `Cannot <what>: <reason>.`, and any exception rolls back.
+        """Open one edit. An exception rolls back, and `EditRejected` becomes `Cannot <what>: <reason>.`.
 
-        With `group`, it is a transaction of that name: the verbs inside join it, and mismatches count
-        only at its end. An edit that was `accepted` once is not searched for hazards again, so that what
-        an earlier release stored still opens when more of them are known.
+        With `group`, the edits inside are stored as one under that name, and validated only at the end.
+        `accepted` skips the runtime checks for an edit that passed them before, so that files of an
+        earlier release still open after new checks are added.
         """
         with self._lock, self._open_transaction(what, group, accepted) as tx:
             yield tx
@@ -111,9 +111,9 @@ class History:
     @contextmanager
     def _open_transaction(self, what: str, group: str | None, accepted: bool) -> Iterator[Transaction]:
         outermost = self._transaction is None
-        tx = self._transaction or Transaction(self.graph, self._together)
-        outputs, touched = (self._outputs(), self.graph.watch()) if outermost else ({}, set[str]())
-        short = cut_short(self.graph) if outermost else {}
+        tx = self._transaction or Transaction(self.graph, self._same_normalization)
+        outputs, dirty = (self._outputs(), self.graph.watch()) if outermost else ({}, set[str]())
+        short_loops = cut_short(self.graph) if outermost else {}
         savepoint = len(tx.steps), len(tx.calls), len(tx.warnings)
         branches = BranchInputs(self.graph)
         flags = tx.defer_checks, tx.ignore_locks
@@ -123,26 +123,25 @@ class History:
             yield tx
             tx.drop_dangling()
             if outermost:
-                self._check(tx, touched, accepted)
-                self._warn(tx, outputs, short)
+                self._check(tx, dirty, accepted)
+                self._warn(tx, outputs, short_loops)
                 if change := branches.change():
                     tx.steps.append(change)
             else:
                 tx.inference.infer_valid_shapes()
         except BaseException as error:
             with uninterrupted():
-                self._roll_back(tx, branches, *savepoint, whole=outermost)
+                self._roll_back(tx, branches, *savepoint, outermost=outermost)
             if isinstance(error, EditRejected):
-                kind = FrozenError if error.code == FrozenError.code else EditError
-                rejected = error._wrapped(kind, f"Cannot {what}: ")
+                error_type = FrozenError if error.code == FrozenError.code else EditError
+                rejected = error._wrapped(error_type, f"Cannot {what}: ")
                 rejected.nodes = rejected.nodes or list(tx.named)
                 raise rejected from error.__cause__
             raise
         else:
             if outermost and tx.calls:
                 verb = group or tx.calls[0].verb
-                steps, reach = tuple(tx.steps), tx.inference.reach
-                self.edits.append(Edit(verb, tuple(tx.calls), steps, tx.named, reach))
+                self.edits.append(Edit(verb, tuple(tx.calls), tuple(tx.steps), tx.named, tx.inference.reach))
                 self.undone.clear()
         finally:
             tx.defer_checks, tx.ignore_locks = flags
@@ -158,11 +157,11 @@ class History:
             for name in graph.results
         }
 
-    def _check(self, tx: Transaction, touched: set[str], accepted: bool) -> None:
+    def _check(self, tx: Transaction, dirty: set[str], accepted: bool) -> None:
         if not self.graph.results:
             raise EditRejected("the model would have no outputs")
         drop_dead_state(tx, self._write_only)
-        changed = touched if tx.inference.ranks_changed else set(touched)
+        changed = dirty if tx.inference.ranks_changed else set(dirty)
         mismatch, graph = tx.inference.infer_shapes(), self.graph
         shapes = {name: graph.output((name, 0)).get_partial_shape() for name in graph.results if mismatch}
         if [name for name, shape in shapes.items() if tx.drop_layout_unless_it_fits(name, shape)]:
@@ -173,14 +172,14 @@ class History:
         if tx.inference.reach is Invalidation.SHAPES:
             require_fitting_state(graph)
         if not accepted:
-            self._require_safe(changed, touched - changed)
+            self._run_runtime_checks(changed, dirty - changed)
 
-    def _warn(self, tx: Transaction, outputs: dict[str, str], short: dict[NodeRecord, str]) -> None:
-        """`outputs` and `short` are from before the edit."""
+    def _warn(self, tx: Transaction, outputs: dict[str, str], short_loops: dict[NodeRecord, str]) -> None:
+        """`outputs` and `short_loops` are from before the edit."""
         tx.warnings += sorted(
             f"The Loop {loop.name!r} {how}. Change its trip count to read them all."
             for loop, how in cut_short(self.graph).items()
-            if short.get(loop) != how
+            if short_loops.get(loop) != how
         )
         reshaped = any(isinstance(step, SetParameter) for step in tx.steps)
         if reshaped and (warning := fixed_state_warning(self.graph)):
@@ -197,7 +196,7 @@ class History:
         for message in {str(each): each for each in tx.warnings}.values():
             warn(message)
 
-    def _require_safe(self, changed: set[str], resized: set[str]) -> None:
+    def _run_runtime_checks(self, changed: set[str], resized: set[str]) -> None:
         names = cache(self.loaded_names)
 
         def as_loaded(name: str) -> NodeRecord | None:
@@ -207,27 +206,34 @@ class History:
             raise EditRejected(reason)
 
     def _roll_back(
-        self, tx: Transaction, branches: BranchInputs, steps: int, calls: int, warnings: int, *, whole: bool
+        self,
+        tx: Transaction,
+        branches: BranchInputs,
+        steps: int,
+        calls: int,
+        warnings: int,
+        *,
+        outermost: bool,
     ) -> None:
-        touched = self.graph.watch()
+        dirty = self.graph.watch()
         tx.roll_back(steps)
         if change := branches.change():
             change.inverse().apply(self.graph)
         del tx.calls[calls:], tx.warnings[warnings:]
-        if whole:
-            self._infer(tx.inference.reach, touched)
-        elif touched and tx.inference.reach:
-            tx.inference.suspect(touched)
+        if outermost:
+            self._infer(tx.inference.reach, dirty)
+        elif dirty and tx.inference.reach:
+            tx.inference.suspect(dirty)
             tx.inference.infer_valid_shapes()
 
-    def _infer(self, reach: Invalidation, touched: set[str]) -> None:
-        if reach >= Invalidation.VALUES:
+    def _infer(self, level: Invalidation, dirty: set[str]) -> None:
+        if level >= Invalidation.VALUES:
             validate(self.graph)
-        if reach >= Invalidation.SHAPES:
-            mark_dirty_after(self.graph, list(touched))
+        if level >= Invalidation.SHAPES:
+            mark_dirty_after(self.graph, list(dirty))
 
     def require_valid(self, error: type[GraphlabError], what: str) -> None:
-        """Raise if an open transaction has left the model with a mismatch for now."""
+        """Raise if an open transaction has left the model with a shape or type mismatch."""
         if self._transaction and (mismatch := self._transaction.inference.infer_shapes()):
             raise error(f"Cannot {what} in the middle of this transaction: {mismatch.reason}.")
 
@@ -240,22 +246,21 @@ class History:
             self.require_closed("undo")
             if not self.edits:
                 raise EditError("Cannot undo: there are no edits.")
-            self._travel(
-                [step.inverse() for step in reversed(self.edits[-1]._steps)], self.edits, self.undone
-            )
+            steps = [step.inverse() for step in reversed(self.edits[-1]._steps)]
+            self._apply_steps(steps, self.edits, self.undone)
 
     def redo(self) -> None:
         with self._lock:
             self.require_closed("redo")
             if not self.undone:
                 raise EditError("Cannot redo: nothing has been undone since the last edit.")
-            self._travel(list(self.undone[-1]._steps), self.undone, self.edits)
+            self._apply_steps(list(self.undone[-1]._steps), self.undone, self.edits)
 
-    def _travel(self, steps: list[Step], source: list[Edit], target: list[Edit]) -> None:
+    def _apply_steps(self, steps: list[Step], source: list[Edit], target: list[Edit]) -> None:
         with uninterrupted():
-            touched = self.graph.watch()
+            dirty = self.graph.watch()
             for step in steps:
                 step.apply(self.graph)
-            self._infer(Invalidation(source[-1]._reach), touched)
+            self._infer(Invalidation(source[-1]._invalidation), dirty)
             target.append(source.pop())
         self._notify()

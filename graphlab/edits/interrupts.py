@@ -1,29 +1,29 @@
-"""Keeping an interrupt out of the few lines that cannot stop half-way."""
+"""Deferring a keyboard interrupt during code that must not stop half-way."""
 
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_holding = False
+_deferring = False
 
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Hold back an interrupt until the outermost such block ends. The inner ones cost next to nothing."""
-    global _holding
-    outermost = not _holding and threading.current_thread() is threading.main_thread()
+    """Defer an interrupt until the outermost such block ends. Nested blocks are very cheap."""
+    global _deferring
+    outermost = not _deferring and threading.current_thread() is threading.main_thread()
     previous = signal.getsignal(signal.SIGINT) if outermost else None
     if not callable(previous):
         yield
         return
-    held = []
-    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
-    _holding = True
+    deferred = []
+    signal.signal(signal.SIGINT, lambda *arguments: deferred.append(arguments))
+    _deferring = True
     try:
         yield
     finally:
-        _holding = False
+        _deferring = False
         signal.signal(signal.SIGINT, previous)
-        if held:
-            previous(*held[0])
+        if deferred:
+            previous(*deferred[0])

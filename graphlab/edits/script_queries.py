@@ -1,39 +1,39 @@
-"""The search that a person would write in place of a long list of names."""
+"""Finding a `find` or `between` call that a script can show in place of a long list of names."""
 
-from graphlab.edits.edit import Query
+from graphlab.edits.calls import Query
 from graphlab.graph import search
 from graphlab.graph.graph import Graph
 from graphlab.graph.names import serialize_node, serialize_tensor
 from graphlab.graph.scopes import common_scope, stated_scope
 from graphlab.graph.traversal import boundary
 
-_FEW = 4
-"""So many names are as easy to read as a search."""
+_MAX_NAMES = 4
+"""Up to this many names are as easy to read as a query."""
 
 
 def of_list(graph: Graph, names: list[str]) -> Query | None:
     """`find(type=...)`, if it gives these nodes in this order."""
-    if len(names) <= _FEW:
+    if len(names) <= _MAX_NAMES:
         return None
-    kind = graph.records[names[0]].type
-    found = [name for name, record in graph.records.items() if record.type == kind]
+    op_type = graph.records[names[0]].type
+    found = [name for name, record in graph.records.items() if record.type == op_type]
     same = len(found) == len(names) and graph.sorted(found) == names
-    return Query("find", (), {"type": kind}) if same else None
+    return Query("find", (), {"type": op_type}) if same else None
 
 
 def of_set(graph: Graph, names: list[str]) -> Query | None:
-    """Any search that gives exactly these nodes, which are in topological order."""
-    if len(names) <= _FEW:
+    """Any query that gives exactly these nodes, which are in topological order."""
+    if len(names) <= _MAX_NAMES:
         return None
     if len(names) == sum(record.type != "Result" for record in graph.records.values()):
         return Query("find", (), {})
-    return of_list(graph, names) or of_piece(graph, names, exact=True)
+    return of_list(graph, names) or of_subgraph(graph, names, exact=True)
 
 
-def of_piece(graph: Graph, names: list[str], *, exact: bool = False) -> Query | None:
-    """`find(scope=...)` or `between`, if one gives these nodes, give or take their own constants."""
+def of_subgraph(graph: Graph, names: list[str], *, exact: bool = False) -> Query | None:
+    """`find(scope=...)` or `between`, if one gives these nodes, ignoring constants that only they consume."""
     operators = {name for name in names if graph.records[name].type != "Constant"}
-    if len(operators) <= _FEW:
+    if len(operators) <= _MAX_NAMES:
         return None
 
     def same(found: set[str]) -> bool:

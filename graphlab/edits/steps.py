@@ -1,6 +1,6 @@
 """The primitive steps that every edit is made of. Each is a value that knows its inverse.
 
-Steps hold live operators, so undo copies no weights, and brings back the very nodes that were there.
+Steps hold live operators, so undo copies no weights, and restores the same node objects.
 """
 
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ class Step(Protocol):
 
 @dataclass(frozen=True)
 class Attach:
-    """Add a node whose operator already reads its sources."""
+    """Add a node whose operator is already connected to its producers."""
 
     record: NodeRecord
 
@@ -32,7 +32,7 @@ class Attach:
 
 @dataclass(frozen=True)
 class Detach:
-    """Drop a node that nothing reads."""
+    """Remove a node that has no consumers."""
 
     record: NodeRecord
 
@@ -45,7 +45,7 @@ class Detach:
 
 @dataclass(frozen=True)
 class Change:
-    """A step that takes something from `before` to `after`."""
+    """A step that changes a value from `before` to `after`."""
 
     before: Any
     after: Any
@@ -56,7 +56,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Connect(Change):
-    """Make a port read another tensor."""
+    """Connect an input port to another tensor."""
 
     consumer: str
     port: int
@@ -64,7 +64,7 @@ class Connect(Change):
     def apply(self, graph: Graph) -> None:
         graph.rewire(self.consumer, self.port, self.after)
         if graph.records[self.consumer].type == "Result":
-            # A body's Result takes its tensor names along only when it is validated.
+            # A body's Result gets the new tensor's names only when it is validated.
             graph.records[self.consumer].op.validate_and_infer_types()
 
 
@@ -95,11 +95,11 @@ class SetLayout(Change):
     name: str
 
     def apply(self, graph: Graph) -> None:
-        # `set_layout` checks against the present shape, which during an undo is still to be inferred.
-        holder = ov.op.Parameter(ov.Type.f32, ov.PartialShape.dynamic())
-        holder.set_layout(self.after)
+        # `set_layout` checks against the current shape, which is stale during an undo.
+        placeholder = ov.op.Parameter(ov.Type.f32, ov.PartialShape.dynamic())
+        placeholder.set_layout(self.after)
         graph.records[self.name].op.set_layout(ov.Layout())
-        for key, value in holder.output(0).get_rt_info().items():
+        for key, value in placeholder.output(0).get_rt_info().items():
             graph.output((self.name, 0)).set_rt_info(value, key)
         graph.mark_dirty(self.name)
 
@@ -145,14 +145,14 @@ class SetMembers(Change):
             getattr(model, f"remove_{self.kind}")(member)
         getattr(model, f"add_{self.kind}s")(list(self.after))
         if self.kind == "sink":
-            # Adding a sink adds its variable, which is another step's business.
+            # Adding a sink also adds its variable, but a separate step sets the variables.
             SetMembers(None, variables, "variable").apply(graph)
         graph.mark_dirty()
 
 
 @dataclass(frozen=True)
 class Mark(Change):
-    """Set a frozen mark: None for none, or else whether the node is locked."""
+    """Set a frozen mark: whether the node is locked, or None if it is not frozen."""
 
     name: str
 

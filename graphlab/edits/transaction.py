@@ -1,4 +1,4 @@
-"""An edit under way: verbs call these primitives, and the history checks and keeps the result."""
+"""An edit in progress. Edit operations call these primitives, and `History` validates the result."""
 
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
@@ -7,9 +7,9 @@ import networkx as nx
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.edit import Call
+from graphlab.edits.calls import Call
 from graphlab.edits.interrupts import uninterrupted
-from graphlab.edits.provenance import Converter, Note
+from graphlab.edits.provenance import Converter, InputChange
 from graphlab.edits.steps import (
     Attach,
     Connect,
@@ -35,28 +35,28 @@ _REMOVE_NORMALIZATION = Suggestion.of(
 
 
 class Transaction:
-    """The steps taken so far. They act on the graph at once.
+    """The steps of one edit so far. Each changes the graph immediately.
 
-    Nodes that lose their last consumer are dropped when the verb ends. To make operators use
-    `building.build`, and for anything that may touch a model output, `outputs.reroute`.
+    Nodes that lose their last consumer are dropped when the operation ends. Create operators with
+    `build/node.py`, and rewire anything that may be a model output with `build/outputs.py`.
     """
 
-    def __init__(self, graph: Graph, together: Callable[[str, str], bool]) -> None:
+    def __init__(self, graph: Graph, same_normalization: Callable[[str, str], bool]) -> None:
         self.graph = graph
-        self.together = together
-        """Whether two nodes lie in one normalization."""
+        self.same_normalization = same_normalization
+        """Whether two nodes belong to one normalization."""
         self.steps: list[Step] = []
         self.calls: list[Call] = []
         self.named: dict[str, str] = {}
         self.warnings: list[str | GraphlabWarning] = []
         self.hint = ""
-        """A sentence that follows a mismatch, for a verb that knows its likely cause."""
+        """A sentence that is added to a shape error, by an operation that knows the likely cause."""
         self.inference = ShapeInference(graph)
         self.defer_checks = False
-        """In a transaction, where a mismatch counts only at the end."""
+        """True in `Session.transaction`, where shapes and types are checked only at the end."""
         self.ignore_locks = False
-        """A verb that goes ahead despite locks sets this. It lasts until the verb ends."""
-        self._orphans: set[str] = set()
+        """Set by an operation that may change locked nodes. It is reset when the operation ends."""
+        self._maybe_dangling: set[str] = set()
         self._counters: dict[str, int] = {}
 
     def do(self, step: Step) -> None:
@@ -65,26 +65,26 @@ class Transaction:
             self.steps.append(step)
 
     def roll_back(self, to: int) -> None:
-        """Take back all but the first `to` steps. Shapes are left for the caller to infer."""
+        """Undo all but the first `to` steps. The caller must infer the shapes again."""
         while len(self.steps) > to:
             self.steps.pop().inverse().apply(self.graph)
-        self._orphans.clear()
+        self._maybe_dangling.clear()
         self._counters.clear()
 
-    # The record
+    # Recording
 
     def record_call(self, verb: str, /, *args: Any, **kwargs: Any) -> None:
-        """Note the `Session` call that repeats this verb. See `Call` for what the arguments may be."""
+        """Record the `Session` call that repeats this operation. `Call` lists the allowed arguments."""
         self.calls.append(Call(verb, args, kwargs))
 
     def mention(self, *names: str) -> None:
-        """Note nodes that the call relies on, so that its script can check their types."""
+        """Record the nodes that the call relies on, so that its script can check their types."""
         for name in names:
             self.named.setdefault(name, self.graph.records[name].type)
 
     def feed_through(self, parameter: str, converter: Converter) -> None:
-        """Note that this input now expects `converter(x)` where it expected `x`, so `compare` can adapt."""
-        self.do(Note(parameter, converter=converter))
+        """Record for `compare` that this input now expects `converter(x)` where it expected `x`."""
+        self.do(InputChange(parameter, converter=converter))
 
     # Nodes
 
@@ -98,8 +98,8 @@ class Transaction:
 
     def attach(self, op: ov.Node, sources: Iterable[TensorRef], place: BodyRef = TOP_LEVEL) -> str:
         """Add an operator that was built on the outputs of `sources`, and return its name."""
-        kind = op.get_type_name()
-        record = NodeRecord(self.unique_name(kind), op, kind, list(sources), *place)
+        op_type = op.get_type_name()
+        record = NodeRecord(self.unique_name(op_type), op, op_type, list(sources), *place)
         self.do(Attach(record))
         return record.name
 
@@ -110,45 +110,44 @@ class Transaction:
         if old != new:
             self.do(Rename(old, new, same_node))
             self.inference.renamed(old, new)
-            self._release(old)
-            if old in self._orphans:
-                self._orphans.add(new)
+            self._free_name(old)
+            if old in self._maybe_dangling:
+                self._maybe_dangling.add(new)
 
     def discard(self, *names: str) -> None:
-        """Have these nodes dropped when the verb ends, if nothing reads them then."""
-        self._orphans.update(names)
+        """Drop these nodes when the operation ends, if they have no consumers then."""
+        self._maybe_dangling.update(names)
 
     def drop_dangling(self) -> None:
-        """Drop now whatever has lost its last consumer. Model inputs stay."""
+        """Drop the nodes that have lost their last consumer. Model inputs stay."""
         graph = self.graph
-        while self._orphans:
-            record = graph.records.get(self._orphans.pop())
-            anchored = record is None or record.type in ROOTS or record.type == "Parameter"
-            if record and not anchored and not graph.successors(record.name):
+        while self._maybe_dangling:
+            record = graph.records.get(self._maybe_dangling.pop())
+            if record and record.type not in (*ROOTS, "Parameter") and not graph.successors(record.name):
                 self.drop([record.name])
 
     def drop(self, names: Collection[str]) -> None:
-        """Drop nodes that only each other read, with their bodies, and take them off the model's lists."""
+        """Drop nodes that have no other consumers, with their bodies, and update the model's lists."""
         graph = self.graph
-        doomed = graph.with_bodies(names)
-        locked = [name for name in doomed if graph.frozen.get(name)]
+        dropped = graph.with_bodies(names)
+        locked = [name for name in dropped if graph.frozen.get(name)]
         if locked and not self.ignore_locks:
             nodes = graph.sorted(locked)
             reason = f"that would drop {join_names(nodes)}, which you must unfreeze first"
             raise EditRejected(reason, code="frozen", nodes=nodes)
-        top = {graph.records[name].type for name in doomed if graph.records[name].parent is None}
-        for kind, members in (("Parameter", "parameter"), ("Result", "result"), ("Assign", "sink")):
-            if kind in top:
-                self.set_members(members, [name for name in self.members(members) if name not in doomed])
-        order = list(nx.topological_sort(graph.nx.subgraph(doomed)) if len(doomed) > 1 else doomed)
+        top = {graph.records[name].type for name in dropped if graph.records[name].parent is None}
+        for op_type, members in (("Parameter", "parameter"), ("Result", "result"), ("Assign", "sink")):
+            if op_type in top:
+                self.set_members(members, [name for name in self.members(members) if name not in dropped])
+        order = list(nx.topological_sort(graph.nx.subgraph(dropped)) if len(dropped) > 1 else dropped)
         for name in reversed(order):
             record = graph.records[name]
             self.mark(name, None)
             self.do(Detach(record))
-            self._release(name)
-            self._orphans.update(source for source, _ in record.sources)
+            self._free_name(name)
+            self._maybe_dangling.update(source for source, _ in record.sources)
 
-    def _release(self, name: str) -> None:
+    def _free_name(self, name: str) -> None:
         stem, _, count = name.rpartition("_")
         if stem in self._counters and count.isdecimal():
             self._counters[stem] = max(1, min(self._counters[stem], int(count)))
@@ -161,7 +160,13 @@ class Transaction:
         if old != ref:
             self.inference.rewired(consumer, self.graph.output(old), self.graph.output(ref))
             self.do(Connect(old, ref, consumer, port))
-            self._orphans.add(old[0])
+            self._maybe_dangling.add(old[0])
+
+    def add_parameter(self, like: ov.Output) -> str:
+        """Add a model input with the type and shape of `like`, and return its name."""
+        name = self.attach(ov.op.Parameter(like.get_element_type(), like.get_partial_shape()), [])
+        self.set_members("parameter", [*self.graph.parameters, name])
+        return name
 
     def set_names(self, ref: TensorRef, names: Iterable[str]) -> None:
         before, after = frozenset(self.graph.output(ref).get_names()), frozenset(names)
@@ -181,7 +186,7 @@ class Transaction:
             self.do(SetParameter(before, after, name))
 
     def drop_layout_unless_it_fits(self, name: str, shape: ov.PartialShape) -> bool:
-        """OpenVINO refuses an input or output whose layout, such as NCHW, has another number of axes."""
+        """OpenVINO rejects an input or output whose layout, such as NCHW, has another rank."""
         layout = self.graph.records[name].op.get_layout()
         try:
             ov.op.Parameter(ov.Type.f32, shape).set_layout(layout)
@@ -208,17 +213,19 @@ class Transaction:
 
     def locks(self, name: str) -> list[str]:
         """The locked nodes that forbid changing this one."""
-        return [holder for holder in self.graph.frozen_by(name) if self.graph.frozen[holder]]
+        return [locker for locker in self.graph.frozen_by(name) if self.graph.frozen[locker]]
 
     def require_unlocked(self, *names: str) -> None:
         for name in () if self.ignore_locks else names:
-            if holders := self.locks(name):
-                owner = "is frozen" if name in holders else f"belongs to the frozen {join_names(holders)}"
-                advice = _REMOVE_NORMALIZATION if self.together(holders[0], holders[0]) else _UNFREEZE
-                raise EditRejected(f"{name!r} {owner}", code="frozen", nodes=holders, suggestions=[advice])
+            if lockers := self.locks(name):
+                owner = "is frozen" if name in lockers else f"belongs to the frozen {join_names(lockers)}"
+                advice = (
+                    _REMOVE_NORMALIZATION if self.same_normalization(lockers[0], lockers[0]) else _UNFREEZE
+                )
+                raise EditRejected(f"{name!r} {owner}", code="frozen", nodes=lockers, suggestions=[advice])
 
-    def require_open(self, consumer: str, port: int) -> None:
-        """Refuse to rewire a locked node's constant, or inside a locked normalization or body."""
+    def require_rewirable(self, consumer: str, port: int) -> None:
+        """Raise if the port holds a locked node's constant, or is inside a locked normalization or body."""
         graph = self.graph
         record = graph.records[consumer]
         source = graph.records[record.sources[port][0]]
@@ -226,12 +233,12 @@ class Transaction:
             return
         if source.constant or (record.parent and self.locks(record.parent)):
             self.require_unlocked(consumer)
-        if self.locks(source.name) and self.together(source.name, consumer):
+        if self.locks(source.name) and self.same_normalization(source.name, consumer):
             reason = f"{source.name!r} and {consumer!r} are inside a frozen normalization"
             raise EditRejected(reason, code="frozen", nodes=[source.name, consumer], suggestions=[_UNFREEZE])
 
     def require_no_cycle(self, operands: Iterable[TensorRef], consumers: Iterable[str]) -> None:
-        """Refuse if the operands depend on `consumers`, which are about to consume them."""
+        """Raise if the operands depend on `consumers`, which are about to consume them."""
         if looped := self.graph.upstream(name for name, _ in operands).intersection(consumers):
             first = self.graph.sorted(looped)[0]
             raise EditRejected(

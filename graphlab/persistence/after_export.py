@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from graphlab.edits.edit import Call
+from graphlab.edits.calls import Call
 from graphlab.graph.constants import read_value
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node

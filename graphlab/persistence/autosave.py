@@ -21,7 +21,8 @@ from typing import Any, NamedTuple
 
 import platformdirs
 
-from graphlab.edits.edit import Call, Edit
+from graphlab.edits.calls import Call
+from graphlab.edits.edit import Edit
 from graphlab.errors import ExportError, GraphlabError, GraphlabWarning, Suggestion, warn
 from graphlab.formats.load.error_messages import Unreadable
 from graphlab.formats.load.paths import user_path, weights_of

@@ -6,7 +6,7 @@ of the earlier file, so a session on the later file may call the same new node `
 
 import warnings
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
+from typing import Any
 
 from graphlab.edits.steps import Attach
 from graphlab.edits.transaction import Transaction
@@ -16,11 +16,8 @@ from graphlab.graph.handles import Node
 from graphlab.graph.names import input_name
 from graphlab.persistence.serialize import Recorded, recorded
 
-if TYPE_CHECKING:
-    from graphlab.session.session import Session
 
-
-def renumbered(source: "Session", edits: Iterable[Recorded], reserved: Collection[str]) -> list[Recorded]:
+def renumbered(source: Any, edits: Iterable[Recorded], reserved: Collection[str]) -> list[Recorded]:
     """The edits, with a `rename` wherever a new node would not get the name that later edits know it by."""
     then, now = source._as_loaded(), source._as_loaded()
     then._graph.reserved = set(reserved)
@@ -44,7 +41,7 @@ def _new_nodes(tx: Transaction, start: int) -> list[NodeRecord]:
     return [each for each in made if each.type != "Result" and tx.graph.records.get(each.name) is each]
 
 
-def _rename(then: "Session", now: "Session", pairs: list[tuple[NodeRecord, NodeRecord]]) -> None:
+def _rename(then: Any, now: Any, pairs: list[tuple[NodeRecord, NodeRecord]]) -> None:
     graph = now._graph
     while pairs:
         # One of the others may still hold the name.

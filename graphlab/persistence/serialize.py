@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.edit import VERBS, Call, Edit, SubgraphArgument
+from graphlab.edits.calls import Call, SubgraphArgument
+from graphlab.edits.edit import Edit
+from graphlab.edits.registry import EDIT_OPS
 from graphlab.errors import ExportError
 from graphlab.formats.ir.export import upgrade, write_checked
 from graphlab.formats.load.error_messages import Unreadable
@@ -136,7 +138,7 @@ class Decoder:
 
     def _call(self, data: Any) -> Call:
         verb = expect(expect(data, dict, "a call").get("verb"), str, "a call's verb")
-        if verb not in VERBS:
+        if verb not in EDIT_OPS:
             raise Unreadable(f"{verb[:60]!r} is not an edit that this version of graphlab knows")
         args = expect(data.get("args"), list, f"the argument list of {verb}")
         kwargs = expect(data.get("kwargs"), dict, f"the keyword list of {verb}")

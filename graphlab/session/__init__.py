@@ -1,6 +1,5 @@
-"""The facade: thin methods over the other folders."""
+"""`Session`, the public facade. Each file holds one group of its methods, which call the lower layers."""
 
-from graphlab.session.load import example, load
-from graphlab.session.session import Session
+from graphlab.session.session import Session, example, load
 
 __all__ = ["Session", "example", "load"]

@@ -1,23 +1,36 @@
 """The methods of a `Session` that change the model."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any
+import warnings
+from collections.abc import Mapping
+from typing import Any, Self
+
+import openvino as ov
 
 from graphlab.edits.build.replacement import Convertible
-from graphlab.edits.edit import Edit
-from graphlab.edits.ops import cut, fold_constants, freeze, insert, remove, rename, replace, reshape
+from graphlab.edits.ops import (
+    append,
+    cut,
+    fold_constants,
+    freeze,
+    insert,
+    outputs,
+    remove,
+    rename,
+    replace,
+    reshape,
+    set_value,
+)
+from graphlab.edits.registry import edit_op
+from graphlab.errors import GraphlabWarning
 from graphlab.graph.handles import Node, Tensor
 from graphlab.graph.lookup import Target
-from graphlab.normalization.edit import ops as normalizing
-from graphlab.normalization.edit.fold import Folding
-from graphlab.normalization.normalization import Normalization
 from graphlab.pytorch.optional import is_module
-from graphlab.session.query_methods import QueryMethods
+from graphlab.session.load import LoadMethods
+from graphlab.session.state import SessionState
 
 
-def _op(op: Any) -> Any:
-    if isinstance(op, QueryMethods):
+def _as_operator(op: Any) -> Any:
+    if isinstance(op, SessionState):
         return op._graph.model
     if not is_module(op):
         return op
@@ -26,9 +39,10 @@ def _op(op: Any) -> Any:
     return Convertible(lambda inputs: convert_block(op, inputs))
 
 
-class EditMethods(QueryMethods):
+class EditMethods(LoadMethods):
+    @edit_op
     def freeze(self, *targets: Any, lock: bool = True) -> None:
-        """Keep the constants of these nodes, subgraphs or lists from training, and lock them against edits.
+        """Exclude the constants of these nodes, subgraphs or lists from training, and lock the nodes.
 
         >>> s = gl.example()
         >>> s.freeze(s.find(type="Convolution"), lock=False)
@@ -37,8 +51,9 @@ class EditMethods(QueryMethods):
         """
         freeze.set_marks(self._history, targets, bool(lock))
 
+    @edit_op
     def unfreeze(self, *targets: Any) -> None:
-        """Take the frozen mark off these nodes, subgraphs or lists.
+        """Remove the frozen mark from these nodes, subgraphs or lists.
 
         >>> s = gl.example()
         >>> s.unfreeze(s.normalizations[0])
@@ -47,57 +62,13 @@ class EditMethods(QueryMethods):
         """
         freeze.set_marks(self._history, targets, None)
 
-    def remove_normalization(self, input: Target | None = None) -> Normalization:
-        """Take an input's normalization out, and return it. Then `new(norm.apply(x))` equals `old(x)`.
-
-        >>> s = gl.example()
-        >>> s.remove_normalization().channel_order
-        (2, 1, 0)
-        """
-        return normalizing.remove_normalization(self._history, self._normalizations, input)
-
-    def add_normalization(
-        self,
-        mean: Any = 0,
-        std: Any = 1,
-        *,
-        input: Target | None = None,
-        channel_axis: int | None = None,
-        channel_order: Any = None,
-    ) -> Normalization | None:
-        """Bake `(x[channel_order] - mean) / std` into the model, frozen. Returns the input's normalization.
-
-        >>> s = gl.example()
-        >>> norm = s.remove_normalization()
-        >>> s.add_normalization(norm.mean, norm.std, channel_order=norm.channel_order).frozen
-        True
-        """
-        return normalizing.add_normalization(
-            self._history,
-            self._normalizations,
-            mean,
-            std,
-            input=input,
-            channel_axis=channel_axis,
-            channel_order=channel_order,
-        )
-
-    def fold_normalization(self, input: Target | None = None) -> Folding:
-        """Move into the first weights whatever can move exactly. The report says what stayed, and why.
-
-        >>> s = gl.example()
-        >>> report = s.fold_normalization()
-        >>> s.compare().equal
-        True
-        """
-        return normalizing.fold_normalization(self._history, self._normalizations, input)
-
+    @edit_op
     def remove(self, target: Any, *, keep: Target | None = None, downstream: bool = False) -> None:
-        """Remove a node, a subgraph, or each in a list, and join the neighbours.
+        """Remove a node, a subgraph, or each in a list, and connect its consumers to its input.
 
         `keep` is the tensor that passes through. By default it is the only data input, or else the only one
-        with the output's shape and type. With `downstream`, all that follows goes too, and what fed the
-        target becomes an output.
+        with the output's shape and type. With `downstream`, all nodes after it are removed too, and the
+        target's inputs become outputs.
 
         >>> s = gl.example()
         >>> s.remove("softmax")
@@ -106,6 +77,7 @@ class EditMethods(QueryMethods):
         """
         remove.remove(self._history, target, keep, downstream)
 
+    @edit_op
     def replace(self, target: Any, op: Any, *operands: Any, **attrs: Any) -> Any:
         """Replace a node, a subgraph, or each in a list. Returns the new last `Node`, or a list of them.
 
@@ -117,8 +89,9 @@ class EditMethods(QueryMethods):
         >>> s.replace("relu1", "Clamp", min=0, max=6)
         <Clamp 'relu1'>
         """
-        return replace.replace(self._history, target, _op(op), operands, attrs)
+        return replace.replace(self._history, target, _as_operator(op), operands, attrs)
 
+    @edit_op
     def insert(self, after: Any, op: Any, *operands: Any, before: Any = None, **attrs: Any) -> Node:
         """Put `op` after a tensor. It gets that tensor and then `operands`.
 
@@ -128,20 +101,22 @@ class EditMethods(QueryMethods):
         >>> s.insert("bias5", "Divide", 2.0)
         <Divide 'Divide_1'>
         """
-        return insert.insert(self._history, after, _op(op), operands, before, attrs)
+        return insert.insert(self._history, after, _as_operator(op), operands, before, attrs)
 
+    @edit_op
     def add(self, op: Any, *operands: Any, name: str | None = None, **attrs: Any) -> Node:
-        """Add a loose node. It is not exported until something reads it or it becomes an output.
+        """Add a dangling node. It is not exported until it has a consumer or becomes an output.
 
         >>> s = gl.example()
         >>> best = s.add("ReduceMax", "softmax", [1], name="confidence")
         >>> s.add_output(best).shape
         (None,)
         """
-        return insert.add(self._history, _op(op), operands, name, attrs)
+        return insert.add(self._history, _as_operator(op), operands, name, attrs)
 
+    @edit_op
     def connect(self, operand: Any, node: Target, port: int) -> None:
-        """Make one port of a node read a tensor, or numbers. Other consumers of the old tensor keep it.
+        """Connect a tensor, or numbers, to one input port. Other consumers of the old tensor keep it.
 
         >>> s = gl.example()
         >>> s.connect("bias1", "pool1", 0)
@@ -150,8 +125,9 @@ class EditMethods(QueryMethods):
         """
         insert.connect(self._history, operand, node, port)
 
+    @edit_op
     def set_attrs(self, node: Target, **attrs: Any) -> None:
-        """Change some attributes of a node, spelt as in `Node.attrs`.
+        """Change some attributes of a node, named as in `Node.attrs`.
 
         >>> s = gl.example()
         >>> s.set_attrs("pool1", kernel=[3, 3])
@@ -160,6 +136,7 @@ class EditMethods(QueryMethods):
         """
         replace.set_attrs(self._history, node, attrs)
 
+    @edit_op
     def set_value(self, tensor: Target, array: Any) -> None:
         """Change a constant for all its consumers. A compressed weight is then stored decompressed.
 
@@ -170,8 +147,9 @@ class EditMethods(QueryMethods):
         >>> s["dense_b"].outputs[0].value.any()
         np.False_
         """
-        insert.set_value(self._history, tensor, array)
+        set_value.set_value(self._history, tensor, array)
 
+    @edit_op
     def rename(self, target: Target, name: str) -> None:
         """Rename a node, or give a model input or output exactly this name.
 
@@ -182,17 +160,18 @@ class EditMethods(QueryMethods):
         """
         rename.rename(self._history, target, name)
 
+    @edit_op
     def add_output(self, tensor: Target, name: str | None = None) -> Tensor:
-        """Make a tensor the last output too, under its own name or this one. Returns that output.
+        """Add a tensor as the last output, under its own name or this one. Returns that output.
 
         >>> gl.example().add_output("average", "embedding").name
         'embedding'
         """
-        result = rename.add_output(self._history, tensor, name)
-        return Tensor(self._graph, self._graph.records[result].sources[0], result)
+        return outputs.add_output(self._history, tensor, name)
 
+    @edit_op
     def remove_output(self, output: Target) -> None:
-        """Drop an output, and whatever only it needed.
+        """Remove an output, and the nodes that only this output needed.
 
         >>> s = gl.example()
         >>> _ = s.add_output("average")
@@ -200,8 +179,9 @@ class EditMethods(QueryMethods):
         >>> "dense" in s
         False
         """
-        rename.remove_output(self._history, output)
+        outputs.remove_output(self._history, output)
 
+    @edit_op
     def cut(self, inputs: Any = None, outputs: Any = None) -> None:
         """Keep what lies between these tensors, and the model inputs that are still needed.
 
@@ -212,10 +192,11 @@ class EditMethods(QueryMethods):
         """
         cut.cut(self._history, inputs, outputs)
 
+    @edit_op
     def reshape(self, shapes: Mapping[Any, Any]) -> None:
         """Change the shapes of inputs, given as `{input: shape}`. None or -1 makes an axis dynamic.
 
-        A Reshape to the old batch size is repaired if its batch axis is clear, and named if not.
+        A Reshape to the old batch size is repaired if its batch axis is clear. If not, the error names it.
 
         >>> s = gl.example()
         >>> s.reshape({"image": [None, 3, 64, 64]})
@@ -224,6 +205,7 @@ class EditMethods(QueryMethods):
         """
         reshape.reshape(self._history, shapes)
 
+    @edit_op
     def fix_input(self, input: Target, value: Any) -> None:
         """Turn a model input into a constant.
 
@@ -236,10 +218,11 @@ class EditMethods(QueryMethods):
         """
         reshape.fix_input(self._history, input, value)
 
+    @edit_op
     def fold_constants(self) -> None:
-        """Compute ahead whatever depends only on constants and static shapes.
+        """Precompute all that depends only on constants and static shapes.
 
-        An If with a constant condition gives way to the branch that it takes. Compressed and quantized
+        An If with a constant condition is replaced by the branch that it takes. Compressed and quantized
         weights stay as they are, and so do locked nodes.
 
         >>> s = gl.example()
@@ -250,8 +233,9 @@ class EditMethods(QueryMethods):
         """
         fold_constants.fold_constants(self._history)
 
+    @edit_op
     def remove_unused(self) -> None:
-        """Drop the loose nodes, and the inputs that nothing reads.
+        """Remove the dangling nodes, and the inputs that have no consumers.
 
         >>> s = gl.example()
         >>> _ = s.add("Abs", "conv1")
@@ -259,49 +243,42 @@ class EditMethods(QueryMethods):
         >>> s.find(type="Abs")
         []
         """
-        fold_constants.remove_unused(self._history)
+        remove.remove_unused(self._history)
 
-    @property
-    def history(self) -> list[Edit]:
-        """The edits in force, oldest first, whether clicked or typed."""
-        return list(self._history.edits)
+    def split(self, at: Any) -> tuple[Self, Self]:
+        """Two new sessions: the parts before and after a tensor, or a list of them. This one is unchanged.
 
-    def undo(self) -> None:
-        """Take back the last edit. Raises `EditError` if there is none.
+        Every tensor that crosses, such as a skip connection, has the same name in both.
 
-        >>> s = gl.example()
-        >>> s.remove("relu1")
-        >>> s.undo()
-        >>> s["relu1"]
-        <Relu 'relu1'>
+        >>> head, tail = gl.example().split("relu2")
+        >>> [tensor.name for tensor in head.outputs] == [tensor.name for tensor in tail.inputs]
+        True
         """
-        self._history.undo()
+        cuts = cut.plan_split(self._graph, at)
+        head, tail = self.copy(), self.copy()
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", GraphlabWarning)
+            head.cut(outputs=cuts.head_outputs)
+            tail.cut(cuts.tail_inputs, cuts.tail_outputs)
+        return head, tail
 
-    def redo(self) -> None:
-        """Make the last undone edit again. A new edit ends the chance to.
+    @edit_op
+    def append(self, other: Any, connect: Mapping[Any, Any] | None = None) -> None:
+        """Feed this model's outputs to another's inputs: in order, or by `{output: input}`.
 
-        >>> s = gl.example()
-        >>> s.remove("relu1")
-        >>> s.undo()
-        >>> s.redo()
-        >>> "relu1" in s
-        False
+        `other` is a `Session`, or anything that `gl.load` opens. Its outputs replace those that feed it.
+
+        >>> head, tail = gl.example().split("relu2")
+        >>> head.append(tail)
+        >>> head.compare(other=gl.example()).equal
+        True
         """
-        self._history.redo()
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Make the edits in the block one undo. Mismatches count only at its end.
-
-        An exception rolls all of it back. A nested transaction joins the outermost.
-
-        >>> s = gl.example()
-        >>> with s.transaction():  # Keep 8 of the last convolution's channels.
-        ...     s.set_value("conv4_w", s["conv4_w"].outputs[0].value[:8])
-        ...     s.set_value("conv4_b", s["conv4_b"].outputs[0].value[:, :8])
-        ...     s.set_value("dense_w", s["dense_w"].outputs[0].value[:, :8])
-        >>> s["average"].outputs[0].shape
-        (None, 8)
-        """
-        with self._history.edit("finish the transaction", group="transaction"):
-            yield
+        frozen = dict(other._graph.frozen) if isinstance(other, SessionState) else {}
+        model = other if isinstance(other, ov.Model) else self._session_of(other)._copy_model()
+        with self._history.edit("append that model", group="append"):
+            names = append.append(self._history, model, connect)
+            for lock in (True, False):
+                kept = (names.get(name) for name in frozen if frozen[name] == lock)
+                self.freeze(
+                    [Node(self._graph, name) for name in kept if name in self._graph.records], lock=lock
+                )

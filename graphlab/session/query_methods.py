@@ -6,27 +6,19 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 
 from graphlab.analysis.summary import Summary, describe, summarize
-from graphlab.edits.history import History
 from graphlab.formats.atomic_write import staged
 from graphlab.graph import lookup, search
-from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph, Tensor, model_inputs, model_outputs
 from graphlab.graph.lookup import Target
 from graphlab.graph.names import is_node, resolve_name
-from graphlab.normalization.cache import NormalizationCache
-from graphlab.normalization.input.metadata import DeclaredNormalization, declared
-from graphlab.normalization.normalization import Normalization
+from graphlab.session.state import SessionState
+from graphlab.text import plural
 
 if TYPE_CHECKING:
     import graphviz
 
 
-class QueryMethods:
-    _graph: Graph
-    _history: History
-    _normalizations: NormalizationCache
-    _name: str
-
+class QueryMethods(SessionState):
     @property
     def nodes(self) -> list[Node]:
         """The top-level nodes in topological order, without Results. A weight is one `Constant` node."""
@@ -51,16 +43,6 @@ class QueryMethods:
             graph.nx, filter_node=lambda name: is_node(graph, name) and graph.records[name].parent is None
         )
 
-    @property
-    def normalizations(self) -> list[Normalization]:
-        """The normalization of each input that has one, and then the inner ones. True after every edit."""
-        return self._normalizations.all()
-
-    @property
-    def declared_normalization(self) -> DeclaredNormalization | None:
-        """What the model's metadata says of preprocessing; None if it says nothing."""
-        return declared(self._graph)
-
     def __getitem__(self, name: Target) -> Node:
         if isinstance(name, str) and is_node(self._graph, name):
             return Node(self._graph, name)
@@ -78,7 +60,7 @@ class QueryMethods:
         return [name for name in self._graph.records if is_node(self._graph, name)]
 
     def find(self, type: str | None = None, name: str | None = None, scope: str | None = None) -> list[Node]:
-        """The nodes that fit, in topological order, bodies included. `name` and `scope` are globs.
+        """The matching nodes, in topological order, bodies included. `name` and `scope` are globs.
 
         A scope includes the scopes inside it.
 
@@ -88,7 +70,7 @@ class QueryMethods:
         return search.find(self._graph, type, name, scope)
 
     def match(self, *types: str) -> list[Subgraph]:
-        """A `Subgraph` for every chain of nodes with these types, each reading the one before.
+        """A `Subgraph` for every chain of nodes with these types, each a consumer of the one before.
 
         >>> gl.example().match("Relu", "MaxPool")[0]
         <Subgraph of 2: 'relu1', 'pool1'>
@@ -104,7 +86,7 @@ class QueryMethods:
         return search.between(self._graph, start, end)
 
     def subgraph(self, nodes: Any) -> Subgraph:
-        """These nodes as one piece.
+        """These nodes as one `Subgraph`.
 
         >>> gl.example().subgraph(["conv2", "bias2"]).inputs
         [<Tensor 'pool1' f32 [?, 16, 16, 16]>]
@@ -112,7 +94,7 @@ class QueryMethods:
         return lookup.subgraph(self._graph, nodes)
 
     def summary(self) -> Summary:
-        """A table of operators, parameters, bytes and multiply-adds, by operator type.
+        """A table of operators, parameters, bytes and MACs, by operator type.
 
         >>> "Convolution" in str(gl.example().summary())
         True
@@ -127,21 +109,21 @@ class QueryMethods:
         """
         from graphlab.layout.render.export import to_graphviz
 
-        return to_graphviz(self._graph, self.normalizations)
+        return to_graphviz(self._graph, self._normalizations.all())
 
     def draw(self, path: str | os.PathLike[str]) -> None:
-        """Write a picture that is fit for a slide: SVG, PNG or PDF, by the suffix.
+        """Write an image of the graph for a slide: SVG, PNG or PDF, by the suffix.
 
         >>> gl.example().draw("model.svg")
         """
         from graphlab.layout.render.export import draw
 
         with staged(path) as temporary:
-            draw(self._graph, self.normalizations, temporary)
+            draw(self._graph, self._normalizations.all(), temporary)
 
     def __str__(self) -> str:
-        return describe(self._graph, self.normalizations, self._name)
+        return describe(self._graph, self._normalizations.all(), self._name)
 
     def __repr__(self) -> str:
-        edits = len(self._history.edits)
-        return f"<Session {self._name!r}: {len(self.nodes):,} nodes, {edits} edit{'' if edits == 1 else 's'}>"
+        edits = plural(len(self._history.edits), "edit")
+        return f"<Session {self._name!r}: {len(self.nodes):,} nodes, {edits}>"

@@ -9,7 +9,7 @@ import openvino as ov
 import pytest
 
 import graphlab as gl
-from graphlab.edits.edit import VERBS
+from graphlab.edits.registry import EDIT_OPS
 from graphlab.persistence import session_file
 from tests.edits.laws import serialized
 from tests.formats.facts import OPENS
@@ -50,7 +50,7 @@ def refusal(path):
 
 
 def test_the_lesson_uses_every_verb():
-    assert {call.verb for edit in lesson().history for call in edit._calls} == VERBS
+    assert {call.verb for edit in lesson().history for call in edit._calls} == set(EDIT_OPS)
 
 
 def test_loading_gives_back_the_model_marks_undo_and_redo(saved):

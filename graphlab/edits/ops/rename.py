@@ -1,30 +1,27 @@
-"""Renaming nodes, inputs and outputs, and choosing what the outputs are."""
+"""`rename`, for nodes, model inputs and model outputs."""
 
 from typing import Any
 
-from graphlab.edits.build import operands
 from graphlab.edits.build.outputs import (
     claim,
-    expose,
     is_output,
     move,
     names_of,
     require_free,
     require_text,
-    set_outputs,
 )
 from graphlab.edits.history import History
 from graphlab.edits.transaction import Transaction
-from graphlab.errors import EditRejected, Suggestion
+from graphlab.errors import EditRejected
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
-from graphlab.graph.names import input_name, interface, output_name, serialize_result, serialize_tensor
+from graphlab.graph.names import input_name, interface, output_name, serialize_result
 
 
 def rename(history: History, target: Any, name: str) -> None:
     graph = history.graph
     node, index, result = lookup.resolve(graph, target)
-    # "name:0" is how a script says "the node", where an output has the node's name.
+    # Where an output has the same name as a node, a script writes "name:0" for the node.
     means_node = index is None or (target == f"{node}:0" and node in interface(graph))
     if result is None and not means_node and node not in graph.parameters:
         result = next(
@@ -42,8 +39,8 @@ def rename(history: History, target: Any, name: str) -> None:
             return
         if result:
             ref = graph.records[result].sources[0]
-            passes = graph.records[node].type == "Parameter"
-            require_free(graph, name, ref, own=() if passes else names_of(graph, result) or [old])
+            from_input = graph.records[node].type == "Parameter"
+            require_free(graph, name, ref, own=() if from_input else names_of(graph, result) or [old])
             claim(tx, [name], ref)
             move(tx, result, ref, {name})
         elif is_input:
@@ -64,37 +61,10 @@ def require_node_name(graph: Graph, name: str, node: str) -> None:
 def _rename_input(tx: Transaction, node: str, name: str) -> None:
     graph, ref = tx.graph, (node, 0)
     require_free(graph, name, ref, own=graph.output(ref).get_names() or [node])
-    passing = {each: names_of(graph, each) for each, _ in graph.consumers(ref) if is_output(graph, each)}
+    outputs = {each: names_of(graph, each) for each, _ in graph.consumers(ref) if is_output(graph, each)}
     claim(tx, [name], ref)
     tx.set_names(ref, {name})
-    for result, names in passing.items():
+    for result, names in outputs.items():
         move(tx, result, ref, names)
     if name not in graph.records:
         tx.rename(node, name, same_node=True)
-
-
-def add_output(history: History, tensor: Any, name: str | None) -> str:
-    """Returns the name of the Result."""
-    graph = history.graph
-    with history.edit(f"make {lookup.tensor(graph, tensor).name!r} an output") as tx:
-        ref = operands.tensor(tx, tensor)
-        tx.record_call("add_output", serialize_tensor(graph, ref), *([] if name is None else [name]))
-        before = graph.results
-        if (result := expose(tx, ref, name)) not in before:
-            set_outputs(tx, [*before, result])
-    return result
-
-
-def remove_output(history: History, output: Any) -> None:
-    graph = history.graph
-    result = lookup.result(graph, output)
-    name = output_name(graph, result)
-    with history.edit(f"remove the output {name!r}") as tx:
-        if len(graph.results) == 1 and not tx.defer_checks:
-            raise EditRejected(
-                "it is the only one",
-                suggestions=[Suggestion.of("cut_outputs", "Add another output first, or use cut.")],
-            )
-        tx.mention(graph.records[result].sources[0][0])
-        tx.record_call("remove_output", serialize_result(graph, result))
-        set_outputs(tx, [each for each in graph.results if each != result])

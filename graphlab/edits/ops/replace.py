@@ -1,4 +1,4 @@
-"""Replacing nodes, and changing their attributes, which builds them anew."""
+"""`replace` and `set_attrs`. Changing an attribute rebuilds the node."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
@@ -28,22 +28,22 @@ def replace(
     history: History, target: Any, op: Any, given: Sequence[Any], attrs: Mapping[str, Any]
 ) -> Node | list[Node]:
     graph = history.graph
-    found, many = targets.pieces(graph, target), targets.is_list(target)
+    found, many = targets.subgraphs(graph, target), targets.is_list(target)
     with history.edit(f"replace {targets.title(found)}") as tx:
         resolved = replacement.resolve(op, attrs)
         inputs = [operands.operand(tx, each) for each in given]
-        # A function or module gives another graph for each piece, so each is a call of its own.
-        together = isinstance(resolved, OpSchema | ov.Model)
-        spelt = targets.serialize(graph, found, True)
+        # A function or module gives a different graph for each target, so each target gets its own call.
+        one_call = isinstance(resolved, OpSchema | ov.Model)
+        serialized = targets.serialize(graph, found, True)
         last = []
         for number, names in enumerate(found):
             targets.require_editable(tx, names)
-            # Once for all the steps of a piece is quicker. A user's function must stay interruptible.
-            with uninterrupted() if together else nullcontext():
+            # One block for all steps is faster. A user's function must stay interruptible.
+            with uninterrupted() if one_call else nullcontext():
                 made, name = _replace(tx, names, resolved, inputs, attrs)
             last.append(name)
-            if not together or number == 0:
-                what = spelt if together and many else spelt[number]
+            if not one_call or number == 0:
+                what = serialized if one_call and many else serialized[number]
                 tx.record_call("replace", what, made.op, *(made.operands if given else ()), **made.attrs)
     nodes = [Node(graph, name) for name in last]
     return nodes if many else nodes[0]
@@ -55,20 +55,20 @@ def _replace(
     graph = tx.graph
     for name in names:
         if graph.records[name].type in ("Parameter", "Assign") and graph.records[name].parent not in names:
-            what = "an input" if graph.records[name].type == "Parameter" else "the writer of a state"
-            raise EditRejected(f"{name!r} is {what}, which no operator can stand in for")
-    data, used = targets.edges(graph, names)
+            what = "an input" if graph.records[name].type == "Parameter" else "the Assign of a state"
+            raise EditRejected(f"{name!r} is {what}, which no operator can replace", nodes=[name])
+    data, used = targets.inputs_and_outputs(graph, names)
     old = graph.records[
         used[-1][0] if used else [n for n in names if graph.records[n].parent not in names][-1]
     ]
-    inputs = list(given) or _inherited(graph, old, op, data, whole=len(names) > 1)
+    inputs = list(given) or _default_operands(graph, old, op, data, is_subgraph=len(names) > 1)
     tensors = [each for each in inputs if isinstance(each, tuple)]
     if any(name not in graph.records for name, _ in tensors):
-        raise EditRejected("an operand went with a node that was replaced before")
+        raise EditRejected("an operand was removed when an earlier target was replaced")
     if given or len(names) > 1:
         tx.require_no_cycle(tensors, [name for name, _ in used] or [old.name])
     same = len(names) == 1 and isinstance(op, OpSchema) and op.type == old.type != "Constant"
-    made = replacement.make(tx, op, inputs, attrs, old.place, _carried(tx, old, op) if same else None)
+    made = replacement.make(tx, op, inputs, attrs, old.place, _kept_attributes(tx, old, op) if same else None)
     if len(names) == 1 and all(index < len(made.outputs) for _, index in used):
         pairs = [(ref, made.outputs[ref[1]]) for ref in used]
     elif len(used) <= len(made.outputs):
@@ -79,7 +79,7 @@ def _replace(
         )
     last = (pairs[-1][1] if pairs else made.outputs[0])[0]
     if same:
-        _copy_notes(old.op, graph.records[last].op)
+        _copy_rt_info(old.op, graph.records[last].op)
     return made, replace_node(tx, names, old.name, pairs, last, made.new)
 
 
@@ -109,18 +109,18 @@ def replace_node(
     return name
 
 
-def _inherited(
-    graph: Graph, old: NodeRecord, op: Any, data: list[TensorRef], *, whole: bool
+def _default_operands(
+    graph: Graph, old: NodeRecord, op: Any, data: list[TensorRef], *, is_subgraph: bool
 ) -> list[Operand]:
-    if whole or not isinstance(op, OpSchema):
+    if is_subgraph or not isinstance(op, OpSchema):
         return list(data)
     varying = [ref for ref in old.sources if not graph.records[ref[0]].constant]
     fewer = op.counts is not None and max(op.counts) < len(old.sources)
     return list((varying if op.takes(len(varying)) else data) if fewer else old.sources)
 
 
-def _carried(tx: Transaction, old: NodeRecord, new: OpSchema) -> dict[str, Any]:
-    """The attributes that a node hands to another version of its operator."""
+def _kept_attributes(tx: Transaction, old: NodeRecord, new: OpSchema) -> dict[str, Any]:
+    """The attributes that a node keeps when it is replaced by another version of its operator."""
     values, was = old.op.get_attributes(), schema.operator_of(old.op)
     if was is None or was is new:
         return dict(values)
@@ -144,7 +144,7 @@ def _carried(tx: Transaction, old: NodeRecord, new: OpSchema) -> dict[str, Any]:
     return attributes.checked(new, shared)
 
 
-def _copy_notes(old: ov.Node, new: ov.Node) -> None:
+def _copy_rt_info(old: ov.Node, new: ov.Node) -> None:
     """Copy `rt_info`, which tells OpenVINO such things as that a node must stay in f32."""
     for source, target in [
         (old, new),
@@ -152,7 +152,7 @@ def _copy_notes(old: ov.Node, new: ov.Node) -> None:
         *zip(old.outputs(), new.outputs(), strict=False),
     ]:
         for key, value in source.get_rt_info().items():
-            # A layout is the output's, and moves with it.
+            # A layout belongs to the model output, and moves with that output.
             if not key.startswith("layout"):
                 target.set_rt_info(value, key)
 
@@ -165,7 +165,7 @@ def set_attrs(history: History, node: Any, attrs: Mapping[str, Any]) -> None:
         if record.type == "Constant":
             raise EditRejected("it is a constant", suggestions=[Suggestion.of("set_value", "Use set_value.")])
         if operator is None or (record.type == "Parameter" and record.parent):
-            raise EditRejected(f"a {record.type} is kept as it is, and cannot be rebuilt from attributes")
+            raise EditRejected(f"a {record.type} cannot be rebuilt from attributes")
         values = attributes.checked(operator, attrs)
         tx.mention(record.name)
         tx.record_call("set_attrs", serialize_node(graph, record.name), **values)

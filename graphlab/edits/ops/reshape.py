@@ -1,4 +1,4 @@
-"""Changing the shapes of inputs, and fixing an input to a value."""
+"""`reshape` and `fix_input`: changing the shape of an input, or making it a constant."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from graphlab.edits.build import operands
 from graphlab.edits.build.outputs import is_output, move, names_of
 from graphlab.edits.history import History
 from graphlab.edits.ops.reshape_batch import BatchChange, batch_axis
-from graphlab.edits.provenance import Note
+from graphlab.edits.provenance import InputChange
 from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected
 from graphlab.graph import lookup
@@ -29,9 +29,8 @@ def reshape(history: History, shapes: Any) -> None:
     given = (
         {lookup.parameter(graph, key): shapes[key] for key in shapes} if isinstance(shapes, Mapping) else {}
     )
-    with history.edit(
-        f"reshape {join_names(input_name(graph, name) for name in given) or 'the model'}"
-    ) as tx:
+    title = join_names(input_name(graph, name) for name in given) or "the model"
+    with history.edit(f"reshape {title}") as tx:
         if not given:
             raise EditRejected(
                 f"give {{input: shape}} for some of its {plural(len(graph.parameters), 'input')}"
@@ -42,7 +41,7 @@ def reshape(history: History, shapes: Any) -> None:
             old = graph.output((name, 0)).get_partial_shape()
             now = format_shape(shape_of(old))
             if not old.rank.compatible(shape.rank):
-                tx.hint = f"The input is {now}, and the new shape has another number of axes"
+                tx.hint = f"The input is {now}, and the new shape has another rank"
             elif _moves_channels(shape_of(old) or (), shape_of(shape) or ()):
                 tx.hint = f"The input is {now}, and the new shape has the channels on another axis"
         tx.record_call(
@@ -52,14 +51,14 @@ def reshape(history: History, shapes: Any) -> None:
 
 
 def _moves_channels(old: Sequence[int | None], new: Sequence[int | None]) -> bool:
-    """Whether a picture's shape was given as NHWC for NCHW, or the other way round."""
+    """Whether an image shape was given as NHWC for NCHW, or the other way round."""
     return len(old) == len(new) == 4 and any(
         old[was] in (1, 3, 4) and old[was] == new[now] != new[was] for was, now in ((1, 3), (3, 1))
     )
 
 
 def change_inputs(tx: Transaction, shapes: dict[str, ov.PartialShape]) -> None:
-    """The batch changes first, and alone, so that its axis is the only one that moves."""
+    """Change the batch size first and the other axes afterwards, so that the batch axis can be tracked."""
     graph = tx.graph
     tx.inference.infer_valid_shapes()
     batches, sizes = {}, set()
@@ -75,13 +74,13 @@ def change_inputs(tx: Transaction, shapes: dict[str, ov.PartialShape]) -> None:
             change = BatchChange(tx, changed, sizes, repair=repair)
             for name in changed:
                 tx.set_parameter(name, shape=step[name])
-            change.carry_out()
+            change.apply()
             if repair and step != shapes:
                 tx.inference.infer_valid_shapes()
 
 
 def reshaped_copy(model: ov.Model, shapes: Mapping[str, tuple[int, ...]]) -> ov.Model | None:
-    """The model as `reshape` would leave it, given shapes for its Parameters; None if that would refuse."""
+    """A copy of the model with these Parameter shapes, or None if `reshape` would reject them."""
     tx = Transaction(Graph(model.clone()), lambda first, second: False)
     try:
         change_inputs(tx, {name: ov.PartialShape(list(shape)) for name, shape in shapes.items()})
@@ -96,12 +95,10 @@ def fix_input(history: History, target: Any, value: Any) -> None:
     with history.edit(f"fix the input {input_name(graph, name)!r}") as tx:
         given, output = operands.numbers(value), graph.output((name, 0))
         shape, array = output.get_partial_shape(), given
-        if shape.is_static and (given.ndim == 0 or given.shape == (np.prod(shape.to_shape()),)):
-            array = (
-                np.broadcast_to(given, tuple(shape.to_shape()))
-                if given.ndim == 0
-                else given.reshape(tuple(shape.to_shape()))
-            )
+        if shape.is_static and given.ndim == 0:
+            array = np.broadcast_to(given, tuple(shape.to_shape()))
+        elif shape.is_static and given.shape == (np.prod(shape.to_shape()),):
+            array = given.reshape(tuple(shape.to_shape()))
         if not shape.compatible(ov.PartialShape(list(array.shape))):
             raise EditRejected(
                 f"it has the shape {format_shape(shape_of(shape))}, and the value {format_shape(given.shape)}"
@@ -112,7 +109,7 @@ def fix_input(history: History, target: Any, value: Any) -> None:
         )
         tx.mention(name)
         tx.record_call("fix_input", input_name(graph, name), operands.serialize(tx, given, ref))
-        tx.do(Note(name, fixed=read_value(graph.records[ref[0]].op)))
+        tx.do(InputChange(name, fixed=read_value(graph.records[ref[0]].op)))
         for consumer, port in graph.consumers((name, 0)):
             if is_output(graph, consumer):
                 move(tx, consumer, ref, names_of(graph, consumer))

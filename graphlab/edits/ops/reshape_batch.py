@@ -1,8 +1,8 @@
-"""Keeping samples apart when an input's shape changes.
+"""Keeping the samples of a batch separate when an input's shape changes.
 
-OpenVINO lets a Reshape to `[1, 6]` block a new batch size, and one to `[1, -1]` merge the batch without a
-word. So the batch is followed on a forecast. A Reshape with a constant target is repaired or named, and so is
-any node that would keep the old batch size, or compute across merged samples.
+In OpenVINO, a Reshape to `[1, 6]` blocks a new batch size, and one to `[1, -1]` silently merges the batch. So
+a dry run of shape inference tracks the batch axis. A Reshape with a constant target is repaired or reported.
+A node that would keep the old batch size, or compute across merged samples, is reported too.
 """
 
 import math
@@ -17,14 +17,14 @@ from graphlab.edits.validate import input_checks
 from graphlab.edits.validate.dry_run_control_flow import ControlFlowDryRun
 from graphlab.errors import EditRejected
 from graphlab.graph.constants import make_constant, read_value
-from graphlab.graph.graph import NodeRecord
+from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.opset import schema
 from graphlab.opset.dtypes import Shape, format_shape, shape_of
 
-_FIXING = frozenset({"Reshape", "Slice", "StridedSlice", "Gather", "Interpolate", "Concat"})
-"""Types that may hold the old batch size in a constant, without failing on a new one."""
-_ALONG_AN_ATTRIBUTE = frozenset({"Softmax", "LogSoftmax", "TopK"})
-_ALONG_AN_INPUT = ("Reduce", "MVN", "NormalizeL2", "CumSum")
+_MAY_FIX_BATCH = frozenset({"Reshape", "Slice", "StridedSlice", "Gather", "Interpolate", "Concat"})
+"""Operator types that may hold the old batch size in a constant, without failing on a new one."""
+_AXIS_IN_ATTRIBUTE = frozenset({"Softmax", "LogSoftmax", "TopK"})
+_AXES_IN_INPUT = ("Reduce", "MVN", "NormalizeL2", "CumSum")
 
 
 def batch_axis(parameter: ov.Node) -> int | None:
@@ -41,15 +41,15 @@ class _Reshape:
     special_zero: bool
     before: Shape
     after: Shape
-    """The shapes of its input and output, as they were."""
+    """The shapes of its input and output before the edit."""
 
 
-class _Unclear(Exception):
+class _AmbiguousBatchAxis(Exception):
     """No axis of a Reshape's output is clearly the batch."""
 
 
 class BatchChange:
-    """Made before these inputs change, and carried out after."""
+    """Create this before the inputs change, and call `apply` afterwards."""
 
     def __init__(self, tx: Transaction, parameters: list[str], batches: set[int], *, repair: bool) -> None:
         """With `repair` only the batch changes, and without it only the other axes."""
@@ -72,15 +72,15 @@ class BatchChange:
                     special_zero = record.op.get_attributes()["special_zero"]
                     self._reshapes[name] = _Reshape(pattern.reshape(-1).tolist(), special_zero, before, after)
 
-    def carry_out(self) -> None:
+    def apply(self) -> None:
         if not self._reshapes and not self._repair:
             return
         tx, graph = self._transaction, self._transaction.graph
-        ControlFlowDryRun(graph, self._adjust, self._cross).run(self._consumers)
+        ControlFlowDryRun(graph, self._adjust, self._cross_body).run(self._consumers)
         for result in graph.results:
             if culprit := self._merged.get(graph.records[result].sources[0][0]):
-                self._object(culprit, "merges the batch with other axes")
-        waived, tx.ignore_locks = tx.ignore_locks, True
+                self._report_reshape(culprit, "merges the batch with other axes")
+        ignored, tx.ignore_locks = tx.ignore_locks, True
         for name, (pattern, special_zero) in self._repairs.items():
             record = graph.records[name]
             target = tx.constant(np.array(pattern), record.op.get_input_element_type(1), record.place)
@@ -89,13 +89,15 @@ class BatchChange:
             else:
                 self._rebuild(record, target)
         tx.drop_dangling()
-        tx.ignore_locks = waived
+        tx.ignore_locks = ignored
 
-    def _rebuild(self, record: NodeRecord, target: tuple[str, int]) -> None:
-        """Give a Reshape `special_zero`. What it reads has stale shapes, so it is built on a stand-in."""
+    def _rebuild(self, record: NodeRecord, target: TensorRef) -> None:
+        """Give a Reshape `special_zero`. Its input shape is stale, so it is built on a placeholder."""
         tx, graph = self._transaction, self._transaction.graph
-        blank = ov.op.Parameter(record.op.get_input_element_type(0), ov.PartialShape.dynamic())
-        op = schema.factory("opset1").create("Reshape", [blank, graph.output(target)], {"special_zero": True})
+        placeholder = ov.op.Parameter(record.op.get_input_element_type(0), ov.PartialShape.dynamic())
+        op = schema.factory("opset1").create(
+            "Reshape", [placeholder, graph.output(target)], {"special_zero": True}
+        )
         op.input(0).replace_source_output(graph.output(record.sources[0]))
         name, mark = record.name, graph.frozen.get(record.name)
         fresh = tx.attach(op, [record.sources[0], target], record.place)
@@ -106,18 +108,19 @@ class BatchChange:
         tx.rename(fresh, name)
         tx.mark(name, mark)
 
-    def _object(self, name: str, what: str) -> None:
-        """Name a Reshape."""
+    def _report_reshape(self, name: str, what: str) -> None:
         known = self._reshapes.get(name)
         target = known.pattern if known else "a target with a fixed batch size in it"
-        self._refuse(f"{name!r} reshapes to {target}, which {what}", "its target")
+        self._report(f"{name!r} reshapes to {target}, which {what}", "its target", name)
 
-    def _refuse(self, reason: str, culprit: str) -> None:
+    def _report(self, reason: str, culprit: str, name: str) -> None:
         if not self._transaction.defer_checks:
-            raise EditRejected(f"{reason}. Change {culprit} and the input's shape in one transaction")
+            raise EditRejected(
+                f"{reason}. Change {culprit} and the input's shape in one transaction", nodes=[name]
+            )
         self._transaction.warnings.append(f"{reason}. Make sure that the transaction changes {culprit}.")
 
-    def _cross(self, source: str, target: str) -> None:
+    def _cross_body(self, source: str, target: str) -> None:
         if source in self._merged:
             self._merged[target] = self._merged[source]
 
@@ -127,21 +130,21 @@ class BatchChange:
             self._merged[record.name] = merged
         known, now = self._reshapes.get(record.name), shape_of(inputs[0].get_partial_shape())
         if known is None:
-            return self._inspect(record, inputs, merged) if self._repair else None
+            return self._check_node(record, inputs, merged) if self._repair else None
         if now is None or len(now) != len(known.before):
             # As after `x.squeeze()`, which dropped a batch of 1.
             if self._repair and known.pattern[:1] != [-1]:
-                self._object(record.name, "has no axis that is clearly the batch")
+                self._report_reshape(record.name, "has no axis that is clearly the batch")
             return None
         if now == known.before:
             return None
         if not self._repair:
-            self._check_spread(record.name, known, now)
+            self._check_sample_size(record.name, known, now)
             return None
         try:
-            repaired = self._follow(record.name, known, now)
-        except _Unclear:
-            self._object(record.name, "has no axis that is clearly the batch")
+            repaired = self._repaired_target(record.name, known, now)
+        except _AmbiguousBatchAxis:
+            self._report_reshape(record.name, "has no axis that is clearly the batch")
             return None
         if repaired is None:
             return None
@@ -149,42 +152,38 @@ class BatchChange:
         target = make_constant(np.array(repaired[0]), ov.Type.i64)
         return schema.factory("opset1").create("Reshape", [inputs[0], target], {"special_zero": repaired[1]})
 
-    def _inspect(self, record: NodeRecord, inputs: list[ov.Output], merged: str | None) -> ov.Node | None:
-        """Look at a node other than a Reshape with a constant target. The operator has the old shapes yet."""
+    def _check_node(self, record: NodeRecord, inputs: list[ov.Output], merged: str | None) -> ov.Node | None:
+        """Check a node other than a Reshape with a constant target. `record.op` still has the old shapes."""
         if record.type == "Reshape":
             self._merged.pop(record.name, None)
-        if not merged and record.type not in _FIXING:
+        if not merged and record.type not in _MAY_FIX_BATCH:
             return None
-        before, now, moved = self._movement(record, inputs)
-        if merged and moved and any(axis % len(now) in moved for axis in _axes_crossed(record)):
-            self._object(merged, f"merges the batch before {record.name!r} computes across it")
+        before, now, moved = self._shape_change(record, inputs)
+        if merged and moved and any(axis % len(now) in moved for axis in _combined_axes(record)):
+            self._report_reshape(merged, f"merges the batch before {record.name!r} computes across it")
         operator = schema.operator_of(record.op)
-        if (
-            not operator
-            or record.type not in _FIXING
-            or len(moved) != 1
-            or before[moved[0]] not in self._batches
-        ):
+        only_batch_changes = len(moved) == 1 and before[moved[0]] in self._batches
+        if not operator or record.type not in _MAY_FIX_BATCH or not only_batch_changes:
             return None
-        twin = input_checks.create(operator, inputs, record.op.get_attributes())
-        was, made = (shape_of(op.get_output_partial_shape(0)) for op in (record.op, twin))
+        clone = input_checks.create(operator, inputs, record.op.get_attributes())
+        was, made = (shape_of(op.get_output_partial_shape(0)) for op in (record.op, clone))
         if was is None or made is None or None in was:
-            return twin
+            return clone
         if record.type != "Reshape":
             # Where the batch is dynamic, a slice of its first sample has the size `0..1`.
-            if tuple(twin.get_output_partial_shape(0).get_max_shape()) == was:
+            if tuple(clone.get_output_partial_shape(0).get_max_shape()) == was:
                 reason = f"{record.name!r} would still give {format_shape(was)}, whatever the batch"
-                self._refuse(reason, "its constants")
+                self._report(reason, "its constants", record.name)
         elif (outer := _product(before[: moved[0]])) is not None:
             starts = [axis for axis in range(len(made)) if _product(made[:axis]) == outer]
             follows = any((was[axis], made[axis]) == (before[moved[0]], now[moved[0]]) for axis in starts)
             # In `x.view(1, -1, x.size(3))` the 1 stays, and the batch goes where the -1 is.
             if starts and made[starts[0]] == was[starts[0]] and not follows:
                 self._merged[record.name] = record.name
-        return twin
+        return clone
 
-    def _movement(self, record: NodeRecord, inputs: list[ov.Output]) -> tuple[Shape, Shape, list[int]]:
-        """The old and new shape of the first input that changes, and the axes that do."""
+    def _shape_change(self, record: NodeRecord, inputs: list[ov.Output]) -> tuple[Shape, Shape, list[int]]:
+        """The old and new shape of the first input that changes, and the axes that change."""
         for port, ((source, _), given) in enumerate(zip(record.sources, inputs, strict=True)):
             before = self._inputs.get(source) or shape_of(record.op.get_input_partial_shape(port)) or ()
             now = shape_of(given.get_partial_shape()) or ()
@@ -192,31 +191,31 @@ class BatchChange:
                 return before, now, [axis for axis in range(len(now)) if now[axis] != before[axis]]
         return (), (), []
 
-    def _check_spread(self, name: str, known: _Reshape, now: Shape) -> None:
+    def _check_sample_size(self, name: str, known: _Reshape, now: Shape) -> None:
         if known.pattern[:1] == [-1] and known.before[0] == known.after[0] == now[0]:
             sizes = [_product(shape[1:]) for shape in (known.before, now)]
             if None not in sizes and sizes[0] != sizes[1] and 0 not in known.pattern:
-                self._object(name, f"would mix the samples of {format_shape(now)}")
+                self._report_reshape(name, f"would mix the samples of {format_shape(now)}")
 
-    def _follow(self, name: str, known: _Reshape, now: Shape) -> tuple[list[int], bool] | None:
-        """The target that carries the batch through, if the Reshape's own does not."""
+    def _repaired_target(self, name: str, known: _Reshape, now: Shape) -> tuple[list[int], bool] | None:
+        """A new (target, special_zero) that keeps the batch axis, or None if no repair is needed."""
         moved = [axis for axis in range(len(now)) if now[axis] != known.before[axis]]
         source = moved[0]
         size, outer = known.before[source], _product(known.before[:source])
         starts = [axis for axis in range(len(known.after)) if _product(known.after[:axis]) == outer]
-        whole = [axis for axis in starts if known.after[axis] in self._batches]
+        batch_axes = [axis for axis in starts if known.after[axis] in self._batches]
         if len(moved) > 1 or size is None or outer is None:
-            raise _Unclear
-        if not whole:
-            # Only a target of -1 says that the samples may share an axis with something else.
+            raise _AmbiguousBatchAxis
+        if not batch_axes:
+            # Only a target of -1, or a 0 that copies the axis, allows the batch to merge with another axis.
             if not any(known.pattern[axis] == -1 or self._copies(known, axis, source) for axis in starts):
-                raise _Unclear
+                raise _AmbiguousBatchAxis
             if size in self._batches:
                 self._merged.setdefault(name, name)
             return None
-        axis = source if source in whole else whole[0]
-        if len(whole) > 1 and source not in whole:
-            raise _Unclear
+        axis = source if source in batch_axes else batch_axes[0]
+        if len(batch_axes) > 1 and source not in batch_axes:
+            raise _AmbiguousBatchAxis
         self._merged.pop(name, None)
         if known.pattern[axis] == -1 or (self._copies(known, axis, source) and size == known.after[axis]):
             return None
@@ -229,7 +228,7 @@ class BatchChange:
         else:
             others = [known.after[at] if value == -1 else value for at, value in enumerate(pattern)]
             if None in others:
-                raise _Unclear
+                raise _AmbiguousBatchAxis
             pattern = [-1 if at == axis else value or 0 for at, value in enumerate(others)]
         return pattern, known.special_zero
 
@@ -238,11 +237,11 @@ class BatchChange:
         return known.special_zero and known.pattern[axis] == 0 and axis == source
 
 
-def _axes_crossed(record: NodeRecord) -> list[int]:
+def _combined_axes(record: NodeRecord) -> list[int]:
     """The axes of its first input along which a node combines values."""
-    if record.type in _ALONG_AN_ATTRIBUTE:
+    if record.type in _AXIS_IN_ATTRIBUTE:
         return [record.op.get_attributes()["axis"]]
-    if record.type.startswith(_ALONG_AN_INPUT) and len(record.sources) > 1:
+    if record.type.startswith(_AXES_IN_INPUT) and len(record.sources) > 1:
         return input_checks.constant_values(record.op.input_value(1)).astype(int).ravel().tolist()
     return []
 

@@ -1,10 +1,10 @@
-"""What a verb acts on: a node, a subgraph as one piece, or a list of either."""
+"""What an edit acts on: a node, a subgraph, or a list of either."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from graphlab.edits import script_queries
-from graphlab.edits.edit import QueryResult, SubgraphArgument
+from graphlab.edits.calls import QueryResult, SubgraphArgument
 from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected, NotFoundError
 from graphlab.graph import lookup
@@ -19,8 +19,8 @@ def is_list(target: Any) -> bool:
     return isinstance(target, Iterable) and not isinstance(target, str | bytes | Subgraph | SubgraphArgument)
 
 
-def pieces(graph: Graph, target: Any) -> list[list[str]]:
-    """The names in each piece, in topological order."""
+def subgraphs(graph: Graph, target: Any) -> list[list[str]]:
+    """The node names of each target, in topological order. A single node is a subgraph of one."""
     found = [
         list(lookup.subgraph(graph, item)._names)
         if isinstance(item, Subgraph | SubgraphArgument)
@@ -33,26 +33,26 @@ def pieces(graph: Graph, target: Any) -> list[list[str]]:
 
 
 def title(found: list[list[str]]) -> str:
-    """The pieces, as the object of `Cannot remove ...`."""
+    """The targets, as the object of `Cannot remove ...`."""
     if len(found) == 1 and len(found[0]) > 1:
         return f"the {len(found[0])} nodes from {found[0][0]!r} to {found[0][-1]!r}"
     return join_names(names[-1] for names in found) or "an empty list"
 
 
 def tensor_title(graph: Graph, target: Any) -> str:
-    """A tensor as the user named it, or by its node: its own name would take a search of the whole model."""
+    """A tensor as the user named it, or else by its producer. Its own name needs a search of the model."""
     ref = lookup.tensor(graph, target)._ref
     return repr(target if isinstance(target, str) else serialize_tensor(graph, ref))
 
 
 def serialize(graph: Graph, found: list[list[str]], as_list: bool) -> Any:
-    """The pieces as a call's argument."""
+    """The targets as a call's argument."""
     items: list[Any] = []
     for names in found:
-        spelt = tuple(serialize_node(graph, name) for name in names)
-        # A search for each piece of a long list would be slow.
-        query = script_queries.of_piece(graph, names) if len(found) == 1 else None
-        items.append(spelt[0] if len(spelt) == 1 else SubgraphArgument(spelt, query))
+        serialized = tuple(serialize_node(graph, name) for name in names)
+        # A query for each subgraph of a long list would be slow.
+        query = script_queries.of_subgraph(graph, names) if len(found) == 1 else None
+        items.append(serialized[0] if len(serialized) == 1 else SubgraphArgument(serialized, query))
     if not as_list:
         return items[0]
     single = all(len(names) == 1 for names in found)
@@ -66,21 +66,20 @@ def require_editable(tx: Transaction, names: list[str]) -> None:
         if not is_node(graph, name):
             raise not_found(graph, name)
     tx.mention(*names)
-    # A shared constant stays for its other consumers, so its lock is none of this piece's business.
+    # A shared constant stays for its other consumers, so its lock does not matter here.
     tx.require_unlocked(*(n for n in names if len(names) == 1 or not graph.records[n].constant))
     members = set(names)
     places = {graph.records[name].place for name in names if graph.records[name].parent not in members}
     if len(places) > 1:
-        raise EditRejected("the nodes lie in different bodies")
+        raise EditRejected("the nodes are in different bodies", nodes=names)
 
 
-def edges(graph: Graph, names: list[str]) -> tuple[list[TensorRef], list[TensorRef]]:
-    """A piece's data inputs and its outputs. Constants that it shares with other nodes are no outputs."""
+def inputs_and_outputs(graph: Graph, names: list[str]) -> tuple[list[TensorRef], list[TensorRef]]:
+    """A subgraph's data inputs and its outputs. Constants that other nodes share are not outputs."""
     members = set(names)
     names = [name for name in names if graph.records[name].parent not in members]
     inputs, outputs = boundary(graph, names)
     if all(graph.records[name].constant for name in names):
-        return [ref for name in names for ref in graph.records[name].sources if ref[0] not in members][
-            :1
-        ], outputs
+        sources = [ref for name in names for ref in graph.records[name].sources if ref[0] not in members]
+        return sources[:1], outputs
     return inputs, [ref for ref in outputs if not graph.records[ref[0]].constant]

@@ -164,7 +164,7 @@ def test_a_body_takes_new_nodes_and_constants():
         (residual, lambda s: s.connect("skip", "conv2", 0), "cycle"),
         (residual, lambda s: s.connect("x", "relu1", 1), "1 input port"),
         (residual, lambda s: s.insert("relu1", "Add", "conv3"), "before="),
-        (residual, lambda s: s.insert("relu1", "Abs", before="pool"), "does not read it"),
+        (residual, lambda s: s.insert("relu1", "Abs", before="pool"), "does not consume it"),
         (residual, lambda s: s.set_value("axes", [0.5, 1]), "i64, which cannot hold"),
         (residual, lambda s: s.set_value("axes", "two"), "expected a tensor, a number"),
         (residual, lambda s: s.set_value("axes", [[1], [2, 3]]), "do not form an array"),

@@ -1,0 +1,45 @@
+"""A recorded call of a `Session` method, and the arguments that stand for several nodes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Query(NamedTuple):
+    """A call of `find` or `between` that gives the same nodes. Scripts show it; files store the names."""
+
+    method: str
+    args: tuple[str, ...]
+    kwargs: dict[str, str]
+
+
+class QueryResult(list[str]):
+    """The names of all nodes that one query returns."""
+
+    def __init__(self, names: list[str], query: Query) -> None:
+        super().__init__(names)
+        self.query = query
+
+
+@dataclass(frozen=True)
+class SubgraphArgument:
+    """A `Subgraph` as an argument: its nodes' names."""
+
+    names: tuple[str, ...]
+    query: Query | None = field(default=None, compare=False)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    """One call of a `Session` method.
+
+    Arguments are plain data: None, bool, int, float, str, list, tuple, dict with str keys, a NumPy array,
+    an `ov.Model` or a `SubgraphArgument`.
+    """
+
+    verb: str
+    args: tuple[Any, ...] = ()
+    kwargs: dict[str, Any] = field(default_factory=dict)
