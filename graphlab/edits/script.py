@@ -6,7 +6,6 @@ import numpy as np
 import openvino as ov
 
 from graphlab.edits.edit import FormatLarge, format_value, wrap_items
-from graphlab.edits.edit import format_call as format_call
 from graphlab.edits.history import History
 
 _EXPECT = '''\

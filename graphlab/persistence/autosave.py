@@ -24,7 +24,7 @@ import platformdirs
 from graphlab.edits.calls import Call
 from graphlab.edits.edit import Edit
 from graphlab.errors import ExportError, GraphlabError, GraphlabWarning, Suggestion, warn
-from graphlab.formats.load.error_messages import Unreadable
+from graphlab.formats.load.error_messages import FormatError
 from graphlab.formats.load.paths import user_path, weights_of
 from graphlab.persistence.serialize import Decoder, Encoder, Recorded, expect, parse, recorded
 
@@ -126,7 +126,7 @@ class Autosave:
                 if (names := self._offer.reserved) is not None:
                     edits = renumber(edits, expect(names, list, "its list of names"))
                 self._pending = edits
-            except (Unreadable, OSError, GraphlabError, TypeError, ValueError) as error:
+            except (FormatError, OSError, GraphlabError, TypeError, ValueError) as error:
                 self._offer, reason = None, str(error).rstrip(".")
                 warn(f"The journal of earlier edits to '{self._source.name}' cannot be used: {reason}.")
         return self._pending if self._offer and self._pending else []
@@ -237,7 +237,7 @@ class Autosave:
 
 def _read_log(folder: Path) -> _Log | None:
     edits: list[Any] = []
-    with suppress(OSError, Unreadable, LookupError, TypeError), (folder / _LOG).open("rb") as log:
+    with suppress(OSError, FormatError, LookupError, TypeError), (folder / _LOG).open("rb") as log:
         head = parse(log.readline())
         if head["version"] == VERSION:
             for line in map(parse, log):

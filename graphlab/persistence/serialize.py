@@ -16,9 +16,9 @@ from graphlab.edits.edit import Edit
 from graphlab.edits.registry import EDIT_OPS
 from graphlab.errors import ExportError
 from graphlab.formats.ir.export import upgrade, write_checked
-from graphlab.formats.load.error_messages import Unreadable
+from graphlab.formats.load.error_messages import FormatError
 from graphlab.formats.load.isolated_read import extension_list
-from graphlab.formats.load.load import open_model
+from graphlab.formats.load.load import read_with_openvino
 
 Recorded = tuple[str, Sequence[Call]]
 """An edit as it is stored: its label and its calls."""
@@ -36,13 +36,13 @@ def parse(text: bytes) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise Unreadable("its list of edits is not valid JSON") from error
+        raise FormatError("its list of edits is not valid JSON") from error
 
 
 def expect(value: Any, kind: type, what: str) -> Any:
     """The value, if it has exactly that JSON type."""
     if type(value) is not kind:
-        raise Unreadable(f"{what} is missing or malformed")
+        raise FormatError(f"{what} is missing or malformed")
     return value
 
 
@@ -108,7 +108,7 @@ class Encoder:
 
 
 class Decoder:
-    """The inverse of `Encoder`, for data that may be anything. It raises only `Unreadable` and `OSError`."""
+    """The inverse of `Encoder`, for data that may be anything. It raises only `FormatError` and `OSError`."""
 
     def __init__(self, folder: Path, extensions: Any = ()) -> None:
         self._folder = folder
@@ -127,9 +127,9 @@ class Decoder:
         xml = self._file(expect(data, dict, "a model").get("file"), ".xml")
         weights = self._file(xml.with_suffix(".bin").name, ".bin")
         try:
-            model, _ = open_model(xml, weights, self._extensions, mmap=False)
-        except Unreadable as error:
-            raise Unreadable(f"a model in it cannot be read: {error}") from error.__cause__
+            model = read_with_openvino(xml, weights, self._extensions, mmap=False).model
+        except FormatError as error:
+            raise error._wrapped(FormatError, "a model in it cannot be read: ") from error.__cause__
         if data.get("ir_version") == 10:
             model.set_rt_info(10, "version")
         elif data.get("ir_version") is None and model.has_rt_info("version"):
@@ -139,24 +139,24 @@ class Decoder:
     def _call(self, data: Any) -> Call:
         verb = expect(expect(data, dict, "a call").get("verb"), str, "a call's verb")
         if verb not in EDIT_OPS:
-            raise Unreadable(f"{verb[:60]!r} is not an edit that this version of graphlab knows")
+            raise FormatError(f"{verb[:60]!r} is not an edit that this version of graphlab knows")
         args = expect(data.get("args"), list, f"the argument list of {verb}")
         kwargs = expect(data.get("kwargs"), dict, f"the keyword list of {verb}")
         call = Call(verb, tuple(self._value(args, 0)), self._value({"dict": kwargs}, 0))
         # Given a string, it would open that file.
         if verb == "append" and not (call.args and isinstance(call.args[0], ov.Model)):
-            raise Unreadable("the model to append is missing or malformed")
+            raise FormatError("the model to append is missing or malformed")
         return call
 
     def _file(self, name: Any, suffix: str) -> Path:
         if not FILE_NAME.fullmatch(expect(name, str, "a file's name")) or not name.endswith(suffix):
-            raise Unreadable(f"{name[:60]!r} is not a name that its parts can have")
+            raise FormatError(f"{name[:60]!r} is not a name that its parts can have")
         # Or a small file could fill the memory by naming one array a million times.
         if name in self._used:
-            raise Unreadable(f"its part '{name}' is used twice")
+            raise FormatError(f"its part '{name}' is used twice")
         self._used.add(name)
         if not (self._folder / name).is_file():
-            raise Unreadable(f"its part '{name}' is missing")
+            raise FormatError(f"its part '{name}' is missing")
         return self._folder / name
 
     def _array(self, data: dict[str, Any]) -> np.ndarray:
@@ -165,17 +165,17 @@ class Decoder:
         shape = [expect(axis, int, "an array's shape") for axis in expect(data.get("shape"), list, "a shape")]
         content = np.fromfile(file, np.uint8)
         if zlib.crc32(content.data) != data.get("crc32"):
-            raise Unreadable(f"its part '{file.name}' does not match its checksum")
+            raise FormatError(f"its part '{file.name}' does not match its checksum")
         if not _DTYPE.fullmatch(dtype) or min(shape, default=0) < 0:
-            raise Unreadable(f"its part '{file.name}' has a type or shape that no array has")
+            raise FormatError(f"its part '{file.name}' has a type or shape that no array has")
         try:
             return content.view(dtype).reshape(shape)
         except (TypeError, ValueError, OverflowError) as error:
-            raise Unreadable(f"its part '{file.name}' does not fit its type and shape") from error
+            raise FormatError(f"its part '{file.name}' does not fit its type and shape") from error
 
     def _value(self, data: Any, depth: int) -> Any:
         if depth > MAX_DEPTH:
-            raise Unreadable(f"an argument is nested more than {MAX_DEPTH} deep")
+            raise FormatError(f"an argument is nested more than {MAX_DEPTH} deep")
         if isinstance(data, list):
             return [self._value(item, depth + 1) for item in data]
         if not isinstance(data, dict):
@@ -193,4 +193,4 @@ class Decoder:
                 return self._array(array)
             case [("model", model)]:
                 return self.model(model)
-        raise Unreadable("an argument is of no known kind")
+        raise FormatError("an argument is of no known kind")

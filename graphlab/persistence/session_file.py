@@ -15,7 +15,7 @@ import openvino as ov
 
 from graphlab.errors import ExportError, LoadError
 from graphlab.formats.atomic_write import destination, staged
-from graphlab.formats.load.error_messages import Unreadable, impostor
+from graphlab.formats.load.error_messages import FormatError, impostor
 from graphlab.persistence.serialize import FILE_NAME, Decoder, Encoder, Recorded, expect, parse, recorded
 
 VERSION = 1
@@ -83,8 +83,8 @@ def load(path: str | os.PathLike[str], extensions: Any = ()) -> Stored:
             manifest = _manifest(archive, parts, file)
             _unpack(archive, parts, Path(folder), file)
             return _decode(manifest, Decoder(Path(folder), extensions))
-    except Unreadable as error:
-        raise LoadError(f"Cannot load '{file}': {error}.") from error
+    except FormatError as error:
+        raise error._wrapped(LoadError, f"Cannot load '{file}': ") from error
     except _ZIP_ERRORS as error:
         raise LoadError(
             f"Cannot load '{file}': it is damaged or cut short, or is not a graphlab session ({error})."
@@ -124,26 +124,26 @@ def _parts(archive: zipfile.ZipFile, file: Path) -> dict[str, zipfile.ZipInfo]:
     parts = {part.filename: part for part in archive.infolist()}
     sizes = {name: part.file_size for name, part in parts.items()}
     if excess := _beyond_limits(sizes):
-        raise Unreadable(excess)
+        raise FormatError(excess)
     if sum(sizes.values()) > max(_ALWAYS_UNPACKED, MAX_GROWTH * file.stat().st_size):
-        raise Unreadable(
+        raise FormatError(
             f"it would unpack to {sum(sizes.values()):,} bytes, and the limit is {MAX_GROWTH} times its size"
         )
     # The other methods unpack without a bound on memory.
     if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts.values()):
-        raise Unreadable("it is damaged, or was packed again with another method than deflate")
+        raise FormatError("it is damaged, or was packed again with another method than deflate")
     if any(part.header_offset < 0 for part in parts.values()):
-        raise Unreadable("it is damaged: its start is missing")
+        raise FormatError("it is damaged: its start is missing")
     return parts
 
 
 def _manifest(archive: zipfile.ZipFile, parts: dict[str, zipfile.ZipInfo], file: Path) -> dict[str, Any]:
     if _MANIFEST not in parts:
-        raise Unreadable(f"it is a ZIP archive, but not a graphlab session: it has no {_MANIFEST}")
+        raise FormatError(f"it is a ZIP archive, but not a graphlab session: it has no {_MANIFEST}")
     with archive.open(parts[_MANIFEST]) as stream:
         manifest = expect(parse(stream.read(parts[_MANIFEST].file_size)), dict, _MANIFEST)
     if manifest.get("format") != _FORMAT:
-        raise Unreadable("it is a ZIP archive, but not a graphlab session")
+        raise FormatError("it is a ZIP archive, but not a graphlab session")
     version = expect(manifest.get("version"), int, "its version")
     if version > VERSION:
         raise LoadError(
@@ -151,7 +151,7 @@ def _manifest(archive: zipfile.ZipFile, parts: dict[str, zipfile.ZipInfo], file:
             f"and this one reads up to version {VERSION}. Upgrade graphlab."
         )
     if version < 1:
-        raise Unreadable("its version is malformed")
+        raise FormatError("its version is malformed")
     return manifest
 
 
@@ -174,8 +174,8 @@ def _decode(manifest: dict[str, Any], decoder: Decoder) -> Stored:
         expect(locked, bool, "a frozen mark")
     edits = decoder.edits(manifest.get("edits"))
     if not all(calls for _, calls in edits):
-        raise Unreadable("one of its edits is empty")
+        raise FormatError("one of its edits is empty")
     position = expect(manifest.get("position"), int, "its position in the history")
     if not 0 <= position <= len(edits):
-        raise Unreadable("its position in the history is malformed")
+        raise FormatError("its position in the history is malformed")
     return Stored(decoder.model(manifest.get("model")), frozen, edits, position)

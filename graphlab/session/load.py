@@ -4,13 +4,15 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import openvino as ov
 
 from graphlab.errors import LoadError, plain_reason
 from graphlab.formats.load.isolated_read import extension_list
-from graphlab.formats.load.load import locate, read
+from graphlab.formats.load.load import read
+from graphlab.formats.load.paths import locate
+from graphlab.formats.registry import SESSION, format_of
 from graphlab.graph.control_flow import all_ops
 from graphlab.graph.graph import Graph
 from graphlab.persistence import session_file
@@ -47,7 +49,8 @@ class LoadMethods(HistoryMethods):
             generated = {name for name in names if re.fullmatch(r"[A-Z]\w*_\d+(/.*|_\w+)?", name)}
             return cls(Graph(model, generated), type(source).__name__, extensions=extensions)
         raise LoadError(
-            f"Cannot load a value of type {type(source).__name__}. Give a path, an ov.Model or a torch.nn.Module."
+            f"Cannot load a value of type {type(source).__name__}. "
+            "Give a path, an ov.Model or a torch.nn.Module."
         )
 
     @classmethod
@@ -58,36 +61,29 @@ class LoadMethods(HistoryMethods):
             raise LoadError(
                 f"Cannot load this ov.Model, as it is not valid: {plain_reason(error)}."
             ) from error
-        return cls(_graph_of(model, source), model.get_friendly_name(), extensions=extensions)
+        generated = {op.get_name() for op in all_ops(source) if op.get_friendly_name() == op.get_name()}
+        return cls(Graph(model, generated), model.get_friendly_name(), extensions=extensions)
 
     @classmethod
     def _from_file(cls, file: Path, weights: Any, extensions: Sequence[Any], mmap: bool) -> Self:
-        suffix = file.suffix.lower()
-        if suffix == ".graphlab":
+        if format_of(file, [SESSION]):
             stored = session_file.load(file, extensions)
             session = cls(Graph(stored.model), file.name, frozen=stored.frozen, extensions=extensions)
             session._replay_stored(stored.edits, f"Cannot load '{file}'")
             while len(session.history) > stored.position:
                 session.undo()
-        elif suffix == ".json":
-            from graphlab.formats.hipdnn.read import read_bundle
-
-            model, inputs = read_bundle(file)
-            session = cls(_graph_of(model, model), file.name, extensions=extensions, stored_inputs=inputs)
         else:
             loaded = read(file, weights=weights, extensions=extensions, mmap=mmap)
-            session = cls(Graph(loaded.model, loaded.generated), file.name, extensions=extensions)
+            graph = Graph(loaded.model, loaded.generated)
+            session = cls(graph, file.name, extensions=extensions, stored_inputs=loaded.inputs)
         history = session._history
         autosave = session._autosave = Autosave(file, weights, extensions, history.edits)
         history.observe(lambda: autosave.write(history.edits))
         session._source = file
         return session
 
-    def _session_of(self, other: Any) -> "LoadMethods":
+    def _session_of(self, other: Any) -> Self:
         """`other` itself if it is a session, or else what `gl.load` makes of it."""
-        return other if isinstance(other, LoadMethods) else self._load(other, extensions=self._extensions)
-
-
-def _graph_of(model: ov.Model, source: ov.Model) -> Graph:
-    """The graph of `model`, which is `source` or its clone. Nodes that nobody named get stable names."""
-    return Graph(model, {op.get_name() for op in all_ops(source) if op.get_friendly_name() == op.get_name()})
+        if isinstance(other, LoadMethods):
+            return cast(Self, other)
+        return self._load(other, extensions=self._extensions)

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from graphlab.edits.edit import Edit, _describe
-from graphlab.edits.script import format_call
+from graphlab.edits.edit import Edit, _describe, format_call
 from graphlab.persistence.serialize import Recorded, recorded
 from graphlab.text import plural
 from graphlab.widgets.notifications import Message

@@ -56,7 +56,7 @@ def test_an_exception_rolls_a_transaction_back():
     refused(gl.load(residual()), edit, "mine", ValueError)
 
 
-def test_a_refusal_that_is_caught_leaves_the_transaction_going():
+def test_an_error_that_is_caught_leaves_the_transaction_open():
     s = gl.load(residual())
     with s.transaction():
         s.remove("relu1")
@@ -107,13 +107,13 @@ def test_an_interrupt_at_any_moment_rolls_the_edit_back(monkeypatch, nth):
     assert_index_is_true(s)
 
 
-def test_a_warning_made_an_error_leaves_the_model_as_it_was():
+def test_a_warning_raised_as_an_error_leaves_the_model_as_it_was():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         refused(gl.load(residual()), lambda s: s.remove("dense"), "changed the output", gl.GraphlabWarning)
 
 
-def test_a_new_edit_ends_redo():
+def test_a_new_edit_clears_redo():
     s = gl.load(residual())
     refused(s, gl.Session.undo, "no edits")
     s.remove("relu1")
@@ -173,7 +173,7 @@ def stacked():
         ),
     ],
 )
-def test_a_script_says_with_a_search_what_would_be_a_long_list(edit, line):
+def test_a_script_uses_a_query_in_place_of_a_long_list(edit, line):
     s, _ = edited(stacked(), edit)
     assert str(s.history[0]) == line == str(s.copy().history[0])
 

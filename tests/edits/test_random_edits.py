@@ -1,4 +1,4 @@
-"""Random verbs, good and bad, one after another. GRAPHLAB_SEEDS=200 makes a long run of it."""
+"""Random edits, valid and invalid, one after another. GRAPHLAB_SEEDS=200 makes a long run of it."""
 
 import os
 import random
@@ -27,7 +27,7 @@ REAL = [
 
 
 class Surgeon:
-    """Each `do_` method is one verb with random arguments."""
+    """Each `do_` method is one edit with random arguments."""
 
     def __init__(self, session, seed):
         self.s, self.random = session, random.Random(seed)
@@ -184,11 +184,11 @@ def operate(source, seed, steps):
 @pytest.mark.parametrize(
     "make", [*sample_models.ALL, lambda: MODEL], ids=lambda make: make.__name__.strip("<>")
 )
-def test_generated_models_stay_valid_and_their_history_sound(make, seed):
+def test_generated_models_stay_valid_and_their_history_replays(make, seed):
     operate(make(), seed, steps=30)
 
 
 @pytest.mark.parametrize("seed", SEEDS[: (len(SEEDS) + 2) // 3])
 @pytest.mark.parametrize("name", REAL)
-def test_real_models_stay_valid_and_their_history_sound(shared, name, seed):
+def test_real_models_stay_valid_and_their_history_replays(shared, name, seed):
     operate(shared / "opens" / name, seed, steps=25)

@@ -106,7 +106,7 @@ def test_the_last_ten_layers_of_smollm_are_dropped():
         close(infer(reloaded(s), *inputs)[0], reference(torch.tensor(ids)).logits.numpy(), 2e-2)
 
 
-def test_a_torch_module_takes_the_place_of_a_block():
+def test_a_torch_module_replaces_a_block():
     import torch
 
     from tests.edits.sample_models import residual

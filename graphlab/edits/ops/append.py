@@ -83,9 +83,10 @@ def _connections(
             return dict(enumerate(outputs))
         if same_named := {numbers[each.name]: each for each in outputs if each.name in numbers}:
             return same_named
+        advice = "Say which go together with connect={output: input}."
         raise EditRejected(
             f"this model has {plural(len(outputs), 'output')} and that one {plural(len(ports), 'input')}",
-            suggestions=[Suggestion.of("connect", "Say which go together with connect={output: input}.")],
+            suggestions=[Suggestion.of("connect_inputs", advice, inputs=join_names(ports, 20))],
         )
     if not isinstance(connect, Mapping) or not connect:
         raise EditRejected("connect= must be a dict of at least one {output: input}")

@@ -43,7 +43,7 @@ def test_a_node_frozen_without_a_lock_can_be_edited_and_stays_frozen():
     assert s["conv1"].frozen and s["conv1_w"].frozen
 
 
-def test_a_shared_constant_is_frozen_if_any_reader_is_but_another_reader_may_leave_it():
+def test_a_shared_constant_is_frozen_if_any_consumer_is_but_another_consumer_may_leave_it():
     s = gl.load(forked())
     s.freeze("low")
     refused(s, lambda s: s.set_value("limit", 1), "belongs to the frozen 'low'", gl.FrozenError)

@@ -45,7 +45,7 @@ def test_inputs_and_outputs_get_exactly_their_new_names():
     ("old", "new"),
     [("a", "b"), ("a", "x"), ("x", "flag"), ("x", "b"), ("low", "high"), ("low", "a"), ("low", "")],
 )
-def test_a_duplicate_or_empty_name_is_refused(old, new):
+def test_a_duplicate_or_empty_name_is_rejected(old, new):
     refused(gl.load(forked()), lambda s: s.rename(old, new), "already|not empty")
 
 
@@ -58,7 +58,7 @@ def test_a_node_and_the_output_of_the_same_name_are_renamed_apart():
     assert (s.outputs[0].name, s.outputs[0].node.name) == ("output", "last")
 
 
-def test_an_unnamed_output_keeps_its_number_when_an_earlier_one_goes():
+def test_an_unnamed_output_keeps_its_number_when_an_earlier_one_is_removed():
     source = forked()
     for output in source.outputs:
         output.get_tensor().set_names(set())
@@ -90,11 +90,11 @@ def test_a_cut_keeps_the_inputs_that_are_still_needed():
     assert [tensor.name for tensor in s.inputs] == ["relu2", "x"]
 
 
-def test_a_cut_refuses_an_input_that_leads_nowhere():
+def test_a_cut_rejects_an_input_that_no_output_needs():
     refused(gl.load(residual()), lambda s: s.cut(["pool"], ["relu2"]), "no output depends on 'pool'")
 
 
-def test_what_writes_a_state_cannot_be_an_output():
+def test_an_assign_cannot_be_an_output():
     for edit in lambda s: s.cut(outputs=["write"]), lambda s: s.add_output("write"):
         refused(gl.load(stateful()), edit, "gives no tensor", gl.NotFoundError)
 
@@ -148,7 +148,7 @@ def test_state_stays_whole_in_one_half():
     assert (len(reloaded(head).get_sinks()), len(reloaded(tail).get_sinks())) == (0, 1)
 
 
-def test_a_split_at_the_end_is_refused():
+def test_a_split_at_the_end_is_rejected():
     refused(gl.load(residual()), lambda s: s.split("y"), "nothing .* comes after it")
 
 
@@ -174,7 +174,7 @@ def test_an_appended_session_keeps_its_frozen_marks():
     assert s["subtract_mean"].frozen and len(s.history) == 1
 
 
-def test_appending_what_does_not_fit_is_refused():
+def test_appending_what_does_not_fit_is_rejected():
     refused(gl.load(residual()), lambda s: s.append(residual()), r"takes f32 \[1, 3, 8, 8\], and 'y' is")
     refused(gl.load(residual()), lambda s: s.append(forked()), "connect=")
 
@@ -200,7 +200,7 @@ def test_a_new_batch_size_gives_each_sample_its_own_result(source, batch):
 
 
 @pytest.mark.parametrize("target", [[6], [-1], [2, 3], [-1, 3], [3, -1]])
-def test_a_reshape_with_no_clear_batch_axis_is_named(target):
+def test_a_reshape_with_no_clear_batch_axis_is_reported(target):
     refused(gl.load(reshaping([1, 6], target)), lambda s: s.reshape({"x": [2, 6]}), "'reshape1' reshapes to")
 
 
@@ -220,7 +220,7 @@ MIXING = {
 
 @pytest.mark.parametrize("batch", [2, None])
 @pytest.mark.parametrize("reason", MIXING)
-def test_a_node_that_would_mix_or_drop_samples_is_named(reason, batch):
+def test_a_node_that_would_mix_or_drop_samples_is_reported(reason, batch):
     x = parameter([1, 2, 3, 4])
     refused(gl.load(model({"y": MIXING[reason](x)}, [x])), lambda s: s.reshape([batch, 2, 3, 4]), reason)
 
@@ -234,13 +234,13 @@ def test_a_target_that_reads_the_batch_size_follows_it(batch):
     close(infer(result, values)[0], np.concatenate([infer(source, one[None])[0] for one in values]))
 
 
-def test_a_larger_picture_is_not_spread_over_the_batch():
+def test_a_larger_image_is_not_spread_over_the_batch():
     refused(
         gl.load(reshaping([1, 2, 3], [-1, 6])), lambda s: s.reshape({"x": [1, 4, 3]}), "would mix the samples"
     )
 
 
-def test_batch_and_picture_size_change_together():
+def test_batch_and_image_size_change_together():
     s, _ = edited(reshaping([1, 2, 3], [1, -1]), lambda s: s.reshape({"x": [5, 4, 3]}))
     assert s.outputs[0].shape == (5, 12)
 
@@ -257,7 +257,7 @@ def test_a_transaction_can_change_a_target_that_reshape_will_not_guess():
 @pytest.mark.parametrize(
     "shape", ["wide", [1, -3, 8, 8], [1.5], 7, [[4, 2]], "1,-2,8,8", ["8..1", 3, 8, 8], "1,,8,8"]
 )
-def test_what_is_no_shape_is_refused(shape):
+def test_an_invalid_shape_is_rejected(shape):
     refused(gl.load(residual()), lambda s: s.reshape({"x": shape}), "is no shape")
 
 
@@ -269,7 +269,7 @@ def test_a_shape_may_be_given_as_openvino_prints_it(text):
     assert str(s.to_openvino().input(0).partial_shape) == "[?,3,8..64,4..]"
 
 
-def test_a_gather_cannot_come_to_read_past_its_axis():
+def test_a_gather_must_not_read_past_its_axis():
     s = gl.example()
     s.unfreeze(s.normalizations[0])
     gather = s.find(type="Gather")[0]
@@ -282,14 +282,14 @@ def test_an_input_that_is_an_output_too_is_renamed_alone():
     assert [tensor.name for tensor in s.inputs + s.outputs] == ["picture", "y", "x"]
 
 
-def test_a_batch_that_the_state_cannot_hold_is_refused(shared):
+def test_a_batch_that_the_state_cannot_hold_is_rejected(shared):
     s = gl.load(shared / "opens/summator.xml")
     refused(
         s, lambda s: s.reshape({"input": [2, 1]}), r"holds f32 \[1, 1\], and 'save' would write f32 \[2, 1\]"
     )
 
 
-def test_a_shape_with_other_axes_is_refused_with_the_old_one():
+def test_a_shape_of_another_rank_is_rejected_with_the_old_one():
     refused(
         gl.example(), lambda s: s.reshape([1, 3, 32]), r"input is \[\?, 3, 32, 32\], and the new shape has"
     )
@@ -305,7 +305,7 @@ def test_a_split_at_two_places_in_a_row_says_which_comes_first():
         gl.example().split(["pool1", "pool2"])
 
 
-def test_a_picture_with_its_channels_last_is_refused_with_that_cause():
+def test_a_image_with_its_channels_last_is_rejected_with_that_cause():
     refused(gl.example(), lambda s: s.reshape({"image": [1, 64, 64, 3]}), "channels on another axis")
 
 
@@ -316,7 +316,7 @@ def test_a_dynamic_batch_warns_if_the_state_has_a_fixed_one(shared):
 
 
 @pytest.mark.parametrize(("order", "crossed"), [("ab", False), ("ba", True)])
-def test_appending_in_order_warns_if_it_parts_namesakes(order, crossed, recwarn):
+def test_appending_in_order_warns_if_equal_names_are_not_connected(order, crossed, recwarn):
     head = gl.example()
     head.add_output(head.add("Abs", "probabilities"), "a")
     head.add_output(head.add("Negative", "probabilities"), "b")

@@ -11,7 +11,7 @@ from tests.edits.sample_models import compressed, forked, residual, stateful
 X, YES = noise(2, 6), np.array(True)
 
 
-def test_inserting_moves_all_readers_or_only_those_named():
+def test_inserting_moves_all_consumers_or_only_those_named():
     s, _ = edited(residual(), lambda s: s.insert("relu1", "Abs"))
     assert [node.name for node in s["Abs_1"].outputs[0].consumers] == ["conv2", "skip"]
     s, _ = edited(residual(), lambda s: s.insert("relu1", "Abs", before="skip"))
@@ -24,7 +24,7 @@ def test_inserting_after_an_output_moves_the_output_and_its_name():
     close(infer(result, X, YES)[0], 3 * np.maximum(-X[:, :3], 0.5))
 
 
-def test_inserting_before_an_output_leaves_the_other_readers():
+def test_inserting_before_an_output_leaves_the_other_consumers():
     s, _ = edited(forked(), lambda s: s.insert("high", "Abs", before="b"))
     assert (s.outputs[1].node.name, s["choose"].inputs[2].node.name) == ("Abs_1", "high")
 
@@ -46,7 +46,7 @@ def test_numbers_become_constants_of_the_type_that_the_operator_needs(op, operan
     assert [tensor.dtype.name for tensor in s["new"].inputs[1:]] == dtypes
 
 
-def test_a_loose_node_is_not_exported_until_something_reads_it():
+def test_a_dangling_node_is_not_exported_until_it_has_a_consumer():
     s = gl.load(forked())
     dangling = s.add("Exp", "square")
     assert dangling in s.nodes and "Exp" not in {op.get_type_name() for op in reloaded(s).get_ops()}
@@ -63,12 +63,12 @@ def test_heads_are_joined_with_a_concat():
     close(infer(result, X, YES)[0], np.concatenate(infer(forked(), X, YES), 1))
 
 
-def test_connecting_an_array_changes_a_shared_threshold_for_one_reader():
+def test_connecting_an_array_changes_a_shared_threshold_for_one_consumer():
     _, result = edited(forked(), lambda s: s.connect(0.1, "low", 1))
     close(infer(result, X, YES), [np.maximum(-X[:, :3], 0.1), np.maximum(X[:, 3:] ** 2, 0.5)])
 
 
-def test_setting_a_value_changes_it_for_all_readers():
+def test_setting_a_value_changes_it_for_all_consumers():
     _, result = edited(forked(), lambda s: s.set_value("limit", 0.1))
     close(infer(result, X, YES), [np.maximum(-X[:, :3], 0.1), np.maximum(X[:, 3:] ** 2, 0.1)])
 
@@ -143,7 +143,7 @@ def test_a_stateful_model_still_accumulates_after_an_edit():
     close([request.infer([x])["y"].copy() for _ in range(3)], [-2 * n * abs(x) for n in (1, 2, 3)])
 
 
-def test_state_goes_with_the_last_output_that_needs_it():
+def test_state_is_removed_with_the_last_output_that_needs_it():
     s, result = edited(stateful(), lambda s: s.remove_output("y"))
     assert [node.name for node in s.nodes] == ["x", "abs"]
     assert not result.get_sinks() and not result.get_variables()
@@ -168,7 +168,7 @@ def test_a_body_takes_new_nodes_and_constants():
         (residual, lambda s: s.set_value("axes", [0.5, 1]), "i64, which cannot hold"),
         (residual, lambda s: s.set_value("axes", "two"), "expected a tensor, a number"),
         (residual, lambda s: s.set_value("axes", [[1], [2, 3]]), "do not form an array"),
-        (residual, lambda s: s.set_value("relu1", 0), "no constant"),
+        (residual, lambda s: s.set_value("relu1", 0), "not a constant"),
         (residual, lambda s: s.set_value("target", [1, 5]), r"'flat' reshapes to \[1, 5\]"),
         (residual, lambda s: s.insert("relu1", "Convert", destination_type=np.int32), "one type"),
         (forked, lambda s: s.fix_input("x", [1, 2]), r"shape \[2, 6\]"),
@@ -178,7 +178,7 @@ def test_a_body_takes_new_nodes_and_constants():
         (sample_models.branching, lambda s: s.add_output("then_relu"), "inside the body"),
     ],
 )
-def test_a_mistake_is_refused_in_plain_words(make, edit, words):
+def test_a_mistake_is_rejected_with_a_clear_message(make, edit, words):
     refused(gl.load(make()), edit, words)
 
 
@@ -189,7 +189,7 @@ def test_an_insertion_that_reaches_both_an_output_and_a_state_says_so():
         s.insert("total", "Tanh")
 
 
-def test_a_refusal_of_new_values_gives_both_shapes():
+def test_an_error_of_new_values_gives_both_shapes():
     shapes = r"has the shape \[8, 32\], and the new values \[5, 3\]"
     refused(gl.example(), lambda s: s.set_value("dense_w", np.zeros((5, 3))), shapes)
 
@@ -199,7 +199,7 @@ def test_another_frameworks_name_for_an_operator_leads_to_openvinos(theirs, ours
     refused(gl.example(), lambda s: s.insert("relu1", theirs), f"Did you mean {ours}\\?")
 
 
-def test_synonyms_stand_for_operators_and_are_none_themselves():
+def test_aliases_name_operators_and_are_not_operator_types():
     known = {kind.lower() for kind in schema.types()}
     assert set(ALIASES) <= set(schema.types())
     assert known.isdisjoint(other.lower() for others in ALIASES.values() for other in others)

@@ -52,7 +52,7 @@ def test_removing_the_only_node_keeps_the_names_of_the_input_and_the_output():
     close(infer(result, X[0, :2])[0], X[0, :2])
 
 
-def test_a_refusal_names_the_node_that_no_longer_fits():
+def test_an_error_names_the_node_that_no_longer_fits():
     refused(
         gl.load(residual()),
         lambda s: s.remove("conv2"),
@@ -60,7 +60,7 @@ def test_a_refusal_names_the_node_that_no_longer_fits():
     )
 
 
-def test_a_refusal_keeps_openvinos_own_text_as_its_cause():
+def test_an_error_keeps_openvinos_own_text_as_its_cause():
     with pytest.raises(gl.EditError) as caught:
         gl.load(residual()).remove("conv2")
     assert isinstance(caught.value.__cause__, RuntimeError)
@@ -73,14 +73,14 @@ def test_an_ambiguous_removal_lists_the_candidates_and_keep_chooses():
     assert "conv2_w" not in s
 
 
-def test_removing_downstream_makes_what_fed_the_target_an_output():
+def test_removing_downstream_makes_the_targets_input_an_output():
     x = noise(1, 3, 8, 8)
     s, result = edited(residual(), lambda s: s.remove("pool", downstream=True))
     assert [t.name for t in s.outputs] == ["skip"] and s.nodes[-1].name == "skip"
     close(infer(result, x)[0], gl.load(residual()).run(x, tensors=["skip"])["skip"])
 
 
-def test_a_subgraph_is_replaced_as_one_piece_by_a_function():
+def test_a_subgraph_is_replaced_as_a_whole_by_a_function():
     def edit(s):
         assert (
             s.replace(s.between("split:1", "square"), lambda x: ops.multiply(x, ops.sigmoid(x))).name
@@ -93,7 +93,7 @@ def test_a_subgraph_is_replaced_as_one_piece_by_a_function():
     assert "right" not in s and s["Sigmoid_1"].type == "Sigmoid"
 
 
-def test_an_openvino_model_can_stand_in_and_is_not_changed():
+def test_an_openvino_model_can_be_the_replacement_and_is_not_changed():
     inner = parameter([-1, -1])
     block = model({"out": ops.add(inner, constant(10, "ten"))}, [inner])
     before = serialized(gl.load(block))
@@ -140,7 +140,7 @@ def test_replacing_a_list_is_one_undo_and_validates_at_most_once(monkeypatch):
     assert calls.count("validate_nodes_and_infer_types") == len(s.history) == 1
 
 
-def test_one_bad_item_refuses_the_whole_list():
+def test_one_bad_item_rejects_the_whole_list():
     refused(gl.load(residual()), lambda s: s.remove(["relu1", "conv2"]), "needs 6 channels")
 
 
@@ -162,7 +162,7 @@ def test_an_edit_that_changes_an_outputs_shape_warns_at_the_callers_line():
     assert caught[0].filename == __file__
 
 
-def test_a_scalar_reaching_a_same_upper_group_convolution_is_refused_and_kills_nothing():
+def test_a_scalar_reaching_a_same_upper_group_convolution_is_rejected_and_kills_nothing():
     x = parameter([1, 2, 4, 4])
     far = named(ops.abs(named(ops.relu(x), "relu")), "abs")
     weights = constant(noise(2, 1, 1, 3, 3), "w")
@@ -198,7 +198,7 @@ def test_a_scalar_reaching_a_same_upper_group_convolution_is_refused_and_kills_n
         (lambda s: s.set_attrs("conv1_w", shape=[1]), "set_value"),
     ],
 )
-def test_a_mistake_is_refused_in_plain_words(edit, words):
+def test_a_mistake_is_rejected_with_a_clear_message(edit, words):
     refused(gl.load(residual()), edit, words)
 
 
@@ -220,12 +220,12 @@ def test_the_last_node_of_a_body_can_be_removed():
     close(infer(result, noise(1, 4), np.array(True))[0], np.tanh(np.maximum(-noise(1, 4), 0)))
 
 
-def test_removing_an_if_takes_its_bodies_along():
+def test_removing_an_if_removes_its_bodies():
     s, _ = edited(sample_models.branching(), lambda s: s.remove("branch"))
     assert {node.name for node in s.find()} == {"x", "flag", "negate", "tanh"}
 
 
-def test_a_mismatch_in_the_branch_that_is_never_taken_is_refused():
+def test_a_mismatch_in_the_branch_that_is_never_taken_is_rejected():
     s = gl.load(sample_models.branching())
     s.fix_input("flag", False)
     refused(s, lambda s: s.set_value("two", [1, 2, 3]), "'then_double' cannot combine")
@@ -240,5 +240,5 @@ def test_a_pool_without_dilations_gets_ones_and_runs(op):
     close(infer(result, noise(1, 3, 8, 8))[0].sum(), np.float32(1))
 
 
-def test_attributes_given_by_position_are_refused_with_their_names():
+def test_attributes_given_by_position_are_rejected_with_their_names():
     refused(gl.example(), lambda s: s.replace("relu1", "Clamp", 0, 6), "go by name: min=, max=")

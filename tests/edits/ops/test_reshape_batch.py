@@ -92,7 +92,7 @@ def test_a_reshape_inside_control_flow_is_repaired(around, batch, target):
 
 @AROUND
 @BATCH
-def test_a_batch_that_is_merged_inside_control_flow_is_named(around, batch):
+def test_a_batch_that_is_merged_inside_control_flow_is_reported(around, batch):
     source = built(lambda x: around(x, lambda inner: named(ops.reshape(inner, [-1], False), "merge")))
     refused(
         gl.load(source), lambda s: s.reshape([batch, 2, 3]), "'merge(_1)?' reshapes to .-1., which merges"
@@ -100,7 +100,7 @@ def test_a_batch_that_is_merged_inside_control_flow_is_named(around, batch):
 
 
 @pytest.mark.parametrize("around", [in_if, in_loop, nested])
-def test_a_batch_that_enters_control_flow_merged_is_named(around):
+def test_a_batch_that_enters_control_flow_merged_is_reported(around):
     def make(x):
         merged = named(ops.reshape(x, [-1], False), "merge")
         return ops.reshape(around(merged, lambda inner: ops.softmax(inner, 0)), [1, -1], False)
@@ -130,7 +130,7 @@ def test_only_the_branch_that_the_new_batch_takes_is_followed():
 
 
 @BATCH
-def test_a_reshape_after_a_squeeze_of_the_batch_is_named(batch):
+def test_a_reshape_after_a_squeeze_of_the_batch_is_reported(batch):
     source = built(lambda x: flattening([1, -1])(ov.opset15.squeeze(x)))
     refused(gl.load(source), lambda s: s.reshape([batch, 2, 3]), "'flat' reshapes to")
 
