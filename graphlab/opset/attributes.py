@@ -1,4 +1,4 @@
-"""Checking attribute values, which `NodeFactory` does not: it ignores typos, and crashes on some values."""
+"""Validating attribute values. `NodeFactory` ignores misspelled names, and crashes on some values."""
 
 import difflib
 import math
@@ -13,12 +13,12 @@ from graphlab.opset.dtypes import TYPES, type_name
 from graphlab.opset.schema import Attribute, OpSchema
 from graphlab.text import join_names
 
-_ALIASES = {"auto_pad": ("notset", "auto"), "auto_broadcast": ("explicit",), "mode": ("explicit",)}
-_WORDS = {"bool": "True or False", "int": "a whole number", "float": "a number", "str": "text"}
+_EXTRA_CHOICES = {"auto_pad": ("notset", "auto"), "auto_broadcast": ("explicit",), "mode": ("explicit",)}
+_KIND_NAMES = {"bool": "True or False", "int": "an integer", "float": "a number", "str": "text"}
 
 
 def checked(operator: OpSchema, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The given attributes, spelt as OpenVINO does, with plain Python values of the right types."""
+    """The given attributes under OpenVINO's names, as plain Python values of the right types."""
     by_keyword = {name.replace("-", "_"): name for name in operator.attributes}
     found = {}
     for keyword, value in given.items():
@@ -30,7 +30,7 @@ def checked(operator: OpSchema, given: Mapping[str, Any]) -> dict[str, Any]:
                 f"{operator.type} has no attribute {keyword!r}. "
                 + (f"Did you mean {near[0]!r}?" if near else known)
             )
-        found[name] = _value(operator.attributes[name], value)
+        found[name] = _checked_value(operator.attributes[name], value)
     return found
 
 
@@ -42,27 +42,29 @@ def completed(operator: OpSchema, given: Mapping[str, Any]) -> dict[str, Any]:
     return {name: given.get(name, each.default) for name, each in operator.attributes.items()}
 
 
-def _value(attribute: Attribute, value: Any) -> Any:
+def _checked_value(attribute: Attribute, value: Any) -> Any:
     if attribute.name == "shape":
         return spell_dimensions(partial_shape(value))
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if not attribute.many:
-        return _single(attribute, value)
+        return _checked_scalar(attribute, value)
     if not isinstance(value, list | tuple | range | ov.Shape | ov.Strides):
-        raise EditRejected(f"{attribute.name!r} must be a list, not {_shown(value)}")
-    return [_single(attribute, item.item() if isinstance(item, np.generic) else item) for item in value]
+        raise EditRejected(f"{attribute.name!r} must be a list, not {_short_repr(value)}")
+    return [
+        _checked_scalar(attribute, item.item() if isinstance(item, np.generic) else item) for item in value
+    ]
 
 
-def _single(attribute: Attribute, value: Any) -> Any:
+def _checked_scalar(attribute: Attribute, value: Any) -> Any:
     kind, name = attribute.kind, f"{'each of ' if attribute.many else ''}{attribute.name!r}"
     if kind == "type":
         return type_name(element_type(value))
     if kind == "choice":
-        allowed = [*map(str.lower, attribute.choices), *_ALIASES.get(attribute.name, ())]
+        allowed = [*map(str.lower, attribute.choices), *_EXTRA_CHOICES.get(attribute.name, ())]
         if isinstance(value, str) and value.lower() in allowed:
             return value
-        raise EditRejected(f"{name} must be one of {', '.join(attribute.choices)}, not {_shown(value)}")
+        raise EditRejected(f"{name} must be one of {', '.join(attribute.choices)}, not {_short_repr(value)}")
     number = isinstance(value, int | float) and not isinstance(value, bool)
     if kind == "int" and number and -(2**63) <= value < 2**63 and value == int(value):
         if attribute.unsigned and value < 0:
@@ -74,16 +76,16 @@ def _single(attribute: Attribute, value: Any) -> Any:
         return bool(value)
     if kind == "str" and isinstance(value, str):
         return value
-    raise EditRejected(f"{name} must be {_WORDS[kind]}, not {_shown(value)}")
+    raise EditRejected(f"{name} must be {_KIND_NAMES[kind]}, not {_short_repr(value)}")
 
 
-def _shown(value: Any) -> str:
+def _short_repr(value: Any) -> str:
     text = repr(value)
     return text if len(text) < 60 else f"{text[:57]}..."
 
 
 def element_type(value: Any) -> ov.Type:
-    """The type that `"f16"`, `np.float16` or `ov.Type.f16` means."""
+    """The type that `"f16"`, `np.float16` or `ov.Type.f16` refers to."""
     if isinstance(value, ov.Type):
         return value
     if isinstance(value, str) and value.lower() in TYPES:
@@ -94,7 +96,7 @@ def element_type(value: Any) -> ov.Type:
     except (TypeError, ValueError, LookupError, RuntimeError):
         pass
     raise EditRejected(
-        f"{_shown(value)} is no element type. Use one such as f32, f16, i64, i32, u8 or boolean"
+        f"{_short_repr(value)} is no element type. Use one such as f32, f16, i64, i32, u8 or boolean"
     )
 
 
@@ -115,7 +117,7 @@ def partial_shape(value: Any) -> ov.PartialShape:
     except (TypeError, ValueError, RuntimeError, IndexError):
         pass
     advice = Suggestion.of("give_shape", "Give a list of sizes, with None for a dynamic axis.")
-    raise EditRejected(f"{_shown(value)} is no shape", suggestions=[advice])
+    raise EditRejected(f"{_short_repr(value)} is no shape", suggestions=[advice])
 
 
 def _dimension(axis: Any) -> ov.Dimension:
@@ -124,7 +126,7 @@ def _dimension(axis: Any) -> ov.Dimension:
     if axis is None:
         return ov.Dimension()
     if isinstance(axis, str):
-        # OpenVINO's own parser takes -2 for 0, and 8..1 for a range.
+        # OpenVINO's own parser reads -2 as 0, and accepts a range such as 8..1.
         low, dots, high = axis.replace("?", "-1").partition("..")
         axis = [int(low.strip() or 0), int(high.strip() or -1)] if dots else int(low)
     bounds = list(axis) if isinstance(axis, list | tuple) else [axis]
@@ -136,7 +138,7 @@ def _dimension(axis: Any) -> ov.Dimension:
 
 
 def spell_dimensions(shape: ov.PartialShape) -> list[Any] | None:
-    """The plain data that `partial_shape` turns into this shape."""
+    """The shape as plain data. This is the inverse of `partial_shape`."""
     if shape.rank.is_dynamic:
         return None
     return [

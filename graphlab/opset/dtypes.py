@@ -1,4 +1,4 @@
-"""OpenVINO's element types and shapes as NumPy users know them."""
+"""Converting OpenVINO's element types and shapes to NumPy dtypes, tuples and text."""
 
 from functools import lru_cache
 
@@ -42,12 +42,12 @@ def holding_dtype(element: ov.Type) -> np.dtype:
 
 
 def shape_of(shape: ov.PartialShape) -> Shape | None:
-    """A tuple with None for each dynamic axis; None if even the rank is unknown."""
+    """A tuple with None for each dynamic axis; None if the rank is dynamic."""
     return _parsed(shape.to_string())[0]
 
 
 def min_shape(shape: ov.PartialShape) -> tuple[int, ...]:
-    """The least size of each axis, which for a static shape is the shape. Empty if the rank is unknown."""
+    """The minimum size of each axis. Empty if the rank is dynamic."""
     return _parsed(shape.to_string())[1]
 
 
@@ -75,5 +75,5 @@ def format_output(output: ov.Output) -> str:
 
 
 def signature(output: ov.Output) -> tuple[ov.Type, ov.PartialShape]:
-    """The type and shape as they are now. OpenVINO's own shape object changes with the tensor."""
+    """The element type and a copy of the shape. OpenVINO's own shape object changes with the tensor."""
     return output.get_element_type(), ov.PartialShape(output.get_partial_shape())

@@ -1,4 +1,4 @@
-"""Edits to Ifs and loops. What these remember of earlier inferences may not outlive an undo or a refusal."""
+"""Edits to Ifs and loops. Undo and rollback must also restore what they cache from shape inference."""
 
 import numpy as np
 import openvino.opset13 as ops
@@ -19,7 +19,7 @@ def test_undo_restores_the_shapes_of_a_branch_that_is_dead_again(batch):
     close(infer(result, x)[0], np.tanh(abs(x)))
 
 
-def test_redo_restores_the_shapes_that_a_branch_had_when_it_died():
+def test_redo_restores_the_last_inferred_shapes_of_a_dead_branch():
     def edit(s):
         with s.transaction():
             s.reshape({"x": [3, 4]})
@@ -28,7 +28,7 @@ def test_redo_restores_the_shapes_that_a_branch_had_when_it_died():
     edited(deciding(), edit)
 
 
-def test_a_refusal_leaves_a_dead_branch_as_it_was():
+def test_a_rejected_edit_leaves_a_dead_branch_as_it_was():
     def edit(s):
         with s.transaction():
             s.reshape({"x": [3, 4]})
@@ -83,7 +83,7 @@ def test_folding_puts_the_branch_of_a_fixed_flag_in_place_of_its_if(flag, kept):
     assert s.compare().equal
 
 
-def test_folding_dissolves_an_if_that_a_static_shape_decides():
+def test_folding_inlines_an_if_whose_condition_is_a_static_shape():
     s, result = edited(deciding(), lambda s: (s.reshape([3, 4]), s.fold_constants()))
     assert [node.type for node in s.nodes] == ["Parameter", "Abs", "Tanh"]
     close(infer(result, noise(3, 4))[0], np.tanh(abs(noise(3, 4))))
@@ -91,7 +91,7 @@ def test_folding_dissolves_an_if_that_a_static_shape_decides():
 
 @pytest.mark.parametrize("inner", [ops.negative, lambda x: x], ids=["computing", "passing on"])
 @pytest.mark.parametrize("around", [lambda x, body: body(x), in_loop], ids=["at the top", "in a loop"])
-def test_folding_dissolves_nested_ifs_and_keeps_the_name_of_the_output(around, inner):
+def test_folding_inlines_nested_ifs_and_keeps_the_name_of_the_output(around, inner):
     def decided(x, then):
         return in_if(x, then, ops.abs, ops.constant(True))
 
@@ -110,7 +110,7 @@ def test_folding_leaves_an_if_that_holds_a_frozen_node():
     assert s["else_abs"].parent.name == "branch"
 
 
-def test_a_loop_that_is_brought_in_leaves_the_names_of_its_body_behind():
+def test_an_inlined_loop_drops_the_tensor_names_of_its_body():
     def looped(x):
         loop = in_loop(x, ops.abs)
         for result in loop.get_function().get_results():

@@ -11,7 +11,7 @@ import openvino as ov
 from graphlab.edits.build.operands import Operand, bring, fits, natural_type
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate import input_checks
-from graphlab.edits.validate.shape_errors import explain_new
+from graphlab.edits.validate.shape_errors import explain
 from graphlab.errors import EditRejected
 from graphlab.graph.constants import make_constant
 from graphlab.graph.graph import TOP_LEVEL, BodyRef, TensorRef
@@ -19,11 +19,11 @@ from graphlab.opset import attributes, schema
 from graphlab.opset.schema import OpSchema
 from graphlab.text import plural
 
-_COUNTING_PORT = re.compile(
+_INTEGER_PORT = re.compile(
     r"ax[ei]s|shape|ind[ei]|_idx|_ids|order|pads|crops|begin|^end$|strides|start|stop|step|repeats|length"
     r"|_len|^k$|size|^num_|depth|^shift$|offsets$|max_output"
 )
-_MOST_TRIES = 48
+_MAX_ATTEMPTS = 48
 
 
 def build(
@@ -37,13 +37,13 @@ def build(
 ) -> list[TensorRef]:
     """Add a node, and return its outputs. Arrays become constants of the type that the operator needs.
 
-    `like` holds the attributes of the node that this one replaces. They apply unless `attrs` says otherwise.
+    `like` holds the attributes of the node that this one replaces. `attrs` overrides them.
     """
     operator = schema.operator(op) if isinstance(op, str) else op
     if not operator.takes(len(operands)):
-        reason = f"{operator.type} takes {_spell_counts(operator)}, and would get {len(operands)}"
-        surplus = operator.counts is not None and len(operands) > max(operator.counts)
-        if surplus and operator.attributes and not attrs and isinstance(operands[-1], np.ndarray):
+        reason = f"{operator.type} takes {_format_input_counts(operator)}, and would get {len(operands)}"
+        too_many = operator.counts is not None and len(operands) > max(operator.counts)
+        if too_many and operator.attributes and not attrs and isinstance(operands[-1], np.ndarray):
             reason += f". Its attributes go by name: {', '.join(f'{name}=' for name in operator.attributes)}"
         raise EditRejected(reason)
     given = attributes.checked(operator, attrs or {})
@@ -56,14 +56,14 @@ def build(
     input_checks.check_attributes(operator, values, like or {})
     placed = [each if isinstance(each, np.ndarray) else bring(tx, each, place) for each in operands]
     # `like` may have attributes that are newer than the schema, and they must keep their values.
-    name = _attach(tx, operator, placed, {**(like or {}), **values}, place)
-    taken = tx.graph.records[name].op.get_attributes()
-    if ignored := [each for each in given if each.startswith("pads_") and taken[each] != given[each]]:
-        tx.warnings.append(f"{ignored[0]!r} has no effect while auto_pad is {taken.get('auto_pad')!r}.")
+    name = _create_and_add(tx, operator, placed, {**(like or {}), **values}, place)
+    actual = tx.graph.records[name].op.get_attributes()
+    if ignored := [each for each in given if each.startswith("pads_") and actual[each] != given[each]]:
+        tx.warnings.append(f"{ignored[0]!r} has no effect while auto_pad is {actual.get('auto_pad')!r}.")
     return tx.graph.outputs(name)
 
 
-def _spell_counts(operator: OpSchema) -> str:
+def _format_input_counts(operator: OpSchema) -> str:
     if operator.counts is None:
         return "at least 1 input"
     *fewer, most = sorted(operator.counts)
@@ -73,7 +73,7 @@ def _spell_counts(operator: OpSchema) -> str:
 
 def _constant(tx: Transaction, value: Operand, place: BodyRef) -> TensorRef:
     if not isinstance(value, np.ndarray):
-        raise EditRejected("a Constant is made of a number, a list or an array")
+        raise EditRejected("a Constant needs a number, a list or an array")
     return tx.constant(value, natural_type(value), place)
 
 
@@ -88,12 +88,12 @@ def _parameter(tx: Transaction, values: dict[str, Any], place: BodyRef) -> Tenso
     return name, 0
 
 
-def _candidates(array: np.ndarray, port: str, data: ov.Type | None) -> list[ov.Type]:
-    """The types that an array might have at this port, likeliest first."""
+def _candidate_types(array: np.ndarray, port: str, data: ov.Type | None) -> list[ov.Type]:
+    """The element types to try for an array at this port, the most likely first."""
     own = natural_type(array)
     if array.dtype.kind == "b":
         ordered = [own, data]
-    elif _COUNTING_PORT.search(port):
+    elif _INTEGER_PORT.search(port):
         ordered = [own, data, ov.Type.i64, ov.Type.i32, ov.Type.f32]
     else:
         ordered = [data, own, ov.Type.f32, ov.Type.i64, ov.Type.boolean]
@@ -102,13 +102,15 @@ def _candidates(array: np.ndarray, port: str, data: ov.Type | None) -> list[ov.T
 
 
 def data_type(tx: Transaction, operands: Sequence[Operand]) -> ov.Type | None:
-    """The type of the first tensor that is no condition."""
+    """The element type of the first tensor operand. A boolean one counts only if all are boolean."""
     tensors = [tx.graph.output(each) for each in operands if not isinstance(each, np.ndarray)]
-    kinds = [each.get_element_type() for each in tensors]
-    return next((kind for kind in kinds if kind != ov.Type.boolean), kinds[0] if kinds else None)
+    elements = [each.get_element_type() for each in tensors]
+    return next(
+        (element for element in elements if element != ov.Type.boolean), elements[0] if elements else None
+    )
 
 
-def _attach(
+def _create_and_add(
     tx: Transaction, operator: OpSchema, operands: Sequence[Operand], values: dict[str, Any], place: BodyRef
 ) -> str:
     data = data_type(tx, operands)
@@ -123,34 +125,37 @@ def _attach(
         return made[port, str(element)].output(0)
 
     choices = [
-        _candidates(each, operator.port(port), data) if isinstance(each, np.ndarray) else [None]
+        _candidate_types(each, operator.port(port), data) if isinstance(each, np.ndarray) else [None]
         for port, each in enumerate(operands)
     ]
+    # The schemas do not give the element types of ports, so OpenVINO's validation chooses among them.
     first: tuple[list[ov.Output], RuntimeError] | None = None
-    for elements in itertools.islice(itertools.product(*choices), _MOST_TRIES):
+    for elements in itertools.islice(itertools.product(*choices), _MAX_ATTEMPTS):
         inputs = [output(port, element) for port, element in enumerate(elements)]
         try:
             op = input_checks.create(operator, inputs, values)
         except RuntimeError as error:
             first = first or (inputs, error)
         else:
-            return _index(tx, op, operands, inputs, place)
+            return _add_to_graph(tx, op, operands, inputs, place)
     assert first is not None
-    if tx.defer_checks and (op := _on_unknown_shapes(operator, first[0], values)):
-        name = _index(tx, op, operands, first[0], place)
+    if tx.defer_checks and (op := _create_unvalidated(operator, first[0], values)):
+        name = _add_to_graph(tx, op, operands, first[0], place)
         tx.inference.suspect([name])
         return name
-    raise EditRejected(explain_new(operator.type, operator.type, values, *first)) from first[1]
+    raise EditRejected(explain(operator.type, operator.type, values, *first)) from first[1]
 
 
-def _on_unknown_shapes(operator: OpSchema, inputs: list[ov.Output], values: dict[str, Any]) -> ov.Node | None:
-    """The operator, wired to inputs that do not fit it yet. A later step of the transaction may fix them."""
-    blanks = [
+def _create_unvalidated(
+    operator: OpSchema, inputs: list[ov.Output], values: dict[str, Any]
+) -> ov.Node | None:
+    """Build on dynamic shapes, then connect the real inputs. A later edit may make their shapes valid."""
+    placeholders = [
         ov.op.Parameter(each.get_element_type(), ov.PartialShape.dynamic(each.get_partial_shape().rank))
         for each in inputs
     ]
     try:
-        op = input_checks.create(operator, [blank.output(0) for blank in blanks], values)
+        op = input_checks.create(operator, [placeholder.output(0) for placeholder in placeholders], values)
     except RuntimeError:
         return None
     for port, each in enumerate(inputs):
@@ -158,7 +163,7 @@ def _on_unknown_shapes(operator: OpSchema, inputs: list[ov.Output], values: dict
     return op
 
 
-def _index(
+def _add_to_graph(
     tx: Transaction, op: ov.Node, operands: Sequence[Operand], inputs: list[ov.Output], place: BodyRef
 ) -> str:
     sources = [

@@ -17,7 +17,7 @@ from graphlab.opset.dtypes import holding_dtype, type_name
 Operand = TensorRef | np.ndarray
 
 SMALL = 64
-"""The most values that a script spells out."""
+"""The largest number of values that a script writes as a literal."""
 
 
 def tensor(tx: Transaction, target: Any) -> TensorRef:
@@ -39,7 +39,7 @@ def numbers(value: Any) -> np.ndarray:
     try:
         array = np.asarray(value.data if isinstance(value, ov.Tensor) else value)
     except (TypeError, ValueError, RuntimeError) as error:
-        raise EditRejected("the numbers do not form an array: are the rows of one length?") from error
+        raise EditRejected("the numbers do not form an array: do all rows have the same length?") from error
     if array.dtype.kind not in "biuf":
         raise EditRejected(
             f"expected a tensor, a number, a list of numbers or an array, and got {value!r:.60}"
@@ -48,7 +48,7 @@ def numbers(value: Any) -> np.ndarray:
 
 
 def fits(array: np.ndarray, element: ov.Type) -> bool:
-    """Whether the type holds these numbers, rounding of fractions in a float type aside."""
+    """Whether the element type can represent these numbers. A floating-point type may round them."""
     if element.is_dynamic() or element == ov.Type.string:
         return False
     dtype = holding_dtype(element)
@@ -73,27 +73,25 @@ def constant(tx: Transaction, array: np.ndarray, element: ov.Type, place: BodyRe
 
 
 def natural_type(array: np.ndarray) -> ov.Type:
-    """The array's own type, but f32 for Python's floats, which nobody means as f64."""
-    return (
-        ov.Type.f32
-        if array.dtype.kind == "f" and array.itemsize > 4
-        else ov.Type(array.dtype.newbyteorder("="))
-    )
+    """The array's own element type, except that f64 becomes f32, as users expect of Python floats."""
+    is_double = array.dtype.kind == "f" and array.itemsize > 4
+    return ov.Type.f32 if is_double else ov.Type(array.dtype.newbyteorder("="))
 
 
 def bring(tx: Transaction, ref: TensorRef, place: BodyRef) -> TensorRef:
-    """The tensor, for a consumer in `place`. Only a constant can come from elsewhere, as a copy."""
+    """The tensor for a consumer in the body `place`. A constant from another body is copied."""
     record = tx.graph.records[ref[0]]
     if record.place == place:
         return ref
     if record.constant and (value := read_value(record.op, ref[1])) is not None:
         return tx.constant(value, tx.graph.output(ref).get_element_type(), place)
     where = f"inside a body of {record.parent!r}" if record.parent else f"outside {place[0]!r}"
-    raise EditRejected(f"{record.name!r} is {where}, and a tensor cannot cross the edge of a body")
+    reason = f"{record.name!r} is {where}, and a tensor cannot cross the edge of a body"
+    raise EditRejected(reason, nodes=[record.name])
 
 
 def serialize(tx: Transaction, value: Operand, made: TensorRef | None = None) -> Any:
-    """The operand as a call's argument. Large numbers are a view of the constant `made` of them."""
+    """The operand as an argument of a `Call`. A large array becomes a view of its Constant, `made`."""
     if not isinstance(value, np.ndarray):
         return serialize_tensor(tx.graph, value)
     if value.size > SMALL:

@@ -1,7 +1,7 @@
-"""Making and moving model outputs, so that each keeps exactly its names.
+"""Creating and moving model outputs, so that each keeps exactly its tensor names.
 
-A Result shares its tensor with the node before it, and rewiring one changes the names of both in ways
-that cannot be undone. So an output is never rewired: it gets a new Result, and its names move as steps.
+A Result shares its tensor with its producer. Rewiring a Result changes the names of both, and this cannot
+be undone. So an output is never rewired: it gets a new Result, and separate steps move its names.
 """
 
 from collections.abc import Collection, Iterable
@@ -14,6 +14,7 @@ from graphlab.errors import EditRejected
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import interface, is_node, tensor_name, tensor_names
 from graphlab.opset import schema
+from graphlab.text import unique_name
 
 
 def is_output(graph: Graph, name: str) -> bool:
@@ -23,7 +24,7 @@ def is_output(graph: Graph, name: str) -> bool:
 def replace_all_uses_with(
     tx: Transaction, old: TensorRef, new: TensorRef, consumers: Iterable[tuple[str, int]] | None = None
 ) -> None:
-    """Make the consumers of `old`, or only these (node, port) pairs, read `new`. Outputs keep their names."""
+    """Connect all consumers of `old`, or only these (node, port) pairs, to `new`. Outputs keep names."""
     graph = tx.graph
     for consumer, port in graph.consumers(old) if consumers is None else list(consumers):
         if not is_output(graph, consumer):
@@ -41,7 +42,7 @@ def _position_name(graph: Graph, result: str) -> str:
 
 
 def move(tx: Transaction, result: str, ref: TensorRef, names: Collection[str] | None = None) -> None:
-    """Make an output read another tensor, or give it other names. Its place among the outputs stays."""
+    """Connect an output to another tensor, or give it other names. It keeps its index."""
     graph = tx.graph
     old = graph.records[result]
     source, own = old.sources[0], names_of(graph, result)
@@ -53,33 +54,31 @@ def move(tx: Transaction, result: str, ref: TensorRef, names: Collection[str] | 
     same_rank = graph.output(source).get_partial_shape().rank == graph.output(ref).get_partial_shape().rank
     order = graph.results
     tx.drop([result])
-    _forget_names(tx, source, own)
-    fresh = make(tx, ref, names)
+    _remove_names(tx, source, own)
+    new = make(tx, ref, names)
     for key, value in old.op.get_rt_info().items():
-        graph.records[fresh].op.set_rt_info(value, key)
-    tx.rename(fresh, result)
+        graph.records[new].op.set_rt_info(value, key)
+    tx.rename(new, result)
     tx.set_members("result", order)
     now = graph.records[result].op.get_layout()
     if same_rank and now.empty and not layout.empty:
         tx.do(SetLayout(now, layout, result))
 
 
-def _forget_names(tx: Transaction, ref: TensorRef, names: set[str]) -> None:
+def _remove_names(tx: Transaction, ref: TensorRef, names: set[str]) -> None:
     graph = tx.graph
-    others = [name for name, _ in graph.consumers(ref) if is_output(graph, name)]
-    if graph.records[ref[0]].type != "Parameter" and not any(
-        names & names_of(graph, each) for each in others
-    ):
+    shared = any(is_output(graph, name) and names & names_of(graph, name) for name, _ in graph.consumers(ref))
+    if graph.records[ref[0]].type != "Parameter" and not shared:
         tx.set_names(ref, graph.output(ref).get_names() - names)
 
 
 def make(tx: Transaction, ref: TensorRef, names: Collection[str]) -> str:
-    """A Result of exactly these names, which the caller must put on the model's list."""
+    """Add a Result with exactly these names. The caller must add it to the model's results."""
     graph = tx.graph
     if graph.records[ref[0]].type == "Parameter" and set(names) == graph.output(ref).get_names():
         return tx.attach(ov.op.Result(graph.output(ref)), [ref])
-    # On an input, the output's name would replace the input's in the file. On another output, the two
-    # would share their names.
+    # Without an Identity, the output's name would replace a model input's name in the file, and two outputs
+    # of one tensor would share their names.
     if graph.records[ref[0]].type == "Parameter" or any(is_output(graph, n) for n, _ in graph.consumers(ref)):
         ref = tx.attach(schema.factory("opset16").create("Identity", [graph.output(ref)]), [ref]), 0
     tx.set_names(ref, graph.output(ref).get_names() | set(names))
@@ -89,7 +88,7 @@ def make(tx: Transaction, ref: TensorRef, names: Collection[str]) -> str:
 
 
 def set_outputs(tx: Transaction, results: list[str]) -> None:
-    """Make these Results the outputs, and drop the rest. An unnamed one keeps its `output_N`."""
+    """Make these Results the outputs, and drop the rest. An unnamed output keeps its name `output_N`."""
     graph = tx.graph
     before = graph.results
     shifted = {
@@ -105,11 +104,7 @@ def set_outputs(tx: Transaction, results: list[str]) -> None:
 
 def unused_name(graph: Graph, wanted: str, taken: Collection[str] = ()) -> str:
     """`wanted`, with a counter if a model input or output has that name."""
-    name, count = wanted, 0
-    while name in interface(graph) or name in taken:
-        count += 1
-        name = f"{wanted}_{count}"
-    return name
+    return unique_name(wanted, interface(graph), taken)
 
 
 def require_text(name: object) -> None:
@@ -124,18 +119,19 @@ def require_text(name: object) -> None:
 
 
 def require_free(graph: Graph, name: str, ref: TensorRef, own: Collection[str] = ()) -> None:
-    """Refuse a name for a model input or output that would be ambiguous."""
+    """Reject an ambiguous name for a model input or output."""
     require_text(name)
     if name in own:
         return
     if found := interface(graph).get(name):
         raise EditRejected(f"the model already has an {'output' if found.result else 'input'} named {name!r}")
     if is_node(graph, name) and name != ref[0]:
-        raise EditRejected(f"the name {name!r} is already taken by a {graph.records[name].type} node")
+        reason = f"the name {name!r} is already taken by a {graph.records[name].type} node"
+        raise EditRejected(reason, nodes=[name])
 
 
 def claim(tx: Transaction, names: Collection[str], ref: TensorRef) -> None:
-    """Take names from the inner tensors that have them, for the model input or output at `ref`."""
+    """Remove these names from intermediate tensors, so that the input or output at `ref` can have them."""
     graph = tx.graph
     holders = {holder for name in names if (holder := tensor_names(graph).get(name)) and holder != ref}
     for holder in holders:
@@ -144,10 +140,10 @@ def claim(tx: Transaction, names: Collection[str], ref: TensorRef) -> None:
 
 
 def expose(tx: Transaction, ref: TensorRef, name: str | None = None) -> str:
-    """A Result for a tensor, under its own name or this one: the one it has, if that will do."""
+    """A Result for the tensor, named `name` or after the tensor. A matching Result is reused."""
     graph = tx.graph
-    if graph.records[ref[0]].parent is not None:
-        raise EditRejected(f"{ref[0]!r} is inside the body of {graph.records[ref[0]].parent!r}")
+    if (parent := graph.records[ref[0]].parent) is not None:
+        raise EditRejected(f"{ref[0]!r} is inside the body of {parent!r}", nodes=[ref[0]])
     for consumer, _ in graph.consumers(ref):
         if is_output(graph, consumer) and (name is None or name in names_of(graph, consumer)):
             return consumer

@@ -1,4 +1,4 @@
-"""The `op` of `replace`, `insert` and `add`, whichever form it has, made into nodes."""
+"""Building nodes from the `op` argument of `replace`, `insert` and `add`: a name, a function or a model."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 import openvino as ov
 
 from graphlab.edits.build import operands
-from graphlab.edits.build.inline_model import inline, trace
+from graphlab.edits.build.inline_model import inline, require_input_count, trace
 from graphlab.edits.build.node import build, data_type
 from graphlab.edits.build.operands import Operand, natural_type
 from graphlab.edits.transaction import Transaction
@@ -18,12 +18,11 @@ from graphlab.graph.graph import BodyRef, TensorRef
 from graphlab.opset import attributes, schema
 from graphlab.opset.dtypes import signature
 from graphlab.opset.schema import OpSchema
-from graphlab.text import plural
 
 
 @dataclass(frozen=True)
 class Convertible:
-    """An `op` from another framework, with the function that makes a model of it for these inputs."""
+    """An `op` from another framework, as a function that converts it to a model for the given inputs."""
 
     convert: Callable[[list[ov.Output]], ov.Model]
 
@@ -35,7 +34,7 @@ class BuildResult:
     op: str | ov.Model
     operands: list[Any]
     attrs: dict[str, Any]
-    """With `op` and `operands`, the arguments of a call that makes the same nodes."""
+    """With `op` and `operands`, the arguments of a call that builds the same nodes."""
 
 
 def resolve(op: Any, attrs: Mapping[str, Any]) -> OpSchema | ov.Model | Convertible | Callable[..., Any]:
@@ -58,31 +57,28 @@ def make(
     place: BodyRef,
     like: Mapping[str, Any] | None = None,
 ) -> BuildResult:
-    """Add the nodes of a resolved `op`. Those that nothing comes to read are the caller's to discard."""
+    """Add the nodes of a resolved `op`. The caller must discard those that get no consumer."""
     if tx.inference.stale:
         tx.inference.infer_valid_shapes()
     if isinstance(op, OpSchema):
         outputs = build(tx, op, inputs, attrs, place, like=like)
         sources = tx.graph.records[outputs[0][0]].sources or outputs * len(inputs)
-        spelt = [operands.serialize(tx, each, made) for each, made in zip(inputs, sources, strict=True)]
-        return BuildResult(outputs, [outputs[0][0]], op.qualified_name, spelt, attributes.checked(op, attrs))
+        args = [operands.serialize(tx, each, made) for each, made in zip(inputs, sources, strict=True)]
+        return BuildResult(outputs, [outputs[0][0]], op.qualified_name, args, attributes.checked(op, attrs))
     model = op if isinstance(op, ov.Model) else _convert(tx, op, inputs)
-    if len(inputs) != len(model.inputs):
-        raise EditRejected(
-            f"the new model takes {plural(len(model.inputs), 'input')}, and would get {len(inputs)}"
-        )
+    require_input_count(model, len(inputs))
     sources = [
         operands.constant(tx, each, port.get_element_type(), place)
         if isinstance(each, np.ndarray)
         else operands.bring(tx, each, place)
         for each, port in zip(inputs, model.inputs, strict=True)
     ]
-    spelt = [operands.serialize(tx, each, made) for each, made in zip(inputs, sources, strict=True)]
-    grafted = inline(tx, model, sources, place)
+    args = [operands.serialize(tx, each, made) for each, made in zip(inputs, sources, strict=True)]
+    inlined = inline(tx, model, sources, place)
     tx.discard(*(source[0] for source, given in zip(sources, inputs, strict=True) if source is not given))
     if tx.inference.stale:
         tx.inference.infer_valid_shapes()
-    return BuildResult(grafted.outputs, grafted.names, model, spelt, {})
+    return BuildResult(inlined.outputs, inlined.names, model, args, {})
 
 
 def _convert(tx: Transaction, op: Convertible | Callable[..., Any], inputs: Sequence[Operand]) -> ov.Model:
@@ -100,7 +96,7 @@ def _convert(tx: Transaction, op: Convertible | Callable[..., Any], inputs: Sequ
     try:
         return convert("f" if data and data.is_real() else "")
     except EditRejected:
-        # Whole numbers are axes to one function, and factors to another.
+        # Integers may be axes or data, such as factors. Retry with the data's element type.
         if not any(isinstance(each, np.ndarray) and each.dtype.kind in "iu" for each in inputs):
             raise
         return convert("iuf")

@@ -1,4 +1,4 @@
-"""What an If and a Loop remember from earlier inferences, and would otherwise carry through an edit."""
+"""Results of earlier shape inference that If and Loop cache, and that an edit or an undo makes stale."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,23 +14,27 @@ from graphlab.opset.dtypes import signature
 
 
 class BranchInputs:
-    """The types and shapes of the Parameters in every If, as they are now.
+    """A snapshot of the element types and shapes of the Parameters in every If.
 
-    With a constant condition, OpenVINO infers only the branch that is taken. The other keeps the shapes of
-    the last inference that reached it, which no step can work out again. It cannot be inferred all the
-    same, as it is often invalid for the present shapes: that is why the If is there.
+    With a constant condition, OpenVINO infers only the branch that is taken. The other branch keeps the
+    shapes from the last time that it was inferred, and undo cannot compute those again. That branch must not
+    be inferred anyway, because it is often invalid for the current shapes: that is why the If exists.
     """
 
     def __init__(self, graph: Graph) -> None:
-        branches = [body for entry in graph.control_flow if entry.type == "If" for body in bodies(entry.op)]
+        branches = [
+            body for record in graph.control_flow if record.type == "If" for body in bodies(record.op)
+        ]
         self._parameters = tuple(op for body in branches for op in body.get_parameters())
-        self._then = _signatures(self._parameters)
+        self._before = _signatures(self._parameters)
 
     def change(self) -> SetBranchInputs | None:
-        """The step from then to now, if they differ."""
+        """The step from the snapshot to the current values, if they differ."""
         now = _signatures(self._parameters)
-        moved = [each for each in zip(self._then, now, self._parameters, strict=True) if each[0] != each[1]]
-        return SetBranchInputs(*zip(*moved, strict=True)) if moved else None
+        changed = [
+            each for each in zip(self._before, now, self._parameters, strict=True) if each[0] != each[1]
+        ]
+        return SetBranchInputs(*zip(*changed, strict=True)) if changed else None
 
 
 def _signatures(parameters: Iterable[ov.Node]) -> list[tuple[ov.Type, ov.PartialShape]]:
@@ -38,20 +42,20 @@ def _signatures(parameters: Iterable[ov.Node]) -> list[tuple[ov.Type, ov.Partial
 
 
 def forget_iteration_counts(graph: Graph) -> None:
-    """Have each Loop work out its number of iterations anew when it is next inferred.
+    """Make each Loop compute its number of iterations again in the next shape inference.
 
-    A Loop notes the number when its trip count and condition are constant, and keeps it when they no
+    A Loop caches the number when its trip count and condition are constant, and keeps it when they no
     longer are. It then has the wrong shapes, and the CPU plugin runs it the wrong number of times.
     """
-    for entry in graph.control_flow:
-        if entry.type == "Loop" and entry.op.get_num_iterations() != -1:
+    for record in graph.control_flow:
+        if record.type == "Loop" and record.op.get_num_iterations() != -1:
             with uninterrupted():
-                _forget(entry.op)
+                _reset_iteration_count(record.op)
 
 
-def _forget(loop: ov.Node) -> None:
-    # Only inference sets the number, so it is shown an endless, empty loop. It notes -1, which means
-    # unknown, and then refuses the loop for its ports before it has touched any shape.
+def _reset_iteration_count(loop: ov.Node) -> None:
+    # Only shape inference sets the number, so it is run on an infinite loop with an empty body. It stores -1,
+    # which means unknown, and then fails on the missing port map before it changes any shape.
     trips, body, ports = loop.input_value(0), loop.get_function(), loop.get_special_body_ports()
     inputs, outputs = loop.get_input_descriptions(), loop.get_output_descriptions()
     try:

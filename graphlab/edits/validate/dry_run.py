@@ -1,4 +1,4 @@
-"""What would become of the nodes after a change, worked out on throwaway twins of them."""
+"""Dry-run shape inference on temporary copies of the nodes."""
 
 import math
 from collections.abc import Iterable
@@ -7,40 +7,40 @@ import networkx as nx
 import openvino as ov
 
 from graphlab.edits.validate import input_checks
-from graphlab.edits.validate.shape_errors import Mismatch, explain
+from graphlab.edits.validate.shape_errors import Mismatch
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.opset import schema
 from graphlab.opset.dtypes import min_shape, signature
 
-_MOST_AXES = 64
+_MAX_RANK = 64
 
 
 def may_set_shapes(output: ov.Output) -> bool:
-    """Whether the tensor is small enough for its values to decide a shape, as axes and sizes do."""
+    """Whether the tensor is small enough for its values to determine a shape, as axes and sizes do."""
     shape = output.get_partial_shape()
     if shape.is_static:
-        return math.prod(min_shape(shape)) <= _MOST_AXES
+        return math.prod(min_shape(shape)) <= _MAX_RANK
     return bool(shape.rank.is_dynamic or len(shape) <= 1)
 
 
 class DryRun:
-    """It stops at control flow, state and extensions, which cannot be built. `DeepForecast` goes on."""
+    """Stops at nodes without a schema: control flow, state and extensions. See `ControlFlowDryRun`."""
 
-    def __init__(self, graph: Graph, *, always: bool = False) -> None:
-        """With `always`, go on past a mismatch, on the branches that do not depend on it."""
+    def __init__(self, graph: Graph, *, keep_going: bool = False) -> None:
+        """With `keep_going`, continue after a mismatch with the nodes that do not depend on it."""
         self.passed: list[str] = []
-        self._graph, self._always = graph, always
-        self._twins: dict[TensorRef, ov.Output] = {}
+        self._graph, self._keep_going = graph, keep_going
+        self._copies: dict[TensorRef, ov.Output] = {}
         self._unknown: set[str] = set()
 
     def run(self, changed: Iterable[str]) -> Mismatch | None:
-        """`changed` are the nodes whose inputs are not what their shapes were inferred from."""
+        """`changed` are the nodes whose inputs have changed since their shapes were inferred."""
         graph, unknown, dirty, first = self._graph, self._unknown, set(changed), None
         for name in nx.topological_sort(graph.nx.subgraph(graph.downstream(dirty))):
             record = graph.records[name]
             if any(source in unknown for source, _ in record.sources):
                 unknown.add(name)
-            if name in unknown or not (name in dirty or any(ref in self._twins for ref in record.sources)):
+            if name in unknown or not (name in dirty or any(ref in self._copies for ref in record.sources)):
                 continue
             inputs = [self._output(ref) for ref in record.sources]
             try:
@@ -48,8 +48,8 @@ class DryRun:
                 if outputs is not None and len(outputs) != record.op.get_output_size():
                     raise RuntimeError("its number of outputs would change. Add a new node instead")
             except RuntimeError as error:
-                first, outputs = first or Mismatch(explain(record.op, inputs, error), error), None
-                if not self._always:
+                first, outputs = first or Mismatch.at(record.op, inputs, error), None
+                if not self._keep_going:
                     break
             if outputs is None:
                 unknown.add(name)
@@ -57,15 +57,14 @@ class DryRun:
             self.passed.append(name)
             for index, output in enumerate(outputs):
                 if may_set_shapes(output) or signature(output) != signature(record.op.output(index)):
-                    self._twins[name, index] = output
+                    self._copies[name, index] = output
         return first
 
     def _output(self, ref: TensorRef) -> ov.Output:
-        return self._twins[ref] if ref in self._twins else self._graph.output(ref)
+        return self._copies[ref] if ref in self._copies else self._graph.output(ref)
 
     def _outputs(self, record: NodeRecord, inputs: list[ov.Output]) -> list[ov.Output] | None:
-        """Those of the node's twin on these inputs; None if there is no telling."""
-        operator = schema.operator_of(record.op)
-        return (
-            input_checks.create(operator, inputs, record.op.get_attributes()).outputs() if operator else None
-        )
+        """The outputs of a copy of the node on these inputs. None if they cannot be inferred."""
+        if operator := schema.operator_of(record.op):
+            return list(input_checks.create(operator, inputs, record.op.get_attributes()).outputs())
+        return None

@@ -1,4 +1,4 @@
-"""Attributes and inputs that OpenVINO does not check, and that kill the process while it infers shapes.
+"""Attributes and inputs that OpenVINO does not check, and that crash the process in shape inference.
 
 `runtime_checks` has the values that crash only a run. `python -m tests.edits.validate.typos` finds both.
 """
@@ -17,10 +17,10 @@ from graphlab.opset.dtypes import TYPES, min_shape, shape_of
 from graphlab.opset.schema import OpSchema
 
 FAILURES = (RuntimeError, ValueError, IndexError, OverflowError, MemoryError)
-"""What OpenVINO's C++ exceptions become."""
+"""The Python exceptions that OpenVINO's C++ exceptions are translated to."""
 
 RANK_SENSITIVE = frozenset({"Unique", "RDFT", "SegmentMax"})
-"""Rare types that `unfit` may have to stop after a change far upstream."""
+"""Rare types whose inputs can fail `_input_failure` after a change far upstream."""
 
 _MILLION = 1_000_000
 _INT32 = (-(2**31), 2**31 - 1)
@@ -41,7 +41,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "levels": (2, 2**32),
 }
 
-# The ports at which shape inference reads a first value without looking whether there is one.
+# The ports whose first value shape inference reads without checking that the tensor has one.
 _NEVER_EMPTY = {
     "Interpolate": 1,
     "RDFT": 1,
@@ -54,7 +54,7 @@ _NEVER_EMPTY = {
 
 
 def check_attributes(operator: OpSchema, attributes: Mapping[str, Any], before: Mapping[str, Any]) -> None:
-    """Refuse attributes before a node is built. `before` holds those of the node that it replaces."""
+    """Reject invalid attributes of a new node. `before` holds the attributes of the node it replaces."""
     for name, value in attributes.items():
         attribute = operator.attributes[name]
         if name == "shape" or value == attribute.default or (name in before and value == before[name]):
@@ -86,7 +86,7 @@ def is_empty(output: ov.Output) -> bool:
 
 
 def constant_values(output: ov.Output) -> np.ndarray:
-    """The values of a small Constant, converted or not. For any other tensor there are none."""
+    """The values of a small Constant, or of a Convert of one. Empty for any other tensor."""
     op = output.get_node()
     stored = op.input_value(0).get_node() if op.get_type_name() == "Convert" else op
     count = math.prod(min_shape(output.get_partial_shape()))
@@ -95,8 +95,8 @@ def constant_values(output: ov.Output) -> np.ndarray:
     return np.zeros(0) if value is None else value
 
 
-def overrun_axis(indices: np.ndarray, sizes: Sequence[int | None]) -> int | None:
-    """The size of the first axis that an index lies outside. Each row of `indices` has one for each axis."""
+def out_of_range_axis(indices: np.ndarray, sizes: Sequence[int | None]) -> int | None:
+    """The size of the first axis with an index out of range. `indices` has one column for each axis."""
     columns = indices.reshape(-1, indices.shape[-1] if indices.ndim else 1).T if indices.size else ()
     for values, size in zip(columns, sizes, strict=False):
         if size is not None and not -size <= values.min() <= values.max() < size:
@@ -104,48 +104,48 @@ def overrun_axis(indices: np.ndarray, sizes: Sequence[int | None]) -> int | None
     return None
 
 
-def _indices_outside(kind: str, inputs: Sequence[ov.Output]) -> str | None:
-    """Shape inference runs these operators on small tensors, and they write wherever the indices say."""
+def _check_scatter_indices(op_type: str, inputs: Sequence[ov.Output]) -> str | None:
+    """Shape inference runs these operators on small tensors, and they do not check the indices."""
     shape, indices = shape_of(inputs[0].get_partial_shape()), constant_values(inputs[1])
     if not shape or not indices.size:
         return None
-    if kind == "ScatterNDUpdate":
-        size = overrun_axis(indices, shape)
+    if op_type == "ScatterNDUpdate":
+        size = out_of_range_axis(indices, shape)
     else:
         axes = constant_values(inputs[3]).ravel()[:1] if len(inputs) > 3 else ()
         sizes = [shape[int(axis)] for axis in axes if -len(shape) <= axis < len(shape)]
-        size = overrun_axis(indices.reshape(-1, 1), sizes)
+        size = out_of_range_axis(indices.reshape(-1, 1), sizes)
     return None if size is None else f"an index lies outside the axis of size {size}"
 
 
-def unfit(kind: str, inputs: Sequence[ov.Output]) -> str | None:
-    """Why shapes must not be inferred for an operator of this type on these inputs, if they must not."""
-    port = _NEVER_EMPTY.get(kind, len(inputs))
+def _input_failure(op_type: str, inputs: Sequence[ov.Output]) -> str | None:
+    """Why shape inference would crash for this operator type on these inputs. None if it is safe."""
+    port = _NEVER_EMPTY.get(op_type, len(inputs))
     if port < len(inputs) and is_empty(inputs[port]):
         return f"input {port} cannot be empty"
-    if kind == "Unique" and len(inputs) > 1 and inputs[0].get_partial_shape().rank == 0:
+    if op_type == "Unique" and len(inputs) > 1 and inputs[0].get_partial_shape().rank == 0:
         return "a scalar has no axis"
-    if kind in ("Divide", "Mod", "FloorMod") and inputs[1].get_element_type().is_integral():
-        return None if constant_values(inputs[1]).all() else "whole numbers cannot be divided by 0"
-    return _indices_outside(kind, inputs) if kind.startswith("Scatter") else None
+    if op_type in ("Divide", "Mod", "FloorMod") and inputs[1].get_element_type().is_integral():
+        return None if constant_values(inputs[1]).all() else "integers cannot be divided by 0"
+    return _check_scatter_indices(op_type, inputs) if op_type.startswith("Scatter") else None
 
 
-def needs_twin(op: ov.Node) -> bool:
-    """Whether a rewired node must be tried on a twin. A VariadicSplit would gain outputs for good."""
-    kind = op.get_type_name()
-    return kind == "VariadicSplit" or unfit(kind, op.input_values()) is not None
+def needs_dry_run(op: ov.Node) -> bool:
+    """Whether a rewired node must be tried on a copy. Undo cannot remove a VariadicSplit's new outputs."""
+    op_type = op.get_type_name()
+    return op_type == "VariadicSplit" or _input_failure(op_type, op.input_values()) is not None
 
 
 def create(operator: OpSchema, inputs: Sequence[ov.Output], attributes: Mapping[str, Any]) -> ov.Node:
-    """A new operator. Whatever is wrong raises a `RuntimeError`."""
-    if reason := unfit(operator.type, inputs):
+    """A new operator. Every failure raises a `RuntimeError`."""
+    if reason := _input_failure(operator.type, inputs):
         raise RuntimeError(reason)
     if attributes.get("dilations") == [] and "kernel" in attributes:
-        # The default, which means no dilation to shape inference, and crashes the CPU plugin.
+        # Shape inference reads this default as no dilation, but it crashes the CPU plugin.
         attributes = {**attributes, "dilations": [1] * len(attributes["kernel"])}
     try:
         return schema.factory(operator.opset).create(operator.type, inputs, attributes)
     except RuntimeError:
         raise
     except FAILURES as error:
-        raise RuntimeError("the number or the sizes of the axes do not fit") from error
+        raise RuntimeError("the ranks or the sizes of the axes do not fit") from error

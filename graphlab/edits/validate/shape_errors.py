@@ -1,9 +1,9 @@
-"""Why an operator cannot take its inputs, in plain words."""
+"""Readable messages for shape inference errors."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import openvino as ov
 
@@ -11,36 +11,44 @@ from graphlab.errors import plain_reason
 from graphlab.graph.constants import read_value
 from graphlab.opset.dtypes import format_output, format_shape, shape_of, type_name
 
-_ONE_TYPE = frozenset({"Convolution", "GroupConvolution", "MatMul", "Concat"})
+_SAME_INPUT_TYPES = frozenset({"Convolution", "GroupConvolution", "MatMul", "Concat"})
 
 
 @dataclass(frozen=True)
 class Mismatch:
     reason: str
     cause: BaseException
+    nodes: tuple[str, ...] = ()
+
+    @classmethod
+    def at(cls, op: ov.Node, inputs: Sequence[ov.Output], error: BaseException) -> Self:
+        name = op.get_friendly_name()
+        return cls(
+            explain(repr(name), op.get_type_name(), op.get_attributes(), inputs, error), error, (name,)
+        )
 
 
-def explain(op: ov.Node, inputs: Sequence[ov.Output], error: BaseException) -> str:
-    return explain_new(repr(op.get_friendly_name()), op.get_type_name(), op.get_attributes(), inputs, error)
-
-
-def explain_new(
-    who: str, kind: str, attributes: dict[str, Any], inputs: Sequence[ov.Output], error: BaseException
+def explain(
+    subject: str, op_type: str, attributes: dict[str, Any], inputs: Sequence[ov.Output], error: BaseException
 ) -> str:
-    if said := _types(kind, attributes, inputs) or _shapes(kind, attributes, inputs):
-        return f"{who} {said}"
-    taken = ", ".join(format_output(each) for each in inputs)
+    if problem := _type_mismatch(op_type, attributes, inputs) or _shape_mismatch(op_type, attributes, inputs):
+        return f"{subject} {problem}"
+    given = ", ".join(format_output(each) for each in inputs)
     reason = plain_reason(error)
-    return f"{who} cannot take {taken}: {reason[:1].lower()}{reason[1:300]}"
+    return f"{subject} cannot take {given}: {reason[:1].lower()}{reason[1:300]}"
 
 
-def _is_elementwise(kind: str, attributes: dict[str, Any]) -> bool:
-    return "auto_broadcast" in attributes and kind not in ("Select", "FakeQuantize")
+def _broadcasts(op_type: str, attributes: dict[str, Any]) -> bool:
+    return "auto_broadcast" in attributes and op_type not in ("Select", "FakeQuantize")
 
 
-def _types(kind: str, attributes: dict[str, Any], inputs: Sequence[ov.Output]) -> str | None:
+def _type_mismatch(op_type: str, attributes: dict[str, Any], inputs: Sequence[ov.Output]) -> str | None:
     names = list(dict.fromkeys(type_name(each.get_element_type()) for each in inputs))
-    if len(names) > 1 and "dynamic" not in names and (kind in _ONE_TYPE or _is_elementwise(kind, attributes)):
+    if (
+        len(names) > 1
+        and "dynamic" not in names
+        and (op_type in _SAME_INPUT_TYPES or _broadcasts(op_type, attributes))
+    ):
         return f"needs inputs of one type and would get {' and '.join(names)}"
     return None
 
@@ -49,31 +57,31 @@ def _differ(first: int | None, second: int | None) -> bool:
     return first is not None and second is not None and first != second
 
 
-def _shapes(kind: str, attributes: dict[str, Any], inputs: Sequence[ov.Output]) -> str | None:
+def _shape_mismatch(op_type: str, attributes: dict[str, Any], inputs: Sequence[ov.Output]) -> str | None:
     shapes = [shape for each in inputs if (shape := shape_of(each.get_partial_shape())) is not None]
     if len(shapes) < max(2, len(inputs)):
         return None
     data, other = shapes[:2]
-    if kind in ("Convolution", "GroupConvolution") and len(other) > 2:
-        grouped = kind == "GroupConvolution"
+    if op_type in ("Convolution", "GroupConvolution") and len(other) > 2:
+        grouped = op_type == "GroupConvolution"
         if len(data) != len(other) - grouped:
             return f"needs an input with {len(other) - grouped} axes and would get {format_shape(data)}"
         needed = (other[0] and other[2] and other[0] * other[2]) if grouped else other[1]
         if _differ(needed, data[1]):
             return f"needs {needed} channel{'' if needed == 1 else 's'} and would get {data[1]}"
-    if kind == "MatMul" and len(data) > 1 and len(other) > 1:
+    if op_type == "MatMul" and len(data) > 1 and len(other) > 1:
         got = data[-2 if attributes.get("transpose_a") else -1]
         needed = other[-1 if attributes.get("transpose_b") else -2]
         if _differ(needed, got):
             return f"needs {needed} features and would get {got}, in {format_shape(data)}"
-    if _is_elementwise(kind, attributes):
+    if _broadcasts(op_type, attributes):
         pairs = zip(reversed(data), reversed(other), strict=False)
         if any(_differ(*pair) and 1 not in pair for pair in pairs):
             return f"cannot combine the shapes {format_shape(data)} and {format_shape(other)}"
-    if kind == "Concat" and len(set(shapes)) > 1:
+    if op_type == "Concat" and len(set(shapes)) > 1:
         joined = " and ".join(map(format_shape, list(dict.fromkeys(shapes))[:4]))
         return f"cannot join {joined} along axis {attributes.get('axis')}"
-    if kind == "Reshape" and inputs[1].get_node().get_type_name() == "Constant":
+    if op_type == "Reshape" and inputs[1].get_node().get_type_name() == "Constant":
         pattern = read_value(inputs[1].get_node())
         if pattern is not None and pattern.ndim == 1 and pattern.size < 16:
             known = [axis for axis in data if axis is not None]

@@ -1,23 +1,26 @@
-"""Bringing shapes up to date after some steps, at the least cost, and finding what no longer fits."""
+"""Shape inference after the steps of an edit. It runs only when needed, and reports the first mismatch."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import IntEnum
 
 import openvino as ov
 
 from graphlab.edits.validate import input_checks
 from graphlab.edits.validate.control_flow_cache import forget_iteration_counts
+from graphlab.edits.validate.control_flow_checks import with_parents
 from graphlab.edits.validate.dry_run import DryRun, may_set_shapes
-from graphlab.edits.validate.shape_errors import Mismatch, explain
+from graphlab.edits.validate.shape_errors import Mismatch
 from graphlab.errors import plain_reason
 from graphlab.graph.constants import CRASH_ON_REVALIDATION
 from graphlab.graph.control_flow import bodies
 from graphlab.graph.graph import Graph, NodeRecord
+from graphlab.graph.traversal import reachable
 from graphlab.opset.dtypes import signature
 
 
 class Invalidation(IntEnum):
-    """How far the effect of some steps went, which is how much undoing them has to infer."""
+    """What the steps of an edit invalidated. Undo and redo must infer the same again."""
 
     NONE = 0
     VALUES = 1
@@ -25,9 +28,9 @@ class Invalidation(IntEnum):
 
 
 class ShapeInference:
-    """What the steps of one edit have left to infer.
+    """Tracks the nodes whose shapes an edit has made stale.
 
-    Most edits swap a large tensor for one of the same shape and type, and need nothing. The rest cost
+    Most edits replace a large tensor by one of the same shape and type, and need no inference. The rest cost
     one `validate_nodes_and_infer_types`, the only call that also refreshes values computed from shapes.
     """
 
@@ -35,7 +38,7 @@ class ShapeInference:
         self.graph = graph
         self.reach = Invalidation.NONE
         self.stale = False
-        """Whether a shape or type has changed, so that nodes after it must not be built on yet."""
+        """Whether a shape or type has changed, so that new nodes would see stale shapes."""
         self._dirty: set[str] = set()
         self.ranks_changed = False
 
@@ -50,7 +53,7 @@ class ShapeInference:
         self.suspect(self.graph.successors(parameter), same_rank=same_rank)
 
     def suspect(self, names: Iterable[str], *, same_rank: bool = False) -> None:
-        """Note nodes whose inputs are not what their shapes were inferred from."""
+        """Mark nodes whose inputs have changed since their shapes were inferred."""
         self._dirty.update(names)
         self.ranks_changed |= not same_rank
         self.stale, self.reach = True, Invalidation.SHAPES
@@ -60,16 +63,16 @@ class ShapeInference:
             self._dirty.add(new)
 
     def infer_shapes(self) -> Mismatch | None:
-        """Infer all shapes. After a mismatch, infer those that do not depend on it, and stay unsettled."""
+        """Infer all shapes. After a mismatch, the nodes from the change onward stay marked as stale."""
         graph = self.graph
         dirty = self._dirty = {name for name in self._dirty if name in graph.records}
         if not dirty and not self.stale:
             return None
-        watched = {name: _outputs(graph.records[name]) for name in _within_reach_of_values(graph, dirty)}
-        risky = any(input_checks.needs_twin(graph.records[name].op) for name in dirty)
-        careful = self.ranks_changed or risky or _is_fragile(graph)
-        mismatch = (DryRun(graph).run(dirty) if careful else None) or validate(graph)
-        if mismatch or any(_outputs(graph.records[name]) != old for name, old in watched.items()):
+        watched = {name: _signatures(graph.records[name]) for name in _first_affected(graph, dirty)}
+        unsafe = any(input_checks.needs_dry_run(graph.records[name].op) for name in dirty)
+        dry_run_first = self.ranks_changed or unsafe or _may_crash_on_validation(graph)
+        mismatch = (DryRun(graph).run(dirty) if dry_run_first else None) or validate(graph)
+        if mismatch or any(_signatures(graph.records[name]) != old for name, old in watched.items()):
             self.reach = Invalidation.SHAPES
             mark_dirty_after(graph, dirty)
         elif self.stale:
@@ -82,65 +85,56 @@ class ShapeInference:
         return mismatch
 
     def infer_valid_shapes(self) -> None:
+        """Infer all shapes, or after a mismatch those that do not depend on it."""
         if self.infer_shapes():
-            forecast = DryRun(self.graph, always=True)
-            forecast.run(self._dirty)
-            for name in forecast.passed:
-                # Values computed from shapes may be stale here, so this can fail where the twin did not.
-                try:
+            dry_run = DryRun(self.graph, keep_going=True)
+            dry_run.run(self._dirty)
+            for name in dry_run.passed:
+                # Values computed from shapes may be stale here, so this can fail where the copy did not.
+                with suppress(*input_checks.FAILURES):
                     self.graph.records[name].op.validate_and_infer_types()
-                except input_checks.FAILURES:
-                    continue
 
 
-def _outputs(record: NodeRecord) -> list[tuple[ov.Type, ov.PartialShape]]:
+def _signatures(record: NodeRecord) -> list[tuple[ov.Type, ov.PartialShape]]:
     return [signature(output) for output in record.op.outputs()]
 
 
-def _is_fragile(graph: Graph) -> bool:
-    kinds = CRASH_ON_REVALIDATION | input_checks.RANK_SENSITIVE
+def _may_crash_on_validation(graph: Graph) -> bool:
+    op_types = CRASH_ON_REVALIDATION | input_checks.RANK_SENSITIVE
     return any(
         record.type not in CRASH_ON_REVALIDATION
         or record.op.get_attributes().get("auto_pad", "").startswith("same")
         for record in graph.records.values()
-        if record.type in kinds
+        if record.type in op_types
     )
 
 
-def _within_reach_of_values(graph: Graph, names: set[str]) -> set[str]:
-    """The nodes through which any change of shape would have to pass."""
-    found, stack = set(names), list(names)
-    while stack:
-        record = graph.records[stack.pop()]
-        fresh = {record.parent} if record.parent else set()
-        if any(may_set_shapes(output) for output in record.op.outputs()):
-            fresh.update(graph.successors(record.name))
-        stack += fresh - found
-        found |= fresh
-    return found
+def _first_affected(graph: Graph, names: set[str]) -> list[str]:
+    """These nodes, and those that get a shape from their values. Any change of shape shows in one of them."""
+
+    def affected(name: str) -> list[str]:
+        record = graph.records[name]
+        parent = [record.parent] if record.parent else []
+        return [*parent, *graph.successors(name)] if any(map(may_set_shapes, record.op.outputs())) else parent
+
+    return reachable(names, affected)
 
 
 def mark_dirty_after(graph: Graph, names: Iterable[str]) -> None:
-    """Tell the graph's watchers that shapes may have changed from these nodes on."""
-    found: set[str] = set()
-    fresh = {name for name in names if name in graph.records}
-    while fresh:
-        found |= graph.downstream(fresh)
-        fresh = {parent for name in fresh if (parent := graph.records[name].parent)} - found
-    graph.mark_dirty(*graph.with_bodies(found))
+    """Mark these nodes as dirty, and every node whose shape may depend on them."""
+    graph.mark_dirty(*graph.with_bodies(graph.downstream(with_parents(graph, names))))
 
 
 def validate(graph: Graph) -> Mismatch | None:
-    """Have OpenVINO infer the whole model, and then the nodes that it leaves out."""
+    """Run OpenVINO's shape inference on the whole model, and then on the nodes that it skips."""
     forget_iteration_counts(graph)
     try:
         graph.model.validate_nodes_and_infer_types()
     except input_checks.FAILURES as error:
         return _first_failure(graph.model.get_ordered_ops()) or Mismatch(plain_reason(error), error)
-    # Of an If with a constant condition, OpenVINO infers only the branch that is taken.
-    branches = [
-        body for record in graph.records.values() if record.type == "If" for body in bodies(record.op)
-    ]
+    # In an If with a constant condition, OpenVINO infers only the branch that is taken.
+    ifs = [record.op for record in graph.records.values() if record.type == "If"]
+    branches = [body for op in ifs for body in bodies(op)]
     dangling = [graph.records[name].op for name in graph.dangling_order()]
     return _first_failure([*(op for body in branches for op in body.get_ordered_ops()), *dangling])
 
@@ -151,5 +145,5 @@ def _first_failure(ops: Iterable[ov.Node]) -> Mismatch | None:
             op.validate_and_infer_types()
         except input_checks.FAILURES as error:
             inside = _first_failure(inner for body in bodies(op) for inner in body.get_ordered_ops())
-            return inside or Mismatch(explain(op, op.input_values(), error), error)
+            return inside or Mismatch.at(op, op.input_values(), error)
     return None

@@ -1,4 +1,4 @@
-"""State: an Assign belongs to the model for as long as an output depends on what it stores."""
+"""Queries and checks for stateful models. An Assign is needed while an output depends on its variable."""
 
 from collections.abc import Callable, Iterable
 
@@ -28,46 +28,46 @@ def needed_by(graph: Graph, names: Iterable[str], stop: Iterable[TensorRef] = ()
     """The nodes and all that they depend on, in this inference or through state from earlier ones."""
     ends = set(stop)
     found = graph.upstream(names, ends)
-    writers = assigns_by_variable(graph)
-    consumers = variables_by_read_value(graph) if writers else {}
-    while fresh := [each for name in found & consumers.keys() for each in writers.pop(consumers[name], ())]:
-        found |= graph.upstream(fresh, ends)
+    assigns = assigns_by_variable(graph)
+    reads = variables_by_read_value(graph) if assigns else {}
+    while more := [each for name in found & reads.keys() for each in assigns.pop(reads[name], ())]:
+        found |= graph.upstream(more, ends)
     return found
 
 
 def unread_variables(graph: Graph) -> set[str]:
-    """The variables that are written, though no output depends on them."""
-    if not (writers := assigns_by_variable(graph)):
+    """The variables that have an Assign, but that no output depends on."""
+    if not (assigns := assigns_by_variable(graph)):
         return set()
     needed = needed_by(graph, graph.results)
-    return {variable for variable, names in writers.items() if needed.isdisjoint(names)}
+    return {variable for variable, names in assigns.items() if needed.isdisjoint(names)}
 
 
-def _first_misfit(graph: Graph, misfit: Callable[[ov.PartialShape, ov.PartialShape], bool]) -> str | None:
-    """In words, the first write for which `misfit` holds of the state's shape and the written one."""
-    writers = assigns_by_variable(graph)
-    for consumer, variable in variables_by_read_value(graph).items() if writers else ():
-        held = graph.output((consumer, 0))
-        for writer in writers.get(variable, ()):
-            given = graph.records[writer].op.input_value(0)
-            if misfit(held.get_partial_shape(), given.get_partial_shape()):
+def _first_mismatch(graph: Graph, mismatch: Callable[[ov.PartialShape, ov.PartialShape], bool]) -> str | None:
+    """Describe the first Assign for which `mismatch(variable's shape, assigned shape)` is true."""
+    assigns = assigns_by_variable(graph)
+    for read_value, variable in variables_by_read_value(graph).items() if assigns else ():
+        held = graph.output((read_value, 0))
+        for assign in assigns.get(variable, ()):
+            given = graph.records[assign].op.input_value(0)
+            if mismatch(held.get_partial_shape(), given.get_partial_shape()):
                 return (
                     f"state {variable!r} holds {format_output(held)}, "
-                    f"and {writer!r} would write {format_output(given)}"
+                    f"and {assign!r} would write {format_output(given)}"
                 )
     return None
 
 
 def require_fitting_state(graph: Graph) -> None:
-    """Version 3 of Assign takes a value of any shape, and fails only when it runs."""
-    if words := _first_misfit(graph, lambda held, given: not held.compatible(given)):
-        raise EditRejected(f"the {words}")
+    """Version 3 of Assign accepts a value of any shape, and fails only when it runs."""
+    if problem := _first_mismatch(graph, lambda held, given: not held.compatible(given)):
+        raise EditRejected(f"the {problem}")
 
 
 def fixed_state_warning(graph: Graph) -> str | None:
-    """A state of one size fits a dynamic shape, and then fails to run at any other size."""
-    words = _first_misfit(graph, lambda held, given: held.is_static and given.is_dynamic)
-    return words and f"The {words}. A state keeps its shape, so the model runs only at that size."
+    """A variable with a static shape accepts a dynamic value, but the model runs only at that shape."""
+    problem = _first_mismatch(graph, lambda held, given: held.is_static and given.is_dynamic)
+    return problem and f"The {problem}. A state keeps its shape, so the model runs only at that size."
 
 
 def drop_dead_state(tx: Transaction, keep: set[str]) -> None:
@@ -75,24 +75,22 @@ def drop_dead_state(tx: Transaction, keep: set[str]) -> None:
     graph = tx.graph
     if not graph.model.get_variables():
         return
-    writers, consumers = assigns_by_variable(graph), variables_by_read_value(graph)
-    dead = (unread_variables(graph) - keep) | (writers.keys() - set(consumers.values()))
+    assigns, reads = assigns_by_variable(graph), variables_by_read_value(graph)
+    dead = (unread_variables(graph) - keep) | (assigns.keys() - set(reads.values()))
     if dead:
-        pairs = [name for variable in dead for name in writers[variable]]
-        tx.drop(graph.downstream([*pairs, *(name for name in consumers if consumers[name] in dead)]))
+        pairs = [name for variable in dead for name in assigns[variable]]
+        tx.drop(graph.downstream([*pairs, *(name for name in reads if reads[name] in dead)]))
         tx.drop_dangling()
-        writers, consumers = assigns_by_variable(graph), variables_by_read_value(graph)
+        assigns, reads = assigns_by_variable(graph), variables_by_read_value(graph)
     dropped = [step.record for step in tx.steps if isinstance(step, Detach)]
-    unwritten = {each.op.get_variable_id() for each in dropped if each.type == "Assign"} - writers.keys()
-    for name, variable in consumers.items():
+    unwritten = {each.op.get_variable_id() for each in dropped if each.type == "Assign"} - assigns.keys()
+    for name, variable in reads.items():
         if variable in unwritten:
             raise EditRejected(
                 f"{name!r} would read the state {variable!r}, which nothing would write any more"
             )
     variables = graph.model.get_variables()
-    gone = {each.op.get_variable_id() for each in dropped if each.type == "ReadValue"} - set(
-        consumers.values()
-    )
+    gone = {each.op.get_variable_id() for each in dropped if each.type == "ReadValue"} - set(reads.values())
     if gone:
         tx.do(
             SetMembers(variables, [v for v in variables if v.get_info().variable_id not in gone], "variable")

@@ -1,4 +1,4 @@
-"""Edits that leave an If or a loop valid to OpenVINO, but not fit to run."""
+"""Edits after which an If or a loop passes OpenVINO's validation, but cannot run."""
 
 import warnings
 from functools import partial
@@ -21,40 +21,40 @@ def converting(name, to):
     return lambda s: s.insert(name, "Convert", destination_type=to)
 
 
-EITHER = {
+FOR_BOTH_LOOP_TYPES = {
     r"starts 'h' as f32 \[1, 1, 4\], and would carry i32": converting("body_tanh", "i32"),
-    "would carry f32 .1, 4.|number of axes of 'h'": lambda s: s.insert("body_tanh", "Squeeze", [0]),
+    "would carry f32 .1, 4.|rank of 'h'": lambda s: s.insert("body_tanh", "Squeeze", [0]),
     "stacks parts of size 1 along axis 1": lambda s: s.insert("body_abs", "Concat", "body_tanh", axis=1),
 }
 CASES = [
-    *((make, reason, edit) for make in (scanning, LOOP) for reason, edit in EITHER.items()),
+    *((make, reason, edit) for make in (scanning, LOOP) for reason, edit in FOR_BOTH_LOOP_TYPES.items()),
     (scanning, r"carry f32 \[1, 1, 1\]", lambda s: s.insert("body_tanh", "ReduceSum", [2], keep_dims=True)),
     (partial(scanning, state=np.zeros((1, 1, 4))), r"carry f32 \[3, 1, 4\]", lambda s: s.reshape([3, 5, 4])),
-    (scanning, "counts its rounds by the slices in 'step'", lambda s: s.connect(1, "body_add", 1)),
+    (scanning, "counts its iterations by the slices in 'step'", lambda s: s.connect(1, "body_add", 1)),
     (LOOP, "would never run", lambda s: s.set_value("trips", [0])),
     (LOOP, "would never run", lambda s: s.set_value("start", [False])),
     (looping, "would never end", lambda s: s.set_value("trips", [-1])),
-    (LOOP, "9 rounds on the 5 slices", lambda s: s.set_value("trips", [9])),
-    (LOOP, "5 rounds on the 3 slices", lambda s: s.reshape([1, 3, 4])),
+    (LOOP, "9 iterations on the 5 slices", lambda s: s.set_value("trips", [9])),
+    (LOOP, "5 iterations on the 3 slices", lambda s: s.reshape([1, 3, 4])),
     (LOOP, "one boolean as its condition, and would get f32", converting("again", "f32")),
     (LOOP, "one boolean as its condition, and would get i32", converting("start", "i32")),
-    (LOOP, "one whole number as its trip count", converting("trips", "f32")),
+    (LOOP, "one integer as its trip count", converting("trips", "f32")),
     (
         LOOP,
         r"would get boolean \[4\]",
         lambda s: s.replace("again", "Less", s.add("Squeeze", "body_tanh"), 1),
     ),
-    (branching, "as many axes from both branches", lambda s: s.insert("else_abs", "Unsqueeze", 0)),
+    (branching, "the same rank from both branches", lambda s: s.insert("else_abs", "Unsqueeze", 0)),
 ]
 
 
 @pytest.mark.parametrize(("make", "reason", "edit"), CASES)
-def test_an_edit_that_breaks_control_flow_is_refused(make, reason, edit):
-    def whole(s):
+def test_an_edit_that_breaks_control_flow_is_rejected(make, reason, edit):
+    def in_transaction(s):
         with s.transaction():
             edit(s)
 
-    refused(gl.load(make()), whole, reason)
+    refused(gl.load(make()), in_transaction, reason)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_loop_that_leaves_slices_unread_warns_once(edit, remark):
         s.replace("body_abs", "Relu")
 
 
-def test_a_loop_reads_a_longer_input_once_its_trip_count_follows():
+def test_a_loop_reads_a_longer_input_after_its_trip_count_is_raised():
     s, x = gl.load(LOOP()), noise(1, 7, 4)
     with pytest.warns(gl.GraphlabWarning) as caught, s.transaction():
         s.reshape([1, 7, 4])
@@ -99,7 +99,7 @@ def test_a_loop_with_no_limit_may_stop_by_its_condition():
     close(infer(edited(looping(), edit)[1], np.zeros((1, 4), np.float32))[0], np.full((1, 4), -5))
 
 
-def test_a_loop_that_stacks_nothing_may_run_no_rounds():
+def test_a_loop_without_concatenated_outputs_may_run_zero_iterations():
     _, result = edited(looping(), lambda s: s.set_value("trips", [0]))
     close(infer(result, noise(1, 4))[0], -noise(1, 4))
 
@@ -121,7 +121,7 @@ def endless():
     return source
 
 
-def test_what_a_loop_was_loaded_with_blocks_no_other_edit():
+def test_a_fault_in_a_loaded_loop_does_not_block_other_edits():
     s = gl.load(endless())
     s.rename("loop", "forever")
     s.replace("body_relu", "Abs")
@@ -129,7 +129,7 @@ def test_what_a_loop_was_loaded_with_blocks_no_other_edit():
     refused(s, converting("again", "f32"), "one boolean")
 
 
-def test_a_stored_edit_opens_though_it_would_now_be_refused(tmp_path, monkeypatch):
+def test_a_stored_edit_opens_although_it_would_now_be_rejected(tmp_path, monkeypatch):
     s = gl.load(looping())
     with monkeypatch.context() as earlier_release:
         earlier_release.setattr(history, "runtime_failure", lambda *args: None)

@@ -1,4 +1,4 @@
-"""Values that would kill the kernel or the worker, and a seeded part of the sweep that finds them."""
+"""Values that would crash the kernel or the worker, and a seeded sample of the sweep that finds them."""
 
 import os
 import signal
@@ -82,7 +82,7 @@ BAD = {
 
 
 @pytest.mark.parametrize("reason", BAD)
-def test_a_value_that_would_crash_is_refused(s, reason):
+def test_a_value_that_would_crash_is_rejected(s, reason):
     def edit(s):
         with s.transaction():
             BAD[reason](s)
@@ -98,7 +98,7 @@ def test_a_value_that_would_crash_is_refused(s, reason):
         ("ScatterElementsUpdate", [[[[[0]]]], [[[[1.5]]]], 1], [], "cannot be empty"),
     ],
 )
-def test_a_constant_of_an_existing_node_is_guarded_too(s, operator, operands, value, reason):
+def test_a_constant_of_an_existing_node_is_checked_too(s, operator, operands, value, reason):
     node = s.add(operator, "x", *operands)
     refused(s, lambda s: s.set_value(node.inputs[-1], value), reason)
     assert len(node.outputs) <= 2
@@ -116,7 +116,7 @@ def test_an_empty_cache_may_be_concatenated():
     assert s.run([np.ones((1, 0, 2)), [[[3, 4]]]]).popitem()[1].tolist() == [[[3, 4]]]
 
 
-def test_what_a_model_came_with_does_not_block_edits():
+def test_a_fault_in_the_loaded_model_does_not_block_edits():
     x = ops.parameter([1, 4], np.float32, name="x")
     s = gl.load(ov.Model([ops.reduce_sum(x, [1, 1], name="twice")], [x]))
     s.reshape({"x": [2, 4]})
@@ -124,17 +124,17 @@ def test_what_a_model_came_with_does_not_block_edits():
 
 
 @forks
-def test_the_sweep_reports_a_crash_and_goes_on(s):
+def test_the_sweep_reports_a_crash_and_continues(s):
     cases = [Case("", "add", (lambda x: os.kill(os.getpid(), signal.SIGSEGV), "x"), {})]
     cases.append(Case("", "add", ("Sparkle", "x"), {}))
     outcomes = [outcome for _, outcome in typos.sweep([(s, case) for case in cases])]
-    assert outcomes == ["the kernel died in the edit, with status -11", "refused"]
+    assert outcomes == ["the kernel died in the edit, with status -11", "rejected"]
 
 
 @forks
-@pytest.mark.parametrize(("part", "share"), [("real", 0.012), ("alone", 0.03), ("catalogue", 0.04)])
-def test_typos_are_refused_or_run(part, share):
+@pytest.mark.parametrize(("part", "share"), [("real", 0.012), ("alone", 0.03), ("schemas", 0.04)])
+def test_typos_are_rejected_or_run(part, share):
     outcomes = list(typos.sweep(typos.jobs_of(part, 0, share)))
     assert [f"{case} -> {outcome}" for case, outcome in outcomes if typos.is_fault(outcome)] == []
     counts = Counter(outcome for _, outcome in outcomes)
-    assert counts["refused"] and counts["ran"]
+    assert counts["rejected"] and counts["ran"]

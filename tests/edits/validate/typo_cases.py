@@ -26,13 +26,16 @@ class Case(NamedTuple):
     kwargs: dict
 
     def __str__(self):
-        def spell(value):
+        def format_value(value):
             if isinstance(value, np.ndarray):
                 return f"full({value.shape}, {value.flat[0] if value.size else ''})"
             return repr(value)
 
-        spelt = [*map(spell, self.args), *(f"{key}={spell(value)}" for key, value in self.kwargs.items())]
-        return f"{self.about}: {self.verb}({', '.join(spelt)})"
+        arguments = [
+            *map(format_value, self.args),
+            *(f"{key}={format_value(value)}" for key, value in self.kwargs.items()),
+        ]
+        return f"{self.about}: {self.verb}({', '.join(arguments)})"
 
 
 def typos_of(value, choices=()):
@@ -66,7 +69,7 @@ def cases_for(node, about):
                 yield Case(about, "replace", (node, operator.qualified_name), node.attrs | {name: typo})
     for port, tensor in enumerate(node.inputs):
         value, where = tensor.value, f"{about} port {port}"
-        # Billions of turns are what such a Loop asks for, and an interrupt ends its run.
+        # A huge trip count is valid, and the user can interrupt the run.
         endless = node.type == "Loop" and port == 0
         if value is not None and not endless and value.size <= (8 if value.dtype.kind == "f" else 64):
             for typo in typos_of(value.reshape(-1).tolist() if value.ndim else value.item()):
@@ -99,7 +102,7 @@ def _unfrozen(source):
     return session
 
 
-def _new_kinds(session, seen):
+def _distinct_nodes(session, seen):
     """The nodes that differ from all earlier ones in type, version, number of inputs or a mode."""
     for node in session.find():
         modes = [value for key, value in node.attrs.items() if isinstance(value, str) and "type" not in key]
@@ -119,11 +122,11 @@ def _real_sessions():
 def real(rng):
     seen = set()
     for name, session in _real_sessions():
-        cases = [case for node in _new_kinds(session, seen) for case in cases_for(node, name)]
+        cases = [case for node in _distinct_nodes(session, seen) for case in cases_for(node, name)]
         yield session, [*cases, *reshapes(session, name), *rewires(session, name, rng, 300)]
 
 
-def _on_its_own(node, value_of):
+def _single_node_sessions(node, value_of):
     """Sessions of this node alone: on inputs, and on constants, where the kernel computes its value."""
     yield from _rebuilt(node, value_of, on_inputs=True)
     for session, cases in _rebuilt(node, value_of, on_inputs=False):
@@ -157,11 +160,11 @@ def _rebuilt(node, value_of, on_inputs):
 def alone(rng):
     seen = set()
     for _, session in _real_sessions():
-        nodes = [node for node in _new_kinds(session, seen) if node.parent is None]
+        nodes = [node for node in _distinct_nodes(session, seen) if node.parent is None]
         wanted = [tensor for node in nodes for tensor in node.inputs if tensor.value is None]
         values = session.run(tensors=wanted) if wanted else {}
         for node in nodes:
-            yield from _on_its_own(node, lambda tensor, values=values: values[tensor.name])
+            yield from _single_node_sessions(node, lambda tensor, values=values: values[tensor.name])
 
 
 def onnx(rng):
@@ -173,11 +176,11 @@ def onnx(rng):
     for case in suite:
         with suppress(RuntimeError, TypeError, AttributeError, KeyError, gl.GraphlabError):
             session = _unfrozen(core.read_model(case.model.SerializeToString()))
-            nodes = [node for node in _new_kinds(session, seen) if node.parent is None]
+            nodes = [node for node in _distinct_nodes(session, seen) if node.parent is None]
             wanted = [tensor for node in nodes for tensor in node.inputs if tensor.value is None]
             values = session.run(list(case.data_sets[0][0]), tensors=wanted) if wanted else {}
             for node in nodes:
-                yield from _on_its_own(node, lambda tensor, values=values: values[tensor.name])
+                yield from _single_node_sessions(node, lambda tensor, values=values: values[tensor.name])
 
 
 def _some_value(attribute, rng):
@@ -190,7 +193,7 @@ def _some_value(attribute, rng):
     return [number] * rng.choice([0, 1, 2, 2, 2, 2, 3, 4]) if attribute.many else number
 
 
-def catalogue_of(rng, count=60):
+def every_schema(rng, count=60):
     shapes = [[], [4], [2, 4], [2, 3, 4], [1, 4, 6, 6], [4, 4, 3, 3], [1, 2, 2, 3, 3], [1, 0, 6, 6]]
     inputs = [ov.opset13.parameter(shape, np.float32, name=f"f{shape}") for shape in shapes]
     session = _unfrozen(ov.Model([ov.op.Result(each.output(0)) for each in inputs], inputs))
@@ -217,4 +220,4 @@ def catalogue_of(rng, count=60):
     yield session, cases
 
 
-PARTS = {"real": real, "alone": alone, "onnx": onnx, "catalogue": catalogue_of}
+PARTS = {"real": real, "alone": alone, "onnx": onnx, "schemas": every_schema}

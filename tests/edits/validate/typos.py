@@ -1,19 +1,19 @@
 """The typo sweep: bad values for every attribute, constant and shape, and random rewires.
 
     python -m tests.edits.validate.typos [--share 0.1] [--seed 0] [--only REGEX]
-        [real] [alone] [onnx] [catalogue]
+        [real] [alone] [onnx] [schemas]
 
 | Part | What gets the typos |
 |---|---|
-| real | one node of each kind, in place in the shared models, and random rewires of those |
-| alone | the same nodes as models of their own, where no later node refuses the edit first |
+| real | one node of each type, in place in the shared models, and random rewires of those |
+| alone | the same nodes as models of their own, where no later node rejects the edit first |
 | onnx | the nodes of ONNX's test suite, which has about twice as many types |
-| catalogue | every version of every operator, added on tensors and numbers that it does not expect |
+| schemas | every version of every operator, added on tensors and numbers that it does not expect |
 
-Each edit must be refused with a plain `EditError` and no change, or be followed by a run that gives numbers
+Each edit must be rejected with a plain `EditError` and no change, or be followed by a run that gives numbers
 or a plain `RunError`. One that makes a large tensor which still fits in memory is not run.
-The edits are made in a forked process, so that a crash, a hang or a memory blow-up
-is reported as a fault of that edit, and the sweep goes on.
+The edits are made in a forked process, so that a crash, a hang or excessive memory use
+is reported as a fault of that edit, and the sweep continues.
 """
 
 import argparse
@@ -35,8 +35,8 @@ import graphlab as gl
 from graphlab.runtime.memory import amount
 from tests.edits.validate import typo_cases
 
-PATIENCE_SECONDS = 6
-MOST_MEMORY = 2 << 30
+TIMEOUT_SECONDS = 6
+MAX_MEMORY = 2 << 30
 _NOT_PLAIN = re.compile(r"\.[ch]pp\b|Exception from|Check '|std::|_M_range|\n")
 
 
@@ -53,25 +53,25 @@ def _state(session):
 
 
 def _try(session, case, before, report):
-    """The outcome: a word if all is well, and otherwise a sentence."""
-    touched = session._graph.watch()
+    """The outcome: one word for a success, or a sentence that describes the fault."""
+    dirty = session._graph.watch()
     try:
         made = getattr(session, case.verb)(*case.args, **case.kwargs)
     except (gl.EditError, gl.NotFoundError) as error:
         if _NOT_PLAIN.search(str(error)):
-            return f"the refusal is not plain: {error}"
-        return "refused" if _state(session) == before else "the refusal changed the model"
-    outcome = "large" if _is_large(session, touched) else _use(session, case, made, touched, report)
+            return f"the error is not readable: {error}"
+        return "rejected" if _state(session) == before else "the rejected edit changed the model"
+    outcome = "large" if _is_large(session, dirty) else _use(session, case, made, dirty, report)
     report("undo")
     while len(session.history) > before[0]:
         session.undo()
     return outcome if _state(session) == before else "undo left a change"
 
 
-def _is_large(session, touched):
+def _is_large(session, dirty):
     """Whether the edit asks for a tensor that fits in memory, and would only take long to compute."""
     graph = session._graph
-    refs = [ref for name in touched & graph.records.keys() for ref in graph.outputs(name)]
+    refs = [ref for name in dirty & graph.records.keys() for ref in graph.outputs(name)]
     largest = max((amount(graph, [ref]).bytes for ref in refs), default=0)
     slow = (
         1 << 20
@@ -81,9 +81,9 @@ def _is_large(session, touched):
     return slow < largest < psutil.virtual_memory().total
 
 
-def _use(session, case, made, touched, report):
+def _use(session, case, made, dirty, report):
     report("reading of constants")
-    for name in sorted(touched & session._graph.records.keys()):
+    for name in sorted(dirty & session._graph.records.keys()):
         record = session._graph.records[name]
         for tensor in session[f"{name}:0"].outputs if record.constant and record.type != "Constant" else ():
             _ = tensor.value
@@ -112,7 +112,7 @@ def _work(jobs, pipe):
             return
 
 
-def _family(pid):
+def _process_tree(pid):
     with suppress(psutil.Error):
         return [psutil.Process(pid), *psutil.Process(pid).children()]
     return []
@@ -121,14 +121,16 @@ def _family(pid):
 def _usage(pid):
     """The bytes and CPU seconds of a process and its worker. On a busy machine the clock would mislead."""
     with suppress(psutil.Error):
-        family = _family(pid)
-        return sum(each.memory_info().rss for each in family), sum(sum(each.cpu_times()) for each in family)
+        processes = _process_tree(pid)
+        return sum(each.memory_info().rss for each in processes), sum(
+            sum(each.cpu_times()) for each in processes
+        )
     return 0, 0
 
 
 def _watch(child, pipe):
-    """Each outcome that the child reports, and then how it ended, if that was not by choice."""
-    stage, start, allowed = "edit", None, psutil.Process().memory_info().rss + MOST_MEMORY
+    """Each outcome that the child reports, and then the cause if it crashed or had to be stopped."""
+    stage, start, allowed = "edit", None, psutil.Process().memory_info().rss + MAX_MEMORY
     while True:
         if pipe.poll(0.2):
             try:
@@ -147,7 +149,7 @@ def _watch(child, pipe):
         if memory > allowed:
             yield f"the {stage} took too much memory"
             return
-        if seconds - start[0] > PATIENCE_SECONDS or time.monotonic() - start[1] > 20 * PATIENCE_SECONDS:
+        if seconds - start[0] > TIMEOUT_SECONDS or time.monotonic() - start[1] > 20 * TIMEOUT_SECONDS:
             yield f"the {stage} hung"
             return
 
@@ -166,7 +168,7 @@ def sweep(jobs):
                 yield jobs[done][1], outcome
                 done += 1
         finally:
-            for process in _family(child.pid) if child.is_alive() else ():
+            for process in _process_tree(child.pid) if child.is_alive() else ():
                 with suppress(psutil.Error):
                     process.kill()
             child.join()
@@ -184,7 +186,7 @@ def jobs_of(part, seed, share, only=""):
 
 
 def is_fault(outcome):
-    return outcome not in ("refused", "ran", "unrunnable", "large")
+    return outcome not in ("rejected", "ran", "unrunnable", "large")
 
 
 def main():
