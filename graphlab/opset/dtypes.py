@@ -17,7 +17,8 @@ _NUMPY = {
 TYPES: dict[str, ov.Type] = {
     name: value
     for name in dir(ov.Type)
-    if isinstance(value := getattr(ov.Type, name), ov.Type) and value.is_static()
+    # OpenVINO 2025 warns when `undefined` is read.
+    if name != "undefined" and isinstance(value := getattr(ov.Type, name), ov.Type) and value.is_static()
 }
 
 

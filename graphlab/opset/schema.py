@@ -106,7 +106,11 @@ def _as_installed(schema: OpSchema) -> OpSchema | None:
         return None
     if op.get_type_info().version_id not in schema.opsets:
         return None
-    names = op.get_attributes()
+    try:
+        names = op.get_attributes()
+    except RuntimeError:
+        # Older releases leave some enum members uninitialized in a node that has no inputs.
+        return schema
     return replace(
         schema, attributes={name: each for name, each in schema.attributes.items() if name in names}
     )
