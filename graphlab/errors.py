@@ -159,7 +159,7 @@ class ExportError(GraphlabError):
 
 
 class GraphlabWarning(Problem, UserWarning):
-    """Something went ahead that you may not have meant, such as an edit that changed an output's shape.
+    """An action succeeded, but may not be what you meant, such as an edit that changed an output's shape.
 
     >>> import warnings
     >>> with warnings.catch_warnings():

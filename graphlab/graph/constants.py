@@ -1,4 +1,4 @@
-"""Weights: a Constant and the chain that decompresses it count as one thing."""
+"""Reading and making constants. A Constant and the operators that decompress it are one weight."""
 
 import math
 from collections.abc import Sequence
@@ -7,13 +7,12 @@ from enum import IntEnum
 import numpy as np
 import openvino as ov
 
+from graphlab.graph.traversal import post_order
 from graphlab.opset.dtypes import holding_dtype, min_shape, numpy_dtype
+from graphlab.opset.traits import WINDOWED
 
-CRASH_ON_REVALIDATION = frozenset(
-    {"Convolution", "GroupConvolution", "BinaryConvolution", "DeformableConvolution"}
-    | {"ConvolutionBackpropData", "GroupConvolutionBackpropData", "MaxPool", "AvgPool"}
-)
-"""Validating one of these again kills the process if its input has lost axes. A new twin only raises."""
+CRASH_ON_REVALIDATION = WINDOWED
+"""Validating one of these again kills the process if its input's rank has dropped. A new one only raises."""
 
 
 class Stage(IntEnum):
@@ -25,64 +24,55 @@ class Stage(IntEnum):
     SCALED = 4
 
 
-def stage(op: ov.Node, kind: str, sources: Sequence[Stage | None]) -> Stage | None:
-    """The operator's place in a weight, given those of its sources; None if it is no part of one."""
-    if kind == "Constant":
+def stage(op: ov.Node, op_type: str, sources: Sequence[Stage | None]) -> Stage | None:
+    """The operator's stage in a weight, given those of its producers. None if it is not part of one."""
+    if op_type == "Constant":
         return Stage.STORED
     if not sources or None in sources:
         return None
-    if kind == "Convert" and op.get_output_element_type(0).is_real():
+    if op_type == "Convert" and op.get_output_element_type(0).is_real():
         if sources[0] is not Stage.STORED:
             return sources[0]
         stored = op.get_input_element_type(0)
         if stored.bitwidth <= 8 or (stored.is_integral() and stored.bitwidth <= 32):
             return Stage.QUANTIZED
         return Stage.WIDENED if stored.bitwidth < op.get_output_element_type(0).bitwidth else None
-    if kind == "Subtract" and sources[0] is Stage.QUANTIZED:
+    if op_type == "Subtract" and sources[0] is Stage.QUANTIZED:
         return Stage.QUANTIZED
-    if kind == "Multiply" and Stage.QUANTIZED in sources:
+    if op_type == "Multiply" and Stage.QUANTIZED in sources:
         return Stage.SCALED
-    if kind == "Reshape" and sources[0] is Stage.SCALED:
+    if op_type == "Reshape" and sources[0] is Stage.SCALED:
         return Stage.SCALED
     return None
 
 
 def chain(op: ov.Node) -> list[ov.Node]:
-    """`op` and all the operators above it, in topological order. Meant for constant tensors."""
-    ordered: dict[int, ov.Node] = {}
-    stack = [op]
-    while stack:
-        sources = [source.get_node() for source in stack[-1].input_values()]
-        if waiting := [source for source in sources if source.get_instance_id() not in ordered]:
-            stack.extend(reversed(waiting))
-        else:
-            top = stack.pop()
-            ordered[top.get_instance_id()] = top
-    return list(ordered.values())
+    """`op` and all operators upstream of it, in topological order. Meant for constant tensors."""
+    return post_order([op], lambda each: [source.get_node() for source in each.input_values()])
 
 
 def stored_constant(op: ov.Node) -> ov.Node:
-    """The Constant that holds the weight's numbers, as opposed to its scales and zero points."""
+    """The Constant that holds the weight's values, and not its scales or zero points."""
     if op.get_type_name() == "Constant":
         return op
-    return max((part for part in chain(op) if part.get_type_name() == "Constant"), key=_rank_as_payload)
+    return max((part for part in chain(op) if part.get_type_name() == "Constant"), key=_likelihood_of_values)
 
 
-def _rank_as_payload(constant: ov.Node) -> tuple[bool, int, int]:
+def _likelihood_of_values(constant: ov.Node) -> tuple[bool, int, int]:
     bits = constant.get_element_type().bitwidth
     # 64-bit constants in a chain are Reshape targets.
     return bits < 64, math.prod(min_shape(constant.get_output_partial_shape(0))), -bits
 
 
 def stored_bytes(op: ov.Node) -> int:
-    """What the weight takes in a file, with its scales and zero points."""
+    """The size of the weight in a file, with its scales and zero points."""
     if op.get_type_name() == "Constant":
         return int(op.get_byte_size())
     return sum(part.get_byte_size() for part in chain(op) if part.get_type_name() == "Constant")
 
 
 def read_value(op: ov.Node, index: int = 0) -> np.ndarray | None:
-    """The value of an output that depends on constants alone; None if OpenVINO cannot work it out.
+    """The value of an output that depends only on constants. None if OpenVINO cannot evaluate it.
 
     The array is read-only. For a plain Constant it is a view, and costs nothing. Types that NumPy
     lacks are widened: `Constant.data` would label bf16 as float16 and leave u4 packed.
@@ -112,17 +102,33 @@ def _evaluate(op: ov.Node, index: int) -> ov.Tensor | None:
         if part.get_type_name() in CRASH_ON_REVALIDATION or not _is_valid(part):
             return None
         inputs = [known[s.get_node().get_instance_id()][s.get_index()] for s in part.input_values()]
-        outputs = [
-            ov.Tensor(out.get_element_type(), out.get_shape() if out.get_partial_shape().is_static else [0])
-            for out in part.outputs()
-        ]
-        try:
-            if not part.evaluate(outputs, inputs):
-                return None
-        except RuntimeError:
+        if (outputs := _evaluate_tensors(part, inputs)) is None:
             return None
         known[part.get_instance_id()] = outputs
     return known[op.get_instance_id()][index]
+
+
+def evaluate_node(op: ov.Node, arrays: Sequence[np.ndarray]) -> list[np.ndarray] | None:
+    """The outputs of one operator for these inputs. None if OpenVINO cannot evaluate it."""
+    if any(numpy_dtype(port.get_element_type()) is None for port in op.inputs()):
+        return None
+    outputs = _evaluate_tensors(op, [ov.Tensor(np.array(array, order="C")) for array in arrays])
+    return None if outputs is None else [tensor.data.copy() for tensor in outputs]
+
+
+def _evaluate_tensors(op: ov.Node, inputs: list[ov.Tensor]) -> list[ov.Tensor] | None:
+    divides = op.get_type_name() in ("Divide", "Mod", "FloorMod")
+    # An integer division by zero kills the process.
+    if divides and inputs[1].element_type.is_integral() and not inputs[1].data.all():
+        return None
+    outputs = [
+        ov.Tensor(out.get_element_type(), out.get_shape() if out.get_partial_shape().is_static else [0])
+        for out in op.outputs()
+    ]
+    try:
+        return outputs if op.evaluate(outputs, inputs) else None
+    except RuntimeError:
+        return None
 
 
 def _is_valid(op: ov.Node) -> bool:

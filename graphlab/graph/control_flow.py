@@ -1,4 +1,4 @@
-"""The models inside If, Loop and TensorIterator, which `get_ordered_ops` does not enter."""
+"""The bodies and port maps of If, Loop and TensorIterator. `get_ordered_ops` does not enter bodies."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from graphlab.errors import LoadError
 from graphlab.opset.traits import CONTROL_FLOW
 
 MAX_NESTING = 64
-_TIE_FIELDS = (
+_DESCRIPTION_FIELDS = (
     *("input_index", "output_index", "body_parameter_index", "body_value_index"),
     *("iteration", "axis", "start", "end", "stride", "part_size"),
 )
@@ -17,20 +17,22 @@ _TIE_FIELDS = (
 
 def bodies(op: ov.Node) -> list[ov.Model]:
     """The operator's bodies: then and else for an If, one for a loop, none for the rest."""
-    kind = op.get_type_name()
-    if kind == "If":
+    op_type = op.get_type_name()
+    if op_type == "If":
         return [op.get_then_body(), op.get_else_body()]
-    return [op.get_function()] if kind in CONTROL_FLOW else []
+    return [op.get_function()] if op_type in CONTROL_FLOW else []
 
 
 def port_map(op: ov.Node) -> list[tuple[object, ...]]:
-    """How the operator's inputs and outputs are tied to those of its bodies, as values to compare."""
-    kind = op.get_type_name()
-    ties: list[tuple[object, ...]] = [("special", *op.get_special_body_ports())] if kind == "Loop" else []
-    for body in [(0,), (1,)] if kind == "If" else [()]:
-        for tie in (*op.get_input_descriptions(*body), *op.get_output_descriptions(*body)):
-            ties.append((type(tie).__name__, *body, *(getattr(tie, field, None) for field in _TIE_FIELDS)))
-    return sorted(ties, key=repr)
+    """The operator's input and output descriptions, as values that can be compared."""
+    op_type = op.get_type_name()
+    rows: list[tuple[object, ...]] = [("special", *op.get_special_body_ports())] if op_type == "Loop" else []
+    for body in [(0,), (1,)] if op_type == "If" else [()]:
+        for each in (*op.get_input_descriptions(*body), *op.get_output_descriptions(*body)):
+            rows.append(
+                (type(each).__name__, *body, *(getattr(each, field, None) for field in _DESCRIPTION_FIELDS))
+            )
+    return sorted(rows, key=repr)
 
 
 def all_ops(model: ov.Model, depth: int = 0) -> Iterator[ov.Node]:
@@ -45,7 +47,7 @@ def all_ops(model: ov.Model, depth: int = 0) -> Iterator[ov.Node]:
 
 
 class Slicing(NamedTuple):
-    """A loop takes an input apart, or puts an output together, `part` steps along `axis` in each round."""
+    """A loop slices an input, or concatenates an output: `part` elements of `axis` in each iteration."""
 
     axis: int
     part: int
@@ -66,7 +68,7 @@ class InputDescription(NamedTuple):
     parameter: ov.Node
     slicing: Slicing | None
     carried: ov.Node | None
-    """The Result that the Parameter reads from the second round on."""
+    """The Result that feeds the Parameter from the second iteration on: the back edge."""
 
 
 class OutputDescription(NamedTuple):
@@ -80,20 +82,20 @@ def input_descriptions(op: ov.Node, body: int = 0) -> list[InputDescription]:
     parameters, results = model.get_parameters(), model.get_results()
     return [
         InputDescription(
-            tie.input_index,
-            parameters[tie.body_parameter_index],
-            _slicing(tie),
-            results[tie.body_value_index] if hasattr(tie, "body_value_index") else None,
+            each.input_index,
+            parameters[each.body_parameter_index],
+            _slicing(each),
+            results[each.body_value_index] if hasattr(each, "body_value_index") else None,
         )
-        for tie in op.get_input_descriptions(*_which(op, body))
+        for each in op.get_input_descriptions(*_which(op, body))
     ]
 
 
 def output_descriptions(op: ov.Node, body: int = 0) -> list[OutputDescription]:
     results = bodies(op)[body].get_results()
     return [
-        OutputDescription(tie.output_index, results[tie.body_value_index], _slicing(tie))
-        for tie in op.get_output_descriptions(*_which(op, body))
+        OutputDescription(each.output_index, results[each.body_value_index], _slicing(each))
+        for each in op.get_output_descriptions(*_which(op, body))
     ]
 
 
@@ -101,5 +103,5 @@ def _which(op: ov.Node, body: int) -> list[int]:
     return [body] if op.get_type_name() == "If" else []
 
 
-def _slicing(tie: Any) -> Slicing | None:
-    return Slicing(tie.axis, tie.part_size, tie.start, tie.end) if hasattr(tie, "part_size") else None
+def _slicing(each: Any) -> Slicing | None:
+    return Slicing(each.axis, each.part_size, each.start, each.end) if hasattr(each, "part_size") else None

@@ -1,4 +1,4 @@
-"""What one node weighs and costs."""
+"""The parameters, bytes and multiply-adds of a node."""
 
 import math
 from collections.abc import Iterable
@@ -8,11 +8,12 @@ import openvino as ov
 from graphlab.graph.constants import stored_bytes
 from graphlab.graph.graph import Graph, NodeRecord
 from graphlab.graph.handles import tensor_bytes
+from graphlab.graph.traversal import reachable
 from graphlab.opset.dtypes import min_shape, shape_of
 
 
 def parameter_count(record: NodeRecord) -> int:
-    """The numbers in a floating-point weight; 0 for any other node, such as a list of axes or an epsilon."""
+    """The number of values in a floating-point weight. 0 for other nodes, such as axes or an epsilon."""
     if record.type != "Constant" or not record.op.get_output_element_type(0).is_real():
         return 0
     count = math.prod(min_shape(record.op.get_output_partial_shape(0)))
@@ -20,7 +21,7 @@ def parameter_count(record: NodeRecord) -> int:
 
 
 def weight_bytes(record: NodeRecord) -> int:
-    """What a weight takes in a file; 0 for any other node."""
+    """The size of a weight in a file. 0 for any other node."""
     return stored_bytes(record.op) if record.type == "Constant" else 0
 
 
@@ -33,18 +34,15 @@ def activation_bytes(record: NodeRecord) -> int | None:
 
 
 def weights_of(graph: Graph, names: Iterable[str]) -> set[str]:
-    """The weights among these nodes, and those that they read directly or through constant arithmetic."""
-    seen = set(names)
-    stack = list(seen)
-    while stack:
-        for source, _ in graph.records[stack.pop()].sources:
-            if source not in seen and graph.records[source].constant:
-                seen.add(source)
-                stack.append(source)
-    return {name for name in seen if graph.records[name].type == "Constant"}
+    """The weights among these nodes, and those that they consume directly or through constant arithmetic."""
+    records = graph.records
+    found = reachable(
+        names, lambda name: [each for each, _ in records[name].sources if records[each].constant]
+    )
+    return {name for name in found if records[name].type == "Constant"}
 
 
-def _axes(shape: ov.PartialShape) -> list[int]:
+def _sizes(shape: ov.PartialShape) -> list[int]:
     if (axes := shape_of(shape)) is None:
         raise LookupError
     return [1 if axis is None else axis for axis in axes]
@@ -53,26 +51,26 @@ def _axes(shape: ov.PartialShape) -> list[int]:
 def multiply_adds(record: NodeRecord) -> int:
     """The multiply-adds of a convolution, matrix product, attention or recurrent node; 0 for the rest.
 
-    A dynamic axis counts as 1, so the figure is for one image, or one token.
+    A dynamic axis counts as 1, so the count is for one image, or one token.
     """
-    op, kind = record.op, record.type
+    op, op_type = record.op, record.type
 
     def port(index: int) -> list[int]:
-        return _axes(op.get_input_partial_shape(index))
+        return _sizes(op.get_input_partial_shape(index))
 
-    def made() -> int:
-        return math.prod(_axes(op.get_output_partial_shape(0)))
+    def output_size() -> int:
+        return math.prod(_sizes(op.get_output_partial_shape(0)))
 
     try:
-        match kind:
+        match op_type:
             case _ if record.constant:
                 return 0
             case "Convolution" | "BinaryConvolution":
-                return made() * math.prod(port(1)[1:])
+                return output_size() * math.prod(port(1)[1:])
             case "DeformableConvolution":
-                return made() * math.prod(port(2)[1:])
+                return output_size() * math.prod(port(2)[1:])
             case "GroupConvolution":
-                return made() * math.prod(port(1)[2:])
+                return output_size() * math.prod(port(1)[2:])
             case "ConvolutionBackpropData":
                 return math.prod(port(0)) * math.prod(port(1)[1:])
             case "GroupConvolutionBackpropData":
@@ -81,12 +79,12 @@ def multiply_adds(record: NodeRecord) -> int:
                 flags, left, right = op.get_attributes(), port(0), port(1)
                 inner_left = left[-2 if flags["transpose_a"] and len(left) > 1 else -1]
                 inner_right = right[-1 if flags["transpose_b"] or len(right) == 1 else -2]
-                return made() * max(inner_left, inner_right)
+                return output_size() * max(inner_left, inner_right)
             case "ScaledDotProductAttention":
                 query, key, value = port(0), port(1), port(2)
                 return math.prod(query[:-1]) * key[-2] * (query[-1] + value[-1])
             case "LSTMSequence" | "GRUSequence" | "RNNSequence" | "LSTMCell" | "GRUCell" | "RNNCell":
-                first = 2 + kind.startswith("LSTM") + kind.endswith("Sequence")
+                first = 2 + op_type.startswith("LSTM") + op_type.endswith("Sequence")
                 return math.prod(port(0)[:-1]) * (math.prod(port(first)) + math.prod(port(first + 1)))
     except LookupError:
         pass  # The rank is unknown.

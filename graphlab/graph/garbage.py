@@ -1,4 +1,4 @@
-"""Keeping Python's cycle collector out of work that makes many objects and no garbage."""
+"""Pausing Python's garbage collector during work that makes many objects and no garbage."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Every few thousand new objects it would otherwise walk the kernel's whole heap, for 80 ms or more."""
+    """Otherwise it scans the whole heap after every few thousand new objects, for 80 ms or more."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -1,4 +1,4 @@
-"""The index: the nodes of an `ov.Model` by name, and its topology as a networkx graph."""
+"""`Graph`: an index of the nodes of an `ov.Model` by name, with their edges as a networkx graph."""
 
 import weakref
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
@@ -12,29 +12,30 @@ from graphlab.errors import LoadError
 from graphlab.graph.constants import Stage, stage
 from graphlab.graph.control_flow import all_ops, bodies
 from graphlab.graph.garbage import gc_paused
+from graphlab.graph.traversal import reachable
 from graphlab.graph.unique_names import assign_names
-from graphlab.opset.traits import CONTROL_FLOW
+from graphlab.opset.traits import CONTROL_FLOW, RANDOM, STATE
 
 T = TypeVar("T")
 
 TensorRef = tuple[str, int]
-"""A tensor: the name of the node that makes it, and the output's index."""
+"""A tensor: the name of its producer, and the output index."""
 
 BodyRef = tuple[str | None, int]
-"""Where a node lives: the enclosing If or loop (None at the top), and which of its bodies."""
+"""The body that holds a node: the name of its If or loop (None at the top level), and the body index."""
 
 TOP_LEVEL: BodyRef = (None, 0)
 MAX_OPERATORS = 2_000_000
 
 ROOTS = frozenset({"Result", "Assign"})
-"""Types that keep what they read in the model, though nothing reads them."""
+"""Types that have no consumers, and still keep their producers in the model."""
 
-_VARYING = ROOTS | CONTROL_FLOW | {"Parameter", "ReadValue", "RandomUniform", "Multinomial"}
+_NEVER_CONSTANT = ROOTS | CONTROL_FLOW | STATE | RANDOM | {"Parameter"}
 
 
 @dataclass(slots=True, eq=False)
 class NodeRecord:
-    """One node. A weight is one entry of type `Constant`, whose `op` ends its decompression chain."""
+    """One node. A weight is one record of type `Constant`. Its `op` is the last of its decompression."""
 
     name: str
     op: ov.Node
@@ -43,7 +44,7 @@ class NodeRecord:
     parent: str | None = None
     body: int = 0
     constant: bool = False
-    """Whether the outputs depend on constants alone, as a weight's do, or a Transpose of one."""
+    """Whether the outputs depend only on constants, like those of a weight or a Transpose of a weight."""
 
     @property
     def place(self) -> BodyRef:
@@ -55,7 +56,7 @@ class DirtySet(set[str]):
 
 
 class Graph:
-    """An `ov.Model` with an index that is kept in step with it, and never rebuilt.
+    """An `ov.Model` with an index that every step updates.
 
     Every operator's friendly name is its unique name here, so clones and saved files carry the same
     names. The index covers bodies and Results too. Only `graphlab.edits.steps` may change it.
@@ -65,14 +66,14 @@ class Graph:
         self.model = model
         self.records: dict[str, NodeRecord] = {}
         self.nx = nx.MultiDiGraph()
-        """One edge for each input port, keyed by that port."""
+        """One edge for each input port. The port is the key of the edge."""
         self.control_flow: set[NodeRecord] = set()
         """The Ifs and loops."""
         self.frozen: dict[str, bool] = {}
         """The frozen nodes, each with whether it is locked."""
         self.revision = 0
-        """Grows with every change to the model. Frozen marks are no part of the model."""
-        self._unread: set[str] = set()
+        """Increases with every change to the model. Frozen marks are not part of the model."""
+        self._without_consumers: set[str] = set()
         self._watchers: list[weakref.ref[DirtySet]] = []
         self._memo: dict[Hashable, Any] = {}
 
@@ -82,7 +83,7 @@ class Graph:
         if len(ops) > MAX_OPERATORS:
             raise LoadError(f"Cannot open a model of {len(ops):,} operators: the limit is {MAX_OPERATORS:,}.")
         self.reserved = assign_names(ops, generated)
-        """Every name at load, hidden parts of weights included. New nodes get none of them."""
+        """The name of every operator as loaded, decompression included. New nodes avoid these names."""
         with gc_paused():
             self._add_all(read_records(ops))
 
@@ -94,9 +95,9 @@ class Graph:
         for record in records:
             for port, (source, index) in enumerate(record.sources):
                 add_edge(source, record.name, port, in_port=port, out_port=index)
-        self._memo["everything"] = list(self.records)
+        self._memo["all nodes"] = list(self.records)
 
-    # Reading
+    # Queries
 
     @property
     def parameters(self) -> list[str]:
@@ -113,9 +114,9 @@ class Graph:
         return [(name, index) for index in range(self.records[name].op.get_output_size())]
 
     def consumers(self, ref: TensorRef) -> list[tuple[str, int]]:
-        """The (node, port) pairs that read a tensor, Results included, sorted.
+        """The (node, port) pairs that consume a tensor, Results included, sorted.
 
-        OpenVINO's `get_target_inputs` is no substitute: it also lists detached nodes that undo holds.
+        OpenVINO's `get_target_inputs` is not usable: it also lists the removed nodes that are kept for undo.
         """
         return sorted(
             (consumer, port)
@@ -125,8 +126,8 @@ class Graph:
         )
 
     def successors(self, name: str) -> dict[str, dict[int, Any]]:
-        """The nodes that read any output of this one, each with its ports. Do not change it."""
-        # The public view costs several times as much, and this is the hottest call in the package.
+        """The consumers of all outputs of a node, each with its ports. Do not change the result."""
+        # Private in networkx. Its public view is several times slower, and this is our most frequent call.
         return self.nx._succ[name]
 
     def model_at(self, place: BodyRef) -> ov.Model:
@@ -134,14 +135,14 @@ class Graph:
         return self.model if parent is None else bodies(self.records[parent].op)[body]
 
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """`compute()`, remembered until the model next changes."""
+        """`compute()`, cached until the model changes."""
         if key not in self._memo:
             self._memo[key] = compute()
         return self._memo[key]
 
     def all_nodes(self) -> list[str]:
         """All names in topological order, each If or loop followed by its bodies. Do not change it."""
-        return self.cached("everything", lambda: list(self._walk(None)))
+        return self.cached("all nodes", lambda: list(self._walk(None)))
 
     def order(self, parent: str | None = None) -> list[str]:
         """The names directly inside `parent`, or at the top, in topological order. Do not change it."""
@@ -180,53 +181,47 @@ class Graph:
 
     @property
     def dangling(self) -> set[str]:
-        """Nodes that no output or state depends on, so that they are not exported. Inputs never are."""
+        """Nodes that no output or state depends on. They are not exported. An input is never dangling."""
 
-        def spread() -> set[str]:
-            found = set(self._unread)
-            stack = list(found)
-            while stack:
-                for source, _ in self.records[stack.pop()].sources:
-                    anchored = self.records[source].type in ROOTS or self.records[source].type == "Parameter"
-                    if not anchored and source not in found and found.issuperset(self.successors(source)):
+        def collect() -> set[str]:
+            found = set(self._without_consumers)
+
+            def producers(name: str) -> Iterator[str]:
+                for source, _ in self.records[name].sources:
+                    if not self.is_anchored(source) and found.issuperset(self.successors(source)):
                         found.add(source)
-                        stack.append(source)
-            return found
+                        yield source
 
-        return self.cached("loose", spread)
+            return set(reachable(self._without_consumers, producers))
+
+        return self.cached("dangling", collect)
+
+    def is_anchored(self, name: str) -> bool:
+        """Whether the node stays in the model without consumers, as inputs, Results and Assigns do."""
+        return self.records[name].type in ROOTS or self.records[name].type == "Parameter"
 
     def dangling_order(self) -> list[str]:
-        """The loose nodes in topological order."""
-        if not self._unread:
+        """The dangling nodes in topological order."""
+        if not self._without_consumers:
             return []
         return self.cached(
-            "loose order", lambda: list(nx.lexicographical_topological_sort(self.nx.subgraph(self.dangling)))
+            "dangling order",
+            lambda: list(nx.lexicographical_topological_sort(self.nx.subgraph(self.dangling))),
         )
 
     def upstream(self, names: Iterable[str], stop: Collection[TensorRef] = ()) -> set[str]:
         """The nodes themselves and all that they depend on, not following the tensors in `stop`."""
-        found = set(names)
-        stack = list(found)
-        while stack:
-            for ref in self.records[stack.pop()].sources:
-                if ref[0] not in found and ref not in stop:
-                    found.add(ref[0])
-                    stack.append(ref[0])
-        return found
+        records = self.records
+        return set(
+            reachable(names, lambda name: [ref[0] for ref in records[name].sources if ref not in stop])
+        )
 
     def downstream(self, names: Iterable[str]) -> set[str]:
         """The nodes themselves and all that depend on them."""
-        found = set(names)
-        queue, consumers = list(found), self.nx._succ
-        for name in queue:
-            for consumer in consumers[name]:
-                if consumer not in found:
-                    found.add(consumer)
-                    queue.append(consumer)
-        return found
+        return set(reachable(names, self.nx._succ.__getitem__))
 
     def with_bodies(self, names: Iterable[str]) -> set[str]:
-        """The nodes themselves and all that lies inside them."""
+        """The nodes themselves and all nodes in their bodies."""
         found = inner = set(names)
         while parents := {record.name for record in self.control_flow if record.name in inner}:
             inner = {name for name, record in self.records.items() if record.parent in parents}
@@ -237,33 +232,34 @@ class Graph:
         """The marked nodes that freeze this one: itself, an enclosing node, or a constant's consumers."""
         if not self.frozen:
             return []
-        found, stack = {name}, [name]
-        while stack:
-            record = self.records[stack.pop()]
-            around = {record.parent} if record.parent else set()
-            fresh = around.union(self.successors(record.name) if record.constant else ()) - found
-            found |= fresh
-            stack += fresh
-        return sorted(found & self.frozen.keys())
+
+        def owners(name: str) -> list[str]:
+            record = self.records[name]
+            return [
+                *([record.parent] if record.parent else ()),
+                *(self.successors(name) if record.constant else ()),
+            ]
+
+        return sorted(self.frozen.keys() & reachable([name], owners))
 
     def watch(self) -> DirtySet:
-        """A set that collects touched names from now on, for as long as the caller keeps it."""
-        touched = DirtySet()
-        self._watchers = [*(ref for ref in self._watchers if ref() is not None), weakref.ref(touched)]
-        return touched
+        """A set that collects the names of changed nodes, for as long as the caller keeps it."""
+        dirty = DirtySet()
+        self._watchers = [*(ref for ref in self._watchers if ref() is not None), weakref.ref(dirty)]
+        return dirty
 
-    # Changing
+    # Changes
 
     def mark_dirty(self, *names: str) -> None:
-        """Note that the model has changed at these nodes."""
+        """Record that the model has changed at these nodes."""
         self.revision += 1
         self._memo.clear()
         for ref in self._watchers:
-            if (touched := ref()) is not None:
-                touched.update(names)
+            if (dirty := ref()) is not None:
+                dirty.update(names)
 
     def attach(self, record: NodeRecord) -> None:
-        """Index a node whose operator already reads `entry.sources`."""
+        """Add a node whose operator is already connected to `record.sources`."""
         record.op.set_friendly_name(record.name)
         record.constant = _is_constant(record, self.records)
         self.records[record.name] = record
@@ -275,7 +271,7 @@ class Graph:
         self._changed(record.name, *(source for source, _ in record.sources))
 
     def detach(self, record: NodeRecord) -> None:
-        """Forget a node that nothing reads."""
+        """Remove a node that has no consumers."""
         self.records.pop(record.name, None)
         self.control_flow.discard(record)
         if record.name in self.nx:
@@ -314,7 +310,7 @@ class Graph:
         self._changed(old, new, *consumers, *(source for source, _ in record.sources))
 
     def _relabel(self, old: str, record: NodeRecord) -> None:
-        # networkx's relabel_nodes visits the whole graph, which replacing every node of a type cannot afford.
+        # networkx's relabel_nodes visits the whole graph, which is too slow for an edit of many nodes.
         self.nx.add_node(record.name)
         for port, (source, index) in enumerate(record.sources):
             self.nx.add_edge(source, record.name, port, in_port=port, out_port=index)
@@ -326,52 +322,46 @@ class Graph:
 
     def _changed(self, *names: str) -> None:
         for name in names:
-            record = self.records.get(name)
-            if (
-                record
-                and record.type not in ROOTS
-                and record.type != "Parameter"
-                and not self.successors(name)
-            ):
-                self._unread.add(name)
+            if name in self.records and not self.is_anchored(name) and not self.successors(name):
+                self._without_consumers.add(name)
             else:
-                self._unread.discard(name)
+                self._without_consumers.discard(name)
         self.mark_dirty(*names)
 
 
 def _is_constant(record: NodeRecord, records: dict[str, NodeRecord]) -> bool:
     if record.type == "Constant":
         return True
-    if record.type in _VARYING or not record.sources:
+    if record.type in _NEVER_CONSTANT or not record.sources:
         return False
     return all(records[source].constant for source, _ in record.sources)
 
 
 def read_records(ops: Iterable[ov.Node], place: BodyRef = TOP_LEVEL) -> list[NodeRecord]:
-    """Entries for uniquely named operators in the order of `all_ops`, with each weight folded into one."""
+    """Records for uniquely named operators in the order of `all_ops`. Each weight gets one record."""
     records: dict[str, NodeRecord] = {}
     stages: dict[str, Stage] = {}
     places: dict[str, BodyRef] = {}
     shown: set[str] = set()
     for op in ops:
-        name, kind = op.get_friendly_name(), op.get_type_name()
+        name, op_type = op.get_friendly_name(), op.get_type_name()
         parent, body = places.get(name, place)
-        if kind == "Constant":
+        if op_type == "Constant":
             stages[name] = Stage.STORED
-            records[name] = NodeRecord(name, op, kind, [], parent, body, True)
+            records[name] = NodeRecord(name, op, op_type, [], parent, body, True)
             continue
         sources = [(out.get_node().get_friendly_name(), out.get_index()) for out in op.input_values()]
         if sources and sources[0][0] in stages:
-            reached = stage(op, kind, [stages.get(source) for source, _ in sources])
+            reached = stage(op, op_type, [stages.get(source) for source, _ in sources])
             if reached:
                 stages[name] = reached
                 records[name] = NodeRecord(name, op, "Constant", [], parent, body, True)
                 continue
-        record = records[name] = NodeRecord(name, op, kind, sources, parent, body)
+        record = records[name] = NodeRecord(name, op, op_type, sources, parent, body)
         record.constant = _is_constant(record, records)
         shown.add(name)
         shown.update([source for source, _ in sources])
-        if kind in CONTROL_FLOW:
+        if op_type in CONTROL_FLOW:
             for number, model in enumerate(bodies(op)):
                 places.update(
                     (inner.get_friendly_name(), (name, number)) for inner in model.get_ordered_ops()

@@ -1,4 +1,4 @@
-"""`Node`, `Tensor` and `Subgraph`: light views on the index that resolve by name."""
+"""`Node`, `Tensor` and `Subgraph`: the public handles on a `Graph`."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -24,7 +24,7 @@ def _record(graph: Graph, name: str) -> NodeRecord:
 
 
 def attributes(record: NodeRecord) -> dict[str, Any]:
-    """A node's attributes, spelt as `replace` and `set_attrs` take them."""
+    """A node's attributes, in the form that `replace` and `set_attrs` take."""
     if record.type in CONTROL_FLOW:
         return {}
     if record.type in ("Constant", "Parameter"):
@@ -36,7 +36,7 @@ def attributes(record: NodeRecord) -> dict[str, Any]:
 
 
 class Node:
-    """One operator, or one weight with whatever decompresses it.
+    """One operator, or one weight with the operators that decompress it.
 
     A handle resolves by name: it follows a replacement, and raises `NotFoundError` once its node is gone.
 
@@ -84,7 +84,7 @@ class Node:
 
     @property
     def outputs(self) -> list["Tensor"]:
-        """The tensors that the node makes."""
+        """The tensors that the node produces."""
         return [Tensor(self._graph, ref) for ref in self._graph.outputs(self._record.name)]
 
     @property
@@ -127,7 +127,7 @@ class Tensor:
     def __init__(self, graph: Graph, ref: TensorRef, result: str | None = None) -> None:
         self._graph = graph
         self._ref = ref
-        self._result = result  # Tells apart two model outputs that are one tensor.
+        self._result = result  # Distinguishes two model outputs that share one tensor.
 
     @property
     def _output(self) -> ov.Output:
@@ -144,14 +144,14 @@ class Tensor:
 
     @property
     def name(self) -> str:
-        """A string that stands for this tensor wherever one is wanted."""
+        """A string that stands for this tensor in every method that takes a tensor."""
         _record(self._graph, self._ref[0])
         result = self._result_now
         return output_name(self._graph, result) if result else tensor_name(self._graph, self._ref)
 
     @property
     def node(self) -> Node:
-        """The node that makes the tensor."""
+        """The producer of the tensor."""
         return Node(self._graph, self._ref[0])
 
     @property
@@ -168,7 +168,7 @@ class Tensor:
 
     @property
     def shape(self) -> Shape | None:
-        """A tuple with None for each dynamic axis; None if even the number of axes is unknown."""
+        """A tuple with None for each dynamic axis; None if the rank is unknown."""
         return shape_of(self._output.get_partial_shape())
 
     @property
@@ -178,7 +178,7 @@ class Tensor:
 
     @property
     def consumers(self) -> list[Node]:
-        """The nodes that read the tensor, each once, in topological order."""
+        """The nodes that consume the tensor, each once, in topological order."""
         graph = self._graph
         _record(graph, self._ref[0])
         names = (name for name, _ in graph.consumers(self._ref) if graph.records[name].type != "Result")
@@ -211,11 +211,11 @@ def tensor_bytes(output: ov.Output) -> int | None:
 
 
 class Subgraph:
-    """Some nodes, taken as one piece.
+    """A set of nodes that edits treat as one unit.
 
     >>> s = gl.example()
-    >>> piece = s.match("Convolution", "Add", "Relu")[0]
-    >>> [node.type for node in piece.nodes], len(piece.inputs), len(piece.outputs)
+    >>> unit = s.match("Convolution", "Add", "Relu")[0]
+    >>> [node.type for node in unit.nodes], len(unit.inputs), len(unit.outputs)
     (['Convolution', 'Add', 'Relu'], 1, 1)
     """
 
@@ -231,12 +231,12 @@ class Subgraph:
 
     @property
     def inputs(self) -> list[Tensor]:
-        """The non-constant tensors that the nodes read from outside."""
+        """The non-constant tensors that the nodes consume from outside."""
         return [Tensor(self._graph, ref) for ref in self._boundary()[0]]
 
     @property
     def outputs(self) -> list[Tensor]:
-        """The tensors that are read outside, or that are model outputs."""
+        """The tensors that are consumed outside, or that are model outputs."""
         return [Tensor(self._graph, ref) for ref in self._boundary()[1]]
 
     def _boundary(self) -> tuple[list[TensorRef], list[TensorRef]]:

@@ -1,4 +1,4 @@
-"""From what users pass (strings, handles, lists) to nodes and tensors of one graph."""
+"""Resolving what users pass (strings, handles, lists) to nodes and tensors of one graph."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -30,7 +30,7 @@ def resolve(graph: Graph, target: Any) -> ResolvedName:
 
 
 def node(graph: Graph, target: Target) -> Node:
-    """The node itself, or the one that makes the tensor."""
+    """The node itself, or the producer of the tensor."""
     return Node(graph, resolve(graph, target).node)
 
 
@@ -44,7 +44,7 @@ def tensor(graph: Graph, target: Target | Subgraph) -> Tensor:
         return outputs[0]
     name, index, result = resolve(graph, target)
     if result is None and graph.records[name].type == "Assign":
-        raise NotFoundError(f"{name!r} writes a state, and gives no tensor. Use the tensor that it reads.")
+        raise NotFoundError(f"{name!r} writes a state, and gives no tensor. Use its input tensor.")
     if index is None and (count := len(graph.outputs(name))) != 1:
         raise NotFoundError(f"{name!r} has {count} outputs. Say which, as in {name + ':0'!r}.")
     return Tensor(graph, (name, index or 0), result)

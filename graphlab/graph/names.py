@@ -1,4 +1,4 @@
-"""What a string means: model inputs and outputs first, then nodes, `node:index`, and other tensor names."""
+"""Resolving a string: model inputs and outputs first, then nodes, `node:index`, and other tensor names."""
 
 import difflib
 import re
@@ -32,14 +32,14 @@ def interface(graph: Graph) -> dict[str, ResolvedName]:
     """Every name of every model input and output."""
 
     def collect() -> dict[str, ResolvedName]:
-        meanings: dict[str, ResolvedName] = {}
+        resolved: dict[str, ResolvedName] = {}
         for parameter in graph.parameters:
             for name in graph.output((parameter, 0)).get_names() or [parameter]:
-                meanings.setdefault(name, ResolvedName(parameter, 0))
+                resolved.setdefault(name, ResolvedName(parameter, 0))
         for number, result in enumerate(graph.results):
             for name in graph.output((result, 0)).get_names() or [f"output_{number}"]:
-                meanings.setdefault(name, ResolvedName(*graph.records[result].sources[0], result))
-        return meanings
+                resolved.setdefault(name, ResolvedName(*graph.records[result].sources[0], result))
+        return resolved
 
     return graph.cached("interface", collect)
 
@@ -62,7 +62,7 @@ def tensor_names(graph: Graph) -> dict[str, TensorRef]:
 
 
 def is_node(graph: Graph, name: str) -> bool:
-    """Whether users can see a node of this name. Results are part of the index only."""
+    """Whether users can see a node of this name. Results are hidden."""
     return name in graph.records and graph.records[name].type != "Result"
 
 
@@ -81,7 +81,7 @@ def resolve_name(graph: Graph, text: str) -> ResolvedName | None:
 
 
 def not_found(graph: Graph, text: str) -> NotFoundError:
-    """The error for a string that means nothing, with the nearest names."""
+    """The error for a string that names nothing, with the most similar names."""
     known = [*interface(graph), *(name for name in graph.records if is_node(graph, name))]
     lowered = text.lower()
     containing = sorted((name for name in known if lowered and lowered in name.lower()), key=len)
@@ -94,13 +94,13 @@ def not_found(graph: Graph, text: str) -> NotFoundError:
 
 
 def serialize_node(graph: Graph, name: str) -> str:
-    """A string that means this node, even where a model output has the same name."""
+    """A string that resolves to this node, even where a model output has the same name."""
     found = interface(graph).get(name)
     return name if found is None or found.node == name else _indexed(graph, name, 0)
 
 
 def _indexed(graph: Graph, name: str, index: int) -> str:
-    """`node:index`. After a cut there, an input has that very name, and `node:00` is then the tensor."""
+    """`node:index`. After a cut there, an input has this name, and `node:00` is then the tensor."""
     digits = str(index)
     while (text := f"{name}:{digits}") in graph.records or (
         (found := interface(graph).get(text)) and (found.node, found.index or 0) != (name, index)
@@ -110,15 +110,15 @@ def _indexed(graph: Graph, name: str, index: int) -> str:
 
 
 def serialize_result(graph: Graph, result: str) -> str:
-    """A string that means this model output, even where an input or another output has its name."""
+    """A string that resolves to this model output, even where an input or another output has its name."""
     name, numbered = output_name(graph, result), f"output_{graph.results.index(result)}"
     # `ov.Model(...)` names outputs from a counter of the whole process, so a script cannot rely on that.
-    made_up = re.fullmatch(r"Result_\d+", name) and numbered not in interface(graph)
-    return numbered if made_up or interface(graph)[name].result != result else name
+    generated = re.fullmatch(r"Result_\d+", name) and numbered not in interface(graph)
+    return numbered if generated or interface(graph)[name].result != result else name
 
 
 def serialize_tensor(graph: Graph, ref: TensorRef) -> str:
-    """The shortest string that means this tensor and that is made of its node's name."""
+    """The shortest string that resolves to this tensor and is made from its node's name."""
     name, index = ref
     if len(graph.outputs(name)) == 1:
         return serialize_node(graph, name)
@@ -126,7 +126,7 @@ def serialize_tensor(graph: Graph, ref: TensorRef) -> str:
 
 
 def tensor_name(graph: Graph, ref: TensorRef) -> str:
-    """The tensor's own name if it has one that leads back to it, or else one made of its node's."""
+    """The tensor's own name if that resolves to it, or else a name made from its producer's."""
     if graph.records[ref[0]].type == "Parameter" and graph.records[ref[0]].parent is None:
         return input_name(graph, ref[0])
     for consumer, _ in graph.consumers(ref):

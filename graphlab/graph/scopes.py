@@ -1,4 +1,4 @@
-"""The module that each node came from, read from the names that converters leave."""
+"""The module that each node came from, according to the names that converters give."""
 
 import re
 from functools import lru_cache
@@ -6,12 +6,12 @@ from itertools import takewhile
 
 from graphlab.graph.graph import Graph
 
-_MADE_UP = re.compile(r"[A-Z][A-Za-z0-9]*(_\d+)+|\d+")
+_GENERATED = re.compile(r"[A-Z][A-Za-z0-9]*(_\d+)+|\d+")
 
 
 @lru_cache(maxsize=1 << 16)
 def stated_scope(name: str) -> str | None:
-    """The scope that a name spells out; None if it spells none.
+    """The scope that a node name contains. None if it contains none.
 
     PyTorch gives `__module.layer1.0.conv/aten::_convolution/Convolution`, its ONNX exporter
     `/layer1/layer1.0/conv/Conv`, and TensorFlow `model/block/conv/Conv2D`.
@@ -21,7 +21,7 @@ def stated_scope(name: str) -> str | None:
         return first.removeprefix("__module.")
     if "::" in first:
         return ""
-    if not slash or _MADE_UP.fullmatch(first):
+    if not slash or _GENERATED.fullmatch(first):
         return None
     parts = [part for part in name.split("/")[:-1] if part]
     return ".".join(
@@ -39,10 +39,10 @@ def _infer(graph: Graph) -> dict[str, str]:
     stated = {name: stated_scope(name) for name in graph.records}
     used = {scope.partition(".")[0] for scope in stated.values() if scope}
     for name in reversed(graph.all_nodes()):
-        kind, scope = graph.records[name].type, stated[name]
-        if kind in ("Parameter", "Result"):
+        op_type, scope = graph.records[name].type, stated[name]
+        if op_type in ("Parameter", "Result"):
             scope = ""
-        elif kind == "Constant" or (scope is None and _MADE_UP.fullmatch(name.partition("/")[0])):
+        elif op_type == "Constant" or (scope is None and _GENERATED.fullmatch(name.partition("/")[0])):
             scope = common_scope({found[consumer] for consumer in graph.successors(name)})
         elif scope is None:
             # Caffe models name a layer `conv1`, and its other parts `conv1/WithoutBiases`.

@@ -40,8 +40,8 @@ def post_order(start: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> li
 def boundary(graph: "Graph", names: Sequence[str]) -> tuple[list["TensorRef"], list["TensorRef"]]:
     """The inputs and outputs of nodes given in topological order, each in order of first use.
 
-    Inputs are the non-constant tensors read from outside. Outputs are the tensors that a node
-    outside reads, a Result included.
+    Inputs are the non-constant tensors that come from outside. Outputs are the tensors that have a
+    consumer outside, which may be a Result.
     """
     inside = set(names)
     inputs = dict.fromkeys(

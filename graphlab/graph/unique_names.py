@@ -5,11 +5,13 @@ from collections.abc import Collection, Sequence
 
 import openvino as ov
 
+from graphlab.text import numbered_name
+
 
 def assign_names(ops: Sequence[ov.Node], generated: Collection[str] = ()) -> set[str]:
     """Give each operator a unique friendly name, and return them all.
 
-    OpenVINO numbers the names that it makes up from a counter of the whole process, so those in
+    OpenVINO numbers the names that it generates from a counter of the whole process, so those in
     `generated` are renumbered in operator order, which is stable. Later duplicates get a suffix.
     """
     names = [op.get_friendly_name() for op in ops]
@@ -23,10 +25,8 @@ def assign_names(ops: Sequence[ov.Node], generated: Collection[str] = ()) -> set
             seen.add(name)
             continue
         stem = op.get_type_name() if name in generated else name
-        while True:
-            counters[stem] += 1
-            if (fresh := f"{stem}_{counters[stem]}") not in taken:
-                break
+        fresh = numbered_name(stem, taken, start=counters[stem] + 1)
+        counters[stem] = int(fresh.rpartition("_")[2])
         taken.add(fresh)
         op.set_friendly_name(fresh)
     return taken
