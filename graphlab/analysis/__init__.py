@@ -1,1 +1,1 @@
-"""What a model computes and costs: run, compare, diff, profile and sizes."""
+"""What a model computes and costs: compare, diff, profile and summary."""

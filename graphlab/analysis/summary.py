@@ -1,4 +1,4 @@
-"""What a model is made of: a table, a few lines of text, and plain data for programs."""
+"""Model summaries: a table, a few lines of text, and JSON data."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -19,7 +19,7 @@ _LISTED = 8
 
 
 class Row(NamedTuple):
-    """All the operators of one type. A weight counts for its first consumer."""
+    """The totals for one operator type. A weight is counted for its first consumer."""
 
     type: str
     operators: int
@@ -31,7 +31,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Summary(Report):
-    """A model's totals, and one of `rows` for each type of operator, the costliest first."""
+    """A model's totals, with one entry in `rows` for each operator type, the most expensive first."""
 
     rows: list[Row]
     operators: int
@@ -47,19 +47,17 @@ class Summary(Report):
     def _totals(self) -> str:
         return (
             f"{plural(self.operators, 'operator')}, {format_count(self.parameters)} parameters, "
-            f"{format_bytes(self.weight_bytes)} of weights, {format_count(self.multiply_adds)} multiply-adds"
+            f"{format_bytes(self.weight_bytes)} of weights, {format_count(self.multiply_adds)} MACs"
         )
 
     def _parts(self) -> list[str | Table]:
         def cells(label: str, row: "Row | Summary") -> list[str]:
-            figures = (row.parameters, row.weight_bytes, row.activation_bytes, row.multiply_adds)
-            spellings = (format_count, format_bytes, format_bytes, format_count)
-            spelt = [
-                spell(figure) if figure else "" for spell, figure in zip(spellings, figures, strict=True)
-            ]
-            return [label, f"{row.operators:,}", *spelt]
+            numbers = (row.parameters, row.weight_bytes, row.activation_bytes, row.multiply_adds)
+            formats = (format_count, format_bytes, format_bytes, format_count)
+            texts = (text(number) if number else "" for text, number in zip(formats, numbers, strict=True))
+            return [label, f"{row.operators:,}", *texts]
 
-        headings = ["Operator", "Count", "Parameters", "Weights", "Activations", "Multiply-adds"]
+        headings = ["Operator", "Count", "Parameters", "Weights", "Activations", "MACs"]
         shares = [row.multiply_adds / self.multiply_adds for row in self.rows] if self.multiply_adds else []
         table = Table(headings, "<>>>>>", [cells(r.type, r) for r in self.rows], shares, cells("Total", self))
         note = f"Live activations peak at {format_bytes(self.peak_activation_bytes)}, at {self.peak_node!r}."
@@ -72,10 +70,10 @@ def summarize(graph: Graph) -> Summary:
 
 
 def _summarize(graph: Graph) -> Summary:
-    figures: dict[str, list[int]] = {}
+    totals: dict[str, list[int]] = {}
 
-    def count(kind: str, *more: int) -> None:
-        figures[kind] = [a + b for a, b in zip(figures.get(kind, [0] * 5), more, strict=True)]
+    def count(op_type: str, *more: int) -> None:
+        totals[op_type] = [a + b for a, b in zip(totals.get(op_type, [0] * 5), more, strict=True)]
 
     owners: dict[str, str] = {}
     for name in reversed(graph.all_nodes()):
@@ -87,50 +85,44 @@ def _summarize(graph: Graph) -> Summary:
         if record.type == "Constant":
             count(owner, 0, costs.parameter_count(record), costs.weight_bytes(record), 0, 0)
         elif record.type != "Result":
-            made = [] if record.constant or record.type == "Assign" else graph.outputs(name)
-            count(record.type, 1, 0, 0, memory.amount(graph, made).bytes, costs.multiply_adds(record))
-    rows = [Row(kind, *numbers) for kind, numbers in figures.items()]
+            outputs = [] if record.constant or record.type == "Assign" else graph.outputs(name)
+            count(record.type, 1, 0, 0, memory.amount(graph, outputs).bytes, costs.multiply_adds(record))
+    rows = [Row(op_type, *numbers) for op_type, numbers in totals.items()]
     rows.sort(key=lambda row: (-row.multiply_adds, -row.parameters, -row.operators, row.type))
-    operators, parameters, weights, activations, arithmetic = (
-        sum(r[k] for r in figures.values()) for k in range(5)
-    )
+    operators, parameters, weights, activations, macs = (sum(r[k] for r in totals.values()) for k in range(5))
     (peak, exact), node = memory.peak_activations(graph)
-    return Summary(rows, operators, parameters, weights, activations, arithmetic, peak, node, not exact)
+    return Summary(rows, operators, parameters, weights, activations, macs, peak, node, not exact)
 
 
 def describe(graph: Graph, normalizations: Sequence[Normalization], name: str) -> str:
     """The text of `print(session)`."""
     summary = summarize(graph)
-    rows = [*_listed("input", model_inputs(graph)), *_listed("output", model_outputs(graph))]
-    rows += [("normalization", _spell_input(found)) for found in normalizations if found.kind == "input"]
+    rows = [*_tensor_rows("input", model_inputs(graph)), *_tensor_rows("output", model_outputs(graph))]
+    for found in normalizations:
+        if found.input and found._chain:
+            rows.append(("normalization", f"{found.input.name}: {found._chain.formula}"))
     if others := Counter(str(found.kind) for found in normalizations if found.kind != "input"):
-        rows.append(("inner norms", _spell_counts(others)))
+        rows.append(("inner norms", _format_counts(others)))
     if states := len(graph.model.get_variables()):
         rows.append(("state", plural(states, "variable")))
     if stored := _stored_types(graph):
-        rows.append(
-            ("weights", ", ".join(f"{format_bytes(size)} {kind}" for kind, size in stored.most_common()))
-        )
-    if kinds := +Counter({row.type: row.operators for row in summary.rows}):
-        rows.append(("operators", _spell_counts(kinds)))
+        sizes = (f"{format_bytes(size)} {element}" for element, size in stored.most_common())
+        rows.append(("weights", ", ".join(sizes)))
+    if op_types := +Counter({row.type: row.operators for row in summary.rows}):
+        rows.append(("operators", _format_counts(op_types)))
     width = max((len(label) for label, _ in rows), default=0)
     lines = [f"{name}: {summary._totals()}", *(f"  {label:{width}}  {text}" for label, text in rows)]
     return "\n".join(map(printable, lines))
 
 
-def _listed(label: str, tensors: list[Tensor]) -> list[tuple[str, str]]:
+def _tensor_rows(label: str, tensors: list[Tensor]) -> list[tuple[str, str]]:
     rows = [(label, f"{tensor.name}  {format_output(tensor._output)}") for tensor in tensors[:_LISTED]]
     return rows + [("", f"and {len(tensors) - _LISTED} more")] * (len(tensors) > _LISTED)
 
 
-def _spell_counts(counts: Counter[str]) -> str:
-    listed = ", ".join(f"{number:,} {kind}" for kind, number in counts.most_common(_LISTED))
+def _format_counts(counts: Counter[str]) -> str:
+    listed = ", ".join(f"{number:,} {name}" for name, number in counts.most_common(_LISTED))
     return listed + (f", and {plural(len(counts) - _LISTED, 'more type')}" if len(counts) > _LISTED else "")
-
-
-def _spell_input(found: Normalization) -> str:
-    assert found.input and found._chain
-    return f"{found.input.name}: {found._chain.formula}"
 
 
 def _stored_types(graph: Graph) -> Counter[str]:
@@ -142,7 +134,7 @@ def _stored_types(graph: Graph) -> Counter[str]:
 
 
 def info(graph: Graph, normalizations: Sequence[Normalization]) -> dict[str, Any]:
-    """What `graphlab info --json` prints. Null stands for a dynamic axis, or a size that depends on one."""
+    """The output of `graphlab info --json`. A dynamic axis, or a size that depends on one, is None."""
     summary = summarize(graph)
     nodes = [Node(graph, name) for name in graph.all_nodes() if memory.is_operator(graph, name)]
     return {
@@ -177,12 +169,12 @@ def _tensors(tensors: Iterable[Tensor]) -> list[dict[str, Any]]:
 
 
 def _normalization(found: Normalization) -> dict[str, Any]:
-    facts: dict[str, Any] = {"kind": found.kind, "nodes": [node.name for node in found.nodes]}
+    data: dict[str, Any] = {"kind": found.kind, "nodes": [node.name for node in found.nodes]}
     if found.input and found.mean is not None and found.std is not None:
-        facts |= {
+        data |= {
             "input": found.input.name,
             "mean": found.mean.tolist(),
             "std": found.std.tolist(),
             "channel_order": list(found.channel_order) if found.channel_order else None,
         }
-    return facts
+    return data

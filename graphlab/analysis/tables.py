@@ -1,4 +1,4 @@
-"""One table, as text and as HTML. Every cell is escaped here, so callers pass plain strings."""
+"""Reports and tables, as text and as HTML. Every cell is escaped here, so callers pass plain strings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,12 +6,13 @@ from html import escape
 
 _RULE = "var(--jp-border-color2, #e0e0e0)"
 _MUTED = "color: var(--jp-ui-font-color2, #666)"
+_BOLD = "font-weight: 600"
 _CELL = f"padding: 3px 10px; border-bottom: 1px solid {_RULE}; font-variant-numeric: tabular-nums"
 _BAR = "display: inline-block; height: 8px; border-radius: 2px; background: #2f7bf5"
 
 
 def printable(text: str) -> str:
-    """On one line, and with no characters that a terminal would obey."""
+    """The text on one line, with terminal control characters escaped."""
     return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
@@ -20,8 +21,8 @@ def _paragraph(text: str, style: str) -> str:
 
 
 def _style(cell: str, side: str) -> str:
-    # Converters make names of 100 characters with nowhere to break.
-    wrapping = "overflow-wrap: anywhere" if len(cell) > 24 else "white-space: nowrap"
+    # Converters generate names of 100 characters that contain no spaces.
+    wrapping = "overflow-wrap: anywhere" if len(cell) > 24 else "max_value-space: nowrap"
     return f"text-align: {'left' if side == '<' else 'right'}; {wrapping}"
 
 
@@ -54,9 +55,7 @@ class Table:
         )
 
     def _row(self, tag: str, row: Sequence[str], bar: str = "") -> str:
-        cells = [
-            (_style(cell, side), escape(printable(cell))) for cell, side in zip(row, self.align, strict=True)
-        ]
+        cells = [(_style(c, side), escape(printable(c))) for c, side in zip(row, self.align, strict=True)]
         if self.shares:
             cells.append((_style("", "<"), bar))
         inner = "".join(f'<{tag} style="{_CELL}; {style}">{cell}</{tag}>' for style, cell in cells)
@@ -64,23 +63,20 @@ class Table:
 
 
 class Report:
-    """Shows as a headline, tables and notes: as HTML in a notebook, and as text elsewhere."""
+    """A headline, tables and notes, displayed as HTML in a notebook and as text elsewhere."""
 
     def _parts(self) -> list[str | Table]:
-        """The headline first."""
+        """The paragraphs and tables, starting with the headline."""
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return "\n".join(
-            printable(p) if isinstance(p, str) else f"\n{p.text()}\n" for p in self._parts()
-        ).rstrip()
+        parts = (printable(part) if isinstance(part, str) else f"\n{part.text()}\n" for part in self._parts())
+        return "\n".join(parts).rstrip()
 
     def _repr_html_(self) -> str:
-        pieces = [
-            _paragraph(part, _MUTED if number else "font-weight: 600")
-            if isinstance(part, str)
-            else part.html()
+        blocks = [
+            _paragraph(part, _MUTED if number else _BOLD) if isinstance(part, str) else part.html()
             for number, part in enumerate(self._parts())
         ]
         # The two classes stop MathJax from reading dollar signs in names as formulas.
-        return f'<div class="graphlab-report tex2jax_ignore mathjax_ignore">{"".join(pieces)}</div>'
+        return f'<div class="graphlab-report tex2jax_ignore mathjax_ignore">{"".join(blocks)}</div>'

@@ -1,4 +1,4 @@
-"""What the inspector shows of an array: figures, a histogram and feature maps."""
+"""The statistics, histogram and feature maps of an array, for the inspector."""
 
 import io
 import math
@@ -9,11 +9,12 @@ import numpy as np
 from PIL import Image
 
 _CHUNK = 1 << 20
+_MAX_MAPS, _COLUMNS, _TILE_PIXELS = 16, 4, 64
 _NEGATIVE, _ZERO, _POSITIVE = np.array([(33, 102, 172), (247, 247, 247), (178, 24, 43)], np.float32)
 
 
 class Statistics(NamedTuple):
-    """The figures leave out the values that are not finite, and are NaN if no others remain."""
+    """The statistics cover only the finite values, and are NaN if there are none."""
 
     size: int
     zeros: int
@@ -34,7 +35,7 @@ def chunks(array: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def statistics(array: np.ndarray, bins: int = 32) -> Statistics | None:
-    """None for text."""
+    """The statistics of a numeric array, or None for strings."""
     if array.dtype.kind not in "biuf":
         return None
 
@@ -53,10 +54,8 @@ def statistics(array: np.ndarray, bins: int = 32) -> Statistics | None:
             # Halved, since the range of float64 values may itself overflow.
             share = (x / 2 - low / 2) / (high / 2 - low / 2) if high / 2 > low / 2 else np.full(x.size, 0.5)
             counts += np.bincount((share * bins).astype(np.int64).clip(0, bins - 1), minlength=bins)
-    spread = math.sqrt(squares / count)
-    return Statistics(
-        array.size, int(count - nonzero), array.size - int(count), low, high, mean, spread, counts.tolist()
-    )
+    zeros, not_finite, std = int(count - nonzero), array.size - int(count), math.sqrt(squares / count)
+    return Statistics(array.size, zeros, not_finite, low, high, mean, std, counts.tolist())
 
 
 class FeatureMaps(NamedTuple):
@@ -65,10 +64,8 @@ class FeatureMaps(NamedTuple):
     channels: int
 
 
-def feature_maps(
-    array: np.ndarray, *, limit: int = 16, columns: int = 4, side: int = 64
-) -> FeatureMaps | None:
-    """The first item's first channels as one picture: red above zero and blue below, all on one scale.
+def feature_maps(array: np.ndarray) -> FeatureMaps | None:
+    """The first channels of the first sample as one image, on one scale: red is positive, blue negative.
 
     A tensor of rank 3 is one map, such as tokens by features. None if there is nothing to draw.
     """
@@ -82,18 +79,18 @@ def feature_maps(
     channels, height, width = maps.shape
     if height * width == 1:
         return None
-    shown = min(channels, limit)
-    tile = side * columns // min(columns, shown)
+    shown = min(channels, _MAX_MAPS)
+    tile = _TILE_PIXELS * _COLUMNS // min(_COLUMNS, shown)
     scale = tile / max(height, width)
     size = (max(round(width * scale), tile // 8), max(round(height * scale), tile // 8))
     rows, cols = (np.arange(new) * old // new for new, old in zip(size[::-1], (height, width), strict=True))
     with np.errstate(all="ignore"):
         values = np.nan_to_num(maps[:shown, rows[:, None], cols].astype(np.float32))
-        # A few outliers would leave the rest blank.
+        # Scaling by the maximum would let a few outliers make all other values invisible.
         peak = np.percentile(np.abs(values), 99.5) or np.abs(values).max() or 1
         level = (values / peak).clip(-1, 1)[..., None]
     colours = _ZERO + np.abs(level) * (np.where(level < 0, _NEGATIVE, _POSITIVE) - _ZERO)
-    across, step = min(columns, shown), (size[0] + 2, size[1] + 2)
+    across, step = min(_COLUMNS, shown), (size[0] + 2, size[1] + 2)
     sheet = Image.new("RGBA", (across * step[0] - 2, math.ceil(shown / across) * step[1] - 2))
     for number, colour in enumerate(colours.astype(np.uint8)):
         sheet.paste(Image.fromarray(colour), (number % across * step[0], number // across * step[1]))
@@ -103,5 +100,5 @@ def feature_maps(
 
 
 def _channels_last(first: int, second: int, third: int) -> bool:
-    """Inner tensors state no layout. Maps are usually square, and pictures have few channels."""
+    """Inner tensors have no layout. Feature maps are usually square, and images have few channels."""
     return second != third and (first == second or third <= 4 < first)

@@ -1,4 +1,4 @@
-"""Any tensors of a model, from arrays that are already checked."""
+"""Computing any tensors of a model from validated inputs."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,8 +8,7 @@ import numpy as np
 from graphlab.errors import RunError
 from graphlab.graph.constants import read_value
 from graphlab.graph.graph import Graph, TensorRef
-from graphlab.runtime.inputs.validate import ports
-from graphlab.runtime.memory import require_room
+from graphlab.runtime.memory import require_memory
 from graphlab.runtime.model import Feed, RunnableModel
 from graphlab.runtime.worker.engine import Job, Settings
 
@@ -24,7 +23,7 @@ def settings_for(device: str, precision: str | None = "f32") -> Settings:
 
 
 def job_for(graph: Graph, feed: Feed, settings: Settings) -> Job:
-    return Job([feed[port.parameter] for port in ports(graph)], settings)
+    return Job([feed[name] for name in graph.parameters], settings)
 
 
 def output_refs(graph: Graph) -> list[TensorRef]:
@@ -37,31 +36,32 @@ def compute(
     refs: Sequence[TensorRef],
     settings: Settings,
     *,
-    pins: Mapping[TensorRef, np.ndarray] | None = None,
+    overrides: Mapping[TensorRef, np.ndarray] | None = None,
     keep: bool = True,
 ) -> list[Any]:
-    """The tensors' values; None for one in a branch that did not run.
+    """The value of each tensor, or None for a tensor in an If branch that did not run.
 
-    The consumers of a tensor in `pins` get the array there in its place. Without `keep`, the worker drops
-    the compiled model afterwards.
+    `overrides` maps tensors to the arrays that their consumers get instead. With `keep=False`, the worker
+    does not cache the compiled model.
     """
-    graph, pins = model.graph, pins or {}
-    require_room(graph, (name for name, _ in refs))
+    graph, overrides = model.graph, overrides or {}
+    require_memory(graph, (name for name, _ in refs))
     values: dict[TensorRef, Any] = {}
     for name, index in refs:
         record = graph.records[name]
         known = read_value(record.op, index) if record.constant else feed.get(name)
         if known is not None:
-            # The caller may change what it gets, and must not reach weights or inputs that way.
+            # Copied, so that a caller who changes the result cannot change weights or inputs.
             values[name, index] = np.array(known)
-    if probes := [ref for ref in dict.fromkeys(refs) if ref not in values]:
-        dangling = [name for name, _ in probes if name in graph.dangling]
+    if tensors := [ref for ref in dict.fromkeys(refs) if ref not in values]:
+        dangling = [name for name, _ in tensors if name in graph.dangling]
         if inner := [name for name in dangling if graph.records[name].parent]:
-            raise RunError(f"Cannot compute {inner[0]!r}: it is in a body, and nothing there reads it yet.")
+            reason = f"Cannot compute {inner[0]!r}: it is in a body, and has no consumer there yet."
+            raise RunError(reason, nodes=inner[:1])
         job = job_for(graph, feed, settings)._replace(keep=keep)
-        if not pins and set(refs) == set(output_refs(graph)):
-            probes = output_refs(graph)
+        if not overrides and set(refs) == set(output_refs(graph)):
+            tensors = output_refs(graph)
         else:
-            job = job._replace(probes=tuple(probes), pins=tuple(pins.items()))
-        values.update(zip(probes, model.program(dangling=bool(dangling)).infer(job), strict=True))
+            job = job._replace(tensors=tuple(tensors), overrides=tuple(overrides.items()))
+        values.update(zip(tensors, model.remote(dangling=bool(dangling)).infer(job), strict=True))
     return [values[ref] for ref in refs]

@@ -1,4 +1,4 @@
-"""A session as the checks see it: a model to run, the model as loaded, and what the last run was fed."""
+"""The models that a session runs (the edited one and the original), and the inputs of the last run."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,33 +14,33 @@ from graphlab.edits.provenance import Origin
 from graphlab.graph.graph import Graph
 from graphlab.normalization.cache import NormalizationCache
 from graphlab.normalization.normalization import Normalization
-from graphlab.runtime.worker.remote_model import Program
+from graphlab.runtime.worker.remote_model import RemoteModel
 
 Feed = dict[str, np.ndarray]
-"""An array for each Parameter, by its node's name."""
+"""An array for each Parameter, by node name."""
 
 
 class RunnableModel:
-    """A graph, and the worker's compiled copy of it, which is replaced once the graph has changed."""
+    """A graph and its compiled copy in the worker. The copy is replaced after the graph changes."""
 
     def __init__(
         self,
         graph: Graph,
-        tracker: NormalizationCache | None,
+        normalizations: NormalizationCache | None,
         extensions: Sequence[Any],
         stored: Mapping[str, np.ndarray],
     ) -> None:
         self.graph = graph
         self.stored = stored
-        """The inputs that came with the file, by input name."""
-        self._tracker = tracker
+        """The input values that were stored with the model file, by input name."""
+        self._normalizations = normalizations
         self._extensions = extensions
-        self._programs: dict[bool, Program] = {}
+        self._remotes: dict[bool, RemoteModel] = {}
         self._revision = graph.revision
-        self._resized: tuple[object, RunnableModel] | None = None
+        self._reshaped: tuple[object, RunnableModel] | None = None
 
-    def taking(self, feed: Feed) -> "RunnableModel":
-        """Itself; or a copy in the shapes of this feed, with the repairs that `reshape` makes."""
+    def for_feed(self, feed: Feed) -> "RunnableModel":
+        """This model if the feed fits it. Otherwise, a copy that `reshape` has adapted to the feed."""
         graph = self.graph
         shapes = {
             name: array.shape
@@ -50,47 +50,43 @@ class RunnableModel:
         if not shapes:
             return self
         key = graph.revision, shapes
-        if self._resized is None or self._resized[0] != key:
+        if self._reshaped is None or self._reshaped[0] != key:
             model = reshaped_copy(graph.model, shapes)
-            self._resized = key, _Resized(self, model) if model else self
-        return self._resized[1]
+            self._reshaped = key, _ReshapedModel(self, model) if model else self
+        return self._reshaped[1]
 
-    def program(self, *, dangling: bool = False) -> Program:
-        """With `loose`, one that also holds the nodes that no output depends on."""
+    def remote(self, *, dangling: bool = False) -> RemoteModel:
+        """The model in the worker. With `dangling`, it includes the nodes that no output depends on."""
         graph = self.graph
         if self._revision != graph.revision:
-            self._programs, self._revision = {}, graph.revision
-        if dangling not in self._programs:
-            snapshot = (lambda: _with_loose_nodes(graph)) if dangling else graph.model.clone
-            self._programs[dangling] = Program(snapshot, self._extensions)
-        return self._programs[dangling]
+            self._remotes, self._revision = {}, graph.revision
+        if dangling not in self._remotes:
+            snapshot = (lambda: _with_dangling_nodes(graph)) if dangling else graph.model.clone
+            self._remotes[dangling] = RemoteModel(snapshot, self._extensions)
+        return self._remotes[dangling]
 
     def normalization(self, parameter: str) -> Normalization | None:
-        """The normalization that is visible after this input."""
-        if self._tracker is None:
-            self._tracker = NormalizationCache(self.graph)
-        return next(
-            (found for found in self._tracker.inputs() if found.input and found.input.node.name == parameter),
-            None,
-        )
+        """The input normalization that is detected after this Parameter."""
+        if self._normalizations is None:
+            self._normalizations = NormalizationCache(self.graph)
+        detected = self._normalizations.inputs()
+        return next((found for found in detected if found.input and found.input.node.name == parameter), None)
 
 
-class _Resized(RunnableModel):
-    """It runs another model than its graph's, in which the nodes have the same names."""
+class _ReshapedModel(RunnableModel):
+    """Runs a reshaped copy of its graph's model. The nodes of the copy have the same names."""
 
     def __init__(self, source: RunnableModel, model: ov.Model) -> None:
-        super().__init__(source.graph, source._tracker, source._extensions, source.stored)
-        self._program = Program(model.clone, self._extensions)
+        super().__init__(source.graph, source._normalizations, source._extensions, source.stored)
+        self._remote = RemoteModel(model.clone, self._extensions)
 
-    def program(self, *, dangling: bool = False) -> Program:
-        return super().program(dangling=True) if dangling else self._program
+    def remote(self, *, dangling: bool = False) -> RemoteModel:
+        return super().remote(dangling=True) if dangling else self._remote
 
 
-def _with_loose_nodes(graph: Graph) -> ov.Model:
+def _with_dangling_nodes(graph: Graph) -> ov.Model:
     model = graph.model
-    ends = [
-        name for name in graph.dangling if not graph.successors(name) and graph.records[name].parent is None
-    ]
+    ends = [name for name in graph.dangling if not graph.successors(name) and not graph.records[name].parent]
     results = [ov.op.Result(graph.output((name, 0))) for name in ends]
     return ov.Model([*model.get_results(), *results], model.get_sinks(), model.get_parameters()).clone()
 
@@ -98,22 +94,22 @@ def _with_loose_nodes(graph: Graph) -> ov.Model:
 class LastRun(NamedTuple):
     feed: Feed
     origins: Mapping[str, Origin]
-    """What the inputs stood for at the time."""
+    """The origin of each input at the time of the run."""
     source: Feed | None
-    """The same inputs for the model as loaded, if they are known."""
+    """The equivalent inputs for the original model, if they are known."""
 
 
 class SessionRuntime(RunnableModel):
-    """The model as it is now, with its history."""
+    """The current model of a session, with its history."""
 
     def __init__(
         self,
         history: History,
-        tracker: NormalizationCache,
+        normalizations: NormalizationCache,
         extensions: Sequence[Any] = (),
         stored_inputs: Mapping[str, np.ndarray] | None = None,
     ) -> None:
-        super().__init__(history.graph, tracker, extensions, stored_inputs or {})
+        super().__init__(history.graph, normalizations, extensions, stored_inputs or {})
         self.history = history
         self.last_run: LastRun | None = None
         self._observers: list[Callable[[Any], None]] = []
@@ -129,20 +125,20 @@ class SessionRuntime(RunnableModel):
 
     @property
     def origins(self) -> Mapping[str, Origin]:
-        """What each input is to the model as loaded."""
+        """For each input, the tensor of the original model that it corresponds to."""
         if not self.edited:
-            # The history would index the model as loaded, which a session that only runs never needs.
+            # Avoids indexing the original model, which a session without edits never needs.
             return {name: Origin((name, 0)) for name in self.graph.parameters}
         return self.history.input_origins()
 
     @property
     def last_feed(self) -> Feed | None:
-        """What the model was given by the last `run`, `compare` or `profile`; None before the first."""
+        """The inputs of the last `run`, `compare` or `profile`, or None before the first."""
         return self.last_run.feed if self.last_run else None
 
     @contextmanager
     def keeping_last_run(self) -> Iterator[None]:
-        """For measuring on other inputs than the user's, which then stay the last ones."""
+        """Restore `last_run` after the block, so that a run on other inputs does not replace the user's."""
         last = self.last_run
         try:
             yield
@@ -150,7 +146,7 @@ class SessionRuntime(RunnableModel):
             self.last_run = last or self.last_run
 
     def observe(self, callback: Callable[[Any], None]) -> Callable[[], None]:
-        """Call back with the result of each `run`, `compare` and `profile`. Returns what unsubscribes."""
+        """Call `callback` with each `run`, `compare` and `profile` result. Returns `unsubscribe`."""
         self._observers = [*self._observers, callback]
 
         def unsubscribe() -> None:
@@ -158,7 +154,7 @@ class SessionRuntime(RunnableModel):
 
         return unsubscribe
 
-    def ran(self, feed: Feed, result: Any, source: Feed | None = None) -> None:
+    def record_run(self, feed: Feed, result: Any, source: Feed | None = None) -> None:
         origins = self.origins
         if source is None and not any(origin.converters for origin in origins.values()):
             source = {origin.tensor[0]: feed[name] for name, origin in origins.items()}

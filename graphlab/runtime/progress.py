@@ -1,14 +1,14 @@
-"""How long work says how far it has come."""
+"""Progress callbacks for long operations."""
 
 from collections.abc import Callable
 
 Progress = Callable[[float, str], object]
-"""Called with the share that is done, from 0 to 1, and what is being done now."""
+"""Called with the fraction that is done, from 0 to 1, and a description of the current step."""
 
 
-def silent(done: float, doing: str) -> None:
-    """The `Progress` of a caller that does not care."""
+def silent(done: float, step: str) -> None:
+    """A `Progress` that reports nothing."""
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:
-    return lambda done, doing: progress(start + done * (end - start), doing)
+    return lambda done, step: progress(start + done * (end - start), step)

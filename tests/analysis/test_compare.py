@@ -38,7 +38,7 @@ def test_an_unedited_model_is_identical(s):
     assert s.compare(other=gl.example()).verdict == "The outputs are identical."
 
 
-def test_the_figures_are_those_of_numpy(s, infer):
+def test_the_metrics_are_those_of_numpy(s, infer):
     (old,) = infer(s.to_openvino(), IMAGES)
     s.replace("relu3", "Tanh")
     (new,) = infer(s.to_openvino(), IMAGES)
@@ -66,7 +66,7 @@ def test_the_figures_are_those_of_numpy(s, infer):
         (["a"], ["a"], True, 0),
     ],
 )
-def test_awkward_values_are_measured_truly(old, new, equal, error):
+def test_special_values_are_measured_correctly(old, new, equal, error):
     found = distance(np.array(old), np.array(new), 1e-4, 1e-5)
     assert (found.equal, found.max_error) == (equal, error)
 
@@ -86,7 +86,7 @@ def test_awkward_values_are_measured_truly(old, new, equal, error):
     ],
 )
 @pytest.mark.parametrize("among_harmless_edits", [False, True])
-def test_each_kind_of_edit_is_blamed(s, edit, name, cause, among_harmless_edits):
+def test_each_kind_of_edit_is_the_first_divergence(s, edit, name, cause, among_harmless_edits):
     if among_harmless_edits:
         s.fold_normalization()
         same_as_relu(s, s["relu1"])
@@ -101,13 +101,13 @@ def test_each_kind_of_edit_is_blamed(s, edit, name, cause, among_harmless_edits)
     assert comparison.cause.startswith(cause)
 
 
-def test_of_two_faults_the_earlier_in_the_graph_is_blamed(s):
+def test_of_two_faults_the_earlier_in_the_graph_is_the_first_divergence(s):
     s.replace("relu4", "Tanh")
     s.replace("relu1", "Tanh")
     assert s.compare().first_divergence.name == "relu1"
 
 
-def test_edits_that_make_up_for_each_other_are_not_blamed(s):
+def test_edits_that_cancel_each_other_are_not_reported(s):
     s.insert("relu3", "Multiply", 4.0)
     scale_weights(s, s["conv4"], 0.25)
     assert s.compare(IMAGES).first_divergence is None
@@ -115,21 +115,21 @@ def test_edits_that_make_up_for_each_other_are_not_blamed(s):
     assert s.compare(IMAGES).first_divergence.name == "relu4"
 
 
-def test_a_fault_too_small_to_see_at_its_node_is_still_blamed(build):
+def test_a_fault_too_small_to_see_at_its_node_is_still_found(build):
     s = build(lambda x: ops.sin(ops.abs(ops.relu(x, name="a"), name="b") * np.float32([1e4])), x=[64])
     same_as_relu(s, s["a"])
     fault = s.insert("b", "Multiply", 1.00002)
     assert s.compare().first_divergence == fault
 
 
-def plant(s, chance):
+def faulty_edits(s, rng):
     nodes = [node for node in s.nodes if not node.frozen]
     activations = [node for node in nodes if node.type in ("Relu", "PRelu")]
     convolutions = [node for node in nodes if node.type == "Convolution"]
     return [
-        lambda: s.replace(chance.choice(activations), "Tanh"),
-        lambda: s.insert(chance.choice(convolutions), "Multiply", -1.5),
-        lambda: scale_weights(s, chance.choice(convolutions), -1.5),
+        lambda: s.replace(rng.choice(activations), "Tanh"),
+        lambda: s.insert(rng.choice(convolutions), "Multiply", -1.5),
+        lambda: scale_weights(s, rng.choice(convolutions), -1.5),
     ]
 
 
@@ -138,14 +138,14 @@ def test_one_edit_at_a_random_place_in_a_real_model_is_named(shared, precision):
     path = shared / "opens" / REAL[precision]
     s, other = gl.load(path), gl.load(path)
     assert s.compare(other=other).max_error == 0
-    for edit in plant(s, random.Random(precision)):
+    for edit in faulty_edits(s, random.Random(precision)):
         node = edit()
         assert s.compare().first_divergence == node
         assert s.compare(other=other).first_divergence == node
         s.undo()
 
 
-def test_harmless_edits_to_a_quantized_model_do_not_take_the_blame(shared):
+def test_harmless_edits_to_a_quantized_model_are_not_reported(shared):
     s = gl.load(shared / "opens" / REAL["int8"])
     relus = s.find(type="Relu")
     for relu in relus[1:8:2]:
@@ -154,7 +154,7 @@ def test_harmless_edits_to_a_quantized_model_do_not_take_the_blame(shared):
     assert s.compare().first_divergence == fault
 
 
-def test_rounding_to_half_precision_does_not_take_the_blame(build):
+def test_rounding_to_half_precision_is_not_reported(build):
     def network(x):
         half = ops.abs(ops.convert(x, np.float16), name="first")
         return ops.convert(ops.sqrt(ops.exp(half), name="last"), np.float32)
@@ -220,7 +220,7 @@ def test_a_file_with_a_wrong_mean_differs(s, tmp_path):
     assert s.compare(IMAGES, other=gl.example()).first_divergence.name == "subtract_mean"
 
 
-def test_renamed_inputs_and_outputs_still_pair(s):
+def test_renamed_inputs_and_outputs_still_match(s):
     s.rename("image", "picture")
     s.rename("probabilities", "scores")
     comparison = s.compare({"image": IMAGES})
@@ -258,7 +258,7 @@ def test_after_reshape_both_models_run_in_the_new_size(s):
 @pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 @pytest.mark.parametrize("target", [[1, -1], [1, 6]])
 @pytest.mark.parametrize("batch", [2, None])
-def test_after_a_change_of_batch_the_original_keeps_its_samples_apart(batch, target):
+def test_after_a_change_of_batch_the_original_does_not_mix_samples(batch, target):
     s, x = gl.load(reshaping([1, 2, 3], target)), noise(2, 2, 3)
     s.reshape([batch, 2, 3])
     assert s.compare().equal and s.compare(x).equal and s.compare(x).outputs["y"].shape == (2, 6)
@@ -283,14 +283,14 @@ def test_an_edit_that_one_run_may_not_exercise_gets_a_note():
     assert "branch that holds 'else_abs'" in s.compare([np.ones((1, 4)), True]).notes[0]
 
 
-def test_an_edit_on_the_way_to_the_next_state_is_found(accumulator):
+def test_an_edit_that_affects_only_the_next_state_is_found(accumulator):
     accumulator.set_value(accumulator["double"].inputs[1], 3)
     comparison = accumulator.compare()
     assert comparison.outputs["output_0"].equal and not comparison.outputs["state total"].equal
     assert comparison.first_divergence.name == "double"
 
 
-def test_an_edit_in_a_branch_is_blamed_when_the_branch_runs(branching):
+def test_an_edit_in_a_branch_is_the_first_divergence_when_the_branch_runs(branching):
     branching.replace("grow", "Sin")
     branching.replace("flip", "Cos")
     x = np.arange(3.0)
@@ -337,6 +337,6 @@ def test_inner_tensors_are_held_a_batch_at_a_time(build, monkeypatch):
     assert reports == sorted(reports) and reports[-1] == 1 and len(reports) > 8
 
 
-def test_a_negative_tolerance_is_refused(s):
+def test_a_negative_tolerance_is_rejected(s):
     with pytest.raises(gl.RunError, match="0 or more"):
         s.compare(atol=-1)

@@ -16,7 +16,7 @@ def lists(diff):
 
 
 def renumbered(s, seed=0):
-    """The same model under names like a converter's, dealt out at random."""
+    """The same model under names like a converter's, assigned at random."""
     model = s.to_openvino()
     nodes = model.get_ordered_ops()
     for op, number in zip(nodes, random.Random(seed).sample(range(len(nodes)), len(nodes)), strict=True):
@@ -81,11 +81,11 @@ def test_edits_are_found_through_a_renumbering(shared):
     assert len(diff.changed) == 2 and after[diff.changed[0]].type == "Tanh"
 
 
-def test_twin_branches_are_not_mixed_up(build):
-    def twins(x):
+def test_identical_branches_are_not_mixed_up(build):
+    def branches(x):
         return ops.subtract(*(ops.exp(ops.relu(x)) for _ in range(2)))
 
-    s = build(twins, x=[2])
+    s = build(branches, x=[2])
     assert not any(renumbered(s, seed).diff(renumbered(s, seed + 1)) for seed in range(5))
 
 
@@ -105,7 +105,7 @@ def test_a_change_in_a_body_shows(branching):
 
 def test_a_loop_that_stacks_along_another_axis_shows():
     diff = gl.load(stacking()).diff(gl.load(stacking(along=1)))
-    assert diff.reasons == {"loop": "now ties its inputs and outputs to its body in another way"}
+    assert diff.reasons == {"loop": "now has a different port map"}
 
 
 @pytest.mark.parametrize("make", [deciding, looping, stacking])

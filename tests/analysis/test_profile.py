@@ -13,7 +13,7 @@ def briefly(monkeypatch):
     monkeypatch.setattr(profiling, "_COUNTER_SECONDS", 0)
 
 
-def test_every_operator_has_a_time_and_fused_ones_name_their_host(s):
+def test_every_operator_has_a_time_and_fused_ones_name_their_main_node(s):
     profile = s.profile(gl.example_data(16)[0])
     assert set(profile) == {node.name for node in s.nodes if node.type not in ("Constant", "Parameter")}
     assert list(profile.values()) == sorted(profile.values(), reverse=True)
@@ -29,7 +29,7 @@ def test_after_an_edit_the_model_as_loaded_is_timed_too(s):
     assert profile.original_latency > 0 and "before the edits" in profile.verdict
 
 
-def test_a_quantized_convolution_hosts_what_was_fused_into_it(shared):
+def test_a_quantized_convolution_is_the_main_node_of_its_fusion(shared):
     s = gl.load(shared / "opens/face-detection-adas-0001.v11-int8.xml")
     profile = s.profile()
     assert all(profile[node] > 0 for node in s.find(type="Convolution")[:10])
@@ -37,7 +37,7 @@ def test_a_quantized_convolution_hosts_what_was_fused_into_it(shared):
     assert not set(profile.fused) & set(profile.fused.values())
 
 
-def test_added_steps_count_for_the_node_that_needs_them_and_no_time_is_lost(build):
+def test_added_kernels_count_for_the_node_that_needs_them_and_no_time_is_lost(build):
     s = build(lambda x: ops.exp(ops.abs(ops.relu(x, name="a"), name="b"), name="c"), x=[2])
     kernels = [
         Kernel("in", "Input", "", ["x"], [], 0),

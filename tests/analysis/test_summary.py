@@ -55,7 +55,7 @@ def test_compressed_weights_count_as_stored(shared):
     assert 2 * summary.multiply_adds == pytest.approx(2.835e9, 0.02)
 
 
-def test_the_summary_follows_edits_and_leaves_out_loose_nodes(s):
+def test_the_summary_follows_edits_and_leaves_out_dangling_nodes(s):
     before = s.summary()
     s.add("Abs", "relu1")
     assert s.summary() == before

@@ -12,11 +12,11 @@ def red(tmp_path):
     return tmp_path / "red.png"
 
 
-def fed(s, picture):
-    return s.run(picture, tensors=s.inputs)[s.inputs[0].name]
+def fed(s, image):
+    return s.run(image, tensors=s.inputs)[s.inputs[0].name]
 
 
-def test_pictures_of_fruit_are_recognised_before_and_after_the_normalization_goes(s, tmp_path):
+def test_images_of_fruit_are_recognised_before_and_after_the_normalization_is_removed(s, tmp_path):
     images, labels = gl.example_data(8)
     paths = [str(tmp_path / f"{label}.png") for label in labels]
     for image, path in zip(images, paths, strict=True):
@@ -38,7 +38,7 @@ def test_pictures_of_fruit_are_recognised_before_and_after_the_normalization_goe
         ([1, 1, 8, 6], (1, 1, 8, 6), [120]),
     ],
 )
-def test_a_picture_is_fitted_to_the_size_layout_and_type(build, red, spec, shape, pixel):
+def test_an_image_is_fitted_to_the_size_layout_and_type(build, red, spec, shape, pixel):
     array = fed(build(ops.abs, x=spec), red)
     assert array.shape == shape
     assert (array[0, 0, 0] if shape[-1] == 3 else array[..., 0, 0]).ravel().tolist() == pixel
@@ -48,13 +48,13 @@ def test_a_picture_is_fitted_to_the_size_layout_and_type(build, red, spec, shape
     ("mean", "std", "pixel"),
     [([0.485, 0.456, 0.406], 0.22, np.array([200, 100, 10]) / 255), ([104, 117, 123], 1, [10, 100, 200])],
 )
-def test_the_normalization_tells_the_range_and_the_channel_order(build, red, mean, std, pixel):
+def test_the_normalization_determines_the_range_and_the_channel_order(build, red, mean, std, pixel):
     mean = np.float32(mean).reshape(1, 3, 1, 1)
     s = build(lambda x: ops.relu(ops.subtract(x, mean) / np.float32([std])), x=[1, 3, 8, 8])
     np.testing.assert_allclose(fed(s, red)[0, :, 0, 0], pixel, 1e-6)
 
 
-def test_pictures_as_people_save_them_give_the_same_pixels(build, tmp_path):
+def test_images_as_people_save_them_give_the_same_pixels(build, tmp_path):
     s = build(ops.abs, x=[1, 3, -1, -1])
     grey = Image.fromarray(np.arange(0, 240, 20, np.uint8).reshape(3, 4))
     turned = Image.Exif()
@@ -67,15 +67,15 @@ def test_pictures_as_people_save_them_give_the_same_pixels(build, tmp_path):
         np.testing.assert_array_equal(fed(s, path), fed(s, grey), path.name)
 
 
-def test_a_bad_picture_is_named(s, build, red, tmp_path):
+def test_a_bad_image_is_named(s, build, red, tmp_path):
     (tmp_path / "page.jpg").write_text("<html>")
     (tmp_path / "short.png").write_bytes(red.read_bytes()[:60])
     for name, words in (
         ("gone.png", "No such file"),
-        ("page.jpg", "not a picture"),
+        ("page.jpg", "not an image"),
         ("short.png", "truncated"),
     ):
         with pytest.raises(gl.RunError, match=f"{name}.*{words}"):
             s.run(tmp_path / name)
-    with pytest.raises(gl.RunError, match=r"takes float32 \[1, 10\], which is not the shape of a picture"):
+    with pytest.raises(gl.RunError, match=r"takes float32 \[1, 10\], which is not the shape of an image"):
         build(ops.abs, x=[1, 10]).run(red)

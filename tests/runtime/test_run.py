@@ -71,13 +71,22 @@ def test_a_wrong_input_gets_the_expected_shape_and_type(s, inputs, words):
     assert words in str(error.value)
 
 
+def test_an_input_error_has_the_node_and_a_suggestion_even_through_compare(s):
+    s.replace("relu1", "Tanh")
+    for check in s.run, s.compare:
+        for inputs, code in (IMAGES[0], "add_batch_axis"), (IMAGES.transpose(0, 2, 3, 1), "transpose_input"):
+            with pytest.raises(gl.RunError) as error:
+                check(inputs)
+            assert (error.value.nodes, [each.code for each in error.value.suggestions]) == (["image"], [code])
+
+
 def test_a_wrong_number_of_inputs_lists_them(build):
     with pytest.raises(gl.RunError, match=r"on 1 input. It takes 2 inputs: 'a' \(float32 \[2\]\), 'b'"):
         build(ops.add, a=[2], b=[2]).run(np.ones(2))
 
 
 @pytest.mark.parametrize("value", [0.5, 256, -1, np.nan])
-def test_an_integer_input_refuses_what_it_cannot_hold(build, value):
+def test_an_integer_input_rejects_what_it_cannot_hold(build, value):
     s = build(lambda x: ops.convert(x, np.float32), x=([1], np.uint8))
     assert s.run([255.0])["output_0"] == 255
     with pytest.raises(gl.RunError, match="cannot hold"):
@@ -89,9 +98,10 @@ def test_a_failure_inside_the_model_names_the_node_without_source_paths(build):
     with pytest.raises(gl.RunError, match="the, sum") as error:
         s.run([np.ones(2), np.ones(3)])
     assert ".cpp" not in str(error.value) and error.value.__cause__
+    assert error.value.nodes == ["the, sum"]
 
 
-def test_a_tensor_too_large_for_memory_is_refused_by_name(build):
+def test_a_tensor_too_large_for_memory_is_rejected_by_name(build):
     s = build(lambda x: ops.broadcast(ops.abs(x, name="small"), [2**24, 2**24], name="vast"), x=[1])
     for check in s.run, s.compare, s.profile:
         with pytest.raises(gl.RunError, match=r"'vast' takes .* TB, and only"):
@@ -109,7 +119,7 @@ def test_an_unknown_device_or_precision_is_named(s):
 
 
 @pytest.mark.parametrize("device", ["AUTO", "hetero:cpu"])
-def test_a_device_that_hands_the_work_on_computes_in_f32_too(s, device):
+def test_a_device_that_delegates_computes_in_f32_too(s, device):
     np.testing.assert_array_equal(*s.run(IMAGES, device=device).values(), *s.run(IMAGES).values())
 
 
@@ -135,7 +145,7 @@ def test_a_node_with_several_outputs_gives_them_all(build):
     assert {name: array.tolist() for name, array in got.items()} == {"halves:0": [1, 2], "halves:1": [3, 4]}
 
 
-def test_a_loose_node_can_be_computed_and_stays_out_of_the_model(s):
+def test_a_dangling_node_can_be_computed_and_stays_out_of_the_model(s):
     node = s.add("Negative", "relu1")
     got = s.run(IMAGES, tensors=[node, "relu1"])
     np.testing.assert_array_equal(got[node.name], -got["relu1"])
@@ -154,12 +164,12 @@ def test_a_tensor_in_a_loop_comes_from_the_last_iteration(shared):
     np.testing.assert_array_equal(s.run(tensors=add)[add.outputs[0].name], s.run()["a_final"])
 
 
-def test_every_run_of_a_stateful_model_starts_afresh(accumulator):
+def test_every_run_of_a_stateful_model_starts_from_the_initial_state(accumulator):
     assert [accumulator.run([1, 2])["output_0"].tolist() for _ in range(2)] == [[2, 3], [2, 3]]
     assert accumulator.run([1, 2], tensors="double")["double"].tolist() == [4, 6]
 
 
-def test_a_result_is_the_callers_to_keep_and_change(s):
+def test_a_result_is_a_copy_that_the_caller_may_change(s):
     first, kept = s.run(), s.run()["probabilities"].copy()
     fed(s)[0][:] = 0
     s.run(IMAGES[:1])
@@ -173,7 +183,7 @@ def test_types_that_numpy_lacks_are_widened(build):
     assert s.run([1.5, -3])["output_0"].tolist() == [-1.5, 3]
 
 
-def test_an_input_of_open_rank_takes_any_array(build):
+def test_an_input_of_dynamic_rank_takes_any_array(build):
     s = build(ops.negative, x=ov.PartialShape.dynamic())
     assert [s.run(np.ones(shape))["output_0"].shape for shape in ((2,), (1, 2, 3))] == [(2,), (1, 2, 3)]
 
@@ -201,14 +211,14 @@ def test_default_inputs_run_from_0_to_1_where_the_normalization_implies_that(bui
     "edit",
     [gl.Session.remove_normalization, gl.Session.fold_normalization, lambda s: s.cut(inputs=["pool1"])],
 )
-def test_default_inputs_mean_the_same_after_an_edit_at_the_front(s, edit):
+def test_default_inputs_mean_the_same_after_an_edit_at_the_input(s, edit):
     before = s.run(tensors="dense")["dense"]
     s.unfreeze(s.normalizations[0])
     edit(s)
     np.testing.assert_allclose(s.run(tensors="dense")["dense"], before, atol=1e-4)
 
 
-def test_default_token_ids_are_valid_and_masks_are_open(build):
+def test_default_token_ids_are_valid_and_masks_are_ones(build):
     table = np.zeros((7, 2), np.float32)
     tokens = ([-1, -1], np.int64)
     s = build(
@@ -241,10 +251,10 @@ def test_the_inspector_sees_the_last_inputs_through_later_edits(s):
     np.testing.assert_allclose(tensor_values(s._runtime, [("relu3", 0)])[0], expected, atol=1e-4)
 
 
-def test_observers_hear_of_each_result_until_they_leave(s):
-    heard = []
-    leave = s._runtime.observe(heard.append)
+def test_observers_get_each_result_until_they_unsubscribe(s):
+    received = []
+    unsubscribe = s._runtime.observe(received.append)
     results = [s.run(), s.compare()]
-    leave()
+    unsubscribe()
     s.run()
-    assert [id(result) for result in heard] == [id(result) for result in results]
+    assert [id(result) for result in received] == [id(result) for result in results]

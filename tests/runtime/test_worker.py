@@ -25,27 +25,27 @@ def worker_pid():
 
 
 def endless():
-    """A loop that runs for as many turns as its input says."""
-    turns, inner = ops.parameter([], np.int64), ops.parameter([1], np.float32)
+    """A loop that runs for as many iterations as its input says."""
+    iterations, inner = ops.parameter([], np.int64), ops.parameter([1], np.float32)
     body = ov.Model([ops.result(ops.constant(True)), ops.result(ops.sin(inner))], [inner])
-    loop = ops.loop(turns.output(0), ops.constant(True).output(0))
+    loop = ops.loop(iterations.output(0), ops.constant(True).output(0))
     loop.set_function(body)
     loop.set_special_body_ports([-1, 0])
     loop.set_merged_input(inner, ops.constant(np.ones(1, np.float32)).output(0), body.output(1))
-    return ov.Model([ops.result(loop.get_iter_value(body.output(1), -1))], [turns])
+    return ov.Model([ops.result(loop.get_iter_value(body.output(1), -1))], [iterations])
 
 
 def test_one_worker_compiles_a_model_once_until_it_changes(s):
     s.run()
-    pid, compiled = worker_pid(), s._runtime.program().compilations()
+    pid, compiled = worker_pid(), s._runtime.remote().compilations()
     s.run(gl.example_data(3)[0])
     s.run(tensors="relu1")
     s.freeze("conv1")
     s.run()
-    assert s._runtime.program().compilations() == compiled + 1
+    assert s._runtime.remote().compilations() == compiled + 1
     s.replace("relu1", "Tanh")
     s.run()
-    assert (worker_pid(), s._runtime.program().compilations()) == (pid, compiled + 2)
+    assert (worker_pid(), s._runtime.remote().compilations()) == (pid, compiled + 2)
 
 
 def test_more_sessions_than_the_worker_holds_each_get_their_own_result(build):
@@ -53,7 +53,7 @@ def test_more_sessions_than_the_worker_holds_each_get_their_own_result(build):
     assert [s.run([0])["output_0"][0] for s in sessions * 2] == [*range(6)] * 2
 
 
-def test_threads_take_turns(s):
+def test_threads_share_the_worker(s):
     images, results = gl.example_data(4)[0], {}
     expected = s.run(images)["probabilities"]
     threads = [
@@ -65,7 +65,7 @@ def test_threads_take_turns(s):
 
 
 def once_busy(pid, action):
-    """Act from another thread once the worker is at work, however slow the machine is."""
+    """Act from another thread once the worker is busy, however slow the machine is."""
     worker = psutil.Process(pid)
     enough = worker.cpu_times().user + 0.2
 

@@ -1,191 +1,164 @@
-"""The node where two models part.
+"""Finding the node where two models first diverge.
 
-Only a node that was edited can be blamed, whatever the numbers say: asking OpenVINO for inner tensors
-changes its fusions, and in a quantized model that alone moves values by whole steps. Numbers only choose
-among the edited nodes.
+Only edited nodes are candidates. Requesting inner tensors changes OpenVINO's fusions, and in a quantized
+model that alone changes values by whole quantization steps. Measured errors only choose among the candidates.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from graphlab.analysis.compare.paired_run import Gap, Pair, Trial
+from graphlab.analysis.compare.paired_run import Pair, PairedRun, TensorError
+from graphlab.analysis.node_equality import difference
+from graphlab.analysis.node_mapping import NodeMapping
 from graphlab.errors import RunError
 from graphlab.graph.graph import ROOTS, Graph, NodeRecord, TensorRef
-from graphlab.opset.traits import CONTROL_FLOW, RANDOM
-from graphlab.runtime.node_equality import difference
-from graphlab.runtime.node_mapping import Matching
+from graphlab.graph.traversal import reachable
+from graphlab.opset.traits import RANDOM
 from graphlab.runtime.progress import Progress
 
 
-class Suspect(NamedTuple):
+class Candidate(NamedTuple):
     name: str
     cause: str
-    """Words that follow the name."""
+    """A phrase that follows the name."""
     pairs: list[Pair]
     """The node's outputs, each with the old tensor that it should equal."""
 
 
-def first_divergence(trial: Trial, differing: list[Pair], progress: Progress) -> Suspect | None:
-    """The first edited node whose output differs, and whose difference lasts until one of these outputs."""
-    graph, ends = trial.new.graph, [pair.new for pair in differing]
-    reaching = _upstream(graph, ends, lambda ref: False)
-    found = [suspect for suspect in suspects(trial.matching) if suspect.name in reaching]
-    found = [suspect for suspect in found if graph.records[suspect.name].type != "Parameter"] or found
+def first_divergence(run: PairedRun, differing: list[Pair], progress: Progress) -> Candidate | None:
+    """The first edited node whose output differs and whose error reaches a `differing` output."""
+    graph = run.new.graph
+    reaching = _upstream(graph, [pair.new for pair in differing])
+    found = [candidate for candidate in candidates(run.mapping) if candidate.name in reaching]
+    found = [candidate for candidate in found if graph.records[candidate.name].type != "Parameter"] or found
     if not found:
-        return _unedited_cause(graph, reaching)
+        random = (name for name in graph.sorted(reaching) if graph.records[name].type in RANDOM)
+        return next((Candidate(name, "draws random numbers", []) for name in random), None)
     if len(found) > 1:
         with suppress(RunError):
-            return _weigh(trial, found, differing, progress)
+            return _choose(run, found, differing, progress)
     return found[0]
 
 
-def suspects(matching: Matching) -> list[Suspect]:
-    """The edited nodes that have something to be compared with. A changed weight counts for its consumers."""
-    graph = matching.new
-    found: dict[str, Suspect] = {}
+def candidates(mapping: NodeMapping) -> list[Candidate]:
+    """The edited nodes that have an old tensor to compare with. A changed weight marks its consumers."""
+    graph = mapping.new
+    found: dict[str, Candidate] = {}
     weights: dict[str, str] = {}
-    for name in graph.sorted(matching.affected - graph.dangling):
+    for name in graph.sorted(mapping.affected - graph.dangling):
         record = graph.records[name]
         through = next((weights[source] for source, _ in record.sources if source in weights), None)
         if record.constant:
-            if own := matching.changed.get(name, "is new" if name not in matching.pairs else None):
+            if own := mapping.changed.get(name, "is new" if name not in mapping.pairs else None):
                 weights[name] = f"reads {name!r}, which {own}"
             elif through:
                 weights[name] = through
-        elif name in matching.pairs and (through or name in matching.changed):
-            for suspect in _around(matching, record, through):
-                found.setdefault(suspect.name, suspect)
+        elif name in mapping.pairs and (through or name in mapping.changed):
+            for candidate in _candidates_at(mapping, record, through):
+                found.setdefault(candidate.name, candidate)
     return [found[name] for name in graph.sorted(found)]
 
 
-def _around(matching: Matching, record: NodeRecord, weight: str | None) -> Iterable[Suspect]:
-    """A changed node itself; or, if it only reads new nodes in place of old tensors, those new nodes."""
-    graph, was = matching.new, matching.old.records[matching.pairs[record.name]]
+def _candidates_at(mapping: NodeMapping, record: NodeRecord, weight: str | None) -> Iterable[Candidate]:
+    """The changed node, or the inserted nodes if its only change is that it consumes them."""
+    graph, was = mapping.new, mapping.old.records[mapping.pairs[record.name]]
     cause = difference(was, record) or weight
     if not difference(was, record) and len(was.sources) == len(record.sources):
         for old, new in zip(was.sources, record.sources, strict=True):
-            if matching.counterpart(new) == old:
+            if mapping.counterpart(new) == old:
                 continue
-            if new[0] not in matching.pairs and not graph.records[new[0]].constant:
-                yield from _inserted(matching, Pair(old, new))
+            if new[0] not in mapping.pairs and not graph.records[new[0]].constant:
+                yield from _inserted(mapping, Pair(old, new))
             elif record.type in ROOTS:
-                yield Suspect(new[0], f"now gives the result that {old[0]!r} gave", [Pair(old, new)])
+                yield Candidate(new[0], f"now gives the result that {old[0]!r} gave", [Pair(old, new)])
             else:
-                cause = cause or matching.changed[record.name]
+                cause = cause or mapping.changed[record.name]
     elif not cause:
-        cause = matching.changed[record.name]
+        cause = mapping.changed[record.name]
     if cause and record.type in ROOTS:
-        yield Suspect(record.sources[0][0], "has other values", [Pair(was.sources[0], record.sources[0])])
+        yield Candidate(record.sources[0][0], "has other values", [Pair(was.sources[0], record.sources[0])])
     elif cause:
-        yield Suspect(record.name, cause, _own_pairs(matching, graph.outputs(record.name)))
+        yield Candidate(record.name, cause, tensor_pairs(mapping, graph.outputs(record.name)))
 
 
-def _inserted(matching: Matching, last: Pair) -> Iterable[Suspect]:
-    """The new node that stands for an old tensor, and the chain of new nodes that leads to it from there."""
-    graph, chain = matching.new, [last.new]
-    while (sources := graph.records[chain[-1][0]].sources) and sources[0][0] not in matching.pairs:
+def _inserted(mapping: NodeMapping, last: Pair) -> Iterable[Candidate]:
+    """The new node that replaces an old tensor, and the chain of new nodes between the two."""
+    graph, chain = mapping.new, [last.new]
+    while (sources := graph.records[chain[-1][0]].sources) and sources[0][0] not in mapping.pairs:
         chain.append(sources[0])
-    if not sources or matching.counterpart(sources[0]) != last.old:
+    if not sources or mapping.counterpart(sources[0]) != last.old:
         chain = chain[:1]
     for ref in chain:
-        yield Suspect(ref[0], f"is a new {graph.records[ref[0]].type}", [Pair(last.old, ref)])
+        yield Candidate(ref[0], f"is a new {graph.records[ref[0]].type}", [Pair(last.old, ref)])
 
 
-def _own_pairs(matching: Matching, refs: Iterable[TensorRef]) -> list[Pair]:
-    return [Pair(old, ref) for ref in refs if (old := matching.counterpart(ref))]
+def tensor_pairs(mapping: NodeMapping, refs: Iterable[TensorRef]) -> list[Pair]:
+    return [Pair(old, ref) for ref in refs if (old := mapping.counterpart(ref))]
 
 
-def _upstream(graph: Graph, refs: Iterable[TensorRef], stops: Callable[[TensorRef], bool]) -> set[str]:
-    """The nodes that these tensors depend on, bodies included, without passing a tensor that `stops`."""
-    found: set[str] = set()
-    stack = list(refs)
-    while stack:
-        ref = stack.pop()
-        if ref[0] in found or stops(ref):
-            continue
-        found.add(ref[0])
-        record = graph.records[ref[0]]
-        stack += record.sources
-        if record.type in CONTROL_FLOW:
-            inner = (graph.records[name] for name in graph.order(record.name))
-            stack += [root.sources[0] for root in inner if root.type in ROOTS]
-    return found
+def _upstream(graph: Graph, refs: Iterable[TensorRef], stop: Container[TensorRef] = ()) -> set[str]:
+    """The nodes that these tensors depend on, including bodies. Tensors in `stop` are not followed."""
+
+    def producers(name: str) -> list[str]:
+        roots = [inner for inner in graph.order(name) if graph.records[inner].type in ROOTS]
+        return [ref[0] for each in (name, *roots) for ref in graph.records[each].sources if ref not in stop]
+
+    return set(reachable((ref[0] for ref in refs if ref not in stop), producers))
 
 
-def _entering(matching: Matching, name: str) -> list[Pair]:
-    """The nearest tensors before a node that both models have, where an earlier edit may have moved them."""
-    graph, found, seen = matching.new, [], set()
-    stack = list(graph.records[name].sources)
-    while stack:
-        ref = stack.pop()
-        if ref in seen or graph.records[ref[0]].constant or ref[0] not in matching.affected:
-            continue
-        seen.add(ref)
-        if old := matching.counterpart(ref):
-            found.append(Pair(old, ref))
-        else:
-            stack += graph.records[ref[0]].sources
-    return [pair for pair in found if graph.records[pair.new[0]].type != "Parameter"]
+def _input_pairs(mapping: NodeMapping, name: str) -> list[Pair]:
+    """The nearest tensors before a node that both models have and that an earlier edit may have changed."""
+    records = mapping.new.records
+
+    def affected_inputs(node: str) -> list[TensorRef]:
+        return [r for r in records[node].sources if not records[r[0]].constant and r[0] in mapping.affected]
+
+    refs = reachable(affected_inputs(name), lambda r: () if mapping.counterpart(r) else affected_inputs(r[0]))
+    return tensor_pairs(mapping, (ref for ref in refs if records[ref[0]].type != "Parameter"))
 
 
-def _weigh(trial: Trial, found: list[Suspect], differing: list[Pair], progress: Progress) -> Suspect:
-    graph = trial.new.graph
-    entering = {suspect.name: _entering(trial.matching, suspect.name) for suspect in found}
-    pairs = dict.fromkeys(pair for suspect in found for pair in (*entering[suspect.name], *suspect.pairs))
-    gaps = trial.gaps(list(pairs), progress)
-    # One edit may make up for another, as folding does. Behind a tensor that agrees, nothing is to blame.
-    parted = {pair.new for pair, gap in gaps.items() if not gap.agree}
-    agreed = {pair.new for pair in gaps} - parted
-    reaching = _upstream(graph, [pair.new for pair in differing], agreed.__contains__)
-    apart = [s for s in found if s.name in reaching and not all(gaps[pair].agree for pair in s.pairs)]
-    if apart and all(gaps[pair].agree for pair in entering[apart[0].name]):
-        return apart[0]
-    if guilty := _differing_by_themselves(trial, apart, entering, gaps):
-        return guilty[0]
-    # Every edit is within the tolerance by itself. Blame the first whose error is of the largest order.
-    close = [s for s in found if s.pairs and all(gaps[pair].agree for pair in s.pairs)]
-    sizes = [max(gaps[pair].relative for pair in suspect.pairs) for suspect in close]
-    return next((s for s, size in zip(close, sizes, strict=True) if size >= max(sizes) / 10), found[0])
+def _choose(run: PairedRun, found: list[Candidate], differing: list[Pair], progress: Progress) -> Candidate:
+    graph = run.new.graph
+    inputs = {candidate.name: _input_pairs(run.mapping, candidate.name) for candidate in found}
+    pairs = dict.fromkeys(pair for candidate in found for pair in (*inputs[candidate.name], *candidate.pairs))
+    errors = run.errors(list(pairs), progress)
+    # One edit may cancel another, as in folding. Nodes before a tensor that agrees are ruled out.
+    disagreed = {pair.new for pair, error in errors.items() if not error.agree}
+    agreed = {pair.new for pair in errors} - disagreed
+    reaching = _upstream(graph, [pair.new for pair in differing], agreed)
+    diverging = [c for c in found if c.name in reaching and not all(errors[pair].agree for pair in c.pairs)]
+    if diverging and all(errors[pair].agree for pair in inputs[diverging[0].name]):
+        return diverging[0]
+    if confirmed := _diverging_in_isolation(run, diverging, inputs, errors):
+        return confirmed[0]
+    # Each edit alone is within the tolerance. Take the first whose error is within 10x of the largest.
+    close = [c for c in found if c.pairs and all(errors[pair].agree for pair in c.pairs)]
+    sizes = [max(errors[pair].relative for pair in candidate.pairs) for candidate in close]
+    return next((c for c, size in zip(close, sizes, strict=True) if size >= max(sizes) / 10), found[0])
 
 
-def _differing_by_themselves(
-    trial: Trial, apart: list[Suspect], entering: dict[str, list[Pair]], gaps: dict[Pair, Gap]
-) -> list[Suspect]:
-    """Rounding may have grown on the way. So feed each stretch of edited nodes the old model's values."""
-    names = {suspect.name for suspect in apart}
-    levelled = [
-        [
-            pair
-            for pair in entering[s.name]
-            if pair.new[0] not in names and _can_level(trial, pair, gaps[pair])
-        ]
-        for s in apart
-    ]
-    local: dict[Pair, Gap] = {}
-    for batch in trial.batches([[*s.pairs, *before] for s, before in zip(apart, levelled, strict=True)]):
-        local |= trial.measure(
-            [pair for number in batch for pair in apart[number].pairs],
-            [pair for number in batch for pair in levelled[number]],
+def _diverging_in_isolation(
+    run: PairedRun, diverging: list[Candidate], inputs: dict[str, list[Pair]], errors: dict[Pair, TensorError]
+) -> list[Candidate]:
+    """Earlier rounding errors may have grown, so measure each chain of edited nodes on the old values."""
+    names = {candidate.name for candidate in diverging}
+
+    def can_override(pair: Pair) -> bool:
+        top_level = run.new.graph.records[pair.new[0]].parent is None
+        return top_level and pair.new[0] not in names and errors[pair].error != float("inf")
+
+    shared = [list(filter(can_override, inputs[c.name])) for c in diverging]
+    local: dict[Pair, TensorError] = {}
+    for batch in run.batches([[*c.pairs, *before] for c, before in zip(diverging, shared, strict=True)]):
+        local |= run.measure(
+            [pair for number in batch for pair in diverging[number].pairs],
+            [pair for number in batch for pair in shared[number]],
         )
-    guilty: set[str] = set()
-    for suspect in reversed(apart):
-        lasts = any(
-            consumer in guilty or consumer not in names
-            for consumer in trial.new.graph.successors(suspect.name)
-        )
-        if lasts and not all(local[pair].agree for pair in suspect.pairs):
-            guilty.add(suspect.name)
-    return [suspect for suspect in apart if suspect.name in guilty]
-
-
-def _can_level(trial: Trial, pair: Pair, gap: Gap) -> bool:
-    at_top = trial.new.graph.records[pair.new[0]].parent is None
-    return at_top and gap.error != float("inf")
-
-
-def _unedited_cause(graph: Graph, reaching: set[str]) -> Suspect | None:
-    for name in graph.sorted(reaching):
-        if graph.records[name].type in RANDOM:
-            return Suspect(name, "draws random numbers", [])
-    return None
+    confirmed: set[str] = set()
+    for candidate in reversed(diverging):
+        consumers = run.new.graph.successors(candidate.name)
+        propagates = any(consumer in confirmed or consumer not in names for consumer in consumers)
+        if propagates and not all(local[pair].agree for pair in candidate.pairs):
+            confirmed.add(candidate.name)
+    return [candidate for candidate in diverging if candidate.name in confirmed]

@@ -1,4 +1,4 @@
-"""How far one array is from another."""
+"""Error metrics between two arrays."""
 
 import math
 from dataclasses import dataclass
@@ -10,27 +10,27 @@ from graphlab.analysis.tensor_stats import chunks
 
 @dataclass(frozen=True)
 class Distance:
-    """Of one output from the original's. Errors are absolute, and infinite where shapes or NaNs differ."""
+    """The errors of one output. They are absolute, and infinite if shapes or NaNs differ."""
 
     equal: bool
     max_error: float
     mean_error: float
     cosine: float
     top1: float | None
-    """The share of predictions whose highest class is the same; None for an output that has no classes."""
+    """The fraction of predictions with the same top class, or None if the output has no classes."""
     shape: tuple[int, ...]
     original_shape: tuple[int, ...]
 
 
 def distance(old: np.ndarray, new: np.ndarray, rtol: float, atol: float) -> Distance:
-    """`equal` is `numpy.allclose` with NaN equal to NaN. Integers get no `rtol`: a near id is another id."""
+    """`equal` is `numpy.allclose` with `equal_nan`. Integers get no `rtol`, since they are often ids."""
     shapes = new.shape, old.shape
     if old.shape != new.shape:
         return Distance(False, math.inf, math.inf, math.nan, None, *shapes)
     if old.dtype.kind not in "biuf" or new.dtype.kind not in "biuf":
         same = bool(np.array_equal(old, new))
-        gap = 0.0 if same else math.inf
-        return Distance(same, gap, gap, math.nan, None, *shapes)
+        error = 0.0 if same else math.inf
+        return Distance(same, error, error, math.nan, None, *shapes)
     rtol = rtol if old.dtype.kind == "f" else 0
     equal, largest, total, products = True, 0.0, 0.0, np.zeros(3)
     with np.errstate(all="ignore"):
@@ -50,13 +50,13 @@ def distance(old: np.ndarray, new: np.ndarray, rtol: float, atol: float) -> Dist
 def _top1(old: np.ndarray, new: np.ndarray) -> float | None:
     if old.dtype.kind != "f" or not old.ndim or not old.size:
         return None
-    # Classes come last, except in maps.
+    # The class axis is the last one, except in channels-first feature maps.
     axis = 1 if old.ndim >= 4 and not old.shape[1] == old.shape[2] != old.shape[-1] else -1
     return float(np.mean(old.argmax(axis) == new.argmax(axis))) if old.shape[axis] > 1 else None
 
 
 def typical_size(array: np.ndarray) -> float:
-    """The median magnitude of the values that are not zero. Masks hold values that would swamp a mean."""
+    """The median magnitude of the nonzero values. The very large values in masks would distort a mean."""
     if array.dtype.kind != "f":
         return 0.0
     sample = np.abs(array.reshape(-1)[:: max(1, array.size // 4096) | 1].astype(np.float64))

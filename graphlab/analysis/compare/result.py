@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from graphlab.analysis.compare.metrics import Distance
-from graphlab.analysis.compare.paired_run import Trial
+from graphlab.analysis.compare.paired_run import PairedRun
 from graphlab.analysis.tables import Report, Table
 from graphlab.graph.handles import Node
 from graphlab.opset.dtypes import format_shape
@@ -15,7 +15,7 @@ _SHOWN = 20
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison(Report):
-    """How far a model's outputs are from the original's, and where they began to differ.
+    """How far a model's outputs are from the original's, and where they first diverge.
 
     `outputs` has, for each output's name, its `max_error`, `mean_error`, `cosine` similarity, `top1`
     agreement and whether it is `equal` within the tolerance. `first_divergence` is None if all are.
@@ -34,10 +34,10 @@ class Comparison(Report):
     outputs: dict[str, Distance]
     first_divergence: Node | None
     cause: str | None
-    """What has become of `first_divergence`, in words that follow its name."""
+    """How `first_divergence` has changed, as a phrase that follows its name."""
     notes: list[str]
-    """Sentences on what was adapted, or left out."""
-    _trial: Trial
+    """Sentences that say which inputs were adapted and what was not compared."""
+    _run: PairedRun
     _revisions: tuple[int, int]
 
     @property
@@ -59,20 +59,21 @@ class Comparison(Report):
             if self.max_error == 0:
                 return "The outputs are identical."
             return f"The outputs agree: the largest error is {self.max_error:.2g}."
-        apart = [output for output in self.outputs.values() if not output.equal]
-        who = "The outputs differ"
-        if len(apart) < len(self.outputs):
-            who = f"{len(apart)} of {plural(len(self.outputs), 'output')} differ{'s' * (len(apart) == 1)}"
-        if any(output.shape != output.original_shape for output in apart):
-            return f"{who} in shape."
+        differing = [output for output in self.outputs.values() if not output.equal]
+        subject = "The outputs differ"
+        if len(differing) < len(self.outputs):
+            verb = "differs" if len(differing) == 1 else "differ"
+            subject = f"{len(differing)} of {plural(len(self.outputs), 'output')} {verb}"
+        if any(output.shape != output.original_shape for output in differing):
+            return f"{subject} in shape."
         if math.isinf(self.max_error):
-            return f"{who}: one model gives NaN or infinity where the other does not."
-        return f"{who} by up to {self.max_error:.3g}."
+            return f"{subject}: one model gives NaN or infinity where the other does not."
+        return f"{subject} by up to {self.max_error:.3g}."
 
     def _parts(self) -> list[str | Table]:
         headline = self.verdict
         if self.first_divergence is not None:
-            headline += f" The models part at {self.first_divergence.name!r}: it {self.cause}."
+            headline += f" The outputs first diverge at {self.first_divergence.name!r}: it {self.cause}."
         if not self.outputs:
             return [headline, *self.notes]
         worst_first = sorted(self.outputs.items(), key=lambda item: item[1].equal)

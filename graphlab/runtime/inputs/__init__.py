@@ -1,1 +1,1 @@
-"""Checking, generating and converting the inputs of a run."""
+"""Validating, generating and converting the inputs of a run."""

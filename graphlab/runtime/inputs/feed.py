@@ -1,4 +1,4 @@
-"""What the edited model is fed: after an edit at its front, the equivalent of what the original would get."""
+"""The inputs of the edited model. After an edit at an input, they are converted from the original's."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -8,10 +8,11 @@ import numpy as np
 
 from graphlab.edits.provenance import Origin
 from graphlab.errors import GraphlabError
-from graphlab.runtime.inputs.adapt import adapted, converted, old_feed, shape_before
-from graphlab.runtime.inputs.images import Pixels, are_pictures
-from graphlab.runtime.inputs.random import default_shapes, seeded
-from graphlab.runtime.inputs.validate import Port, as_array, complete, given_values, ports
+from graphlab.runtime.inputs.adapt import adapted, apply_converters, old_feed, shape_before
+from graphlab.runtime.inputs.images import PixelFormat, are_images
+from graphlab.runtime.inputs.port import Port
+from graphlab.runtime.inputs.random import default_shapes, random_feed
+from graphlab.runtime.inputs.validate import as_array, complete_feed, given_values, ports
 from graphlab.runtime.model import Feed, SessionRuntime
 from graphlab.runtime.worker.engine import Settings
 
@@ -21,27 +22,23 @@ def feed_for(runtime: SessionRuntime, inputs: Any) -> Feed:
         return default_feed(runtime)
     values = given_values(runtime.graph, inputs)
     for port in ports(runtime.graph):
-        if are_pictures(values.get(port.parameter)) and (origin := _pixel_origin(runtime, port)):
+        if are_images(values.get(port.parameter)) and (origin := _pixel_origin(runtime, port)):
             shape = shape_before(origin, port.shape)
             was = replace(Port.of(runtime.original.graph, origin.tensor[0]), name=port.name, shape=shape)
-            values[port.parameter] = converted(
-                port, origin, as_array(runtime.original, was, values[port.parameter])
-            )
-    return complete(runtime, values, ports(runtime.graph))
+            pixels = as_array(runtime.original, was, values[port.parameter])
+            values[port.parameter] = apply_converters(port, origin, pixels)
+    return complete_feed(runtime, values, ports(runtime.graph))
 
 
 def _pixel_origin(runtime: SessionRuntime, port: Port) -> Origin | None:
-    """The input's origin, if the original tells how it wants pixels. The edited model may no longer."""
+    """The input's origin, if the original implies a pixel range. An edit may have removed that hint."""
     origin = runtime.origins.get(port.parameter) if runtime.edited else None
-    return (
-        origin
-        if origin and Pixels.implied_by(runtime.original.normalization(origin.tensor[0])).white
-        else None
-    )
+    found = runtime.original.normalization(origin.tensor[0]) if origin else None
+    return origin if PixelFormat.implied_by(found).max_value else None
 
 
 def default_feed(runtime: SessionRuntime) -> Feed:
-    """Arrays that stay the same until the model changes. Do not change them."""
+    """The default inputs. They are cached until the model changes, so callers must not modify them."""
     return runtime.graph.cached("default feed", lambda: _default_feed(runtime))
 
 
@@ -49,25 +46,26 @@ def _default_feed(runtime: SessionRuntime) -> Feed:
     known, feed = ports(runtime.graph), {}
     if runtime.edited:
         old, origins = runtime.original, runtime.origins
-        heirs = [
+        inherited = [
             port.parameter
             for port in known
             if (origin := origins.get(port.parameter))
             and (old.stored or origin.tensor[0] not in old.graph.parameters or _pixel_origin(runtime, port))
         ]
         with suppress(GraphlabError):
-            if heirs:
+            if inherited:
                 source = old_feed(old, runtime, origins, None, runtime.history.fixed_inputs())
                 equivalent = adapted(old, runtime, origins, source, Settings()).new
-                feed = {name: equivalent[name] for name in heirs}
+                feed = {name: equivalent[name] for name in inherited}
     shapes = default_shapes(runtime, known, {name: array.shape for name, array in feed.items()})
-    return seeded(runtime, [port for port in known if port.parameter not in feed], shapes) | feed
+    return random_feed(runtime, [port for port in known if port.parameter not in feed], shapes) | feed
 
 
 def recent_feed(runtime: SessionRuntime) -> Feed:
-    """What the model was last run on, or its equivalent after the edits since; or else the default inputs."""
+    """The inputs of the last run, converted for later edits if needed. Otherwise, the default inputs."""
     last = runtime.last_run
-    if last and last.origins == runtime.origins and _fits(last.feed, runtime):
+    fits = last and all(_fits(port, last.feed.get(port.parameter)) for port in ports(runtime.graph))
+    if last and fits and last.origins == runtime.origins:
         return last.feed
     if last and last.source is not None:
         with suppress(GraphlabError):
@@ -75,28 +73,21 @@ def recent_feed(runtime: SessionRuntime) -> Feed:
     return default_feed(runtime)
 
 
-def _fits(feed: Feed, runtime: SessionRuntime) -> bool:
-    def fits(port: Port, array: np.ndarray | None) -> bool:
-        return array is not None and port.fits(array.shape) and array.dtype.kind == port.dtype.kind
-
-    return all(fits(port, feed.get(port.parameter)) for port in ports(runtime.graph))
+def _fits(port: Port, array: np.ndarray | None) -> bool:
+    return array is not None and port.fits(array.shape) and array.dtype.kind == port.dtype.kind
 
 
 def feed_for_timing(runtime: SessionRuntime, feed: Feed) -> Feed:
-    """Inputs for the model as loaded, of the same sizes as `feed` wherever it takes those."""
+    """Inputs for the original model, with the same sizes as `feed` where it accepts them."""
     old = runtime.original
     known = {port.parameter: port for port in ports(old.graph)}
-    shapes = {
-        origin.tensor[0]: shape
-        for name, origin in runtime.origins.items()
-        if origin.tensor[0] in known
-        and known[origin.tensor[0]].fits(shape := tuple(shape_before(origin, feed[name].shape).to_shape()))
-    }
-    # Values can steer the work, as a loop's count does.
-    same = {
-        origin.tensor[0]: feed[name].astype(known[origin.tensor[0]].dtype, copy=False)
-        for name, origin in runtime.origins.items()
-        if origin.tensor[0] in shapes and not origin.converters
-    }
+    shapes, same = {}, {}
+    for name, origin in runtime.origins.items():
+        port = known.get(origin.tensor[0])
+        if port and port.fits(shape := tuple(shape_before(origin, feed[name].shape).to_shape())):
+            shapes[port.parameter] = shape
+            if not origin.converters:
+                # Values can change the amount of work. A loop's trip count is an example.
+                same[port.parameter] = feed[name].astype(port.dtype, copy=False)
     rest = [port for name, port in known.items() if name not in same]
-    return seeded(old, rest, default_shapes(old, list(known.values()), shapes)) | same
+    return random_feed(old, rest, default_shapes(old, list(known.values()), shapes)) | same

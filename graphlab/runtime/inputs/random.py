@@ -1,4 +1,4 @@
-"""Seeded inputs that make sense for a model, guessed from what it does with them."""
+"""Seeded random inputs. Their sizes and values are chosen from how the model uses each input."""
 
 import math
 from collections.abc import Iterator
@@ -8,24 +8,26 @@ import openvino as ov
 
 from graphlab.graph.graph import Graph, NodeRecord
 from graphlab.opset.dtypes import shape_of
-from graphlab.runtime.inputs.images import Pixels, channel_axis
-from graphlab.runtime.inputs.validate import Port, stored_value
+from graphlab.opset.traits import ARITHMETIC, RESHAPES
+from graphlab.runtime.inputs.images import PixelFormat, channel_axis
+from graphlab.runtime.inputs.port import Port
+from graphlab.runtime.inputs.validate import stored_value
 from graphlab.runtime.memory import require_free
 from graphlab.runtime.model import Feed, RunnableModel
 
 Shapes = dict[str, tuple[int, ...]]
 
 _SIZES = ((8, 64), (16, 224), (32, 32), (1, 28), (128, 256), (512, 512))
-"""Tried in turn for the dynamic axes: of a sequence, and of a picture's sides."""
+"""(sequence length, image side) for the dynamic axes, tried in this order."""
 
-_KEEP_AXES = frozenset({"Convert", "Add", "Subtract", "Multiply", "Divide", "FakeQuantize", "Pad", "MVN"})
-_KEEP_VALUES = frozenset({"Convert", "Reshape", "Squeeze", "Unsqueeze", "Transpose", "Slice", "StridedSlice"})
+_KEEP_AXES = ARITHMETIC | {"Convert", "FakeQuantize", "Pad", "MVN"}
+_KEEP_RANGE = RESHAPES | {"Convert", "Transpose", "Slice", "StridedSlice", "Add"}
 _INDEX_PORTS = {"Gather": 1, "GatherElements": 1, "EmbeddingBagPackedSum": 1, "EmbeddingBagOffsetsSum": 1}
 _POSITIVE_PORTS = {("Log", 0), ("Sqrt", 0), ("Divide", 1), ("BatchNormInference", 4)}
 
 
-def seeded(model: RunnableModel, known: list[Port], shapes: Shapes) -> Feed:
-    """The stored value of each of these inputs, or else a seeded one."""
+def random_feed(model: RunnableModel, known: list[Port], shapes: Shapes) -> Feed:
+    """A value for each of these inputs: the stored one if it has this shape, or else a random one."""
     feed = {}
     for port in known:
         array = stored_value(model, port)
@@ -37,19 +39,18 @@ def seeded(model: RunnableModel, known: list[Port], shapes: Shapes) -> Feed:
     return feed
 
 
-def default_shapes(model: RunnableModel, known: list[Port], settled: Shapes | None = None) -> Shapes:
-    """For all the model's inputs, the first choice of sizes that passes shape inference, if any does."""
+def default_shapes(model: RunnableModel, known: list[Port], given: Shapes | None = None) -> Shapes:
+    """A shape for each input: the first candidate that passes shape inference, or else the first one."""
     stored = {p.parameter: value.shape for p in known if (value := stored_value(model, p)) is not None}
     choices: list[Shapes] = []
     for length, side in _SIZES:
-        choice = {p.parameter: _shape(model.graph, p, length, side) for p in known} | stored | (settled or {})
+        choice = {p.parameter: _shape(model.graph, p, length, side) for p in known} | stored | (given or {})
         if choice not in choices:
             choices.append(choice)
-    if len(choices) > 1:
-        for choice in choices:
-            if model.program().accepts([choice[name] for name in model.graph.parameters]):
-                return choice
-    return choices[0]
+    if len(choices) == 1:
+        return choices[0]
+    accepted = (c for c in choices if model.remote().accepts([c[name] for name in model.graph.parameters]))
+    return next(accepted, choices[0])
 
 
 def _shape(graph: Graph, port: Port, length: int, side: int) -> tuple[int, ...]:
@@ -65,7 +66,7 @@ def _shape(graph: Graph, port: Port, length: int, side: int) -> tuple[int, ...]:
         elif axis == 0 and (len(bounds) > 1 or "beam" in port.name.lower()):
             wanted = 1
         elif cache:
-            # With no earlier tokens, the mask is as long as the new ones.
+            # With an empty KV cache, the attention mask has the length of the new tokens.
             wanted = 0
         elif len(bounds) >= 4:
             wanted = 3 if axis == 1 and channel_axis(port) == -3 else side
@@ -76,7 +77,7 @@ def _shape(graph: Graph, port: Port, length: int, side: int) -> tuple[int, ...]:
 
 
 def _needed_sizes(graph: Graph, port: Port) -> tuple[int, dict[int, int]]:
-    """The rank, and the sizes by axis, that the first weights demand."""
+    """The rank, and the sizes by axis, that the weights of the first layer require."""
     for record, number in _consumers(graph, port.parameter, _KEEP_AXES):
         if number or record.type not in ("Convolution", "GroupConvolution", "MatMul"):
             continue
@@ -95,7 +96,7 @@ def _needed_sizes(graph: Graph, port: Port) -> tuple[int, dict[int, int]]:
 
 
 def _consumers(graph: Graph, parameter: str, through: frozenset[str]) -> Iterator[tuple[NodeRecord, int]]:
-    """The nodes and ports that an input reaches by way of these types alone, nearest first."""
+    """The (node, input port) pairs that an input reaches through only these types, nearest first."""
     reached = [parameter]
     for name in reached:
         for consumer, number in graph.consumers((name, 0)):
@@ -106,7 +107,7 @@ def _consumers(graph: Graph, parameter: str, through: frozenset[str]) -> Iterato
 
 
 def _values(model: RunnableModel, port: Port, shape: tuple[int, ...]) -> np.ndarray:
-    # By position, so that a renamed input, or the same model in another format, gets the same values.
+    # Seeded by position, so that a renamed input or another format of the model gets the same values.
     random = np.random.default_rng(model.graph.parameters.index(port.parameter))
     name, kind = port.name.lower(), port.dtype.kind
     if port.element == ov.Type.string:
@@ -117,25 +118,20 @@ def _values(model: RunnableModel, port: Port, shape: tuple[int, ...]) -> np.ndar
         return random.random(shape) < 0.5 if np.prod(shape) > 1 else np.ones(shape)
     if kind in "iu":
         return _integers(model.graph, port, shape, random)
-    found = model.normalization(port.parameter)
-    if white := Pixels.implied_by(found).white:
-        return random.integers(0, 256, shape, np.uint8) / np.float32(255 / white)
+    if max_value := PixelFormat.implied_by(model.normalization(port.parameter)).max_value:
+        return random.integers(0, 256, shape, np.uint8) / np.float32(255 / max_value)
     if _must_be_positive(model.graph, port):
         return random.random(shape, np.float32) + 0.5
     return random.standard_normal(shape, np.float32)
 
 
 def _must_be_positive(graph: Graph, port: Port) -> bool:
-    for record, number in _consumers(graph, port.parameter, _KEEP_VALUES | {"Add"}):
+    for record, number in _consumers(graph, port.parameter, _KEEP_RANGE):
         if (record.type, number) in _POSITIVE_PORTS:
             return True
         if record.type == "Power" and number == 0:
-            exponent = graph.records[record.sources[1][0]].op
-            if (
-                exponent.get_type_name() != "Constant"
-                or (exponent.data % 1).any()
-                or (exponent.data < 0).any()
-            ):
+            power = graph.records[record.sources[1][0]].op
+            if power.get_type_name() != "Constant" or (power.data % 1).any() or (power.data < 0).any():
                 return True
     return False
 
@@ -147,19 +143,19 @@ def _integers(graph: Graph, port: Port, shape: tuple[int, ...], random: np.rando
     if any(word in name for word in ("beam", "token_type", "segment")):
         return np.zeros(shape)
     limits = np.iinfo(port.dtype)
-    rows = [
+    sizes = [
         count
-        for record, number in _consumers(graph, port.parameter, _KEEP_VALUES | {"Add"})
-        if _INDEX_PORTS.get(record.type) == number and (count := _rows(graph, record))
+        for record, number in _consumers(graph, port.parameter, _KEEP_RANGE)
+        if _INDEX_PORTS.get(record.type) == number and (count := _indexed_size(graph, record))
     ]
-    if rows:
-        return random.integers(0, min(*rows, limits.max), shape)
+    if sizes:
+        return random.integers(0, min(*sizes, limits.max), shape)
     if port.element.bitwidth == 8:
         return random.integers(limits.min, limits.max + 1, shape, port.dtype)
     return random.integers(1, min(5, 2 ** (port.element.bitwidth - 1) + 1), shape)
 
 
-def _rows(graph: Graph, record: NodeRecord) -> int | None:
+def _indexed_size(graph: Graph, record: NodeRecord) -> int | None:
     """The length of the axis that a node indexes."""
     table = shape_of(record.op.get_input_partial_shape(0))
     axis = record.op.get_attributes().get("axis", 0)

@@ -1,4 +1,4 @@
-"""What the worker does: hold models, compile them once, and run them."""
+"""The worker's side: caching, compiling and running models."""
 
 import math
 import os
@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import openvino as ov
 
-from graphlab.runtime.worker.extra_outputs import Probe, places, probed
+from graphlab.runtime.worker.extra_outputs import TensorId, all_ops, with_outputs
 from graphlab.runtime.worker.tensors import to_array, to_tensor
 
-_MODELS_HELD = 4
-_VARIANTS_HELD = 2
+_MAX_MODELS = 4
+_MAX_VARIANTS = 2
 
 _PortChange = tuple[int, tuple[int, ...], np.dtype]
 
@@ -27,21 +27,21 @@ class Settings(NamedTuple):
 
 
 class Job(NamedTuple):
-    """What to compute: `probes` in place of the outputs, with `pins` fed in place of those tensors."""
+    """One inference. `tensors` replace the model outputs, and `overrides` give values for inner tensors."""
 
     inputs: list[np.ndarray]
     settings: Settings
-    probes: tuple[Probe, ...] | None = None
-    pins: tuple[tuple[Probe, np.ndarray], ...] = ()
+    tensors: tuple[TensorId, ...] | None = None
+    overrides: tuple[tuple[TensorId, np.ndarray], ...] = ()
     keep: bool = True
-    """Whether the compiled model is worth its memory afterwards."""
+    """Whether to cache the compiled model afterwards."""
 
 
 class Kernel(NamedTuple):
-    """One step of a compiled model: the operators that went into it and the steps that it reads."""
+    """A node of OpenVINO's runtime model, with the operators fused into it and the kernels that feed it."""
 
     name: str
-    kind: str
+    layer_type: str
     implementation: str
     origins: list[str]
     sources: list[str]
@@ -51,12 +51,11 @@ class Kernel(NamedTuple):
 class _Compiled(NamedTuple):
     request: ov.InferRequest
     input_types: list[ov.Type]
-    output_count: int
     in_branch: list[bool]
 
 
 @dataclass
-class _Held:
+class _CachedModel:
     core: ov.Core
     model: ov.Model
     ports: list[tuple[ov.PartialShape, ov.Type]]
@@ -64,147 +63,143 @@ class _Held:
 
 
 class Engine:
-    """Models by key. The least recently used give way, so memory does not grow with the number of edits."""
+    """An LRU cache of models by key, so that memory does not grow with the number of edits."""
 
     def __init__(self) -> None:
         self._cores: dict[tuple[Any, ...], ov.Core] = {}
-        self._held: dict[int, _Held] = {}
+        self._models: dict[int, _CachedModel] = {}
         self._compilations = 0
 
     def answer(self, method: str, key: int, arguments: tuple[Any, ...], drop: list[int]) -> tuple[str, Any]:
-        """("done", value), ("failed", OpenVINO's text), or ("unknown", None) if the model must be sent."""
+        """Returns ("done", value), ("failed", message), or ("unknown", None) if the model is not cached."""
         for old in drop:
-            self._held.pop(old, None)
+            self._models.pop(old, None)
         try:
             if method == "load":
                 self._load(key, *arguments)
                 return "done", None
-            if key not in self._held:
+            if key not in self._models:
                 return "unknown", None
-            self._held[key] = self._held.pop(key)
-            return "done", getattr(self, method)(self._held[key], *arguments)
+            self._models[key] = self._models.pop(key)
+            return "done", getattr(self, method)(self._models[key], *arguments)
         except Exception as error:
             return "failed", str(error) or type(error).__name__
 
     def _load(self, key: int, source: str | ov.Model, extensions: tuple[Any, ...]) -> None:
-        while len(self._held) >= _MODELS_HELD:
-            del self._held[next(iter(self._held))]
+        while len(self._models) >= _MAX_MODELS:
+            del self._models[next(iter(self._models))]
         if extensions not in self._cores:
             core = ov.Core()
             for extension in extensions:
                 core.add_extension(extension)
             self._cores[extensions] = core
         core = self._cores[extensions]
-        # The file is deleted next, which Windows refuses while it is mapped.
+        # The file is deleted next, and Windows cannot delete a memory-mapped file.
         mapped = {"ENABLE_MMAP": os.name == "posix"}
         model = core.read_model(source, config=mapped) if isinstance(source, str) else source
         ports = [(port.get_partial_shape(), port.get_element_type()) for port in model.inputs]
-        self._held[key] = _Held(core, model, ports)
+        self._models[key] = _CachedModel(core, model, ports)
 
-    def compilations(self, held: _Held) -> int:
+    def compilations(self, cached: _CachedModel) -> int:
         return self._compilations
 
-    def infer(self, held: _Held, job: Job) -> list[np.ndarray | None]:
-        """The outputs, or the probed tensors: `None` for one in a branch that did not run."""
-        compiled = self._prepare(held, job)
-        _run_afresh(compiled.request)
-        arrays: list[Any] = [
-            to_array(compiled.request.get_output_tensor(index)) for index in range(compiled.output_count)
-        ]
+    def infer(self, cached: _CachedModel, job: Job) -> list[np.ndarray | None]:
+        """The outputs, or `job.tensors`. A tensor in an If branch that did not run is None."""
+        compiled = self._prepare(cached, job)
+        _reset_and_infer(compiled.request)
+        arrays: list[Any] = [to_array(tensor) for tensor in compiled.request.output_tensors]
         for index, in_branch in enumerate(compiled.in_branch):
             if in_branch:
                 arrays[index] = arrays[index][0, ...] if len(arrays[index]) else None
         return arrays
 
-    def latencies(self, held: _Held, job: Job, budget: float) -> list[float]:
-        """The seconds that each run took, of as many as fit in `budget` seconds, after one to warm up."""
-        request = self._prepare(held, job).request
-        _run_afresh(request)
-        times, end = [_run_afresh(request)], time.perf_counter() + budget
+    def latencies(self, cached: _CachedModel, job: Job, budget: float) -> list[float]:
+        """The time of each run, for as many runs as fit in `budget` seconds after one warm-up run."""
+        request = self._prepare(cached, job).request
+        _reset_and_infer(request)
+        times, end = [_reset_and_infer(request)], time.perf_counter() + budget
         while time.perf_counter() + times[-1] < end and len(times) < 200:
-            times.append(_run_afresh(request))
+            times.append(_reset_and_infer(request))
         return times
 
-    def kernels(self, held: _Held, job: Job, budget: float) -> list[Kernel]:
-        """The compiled model's steps in order, each with its median time."""
+    def kernels(self, cached: _CachedModel, job: Job, budget: float) -> list[Kernel]:
+        """The compiled model's kernels in order, each with its median time."""
         settings = job.settings._replace(counters=True)
-        request = self._prepare(held, job._replace(settings=settings, keep=False)).request
-        _run_afresh(request)
+        request = self._prepare(cached, job._replace(settings=settings, keep=False)).request
+        _reset_and_infer(request)
         runs, end = [_counters(request)], time.perf_counter() + budget
         while len(runs) < 4 or (time.perf_counter() < end and len(runs) < 50):
-            _run_afresh(request)
+            _reset_and_infer(request)
             runs.append(_counters(request))
         times = np.array([[run.get(name, 0.0) for name in runs[-1]] for run in runs])
         if "CPU" in str(request.get_compiled_model().get_property("EXECUTION_DEVICES")):
-            # Its counters are running means. Undoing that keeps the first run and stalls out of the result.
+            # CPU counters are running means. Per-run times let the median ignore warm-up and stalls.
             times = np.diff(times * np.arange(1, len(runs) + 1)[:, None], axis=0)
         seconds = dict(zip(runs[-1], np.median(times, axis=0).clip(0).tolist(), strict=True))
         kernels = []
         for op in request.get_compiled_model().get_runtime_model().get_ordered_ops():
-            facts, name = op.get_rt_info(), op.get_friendly_name()
-            kind, implementation, origins = (
-                facts[key].astype(str) if key in facts else ""
+            rt_info, name = op.get_rt_info(), op.get_friendly_name()
+            kind, primitive, origins = (
+                rt_info[key].astype(str) if key in rt_info else ""
                 for key in ("layerType", "primitiveType", "originalLayersNames")
             )
             sources = [source.get_node().get_friendly_name() for source in op.input_values()]
-            kernels.append(
-                Kernel(name, kind, implementation, origins.split(","), sources, seconds.get(name, 0.0))
-            )
+            kernels.append(Kernel(name, kind, primitive, origins.split(","), sources, seconds.get(name, 0.0)))
         return kernels
 
-    def accepts(self, held: _Held, shapes: Sequence[tuple[int, ...]]) -> bool:
+    def accepts(self, cached: _CachedModel, shapes: Sequence[tuple[int, ...]]) -> bool:
         try:
-            _with_shapes(held.model, shapes)
+            _with_shapes(cached.model, shapes)
         except RuntimeError:
             return False
         return True
 
-    def sizes(self, held: _Held, shapes: Sequence[tuple[int, ...]]) -> dict[Probe, int]:
-        """The elements of each tensor whose size follows from these input shapes."""
+    def sizes(self, cached: _CachedModel, shapes: Sequence[tuple[int, ...]]) -> dict[TensorId, int]:
+        """The number of elements of each tensor whose shape is static for these input shapes."""
         return {
             (op.get_friendly_name(), index): math.prod(output.get_shape())
-            for op, _ in places(_with_shapes(held.model, shapes))
+            for op, _ in all_ops(_with_shapes(cached.model, shapes))
             for index, output in enumerate(op.outputs())
             if output.get_partial_shape().is_static
         }
 
-    def _prepare(self, held: _Held, job: Job) -> _Compiled:
-        changes = tuple(_port_changes(held, job.inputs))
-        variant = (job.probes, job.settings, changes, *((pin, array.shape) for pin, array in job.pins))
-        compiled = held.compiled.pop(variant, None)
+    def _prepare(self, cached: _CachedModel, job: Job) -> _Compiled:
+        changes = tuple(_port_changes(cached, job.inputs))
+        variant = (job.tensors, job.settings, changes, *((ref, array.shape) for ref, array in job.overrides))
+        compiled = cached.compiled.pop(variant, None)
         if compiled is None:
-            # Probed variants are seldom wanted twice, so they give way before the plain model does.
-            others = sorted(held.compiled, key=lambda other: other[0] is None)
-            for other in others[: max(0, len(others) + 1 - _VARIANTS_HELD)]:
-                del held.compiled[other]
-            compiled = self._compile(held, job, changes)
+            # Variants with extra outputs are rarely reused, so they are evicted before the plain model.
+            others = sorted(cached.compiled, key=lambda other: other[0] is None)
+            for other in others[: max(0, len(others) + 1 - _MAX_VARIANTS)]:
+                del cached.compiled[other]
+            compiled = self._compile(cached, job, changes)
         if job.keep:
-            held.compiled[variant] = compiled
-        arrays = [*job.inputs, *(array for _, array in job.pins)]
+            cached.compiled[variant] = compiled
+        arrays = [*job.inputs, *(array for _, array in job.overrides)]
         for index, (array, element) in enumerate(zip(arrays, compiled.input_types, strict=True)):
             compiled.request.set_input_tensor(index, to_tensor(array, element))
         return compiled
 
-    def _compile(self, held: _Held, job: Job, changes: tuple[_PortChange, ...]) -> _Compiled:
-        model, settings = held.model, job.settings
+    def _compile(self, cached: _CachedModel, job: Job, changes: tuple[_PortChange, ...]) -> _Compiled:
+        model, settings = cached.model, job.settings
         if changes:
             model = model.clone()
             for index, _, dtype in changes:
-                if held.ports[index][1].is_dynamic():
+                if cached.ports[index][1].is_dynamic():
                     model.get_parameters()[index].set_element_type(ov.Type(dtype))
             model.reshape({index: ov.PartialShape(list(shape)) for index, shape, _ in changes})
             model.validate_nodes_and_infer_types()
-        pins = {pin: array.shape for pin, array in job.pins}
-        model, in_branch = (model, []) if job.probes is None else probed(model, job.probes, pins)
-        compiled = held.core.compile_model(model, settings.device, _configuration(held.core, settings))
+        overrides = {ref: array.shape for ref, array in job.overrides}
+        model, in_branch = (model, []) if job.tensors is None else with_outputs(model, job.tensors, overrides)
+        compiled = cached.core.compile_model(model, settings.device, _configuration(cached.core, settings))
         self._compilations += 1
         types = [port.get_element_type() for port in compiled.inputs]
-        return _Compiled(compiled.create_infer_request(), types, len(compiled.outputs), in_branch)
+        return _Compiled(compiled.create_infer_request(), types, in_branch)
 
 
-def _port_changes(held: _Held, inputs: list[np.ndarray]) -> Iterator[_PortChange]:
-    """Plugins need each input's rank and type. And `compare` runs an original in the edited model's sizes."""
-    for index, ((shape, element), array) in enumerate(zip(held.ports, inputs, strict=True)):
+def _port_changes(cached: _CachedModel, inputs: list[np.ndarray]) -> Iterator[_PortChange]:
+    """The inputs to change: plugins need a static rank and type, and `compare` may use other sizes."""
+    for index, ((shape, element), array) in enumerate(zip(cached.ports, inputs, strict=True)):
         if shape.rank.is_dynamic or element.is_dynamic():
             yield index, (-1,) * array.ndim, array.dtype
         elif not shape.compatible(ov.PartialShape(list(array.shape))):
@@ -230,19 +225,19 @@ def _configuration(core: ov.Core, settings: Settings) -> dict[str, Any]:
     if settings.precision != "auto":
         wanted["INFERENCE_PRECISION_HINT"] = settings.precision
     if settings.precision == "f32":
-        # Despite the hint, plugins quantize the attention cache, and activations that meet INT8 weights.
+        # Even with the hint, plugins quantize the KV cache, and activations multiplied by INT8 weights.
         wanted |= {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0"}
         if family == "CPU":
             wanted["KV_CACHE_PRECISION"] = "f32"
     chosen = {key: value for key, value in wanted.items() if key in supported}
     if family in ("AUTO", "HETERO", "MULTI", "BATCH"):
-        # These hand the work to other devices, which would each use their own default precision.
+        # These delegate to other devices, and each of those would use its own default precision.
         devices = re.findall(r"(?<![-\w.(])[A-Z][\w.]*", listed) or core.available_devices
         chosen["DEVICE_PROPERTIES"] = {d: _configuration(core, settings._replace(device=d)) for d in devices}
     return chosen
 
 
-def _run_afresh(request: ov.InferRequest) -> float:
+def _reset_and_infer(request: ov.InferRequest) -> float:
     request.reset_state()
     start = time.perf_counter()
     request.infer(share_outputs=True, decode_strings=False)

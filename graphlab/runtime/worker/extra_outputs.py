@@ -1,7 +1,6 @@
-"""A copy of a model whose outputs are chosen tensors, wherever they are."""
+"""Making any tensors the outputs of a model, including tensors inside If and Loop bodies."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import openvino as ov
@@ -9,54 +8,50 @@ import openvino.opset13 as ops
 
 from graphlab.graph.control_flow import bodies
 
-Probe = tuple[str, int]
+TensorId = tuple[str, int]
+"""(operator name, output index)."""
+
+_Parents = tuple[tuple[ov.Node, int], ...]
 
 
-class Place(NamedTuple):
-    """An operator, and the (If or Loop, body number) pairs around it from the inside out."""
-
-    op: ov.Node
-    around: tuple[tuple[ov.Node, int], ...]
-
-
-def places(model: ov.Model) -> Iterator[Place]:
-    """Every operator, bodies included."""
-    waiting: list[tuple[ov.Model, tuple[tuple[ov.Node, int], ...]]] = [(model, ())]
+def all_ops(model: ov.Model) -> Iterator[tuple[ov.Node, _Parents]]:
+    """Every operator, with the (If or Loop, body number) pairs that contain it, innermost first."""
+    waiting: list[tuple[ov.Model, _Parents]] = [(model, ())]
     while waiting:
-        body, around = waiting.pop()
+        body, parents = waiting.pop()
         for op in body.get_ordered_ops():
-            yield Place(op, around)
-            waiting += [(inner, ((op, number), *around)) for number, inner in enumerate(bodies(op))]
+            yield op, parents
+            waiting += [(inner, ((op, number), *parents)) for number, inner in enumerate(bodies(op))]
 
 
-def probed(
-    model: ov.Model, probes: Sequence[Probe], pins: Mapping[Probe, tuple[int, ...]]
+def with_outputs(
+    model: ov.Model, tensors: Sequence[TensorId], overrides: Mapping[TensorId, tuple[int, ...]]
 ) -> tuple[ov.Model, list[bool]]:
-    """The part of `model` that computes `probes`, and for each whether it sits in a branch of an If.
+    """A model that computes `tensors`, and for each tensor whether it is in a branch of an If.
 
-    Such an output has an extra first axis, of length 1 if the branch ran and 0 if not. A tensor in a loop
-    comes from the last iteration. The consumers of each of `pins` get a further input, of the shape given.
+    The output for such a tensor has an extra first axis, of length 1 if the branch ran and 0 if not. A tensor
+    in a loop comes from the last iteration. Each of `overrides` becomes a new input with the given shape.
     """
     copy = model.clone()
-    found = {place.op.get_friendly_name(): place for place in places(copy)}
+    found = {op.get_friendly_name(): (op, parents) for op, parents in all_ops(copy)}
     parameters = copy.get_parameters()
-    for (name, index), shape in pins.items():
-        output = found[name].op.output(index)
+    for (name, index), shape in overrides.items():
+        output = found[name][0].output(index)
         parameters.append(ops.parameter(list(shape), output.get_element_type()))
         for consumer in output.get_target_inputs():
             consumer.replace_source_output(parameters[-1].output(0))
     results, in_branch = [], []
-    for name, index in probes:
-        op, around = found[name]
+    for name, index in tensors:
+        op, parents = found[name]
         output = op.output(index)
-        in_branch.append(any(parent.get_type_name() == "If" for parent, _ in around))
+        in_branch.append(any(parent.get_type_name() == "If" for parent, _ in parents))
         if in_branch[-1]:
             output = ops.unsqueeze(output, np.int64(0)).output(0)
-        for parent, number in around:
+        for parent, number in parents:
             output = _lift(output, parent, number)
         results.append(ops.result(output))
     part = ov.Model(results, copy.get_sinks(), parameters)
-    if pins or any(found[name].around for name, _ in probes):
+    if overrides or any(found[name][1] for name, _ in tensors):
         part.validate_nodes_and_infer_types()
     return part, in_branch
 

@@ -1,4 +1,4 @@
-"""Messages over an unbuffered pipe. Arrays travel beside the pickle, so they are not copied into it."""
+"""Messages over an unbuffered pipe. Arrays are sent as out-of-band pickle buffers, to avoid a copy."""
 
 import pickle
 import struct
@@ -26,10 +26,10 @@ def receive(pipe: Any) -> Any:
 
 
 def _read(pipe: Any, size: int) -> memoryview:
-    whole = rest = np.empty(size, np.uint8).data
+    buffer = rest = np.empty(size, np.uint8).data
     while rest.nbytes:
         count = pipe.readinto(rest)
         if not count:
             raise EOFError
         rest = rest[count:]
-    return whole
+    return buffer

@@ -15,7 +15,7 @@ from graphlab.runtime.worker.engine import Engine
 
 def main(folder: str) -> None:
     """Answer requests until the kernel closes the pipe or dies; then remove `folder`."""
-    # Plugins print, so the messages move off the standard streams.
+    # Plugins print to the standard streams, so messages use duplicates of the file descriptors.
     requests, replies = os.fdopen(os.dup(0), "rb", 0), os.fdopen(os.dup(1), "wb", 0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -29,16 +29,16 @@ def main(folder: str) -> None:
 
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
-    def leave() -> NoReturn:
+    def shut_down() -> NoReturn:
         shutil.rmtree(folder, ignore_errors=True)
         os._exit(0)
 
     def listen() -> None:
-        # On a thread, so that the kernel's death is noticed in the middle of a long inference too.
+        # A separate thread notices that the kernel has died, even during a long inference.
         with contextlib.suppress(Exception):
             while True:
                 inbox.put(ipc.receive(requests))
-        leave()
+        shut_down()
 
     threading.Thread(target=listen, daemon=True).start()
     engine = Engine()
@@ -46,4 +46,4 @@ def main(folder: str) -> None:
         while True:
             ipc.send(replies, engine.answer(*inbox.get()))
     finally:
-        leave()
+        shut_down()

@@ -1,4 +1,4 @@
-"""The kernel's handle on the worker process."""
+"""Starting, calling and stopping the worker process."""
 
 import atexit
 import contextlib
@@ -21,8 +21,8 @@ from graphlab.runtime.worker import ipc
 
 _PREFIX = "graphlab-run-"
 
-# A fresh interpreter, since `multiprocessing` would run the user's script again. It skips two imports that
-# it has no use for and that would double its start-up: graphlab's own front page and OpenVINO's converter.
+# A new interpreter, because `multiprocessing` would run the user's script again. It skips two unneeded
+# imports that would double its start-up time: `graphlab/__init__.py` and OpenVINO's model converter.
 _START = """
 import importlib.util, sys
 sys.path[:] = sys.argv[2:]
@@ -38,15 +38,15 @@ class WorkerDied(Exception):
 
 
 class Worker:
-    """One process. It ends when this one does, however this one ends."""
+    """The worker process. It exits when its parent does, even if the parent is killed."""
 
     def __init__(self) -> None:
-        _sweep()
+        _remove_stale_folders()
         self._folder = Path(tempfile.gettempdir(), f"{_PREFIX}{os.getpid()}-{secrets.token_hex(8)}")
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         package_home = str(Path(__file__).parents[3])
-        # Its own process group: a signal meant for the kernel's group must leave it time to tidy up.
+        # In its own process group, it survives a signal to the kernel's group and can remove its files.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, self._folder, *filter(None, sys.path), package_home],
             stdin=subprocess.PIPE,
@@ -67,7 +67,7 @@ class Worker:
             self._replies.put(error)
 
     def ask(self, *request: object) -> Any:
-        """The reply. Whatever cuts the wait short, an interrupt above all, also ends the process."""
+        """Send a request and return the reply. An interrupt or error during the wait stops the process."""
         try:
             with contextlib.suppress(OSError):  # The listener reports a dead process.
                 ipc.send(self.process.stdin, request)
@@ -77,7 +77,7 @@ class Worker:
                 with contextlib.suppress(queue.Empty):
                     reply = self._replies.get(timeout=0.05)
             if isinstance(reply, EOFError):
-                raise WorkerDied(self._cause_of_death())
+                raise WorkerDied(self._exit_reason())
             if isinstance(reply, Exception):
                 raise reply
         except BaseException:
@@ -85,18 +85,18 @@ class Worker:
             raise
         return reply
 
-    def _cause_of_death(self) -> str:
+    def _exit_reason(self) -> str:
         code = self.process.wait()
         if code < 0:
             short_of_memory = ", as happens when memory runs out" if -code == signal.SIGKILL else ""
             return f"{signal.strsignal(-code)}{short_of_memory}"
         self._log.seek(0)
-        last_words = self._log.read().decode(errors="replace").strip().splitlines()[-1:]
-        return ": ".join([f"exit status {code}", *last_words])
+        last_line = self._log.read().decode(errors="replace").strip().splitlines()[-1:]
+        return ": ".join([f"exit status {code}", *last_line])
 
     @contextlib.contextmanager
-    def handover(self) -> Iterator[Path]:
-        """A private folder for the time of the block. Whichever process outlives the other removes it."""
+    def transfer_folder(self) -> Iterator[Path]:
+        """A private folder that exists during the block. If one process dies, the other removes it."""
         try:
             self._folder.mkdir(mode=0o700, exist_ok=True)
             yield self._folder
@@ -118,8 +118,8 @@ class Worker:
         self._log.close()
 
 
-def _sweep() -> None:
-    """Remove what was being handed over when a kernel and its worker were killed at the same instant."""
+def _remove_stale_folders() -> None:
+    """Remove the folders that remain when a kernel and its worker are killed at the same time."""
     for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*-*"):
         owner = folder.name.removeprefix(_PREFIX).partition("-")[0]
         if owner.isdecimal() and not psutil.pid_exists(int(owner)):
@@ -127,14 +127,14 @@ def _sweep() -> None:
 
 
 _worker: Worker | None = None
-_turn = threading.RLock()
+_lock = threading.RLock()
 
 
 @contextlib.contextmanager
 def worker() -> Iterator[Worker]:
-    """The one worker, started if need be, for this thread alone until the block ends."""
+    """The shared worker, started if needed. The calling thread has exclusive use of it in the block."""
     global _worker
-    with _turn:
+    with _lock:
         if _worker is None or _worker.process.poll() is not None:
             stop()
             _worker = Worker()
@@ -149,14 +149,14 @@ def stop() -> None:
         _worker = None
 
 
-def _disown() -> None:
-    """A forked child starts its own worker, and must not hold its parent's pipe open."""
-    global _worker, _turn
+def _reset_after_fork() -> None:
+    """A forked child starts its own worker, and must not keep its parent's pipe open."""
+    global _worker, _lock
     if _worker is not None:
         _worker.close_pipes(wait=False)
         _worker.process.returncode = 0
-    _worker, _turn = None, threading.RLock()
+    _worker, _lock = None, threading.RLock()
 
 
 if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_disown)
+    os.register_at_fork(after_in_child=_reset_after_fork)

@@ -1,4 +1,4 @@
-"""Between NumPy arrays and OpenVINO tensors, for the element types that NumPy lacks too."""
+"""Converting between NumPy arrays and OpenVINO tensors, including element types that NumPy lacks."""
 
 import numpy as np
 import openvino as ov

@@ -1,4 +1,4 @@
-"""Whether two nodes do the same thing, whatever they are called and whatever they read."""
+"""Whether two nodes do the same computation, ignoring their names and their producers."""
 
 from collections.abc import Hashable
 
@@ -9,6 +9,7 @@ from graphlab.graph.constants import chain, stored_constant
 from graphlab.graph.control_flow import port_map
 from graphlab.graph.graph import NodeRecord
 from graphlab.graph.handles import attributes
+from graphlab.opset import dtypes
 from graphlab.opset.dtypes import format_output, type_name
 from graphlab.opset.traits import CONTROL_FLOW
 
@@ -16,7 +17,7 @@ _CHUNK = 1 << 22
 
 
 def signature(record: NodeRecord) -> Hashable:
-    """Equal for nodes that are alike. It only samples a weight, so `difference` has the last word."""
+    """A key that is equal for equal nodes. It only samples weights, so `difference` is the exact test."""
     if record.type == "Constant":
         return tuple(_sample(part) for part in chain(record.op))
     return record.type, _version(record), repr(sorted(_attributes(record).items()))
@@ -40,25 +41,24 @@ def _version(record: NodeRecord) -> str:
 
 
 def _attributes(record: NodeRecord) -> dict[str, object]:
-    # A state's id is a name like any other, and converters number them.
+    # A variable id is only a name, and converters generate it.
     return {} if record.type in ("Result", "ReadValue", "Assign") else attributes(record)
 
 
 def difference(old: NodeRecord, new: NodeRecord) -> str | None:
-    """How the node itself has changed, in words that follow its name; None if it has not."""
+    """How the node has changed, as a phrase that follows its name, or None if it has not."""
     if old.type != new.type:
         return f"is now {new.type}, and was {old.type}"
     if old.type == "Constant":
         return _weight_difference(old.op, new.op)
     if _version(old) != _version(new):
-        return f"is now of {_version(new)}, and was of {_version(old)}"
+        return f"is now from {_version(new)}, and was from {_version(old)}"
     if old.type == "Parameter":
         was, now = old.op.output(0), new.op.output(0)
-        if was.partial_shape == now.partial_shape and was.element_type == now.element_type:
-            return None
-        return f"now takes {format_output(now)}, and took {format_output(was)}"
+        same = dtypes.signature(was) == dtypes.signature(now)
+        return None if same else f"now takes {format_output(now)}, and took {format_output(was)}"
     if old.type in CONTROL_FLOW and port_map(old.op) != port_map(new.op):
-        return "now ties its inputs and outputs to its body in another way"
+        return "now has a different port map"
     before, after = _attributes(old), _attributes(new)
     changes = [
         f"{key}={after.get(key)!r:.60}, and had {before.get(key)!r:.60}"
@@ -79,18 +79,12 @@ def _weight_difference(old: ov.Node, new: ov.Node) -> str | None:
 
 
 def _same_part(old: ov.Node, new: ov.Node) -> bool:
-    if old.get_type_name() != new.get_type_name() or old.get_output_element_type(
-        0
-    ) != new.get_output_element_type(0):
-        return False
-    if old.get_output_partial_shape(0) != new.get_output_partial_shape(0):
+    was, now = ((op.get_type_name(), dtypes.signature(op.output(0))) for op in (old, new))
+    if was != now:
         return False
     if old.get_type_name() != "Constant":
         return True
     a, b = _bytes(old), _bytes(new)
-    if a.size != b.size:
-        return False
-    # Weights that a session shares with its original are not even read.
-    return a.ctypes.data == b.ctypes.data or all(
-        np.array_equal(a[at : at + _CHUNK], b[at : at + _CHUNK]) for at in range(0, a.size, _CHUNK)
-    )
+    # Weights that a session shares with its original have the same address, and are not read.
+    chunks = (np.array_equal(a[at : at + _CHUNK], b[at : at + _CHUNK]) for at in range(0, a.size, _CHUNK))
+    return a.size == b.size and (a.ctypes.data == b.ctypes.data or all(chunks))

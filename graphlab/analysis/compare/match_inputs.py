@@ -1,0 +1,56 @@
+"""Matching the inputs of two models without an edit history."""
+
+from graphlab.analysis.node_mapping import NodeMapping
+from graphlab.edits.provenance import Converter, Origin
+from graphlab.graph.graph import Graph
+from graphlab.graph.names import resolve_name
+from graphlab.normalization.input.detect import find_chain
+from graphlab.normalization.input.formula import Formula
+from graphlab.runtime.inputs.adapt import Origins, with_channels
+from graphlab.runtime.inputs.port import Port
+from graphlab.runtime.inputs.validate import ports
+from graphlab.runtime.model import RunnableModel
+
+
+def match_inputs(mapping: NodeMapping, *, cuts: bool) -> dict[str, Origin]:
+    """The origin of each new input. With `cuts`, it may be an old inner tensor of the same name."""
+    old, origins = mapping.old, {}
+    old_ports = {port.parameter: port for port in ports(old)}
+    for port in ports(mapping.new):
+        was = old_ports.get(mapping.pairs.get(port.parameter, ""))
+        found = resolve_name(old, port.name) if cuts else None
+        if found and found.node not in old_ports and old.records[found.node].parent is None:
+            inner = found.node, found.index or 0
+            fits = port.shape.compatible(old.output(inner).get_partial_shape())
+            if fits and not (was and was.shape.compatible(port.shape)):
+                origins[port.parameter] = Origin(inner)
+                continue
+        if was:
+            converters = _removed_normalization(old, was, port) if cuts else ()
+            origins[port.parameter] = Origin((was.parameter, 0), converters)
+    return origins
+
+
+def _removed_normalization(old: Graph, was: Port, port: Port) -> tuple[Converter, ...]:
+    """The old normalization, if it changes the number of channels to the number that the new input has."""
+    chain = None if was.shape.compatible(port.shape) else find_chain(old, was.parameter)
+    if not chain or not (formula := chain.formula).resized:
+        return ()
+    return (formula,) if with_channels(was.shape, formula, formula.width).compatible(port.shape) else ()
+
+
+def with_normalization(old: RunnableModel, new: RunnableModel, origins: Origins) -> dict[str, Origin]:
+    """`origins`, with a converter added for each input that only one of the two models normalizes."""
+    result = dict(origins)
+    for parameter, origin in origins.items():
+        before, after = _formula(old, origin.tensor[0]), _formula(new, parameter)
+        if before is not None and after is None:
+            result[parameter] = Origin(origin.tensor, (before,))
+        elif after and not after.resized and before is None and origin.tensor[0] in old.graph.parameters:
+            result[parameter] = Origin(origin.tensor, (after.undo,))
+    return result
+
+
+def _formula(model: RunnableModel, parameter: str) -> Formula | None:
+    found = model.normalization(parameter)
+    return found._chain.formula if found is not None and found._chain else None
