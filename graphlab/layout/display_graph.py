@@ -9,12 +9,12 @@ from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.opset.dtypes import min_shape
 from graphlab.opset.traits import CONTROL_FLOW
 
-HUB_CONSUMERS = 4
+HIGH_FAN_OUT = 4
 NEAR, FAR = 8, 30
 """Distances in ranks."""
 
 
-class Link(NamedTuple):
+class NodeLink(NamedTuple):
     """An edge between two boxes."""
 
     tensor: TensorRef
@@ -25,45 +25,45 @@ class Link(NamedTuple):
     """None from a body's output to its If or loop."""
 
 
-class Flow:
+class DisplayGraph:
     """The boxes of one revision of a graph in topological order, each body before its If or loop."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.names = list(_boxes(graph))
+        self.names = list(_drawn_nodes(graph))
         self.position = {name: index for index, name in enumerate(self.names)}
-        self.incoming: dict[str, list[Link]] = {name: [] for name in self.names}
-        self.outgoing: dict[str, list[Link]] = {name: [] for name in self.names}
+        self.incoming: dict[str, list[NodeLink]] = {name: [] for name in self.names}
+        self.outgoing: dict[str, list[NodeLink]] = {name: [] for name in self.names}
         for name in self.names:
             for link in self._links(graph.records[name]):
                 self.incoming[link.target].append(link)
                 self.outgoing[link.tensor[0]].append(link)
-        self.quiet: set[str] = set()
+        self.shape_nodes: set[str] = set()
         """Arithmetic on shapes, or on constants alone."""
         for name in self.names:
             if self._is_quiet(graph.records[name]):
-                self.quiet.add(name)
-        self.hubs: set[TensorRef] = set()
+                self.shape_nodes.add(name)
+        self.high_fan_out: set[TensorRef] = set()
         """Tensors that are read all along the model, such as an attention mask."""
-        self.stubs: set[Link] = set()
-        self._cut_long_edges()
+        self.stubs: set[NodeLink] = set()
+        self._find_stubs()
 
-    def _links(self, record: NodeRecord) -> list[Link]:
+    def _links(self, record: NodeRecord) -> list[NodeLink]:
         name = record.name
         if record.type not in CONTROL_FLOW:
             return [
-                Link(ref, name, name, port)
+                NodeLink(ref, name, name, port)
                 for port, ref in enumerate(record.sources)
                 if ref[0] in self.position
             ]
         inner: dict[int, list[str]] = defaultdict(list)
         ends = []
         for number, body in enumerate(bodies(record.op)):
-            for inlet in input_descriptions(record.op, number):
-                inner[inlet.port].append(inlet.parameter.get_friendly_name())
-            ends += [Link((end.get_friendly_name(), 0), name, name, None) for end in body.get_results()]
+            for description in input_descriptions(record.op, number):
+                inner[description.port].append(description.parameter.get_friendly_name())
+            ends += [NodeLink((end.get_friendly_name(), 0), name, name, None) for end in body.get_results()]
         return ends + [
-            Link(ref, target, name, port)
+            NodeLink(ref, target, name, port)
             for port, ref in enumerate(record.sources)
             if ref[0] in self.position
             for target in inner.get(port, [name])
@@ -75,14 +75,14 @@ class Flow:
         if record.constant:
             return record.type != "Constant" and bool(self.outgoing[record.name])
         links = self.incoming[record.name]
-        if not links or any(link.tensor[0] not in self.quiet for link in links):
+        if not links or any(link.tensor[0] not in self.shape_nodes for link in links):
             return False
         if record.type in CONTROL_FLOW or record.type in ("Result", "Assign", "ReadValue", "Parameter"):
             return False
         shape = record.op.get_output_partial_shape(0)
         return shape.is_static and len(shape) <= 1 and sum(min_shape(shape)) <= 16
 
-    def _cut_long_edges(self) -> None:
+    def _find_stubs(self) -> None:
         rank: dict[str, int] = {}
         for name in self.names:
             rank[name] = max([rank[link.tensor[0]] + 1 for link in self.incoming[name]], default=0)
@@ -91,26 +91,26 @@ class Flow:
             if links := self.outgoing[name]:
                 rank[name] = min([rank[link.target] for link in links]) - 1
         for name, links in self.outgoing.items():
-            if len(links) == 1 and name not in self.quiet:
+            if len(links) == 1 and name not in self.shape_nodes:
                 continue
             long = [link for link in links if rank[link.target] - rank[name] > NEAR]
             self.stubs.update(
                 link
                 for link in long
-                if (name in self.quiet or link.target in self.quiet)
+                if (name in self.shape_nodes or link.target in self.shape_nodes)
                 and rank[link.target] - rank[name] > 2 * NEAR
             )
-            if len(links) < HUB_CONSUMERS:
+            if len(links) < HIGH_FAN_OUT:
                 continue
             consumers: dict[TensorRef, list[int]] = defaultdict(list)
             for link in long:
-                if name in self.quiet or link.target not in self.quiet:
+                if name in self.shape_nodes or link.target not in self.shape_nodes:
                     consumers[link.tensor].append(rank[link.target])
             for ref, ranks in consumers.items():
                 # A detector's heads are far from their feature map too, but they lie together.
-                if len(ranks) >= HUB_CONSUMERS - 1 and max(ranks) - min(ranks) > FAR - NEAR:
-                    self.hubs.add(ref)
-        for ref in self.hubs:
+                if len(ranks) >= HIGH_FAN_OUT - 1 and max(ranks) - min(ranks) > FAR - NEAR:
+                    self.high_fan_out.add(ref)
+        for ref in self.high_fan_out:
             self.stubs.update(link for link in self.outgoing[ref[0]] if link.tensor == ref)
 
     def wired_sources(self, name: str) -> list[str]:
@@ -118,7 +118,7 @@ class Flow:
         return [link.tensor[0] for link in self.incoming[name] if link not in self.stubs]
 
 
-def _boxes(graph: Graph) -> Iterator[str]:
+def _drawn_nodes(graph: Graph) -> Iterator[str]:
     records = graph.records
     waiting: list[str] = []
     for name in graph.all_nodes():

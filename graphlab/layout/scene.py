@@ -5,29 +5,29 @@ from typing import Any
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import output_name
 from graphlab.layout.groups.group import Group
-from graphlab.layout.place.nested import Arrangement, Spot
+from graphlab.layout.place.nested import NestedLayout, Placement
 from graphlab.layout.style.op_categories import CATEGORIES
-from graphlab.layout.visible_edges import Shown
+from graphlab.layout.visible_edges import VisibleItem
 
 Scene = dict[str, Any]
 
 
-def id_of(item: Shown) -> str:
+def id_of(item: VisibleItem) -> str:
     return item.id if isinstance(item, Group) else f"n{item}"
 
 
-def write_scene(arrangement: Arrangement, hiding: bool) -> Scene:
-    sight, cards, spots = arrangement.sight, arrangement.cards, arrangement.spots
-    flow, graph = cards.flow, cards.graph
+def write_scene(layout: NestedLayout, hide_shapes: bool) -> Scene:
+    visible, labels, placements = layout.visible, layout.labels, layout.placements
+    display, graph = labels.display, labels.graph
     tensors: dict[TensorRef, int] = {}
     dangling = graph.dangling
 
     def number(ref: TensorRef | None) -> int:
         return -1 if ref is None else tensors.setdefault(ref, len(tensors))
 
-    def common(item: Shown, spot: Spot) -> Scene:
-        data = {"id": id_of(item), "parent": sight.parent[item].id, "x": spot.x, "y": spot.y}
-        data |= {"w": spot.w, "h": spot.h}
+    def common(item: VisibleItem, placed: Placement) -> Scene:
+        data = {"id": id_of(item), "parent": visible.parent[item].id, "x": placed.x, "y": placed.y}
+        data |= {"w": placed.w, "h": placed.h}
         if graph.frozen and (lock := _lock(graph, item)):
             data["lock"] = lock
         if isinstance(item, Group) and item.node is not None:
@@ -35,48 +35,47 @@ def write_scene(arrangement: Arrangement, hiding: bool) -> Scene:
         return data
 
     boxes, frames = [], []
-    for item in sight.parent:
-        spot, card = spots[item], spots[item].card
-        if not card:
+    for item in visible.parent:
+        placed, label = placements[item], placements[item].label
+        if not label:
             assert isinstance(item, Group)
-            title, note = cards.heading(item)
+            title, note = labels.heading(item)
             kind = "normalization" if item.normalization else "body" if item.node is not None else "scope"
             frames.append(
-                common(item, spot) | {"kind": kind, "title": title, "note": note, "family": "group"}
+                common(item, placed) | {"kind": kind, "title": title, "note": note, "category": "group"}
             )
             continue
-        numbered = isinstance(item, str) and card.kind != "output"
-        box = common(item, spot) | {
-            "kind": card.kind,
-            "title": card.title,
-            "note": card.note,
-            "family": card.family,
-            "rows": card.rows,
-            "ins": [(x, port, number(ref)) for (ref, port), x in spot.ins.items()],
-            "outs": [
-                (x, ref[1] if numbered else None, number(ref)) for ref, x in (spot.outs | spot.spare).items()
-            ],
-            "shapes": [cards.shape(ref) for ref in spot.outs],
+        numbered = isinstance(item, str) and label.kind != "output"
+        outs = placed.outs | placed.unused
+        box = common(item, placed) | {
+            "kind": label.kind,
+            "title": label.title,
+            "note": label.note,
+            "category": label.category,
+            "rows": label.rows,
+            "ins": [(x, port, number(ref)) for (ref, port), x in placed.ins.items()],
+            "outs": [(x, ref[1] if numbered else None, number(ref)) for ref, x in outs.items()],
+            "shapes": [labels.shape(ref) for ref in placed.outs],
         }
-        if spot.stubs_in or spot.stubs_out:
-            box["stubsIn"] = [(label, number(ref), port) for label, ref, port in spot.stubs_in]
-            box["stubsOut"] = [(label, number(ref), port) for label, ref, port in spot.stubs_out]
-        if card.mix:
-            box["mix"] = card.mix
-        if item in flow.quiet:
-            box["quiet"] = True
+        if placed.stubs_in or placed.stubs_out:
+            box["stubsIn"] = [(text, number(ref), port) for text, ref, port in placed.stubs_in]
+            box["stubsOut"] = [(text, number(ref), port) for text, ref, port in placed.stubs_out]
+        if label.mix:
+            box["mix"] = label.mix
+        if item in display.shape_nodes:
+            box["auxiliary"] = True
         if item in dangling if isinstance(item, str) else dangling.issuperset(item.members):
-            box["loose"] = True
-        if card.kind == "output" and isinstance(item, str) and graph.records[item].parent is None:
+            box["dangling"] = True
+        if label.kind == "output" and isinstance(item, str) and graph.records[item].parent is None:
             box["output"] = output_name(graph, item)
         boxes.append(box)
 
     wires = [
         {"tensor": number(s.tensor), "from": id_of(s.source), "to": id_of(s.target), "points": points}
-        | ({"quiet": True} if s.quiet else {})
-        for s, points in arrangement.wires.items()
+        | ({"auxiliary": True} if s.auxiliary else {})
+        for s, points in layout.wires.items()
     ]
-    whole = spots[sight.outline.root]
+    whole = placements[visible.tree.root]
     return {
         "width": whole.w,
         "height": whole.h,
@@ -84,16 +83,16 @@ def write_scene(arrangement: Arrangement, hiding: bool) -> Scene:
         "frames": frames,
         "wires": wires,
         "tensors": [
-            (f"{ref[0]}:{ref[1]}" if ref[1] else ref[0], f"{cards.element(ref)} {cards.shape(ref)}")
+            (f"{ref[0]}:{ref[1]}" if ref[1] else ref[0], f"{labels.element(ref)} {labels.shape(ref)}")
             for ref in tensors
         ],
-        "families": [family._asdict() for family in CATEGORIES.values()],
-        "start": _start(arrangement),
-        "shapesHidden": hiding if flow.quiet else None,
+        "categories": [category._asdict() for category in CATEGORIES.values()],
+        "start": _start(layout),
+        "shapesHidden": hide_shapes if display.shape_nodes else None,
     }
 
 
-def _lock(graph: Graph, item: Shown) -> str | None:
+def _lock(graph: Graph, item: VisibleItem) -> str | None:
     if isinstance(item, str):
         names = [item]
     else:
@@ -105,12 +104,12 @@ def _lock(graph: Graph, item: Shown) -> str | None:
     return "locked" if all(graph.frozen[name] for name in names) else "frozen"
 
 
-def _start(arrangement: Arrangement) -> str:
+def _start(layout: NestedLayout) -> str:
     """The main input: the one from which the longest chain of wires hangs."""
-    spots = arrangement.spots
-    chain: dict[Shown, int] = {}
-    for strand in sorted(arrangement.wires, key=lambda strand: -spots[strand.source].y):
-        chain[strand.source] = max(chain.get(strand.source, 0), chain.get(strand.target, 0) + 1)
-    boxes = [(item, spot.card) for item, spot in spots.items() if spot.card]
+    placements = layout.placements
+    chain: dict[VisibleItem, int] = {}
+    for edge in sorted(layout.wires, key=lambda edge: -placements[edge.source].y):
+        chain[edge.source] = max(chain.get(edge.source, 0), chain.get(edge.target, 0) + 1)
+    boxes = [(item, placed.label) for item, placed in placements.items() if placed.label]
     best = max(boxes, key=lambda box: (box[1].kind == "input", chain.get(box[0], 0)), default=None)
     return id_of(best[0]) if best else ""

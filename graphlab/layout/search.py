@@ -16,18 +16,18 @@ def search(graph: Graph, query: str) -> list[str]:
     if not query:
         return []
     # Atomic groups keep many stars from backtracking.
-    fits = re.compile("".join(f"(?>.*?{re.escape(part)})" for part in query.split("*")), re.DOTALL).match
+    matches = re.compile("".join(f"(?>.*?{re.escape(part)})" for part in query.split("*")), re.DOTALL).match
     paths = scopes(graph)
     aliases: dict[str, list[str]] = {}
-    for alias, meaning in interface(graph).items():
-        aliases.setdefault(meaning.node, []).append(alias.lower())
+    for alias, resolved in interface(graph).items():
+        aliases.setdefault(resolved.node, []).append(alias.lower())
     ranks = {}
     for name in graph.all_nodes():
-        kind, names = graph.records[name].type.lower(), [name.lower(), *aliases.get(name, ())]
-        if kind == "result":
+        op_type, names = graph.records[name].type.lower(), [name.lower(), *aliases.get(name, ())]
+        if op_type == "result":
             continue
-        if query in names or query == kind:
+        if query in names or query == op_type:
             ranks[name] = 0 if query in names else 1
-        elif any(map(fits, names if kind == "constant" else [*names, kind, paths[name].lower()])):
-            ranks[name] = 3 if kind == "constant" else 2
+        elif any(map(matches, names if op_type == "constant" else [*names, op_type, paths[name].lower()])):
+            ranks[name] = 3 if op_type == "constant" else 2
     return sorted(ranks, key=ranks.__getitem__)

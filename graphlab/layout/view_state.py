@@ -1,99 +1,98 @@
 """One way of looking at a graph: which groups are unfolded, kept through edits."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from graphlab.graph.graph import Graph, TensorRef
-from graphlab.layout.display_graph import Flow
-from graphlab.layout.groups.group import SMALL, Group, Outline
-from graphlab.layout.groups.membership import Nesting
-from graphlab.layout.place.nested import Arrangement
+from graphlab.layout.display_graph import DisplayGraph
+from graphlab.layout.groups.group import Group
+from graphlab.layout.groups.membership import Membership
+from graphlab.layout.groups.tree import SMALL, GroupTree
+from graphlab.layout.place.nested import NestedLayout
 from graphlab.layout.scene import Scene, write_scene
-from graphlab.layout.style.node_labels import Cards
-from graphlab.layout.visible_edges import Shown, Sight, VisibleEdge
-
-if TYPE_CHECKING:
-    from graphlab.normalization.normalization import Normalization
+from graphlab.layout.style.node_labels import NodeLabels
+from graphlab.layout.visible_edges import VisibleEdge, VisibleGraph, VisibleItem
+from graphlab.normalization.normalization import Normalization
 
 
 class ViewState:
-    def __init__(self, graph: Graph, normalizations: "Sequence[Normalization]") -> None:
+    def __init__(self, graph: Graph, normalizations: Sequence[Normalization]) -> None:
         self.graph = graph
-        self.nesting = Nesting()
-        self.hiding = False
+        self.membership = Membership()
+        self.hide_shapes = False
         """Whether shape arithmetic is left out."""
-        self.outline = Outline(Flow(graph), self.nesting, normalizations)
-        self.cards = Cards(self.outline)
-        self.opened = self.outline.overview()
-        self._known = set(self.outline.groups)
+        self.tree = GroupTree(DisplayGraph(graph), self.membership, normalizations)
+        self.labels = NodeLabels(self.tree)
+        self.expanded = self.tree.overview()
+        self._known = set(self.tree.groups)
         self.wires: list[VisibleEdge] = []
         """The edges of the last scene, in its order."""
         self.stub_labels: dict[TensorRef, str] = {}
 
-    def update(self, normalizations: "Sequence[Normalization]") -> None:
+    def update(self, normalizations: Sequence[Normalization]) -> None:
         """Follow an edit. A new group is unfolded if that keeps in sight what was."""
-        before = self.outline
-        self.outline = Outline(Flow(self.graph), self.nesting, normalizations)
-        self.cards = Cards(self.outline, self.cards)
-        if fresh := [group for key, group in self.outline.groups.items() if key not in self._known]:
-            overview, small = self.outline.overview(), len(before.home) <= SMALL
-            for group in fresh:
-                homes = {before.home[name] for name in group.members if name in before.home}
-                seen = any(self._is_open(home) for home in homes)
-                if group.id in overview or (seen and (small or group.normalization is not None)):
-                    self.opened.add(group.id)
-            self._known.update(self.outline.groups)
+        before = self.tree
+        self.tree = GroupTree(DisplayGraph(self.graph), self.membership, normalizations)
+        self.labels = NodeLabels(self.tree, self.labels)
+        if added := [group for key, group in self.tree.groups.items() if key not in self._known]:
+            overview, small = self.tree.overview(), len(before.group_of) <= SMALL
+            for group in added:
+                previous = {before.group_of[name] for name in group.members if name in before.group_of}
+                was_visible = any(map(self._is_expanded, previous))
+                if group.id in overview or (was_visible and (small or group.normalization is not None)):
+                    self.expanded.add(group.id)
+            self._known.update(self.tree.groups)
 
-    def _is_open(self, group: Group) -> bool:
-        return all(around.id in self.opened for around in group.provenance())
+    def _is_expanded(self, group: Group) -> bool:
+        return all(ancestor.id in self.expanded for ancestor in group.with_ancestors())
 
     def scene(self) -> Scene:
-        self.sight = Sight(self.outline, self.opened, self.hiding)
-        arrangement = Arrangement(self.sight, self.cards, self.hiding)
-        self.wires, self.stub_labels = list(arrangement.wires), arrangement.stub_labels()
-        return write_scene(arrangement, self.hiding)
+        self.visible = VisibleGraph(self.tree, self.expanded, self.hide_shapes)
+        layout = NestedLayout(self.visible, self.labels, self.hide_shapes)
+        self.wires, self.stub_labels = list(layout.wires), layout.stub_labels()
+        return write_scene(layout, self.hide_shapes)
 
     def toggle(self, key: str) -> None:
-        self.opened ^= {key}
+        self.expanded ^= {key}
 
-    def unfold_all(self) -> None:
-        self.opened = set(self.outline.groups)
+    def expand_all(self) -> None:
+        self.expanded = set(self.tree.groups)
 
-    def fold_all(self) -> None:
+    def collapse_all(self) -> None:
         """Back to the overview; in a small model, which opens flat, to its outermost groups."""
-        overview = self.outline.overview()
-        self.opened = set() if self.opened & self.outline.groups.keys() == overview else overview
+        overview = self.tree.overview()
+        self.expanded = set() if self.expanded & self.tree.groups.keys() == overview else overview
 
-    def carriers(self, name: str) -> list[str]:
+    def shown_by(self, name: str) -> list[str]:
         """The boxes that show a node: its own, or for a weight those of its consumers."""
-        return [name] if name in self.outline.home else list(self.graph.successors(name))
+        return [name] if name in self.tree.group_of else list(self.graph.successors(name))
 
-    def unfold_to(self, names: Iterable[str]) -> bool:
+    def expand_to(self, names: Iterable[str]) -> bool:
         """Bring these nodes into sight. Returns whether that took any change."""
-        before = len(self.opened), self.hiding
+        before = len(self.expanded), self.hide_shapes
         for name in names:
-            carriers = self.carriers(name)
-            if any(map(self._in_sight, carriers)):
+            shown_by = self.shown_by(name)
+            if any(map(self._is_visible, shown_by)):
                 continue
-            carrier = min(carriers, key=self.outline.flow.position.__getitem__)
-            self.hiding &= carrier not in self.outline.flow.quiet
-            self.opened.update(g.id for g in self.outline.home[carrier].provenance() if g.node != name)
-        return before != (len(self.opened), self.hiding)
+            drawn = min(shown_by, key=self.tree.display.position.__getitem__)
+            self.hide_shapes &= drawn not in self.tree.display.shape_nodes
+            self.expanded.update(g.id for g in self.tree.group_of[drawn].with_ancestors() if g.node != name)
+        return before != (len(self.expanded), self.hide_shapes)
 
-    def _in_sight(self, name: str) -> bool:
-        return self._is_open(self.outline.home[name]) and not (
-            self.hiding and name in self.outline.flow.quiet
-        )
+    def _is_visible(self, name: str) -> bool:
+        hidden = self.hide_shapes and name in self.tree.display.shape_nodes
+        return not hidden and self._is_expanded(self.tree.group_of[name])
 
-    def unfold_around(self, group: Group) -> bool:
+    def expand_ancestors(self, group: Group) -> bool:
         """Bring a group into sight, folded or not. Returns whether that took any change."""
-        closed = {around.id for around in group.provenance() if around is not group} - self.opened
-        self.opened |= closed
-        return bool(closed)
+        collapsed = {
+            ancestor.id for ancestor in group.with_ancestors() if ancestor is not group
+        } - self.expanded
+        self.expanded |= collapsed
+        return bool(collapsed)
 
-    def boxes(self, names: Iterable[str]) -> list[Shown]:
+    def boxes(self, names: Iterable[str]) -> list[VisibleItem]:
         """What stands for these nodes in the last scene."""
-        found = (self.sight.box.get(carrier) for name in names for carrier in self.carriers(name))
+        found = (self.visible.box.get(drawn) for name in names for drawn in self.shown_by(name))
         return [box for box in dict.fromkeys(found) if box is not None]
 
     def nodes(self, group: Group) -> list[str]:

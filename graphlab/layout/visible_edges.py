@@ -5,57 +5,58 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from graphlab.graph.graph import TensorRef
-from graphlab.layout.display_graph import Link
-from graphlab.layout.groups.group import Group, Outline
+from graphlab.layout.display_graph import NodeLink
+from graphlab.layout.groups.group import Group
+from graphlab.layout.groups.tree import GroupTree
 from graphlab.layout.place.graphviz import rank
 
-Shown = str | Group
+VisibleItem = str | Group
 """A node's box, a folded group's box, or an unfolded group's frame."""
 
-MOST_THROUGH = 24
+MAX_GROUP_PORTS = 24
 """Wired tensors into one group, or out of it."""
-MOST_PASSINGS = 4000
+MAX_ROW_PASSES = 4000
 """How often the edges of one piece may pass a row. The longest beyond that become stubs."""
 
 
 @dataclass(slots=True, eq=False)
 class VisibleEdge:
     tensor: TensorRef
-    source: Shown
-    target: Shown
+    source: VisibleItem
+    target: VisibleItem
     port: int | None
-    quiet: bool
+    auxiliary: bool
     stub: bool
-    links: list[Link]
-    up: list[Shown] = field(default_factory=list)
+    links: list[NodeLink]
+    up: list[VisibleItem] = field(default_factory=list)
     """The source, and then each frame that the edge leaves."""
-    down: list[Shown] = field(default_factory=list)
+    down: list[VisibleItem] = field(default_factory=list)
     """The target, and then each frame that it is entered through, from the inside out."""
 
 
-class Sight:
+class VisibleGraph:
     """The frames, boxes and edges that are drawn when the groups in `opened` are unfolded."""
 
-    def __init__(self, outline: Outline, opened: set[str], hiding: bool) -> None:
-        self.outline = outline
-        self.children: dict[Group, list[Shown]] = {}
+    def __init__(self, tree: GroupTree, expanded: set[str], hide_shapes: bool) -> None:
+        self.tree = tree
+        self.children: dict[Group, list[VisibleItem]] = {}
         """Of each frame, in topological order. A frame comes after the one that holds it."""
-        self.parent: dict[Shown, Group] = {}
-        self.box: dict[str, Shown] = {}
+        self.parent: dict[VisibleItem, Group] = {}
+        self.box: dict[str, VisibleItem] = {}
         """The box that stands for each node, unless it is hidden."""
-        self._unfold(opened, outline.flow.quiet if hiding else set())
-        self.strands = self._gather()
+        self._find_items(expanded, tree.display.shape_nodes if hide_shapes else set())
+        self.edges = self._merge_links()
         levels = defaultdict(list)
-        for strand in self.strands:
-            if not strand.stub:
-                levels[self._climb(strand)].append(strand)
-        for frame, strands in levels.items():
-            self._order(frame, strands)
-            self._shorten(frame, strands)
-        self._thin_out()
+        for edge in self.edges:
+            if not edge.stub:
+                levels[self._find_paths(edge)].append(edge)
+        for frame, edges in levels.items():
+            self._sort_children(frame, edges)
+            self._limit_long_edges(frame, edges)
+        self._limit_group_ports()
 
-    def _unfold(self, opened: set[str], hidden: set[str]) -> None:
-        frames = [self.outline.root]
+    def _find_items(self, expanded: set[str], hidden: set[str]) -> None:
+        frames = [self.tree.root]
         for frame in frames:
             shown = self.children[frame] = []
             for child in frame.children:
@@ -65,50 +66,52 @@ class Sight:
                 self.parent[child] = frame
                 if isinstance(child, str):
                     self.box[child] = child
-                elif child.id in opened:
+                elif child.id in expanded:
                     frames.append(child)
                 else:
                     self.box.update((name, child) for name in child.members if name not in hidden)
 
-    def _gather(self) -> list[VisibleEdge]:
-        flow, box, home = self.outline.flow, self.box, self.outline.home
-        strands: dict[tuple, VisibleEdge] = {}
-        for name in flow.names:
-            target = box.get(name)
-            for link in flow.incoming[name] if target is not None else ():
+    def _merge_links(self) -> list[VisibleEdge]:
+        display, box, group_of = self.tree.display, self.box, self.tree.group_of
+        edges: dict[tuple, VisibleEdge] = {}
+        for name in display.names:
+            if (target := box.get(name)) is None:
+                continue
+            for link in display.incoming[name]:
                 source = box.get(link.tensor[0])
-                if source is None or source == target or target is None:
+                if source is None or source == target:
                     continue
                 port = link.port if target == link.consumer else None
-                quiet = name in flow.quiet or link.tensor[0] in flow.quiet
+                auxiliary = name in display.shape_nodes or link.tensor[0] in display.shape_nodes
                 # Masks and tables are sized after some layer's tensor, but do not belong below that layer.
-                aside = name in flow.quiet and _side(home[name]) not in (None, _side(home[link.tensor[0]]))
-                stub = aside or link in flow.stubs
-                if known := strands.get((link.tensor, target, port)):
+                enters_shared = name in display.shape_nodes and _shared_group(group_of[name]) not in (
+                    None,
+                    _shared_group(group_of[link.tensor[0]]),
+                )
+                stub = enters_shared or link in display.stubs
+                key = link.tensor, target, port
+                if known := edges.get(key):
                     known.links.append(link)
-                    known.quiet &= quiet
+                    known.auxiliary &= auxiliary
                     known.stub &= stub
                 else:
-                    strands[link.tensor, target, port] = VisibleEdge(
-                        link.tensor, source, target, port, quiet, stub, [link]
-                    )
-        return list(strands.values())
+                    edges[key] = VisibleEdge(link.tensor, source, target, port, auxiliary, stub, [link])
+        return list(edges.values())
 
-    def _climb(self, strand: VisibleEdge) -> Group:
+    def _find_paths(self, edge: VisibleEdge) -> Group:
         """Fill in the frames on the way, and return the one that holds both ends."""
-        strand.up, strand.down = up, down = [strand.source], [strand.target]
+        edge.up, edge.down = up, down = [edge.source], [edge.target]
         while (high := self.parent[up[-1]]) is not (low := self.parent[down[-1]]):
-            if high.nest.depth >= low.nest.depth:
+            if high.depth >= low.depth:
                 up.append(high)
             else:
                 down.append(low)
         return high
 
-    def _order(self, frame: Group, strands: list[VisibleEdge]) -> None:
+    def _sort_children(self, frame: Group, edges: list[VisibleEdge]) -> None:
         """Groups can feed each other after an edit. An edge that would then point up becomes a stub."""
         children = self.children[frame]
-        index = {child: number for number, child in enumerate(children)}
-        pairs = [(index[strand.up[-1]], index[strand.down[-1]]) for strand in strands]
+        pairs = _index_pairs(children, edges)
         if all(source < target for source, target in pairs):
             return
         waiting, after = Counter(target for _, target in pairs), defaultdict(list)
@@ -125,38 +128,44 @@ class Sight:
                 if not waiting[target] and target not in placed:
                     heapq.heappush(ready, target)
         self.children[frame] = [children[number] for number in placed]
-        for strand, (source, target) in zip(strands, pairs, strict=True):
-            strand.stub = placed[source] > placed[target]
+        for edge, (source, target) in zip(edges, pairs, strict=True):
+            edge.stub = placed[source] > placed[target]
 
-    def _shorten(self, frame: Group, strands: list[VisibleEdge]) -> None:
+    def _limit_long_edges(self, frame: Group, edges: list[VisibleEdge]) -> None:
         children = self.children[frame]
-        if len(children) * len(strands) <= MOST_PASSINGS:
+        if len(children) * len(edges) <= MAX_ROW_PASSES:
             return
-        index = {child: number for number, child in enumerate(children)}
-        wired = [strand for strand in strands if not strand.stub]
-        pairs = [(index[strand.up[-1]], index[strand.down[-1]]) for strand in wired]
+        wired = [edge for edge in edges if not edge.stub]
+        pairs = _index_pairs(children, wired)
         rows = rank(["box"] * len(children), pairs)
         spans = [rows[target] - rows[source] - 1 for source, target in pairs]
-        passings = 0
+        passes = 0
         for number in sorted(range(len(wired)), key=spans.__getitem__):
-            passings += spans[number]
-            wired[number].stub = passings > MOST_PASSINGS
+            passes += spans[number]
+            wired[number].stub = passes > MAX_ROW_PASSES
 
-    def _thin_out(self) -> None:
-        through: dict[tuple[Shown, bool], set[TensorRef]] = defaultdict(set)
-        for strand in self.strands:
-            if strand.stub:
+    def _limit_group_ports(self) -> None:
+        crossing: dict[tuple[VisibleItem, bool], set[TensorRef]] = defaultdict(set)
+        for edge in self.edges:
+            if edge.stub:
                 continue
-            doors = [
-                through[group, leaving]
-                for leaving, path in ((True, strand.up), (False, strand.down))
+            boundaries = [
+                crossing[group, leaving]
+                for leaving, path in ((True, edge.up), (False, edge.down))
                 for group in path
                 if isinstance(group, Group)
             ]
-            strand.stub = any(len(door) >= MOST_THROUGH and strand.tensor not in door for door in doors)
-            for door in () if strand.stub else doors:
-                door.add(strand.tensor)
+            edge.stub = any(
+                len(boundary) >= MAX_GROUP_PORTS and edge.tensor not in boundary for boundary in boundaries
+            )
+            for boundary in () if edge.stub else boundaries:
+                boundary.add(edge.tensor)
 
 
-def _side(group: Group) -> Group | None:
-    return next((around for around in group.provenance() if around.nest.kind == "side"), None)
+def _index_pairs(children: list[VisibleItem], edges: list[VisibleEdge]) -> list[tuple[int, int]]:
+    index = {child: number for number, child in enumerate(children)}
+    return [(index[edge.up[-1]], index[edge.down[-1]]) for edge in edges]
+
+
+def _shared_group(group: Group) -> Group | None:
+    return next((ancestor for ancestor in group.with_ancestors() if ancestor.kind == "shared"), None)

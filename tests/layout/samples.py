@@ -22,7 +22,7 @@ ODD_NAMES = [
 ]
 
 
-def drawing_of(model):
+def state_of(model):
     graph = Graph(model)
     return ViewState(graph, NormalizationCache(graph).all())
 
@@ -81,15 +81,15 @@ def branching():
     return ov.Model([ops.negative(choice.set_output(*ends), name="after")], [x, flag])
 
 
-def tangle(seed, size, reach):
+def random_graph(seed, size, reach):
     """Random wiring, under random scopes that feed each other."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     made = [start := ops.parameter([4], name="x")]
     unread = {0: None}
     for number in range(1, size):
-        picks = [chance.randrange(max(0, number - reach), number) for _ in range(chance.choice([1, 2, 2]))]
+        picks = [rng.randrange(max(0, number - reach), number) for _ in range(rng.choice([1, 2, 2]))]
         node = (ops.relu if len(picks) == 1 else ops.maximum)(*(made[pick] for pick in picks))
-        scope = f"s{(number + chance.randrange(12)) // 25}/t{chance.randrange(2)}/" if seed % 2 else ""
+        scope = f"s{(number + rng.randrange(12)) // 25}/t{rng.randrange(2)}/" if seed % 2 else ""
         node.set_friendly_name(f"{scope}n{number}")
         made.append(node)
         for pick in picks:
@@ -98,7 +98,7 @@ def tangle(seed, size, reach):
     return ov.Model([made[number] for number in unread], [start])
 
 
-def check_scene(drawing, scene):
+def check_scene(state, scene):
     boxes = {box["id"]: box for box in scene["boxes"]}
     items = boxes | {frame["id"]: frame for frame in scene["frames"]}
     whole = {"x": 0, "y": 0, "w": scene["width"], "h": scene["height"]}
@@ -136,7 +136,7 @@ def check_scene(drawing, scene):
         )
 
     # Every edge between two drawn operators is a wire or a stub.
-    for name, record in drawing.graph.records.items():
+    for name, record in state.graph.records.items():
         for source, index in record.sources:
             if f"n{name}" in boxes and f"n{source}" in boxes and f"gbody {name}" not in items:
                 assert drawn & {(f"n{name}", f"{source}:{index}" if index else source), (f"n{name}", "more")}

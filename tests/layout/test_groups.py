@@ -4,17 +4,17 @@ import graphlab as gl
 from benchmarks import models
 from graphlab.layout.search import search
 from graphlab.layout.view_state import ViewState
-from tests.layout.samples import chain, check_scene, drawing_of, titles, transformer
+from tests.layout.samples import chain, check_scene, state_of, titles, transformer
 
 
-def members(drawing):
-    return {key: set(group.members) for key, group in drawing.outline.groups.items()}
+def members(state):
+    return {key: set(group.members) for key, group in state.tree.groups.items()}
 
 
 def test_a_small_model_opens_flat_with_its_normalization_outlined_and_locked():
     s = gl.example()
-    drawing = ViewState(s._graph, s.normalizations)
-    scene = drawing.scene()
+    state = ViewState(s._graph, s.normalizations)
+    scene = state.scene()
     assert titles(scene) == []
     (frame,) = scene["frames"]
     assert (frame["title"], frame["kind"], frame["lock"]) == (
@@ -27,7 +27,7 @@ def test_a_small_model_opens_flat_with_its_normalization_outlined_and_locked():
 
 
 def test_a_big_model_opens_at_its_layers():
-    scene = drawing_of(transformer()).scene()
+    scene = state_of(transformer()).scene()
     assert [title for title in titles(scene) if title != "shared tensors"] == [
         f"layers.{n}" for n in range(12)
     ]
@@ -35,28 +35,28 @@ def test_a_big_model_opens_at_its_layers():
 
 
 def test_a_group_shows_its_operators_parameters_and_boundary_shapes():
-    box = next(box for box in drawing_of(transformer()).scene()["boxes"] if box["title"] == "layers.3")
+    box = next(box for box in state_of(transformer()).scene()["boxes"] if box["title"] == "layers.3")
     counts, shapes = box["rows"]
     assert (counts["label"], counts["text"]) == ("15 operators", "320 parameters")
     assert shapes["text"].replace("\N{MULTIPLICATION SIGN}", "x") == "1x?x8 \N{RIGHTWARDS ARROW} 1x?x8"
 
 
 def test_layers_are_found_without_names():
-    drawing = drawing_of(transformer(named=False))
-    blocks = [group for group in drawing.outline.root.groups if group.nest.kind == "block"]
-    assert [len(drawing.cards.operators(block)) for block in blocks] == [15] * 12
+    state = state_of(transformer(named=False))
+    blocks = [group for group in state.tree.root.groups if group.kind == "block"]
+    assert [len(state.labels.operators(block)) for block in blocks] == [15] * 12
 
 
 def test_a_chain_of_single_child_scopes_is_one_group():
     names = [f"{scope}/n{number}" for scope in ("a/b/c", "d") for number in range(6)]
-    assert [frame["title"] for frame in drawing_of(chain(names)).scene()["frames"]] == ["a.b.c", "d"]
+    assert [frame["title"] for frame in state_of(chain(names)).scene()["frames"]] == ["a.b.c", "d"]
 
 
 def test_a_scope_that_is_left_and_entered_again_is_split():
     names = [f"{scope}/n{turn}{number}" for turn, scope in enumerate("aba") for number in range(6)]
-    drawing = drawing_of(chain(names))
-    drawing.opened = set()
-    scene = drawing.scene()
+    state = state_of(chain(names))
+    state.expanded = set()
+    scene = state.scene()
     assert sorted(titles(scene)) == ["a", "a (2)", "b"]
     assert titles(scene)[:2] == ["a", "b"]
     assert len(scene["wires"]) == 4
@@ -65,15 +65,15 @@ def test_a_scope_that_is_left_and_entered_again_is_split():
 @pytest.mark.parametrize("named", [True, False])
 def test_an_edit_regroups_nothing_and_moves_nothing_above_it(named):
     s = gl.load(transformer(named=named))
-    drawing = ViewState(s._graph, s.normalizations)
+    state = ViewState(s._graph, s.normalizations)
     target = s.find(type="Tanh")[5]
-    drawing.unfold_to([target.name])
-    groups, before = members(drawing), {box["id"]: box for box in drawing.scene()["boxes"]}
+    state.expand_to([target.name])
+    groups, before = members(state), {box["id"]: box for box in state.scene()["boxes"]}
     new = s.insert(target, "Sigmoid").name
-    drawing.update(s.normalizations)
-    assert {key: names - {new} for key, names in members(drawing).items()} == groups
-    assert drawing.outline.home[new] is drawing.outline.home[target.name]
-    after = {box["id"]: box for box in drawing.scene()["boxes"]}
+    state.update(s.normalizations)
+    assert {key: names - {new} for key, names in members(state).items()} == groups
+    assert state.tree.group_of[new] is state.tree.group_of[target.name]
+    after = {box["id"]: box for box in state.scene()["boxes"]}
     assert after.keys() - before.keys() == {f"n{new}"}
     for key, box in before.items():
         assert after[key]["x"] == box["x"]
@@ -82,27 +82,27 @@ def test_an_edit_regroups_nothing_and_moves_nothing_above_it(named):
 
 def test_groups_that_feed_each_other_after_an_edit_are_still_drawn():
     s = gl.load(transformer())
-    drawing = ViewState(s._graph, s.normalizations)
+    state = ViewState(s._graph, s.normalizations)
     tanh, relu, negative = (s.find(type=kind) for kind in ("Tanh", "Relu", "Negative"))
     # The second layer now starts early, and the first one reads from it.
     s.connect(tanh[0], relu[1], 0)
     s.connect(relu[1], negative[0], 0)
-    drawing.update(s.normalizations)
-    check_scene(drawing, drawing.scene())
+    state.update(s.normalizations)
+    check_scene(state, state.scene())
 
 
 def test_a_new_node_joins_the_group_that_it_sits_in():
     s = gl.load(transformer())
-    drawing = ViewState(s._graph, s.normalizations)
+    state = ViewState(s._graph, s.normalizations)
     tanh, relu = s.find(type="Tanh"), s.find(type="Relu")
 
     def group_of(node):
-        drawing.update(s.normalizations)
-        return drawing.outline.home[node.name].id
+        state.update(s.normalizations)
+        return state.tree.group_of[node.name].id
 
     assert group_of(s.insert(tanh[2], "Abs")) == "g/layers.2/mlp"
     s.undo()
-    drawing.update(s.normalizations)
+    state.update(s.normalizations)
     assert group_of(s.insert(tanh[7], "Abs")) == "g/layers.7/mlp"
     dangling = s.add("Abs", relu[4])
     assert group_of(dangling) == ""
@@ -119,7 +119,7 @@ def test_search_finds_names_types_and_scopes():
     assert search(graph, "conv*2")[0] == "conv2"
     assert search(graph, "probabilities") == ["softmax"]
     assert search(graph, "[") == search(graph, " ") == []
-    assert len(search(drawing_of(transformer()).graph, "layers.3.mlp")) == 5
+    assert len(search(state_of(transformer()).graph, "layers.3.mlp")) == 5
 
 
 @pytest.mark.network

@@ -78,15 +78,15 @@ def test_a_reshaped_input_is_marked(s):
 @pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 @pytest.mark.parametrize("model", [transformer, branching, lambda: gl.example().to_openvino()])
 def test_the_scene_stays_lawful_through_random_edits_and_folds(model):
-    s, chance = gl.load(model()), random.Random(0)
+    s, rng = gl.load(model()), random.Random(0)
     view = GraphView(s, show_trainable=True, colour_by="change")
-    verbs = [
+    edits = [
         lambda a, b: s.remove(a),
         lambda a, b: s.replace(a, "Abs"),
         lambda a, b: s.insert(a, "Elu", alpha=1.0),
         lambda a, b: s.add("Abs", a),
         lambda a, b: s.connect(a, b, 0),
-        lambda a, b: s.rename(a, f"name{chance.random()}"),
+        lambda a, b: s.rename(a, f"name{rng.random()}"),
         lambda a, b: s.add_output(a),
         lambda a, b: s.cut(outputs=[a]),
         lambda a, b: s.cut(inputs=[a]),
@@ -95,12 +95,12 @@ def test_the_scene_stays_lawful_through_random_edits_and_folds(model):
         lambda a, b: s.redo(),
     ]
     for _ in range(60):
-        nodes = chance.choices(s.find(), k=2)
+        nodes = rng.choices(s.find(), k=2)
         view.selection = [node.name for node in nodes]
         with contextlib.suppress(gl.GraphlabError):
-            chance.choice(verbs)(*nodes)
-        ask(view, "toggle", id=chance.choice([*view._view_state.outline.groups, "gnone"]))
-        view.hide_shapes = chance.random() < 0.3
+            rng.choice(edits)(*nodes)
+        ask(view, "toggle", id=rng.choice([*view._view_state.tree.groups, "gnone"]))
+        view.hide_shapes = rng.random() < 0.3
         check_scene(view._view_state, json.loads(view._scene))
     assert s.history or s._history.undone
 

@@ -6,106 +6,114 @@ from graphlib import CycleError, TopologicalSorter
 
 import networkx as nx
 
-from graphlab.graph.blocks import SMALLEST, find_blocks
+from graphlab.graph.blocks import MIN_BLOCK, find_blocks
 from graphlab.graph.scopes import scopes
-from graphlab.layout.display_graph import Flow
-from graphlab.layout.groups.tree import Nest
+from graphlab.graph.traversal import post_order
+from graphlab.layout.display_graph import DisplayGraph
+from graphlab.layout.groups.group import Group
 from graphlab.opset.traits import CONTROL_FLOW
 
-DEEPEST_SCOPE = 16
+MAX_SCOPE_DEPTH = 16
 FLAT = 100
 """A model or body with no more boxes than this is not searched for blocks."""
 LONG_LEVEL = 40
-WIDEST_LEVEL, BUNDLE = 300, 100
-LARGEST_SIDE = 150
+MAX_CHILDREN, BUNDLE = 300, 100
+MAX_SHARED = 150
 SHARED = "shared tensors"
-ENDS = frozenset({"Parameter", "Result"})
+INTERFACE = frozenset({"Parameter", "Result"})
 
 Path = tuple[str, ...]
 Unit = tuple[str, list[str]]
 """A title and its boxes; a single box has no title."""
 
 
-class Divider:
+class GroupDetector:
     """Splits the boxes of one model or body into nests, from the top down."""
 
-    def __init__(self, flow: Flow, together: dict[str, int], home: dict[str, Nest]) -> None:
-        self.flow, self.together, self.home = flow, together, home
-        records = flow.graph.records
-        self.sources = {name: self._sources(name) for name in flow.names}
-        self.counted = {n for n in flow.names if n not in flow.quiet and records[n].type not in ENDS}
+    def __init__(
+        self, display: DisplayGraph, normalization_ids: dict[str, int], group_of: dict[str, Group]
+    ) -> None:
+        self.display, self.normalization_ids, self.group_of = display, normalization_ids, group_of
+        records = display.graph.records
+        self.sources = {name: self._sources(name) for name in display.names}
+        self.counted = {
+            n for n in display.names if n not in display.shape_nodes and records[n].type not in INTERFACE
+        }
         self.paths = self._paths()
         self.keys: Counter[str] = Counter()
 
     def _sources(self, name: str) -> list[str]:
-        records = self.flow.graph.records
+        records = self.display.graph.records
         if records[name].type in CONTROL_FLOW:
-            return [source for source, _ in records[name].sources if source in self.flow.position]
-        return [] if records[name].type == "Parameter" else self.flow.wired_sources(name)
+            return [source for source, _ in records[name].sources if source in self.display.position]
+        return [] if records[name].type == "Parameter" else self.display.wired_sources(name)
 
     def _paths(self) -> dict[str, Path]:
-        flow, records, stated = self.flow, self.flow.graph.records, scopes(self.flow.graph)
-        split = {scope: tuple(scope.split(".")[:DEEPEST_SCOPE]) for scope in set(stated.values())}
+        display, records, scope_of = self.display, self.display.graph.records, scopes(self.display.graph)
+        split = {scope: tuple(scope.split(".")[:MAX_SCOPE_DEPTH]) for scope in set(scope_of.values())}
         split[""] = ()
-        paths = {name: split[stated[name]] for name in flow.names}
-        for name in reversed(flow.names):
-            kind, consumers = records[name].type, [link.consumer for link in flow.outgoing[name]]
-            if kind in ENDS:
+        paths = {name: split[scope_of[name]] for name in display.names}
+        for name in reversed(display.names):
+            op_type, consumers = records[name].type, [link.consumer for link in display.outgoing[name]]
+            if op_type in INTERFACE:
                 continue
-            if consumers and (name in flow.quiet or kind == "ReadValue"):
+            if consumers and (name in display.shape_nodes or op_type == "ReadValue"):
                 # Converters merge equal shape arithmetic, so that its name may be that of any layer.
-                paths[name] = paths[min(consumers, key=flow.position.__getitem__)]
-            elif not paths[name] or kind == "Assign":
+                paths[name] = paths[min(consumers, key=display.position.__getitem__)]
+            elif not paths[name] or op_type == "Assign":
                 near = [paths[each] for each in self.sources[name] + consumers]
-                paths[name] = _shared_start(near) if near and self.sources[name] else ()
-        for side in self._side_computations():
+                paths[name] = _common_prefix(near) if near and self.sources[name] else ()
+        for shared in self._shared_subgraphs():
             consumers = [
-                link.consumer for name in side for link in flow.outgoing[name] if link.consumer not in side
+                link.consumer
+                for name in shared
+                for link in display.outgoing[name]
+                if link.consumer not in shared
             ]
-            base = _shared_start([paths[name] for name in consumers])
-            for name in side:
+            base = _common_prefix([paths[name] for name in consumers])
+            for name in shared:
                 paths[name] = (*base, SHARED, *paths[name])
         return paths
 
-    def _side_computations(self) -> list[set[str]]:
+    def _shared_subgraphs(self) -> list[set[str]]:
         """The small pieces that only serve to make hubs, such as an attention mask and rotary tables."""
-        flow, records = self.flow, self.flow.graph.records
-        side, hubs = nx.Graph(), {name for name, _ in flow.hubs}
-        for name in reversed(flow.names) if hubs else ():
-            consumers = [link.target for link in flow.outgoing[name] if link not in flow.stubs]
+        display, records = self.display, self.display.graph.records
+        shared, high_fan_out = nx.Graph(), {name for name, _ in display.high_fan_out}
+        for name in reversed(display.names) if high_fan_out else ():
+            consumers = [link.target for link in display.outgoing[name] if link not in display.stubs]
             data = [consumer for consumer in consumers if records[consumer].type != "ShapeOf"]
-            serves = name in hubs or (data and all(consumer in side for consumer in data))
-            if serves and records[name].type not in ENDS and records[name].parent is None:
-                side.add_edges_from([(name, name), *((name, each) for each in consumers if each in side)])
-        largest = min(LARGEST_SIDE, len(flow.names) // 4)
-        return [piece for piece in nx.connected_components(side) if len(piece) <= largest]
+            is_shared = name in high_fan_out or (data and all(consumer in shared for consumer in data))
+            if is_shared and records[name].type not in INTERFACE and records[name].parent is None:
+                shared.add_edges_from([(name, name), *((name, each) for each in consumers if each in shared)])
+        largest = min(MAX_SHARED, len(display.names) // 4)
+        return [subgraph for subgraph in nx.connected_components(shared) if len(subgraph) <= largest]
 
     def size(self, names: Iterable[str]) -> int:
         return len(self.counted.intersection(names))
 
-    def divide(self, top: Nest, names: list[str]) -> None:
-        whole, searched = self.size(names), len(names) > FLAT
+    def detect(self, top: Group, names: list[str]) -> None:
+        total, searched = self.size(names), len(names) > FLAT
         pending = [(top, names)]
         while pending:
-            nest, members = pending.pop()
-            parts = self._by_scope(members, whole)
+            group, members = pending.pop()
+            parts = self._by_scope(members, total)
             units = self._in_order(members, parts)
             singles = sum(len(unit) == 1 for _, unit in units)
-            if searched and nest.kind != "block" and singles > (LONG_LEVEL if nest is top else FLAT):
+            if searched and group.kind != "block" and singles > (LONG_LEVEL if group is top else FLAT):
                 units = self._blocks(units)
-            self._settle(nest, units, pending)
+            self._assign(group, units, pending)
 
-    def _by_scope(self, members: list[str], whole: int) -> list[Unit]:
+    def _by_scope(self, members: list[str], total: int) -> list[Unit]:
         """The members' next scopes. What a title uses up is taken off the front of `paths`."""
         paths, size = self.paths, self.size(members)
         while True:
-            parts = self._heads(members)
+            parts = self._by_first_scope(members)
             wrapper = next(
                 (
                     part
                     for head, part in parts.items()
                     if (count := self.size(part))
-                    and (count >= 0.8 * whole or size - count < SMALLEST)
+                    and (count >= 0.8 * total or size - count < MIN_BLOCK)
                     and not self._is_list(part)
                     and head != SHARED
                 ),
@@ -120,19 +128,19 @@ class Divider:
             listed = self._is_list(part)
             for name in part:
                 paths[name] = paths[name][1:]
-            for number, piece in self._heads(part).items() if listed else [("", part)]:
-                start = _shared_start([paths[name] for name in piece])
-                if len(start) > listed and self._is_list(piece, len(start)):
+            for number, subgraph in self._by_first_scope(part).items() if listed else [("", part)]:
+                start = _common_prefix([paths[name] for name in subgraph])
+                if len(start) > listed and self._is_list(subgraph, len(start)):
                     start = start[:-1]
-                for name in piece if start else ():
+                for name in subgraph if start else ():
                     paths[name] = paths[name][len(start) :]
-                if SHARED in (head, number) and len(piece) >= SMALLEST:
-                    titled.append((SHARED, piece))
-                elif self.size(piece) >= SMALLEST:
-                    titled.append((".".join([head, *start]) or ".", piece))
+                if SHARED in (head, number) and len(subgraph) >= MIN_BLOCK:
+                    titled.append((SHARED, subgraph))
+                elif self.size(subgraph) >= MIN_BLOCK:
+                    titled.append((".".join([head, *start]) or ".", subgraph))
         return titled
 
-    def _heads(self, names: list[str]) -> dict[str, list[str]]:
+    def _by_first_scope(self, names: list[str]) -> dict[str, list[str]]:
         parts = defaultdict(list)
         for name in names:
             if path := self.paths[name]:
@@ -144,7 +152,7 @@ class Divider:
         numbers = {step for name in part for step in self.paths[name][depth : depth + 1]} - {SHARED}
         if len(numbers) < 2 or not all(map(str.isdecimal, numbers)):
             return False
-        return self.size(part) >= SMALLEST * len(numbers)
+        return self.size(part) >= MIN_BLOCK * len(numbers)
 
     def _in_order(self, members: list[str], parts: list[Unit]) -> list[Unit]:
         """Parts and single boxes in topological order. A part that is left and entered again is split."""
@@ -157,125 +165,121 @@ class Divider:
             titles[unit[part[-1]][0]] = title
             unit.update(dict.fromkeys(part, unit[part[-1]]))
         try:
-            TopologicalSorter(self._feeders(members, unit)).prepare()
+            TopologicalSorter(self._predecessors(members, unit)).prepare()
         except CycleError:
             self._split_cycles(members, unit)
-        held = defaultdict(list)
+        contents = defaultdict(list)
         for name in members:
-            held[unit[name]].append(name)
+            contents[unit[name]].append(name)
         found: list[Unit] = []
-        for key in _depth_first(self._feeders(members, unit)):
+        predecessors = self._predecessors(members, unit)
+        # The topological order that is closest to the order of the keys.
+        for key in post_order(sorted(predecessors), lambda key: sorted(predecessors[key])):
             title = titles.get(key[0], "")
-            if title == SHARED or (title and self.size(held[key]) >= SMALLEST):
-                found.append((title, held[key]))
+            if title == SHARED or (title and self.size(contents[key]) >= MIN_BLOCK):
+                found.append((title, contents[key]))
             else:
-                found += [("", [name]) for name in held[key]]
+                found += [("", [name]) for name in contents[key]]
         return found
 
-    def _feeders(self, members: list[str], unit: dict[str, tuple[int, int]]) -> dict[tuple, set[tuple]]:
-        feeders: dict[tuple, set[tuple]] = {unit[name]: set() for name in members}
-        records = self.flow.graph.records
+    def _predecessors(self, members: list[str], unit: dict[str, tuple[int, int]]) -> dict[tuple, set[tuple]]:
+        predecessors: dict[tuple, set[tuple]] = {unit[name]: set() for name in members}
+        records = self.display.graph.records
         for name in members:
             if records[name].type != "ShapeOf":
                 own = unit[name]
-                feeders[own].update([unit[s] for s in self.sources[name] if unit.get(s, own) != own])
-        return feeders
+                predecessors[own].update([unit[s] for s in self.sources[name] if unit.get(s, own) != own])
+        return predecessors
 
     def _split_cycles(self, members: list[str], unit: dict[str, tuple[int, int]]) -> None:
-        knots = nx.strongly_connected_components(nx.DiGraph(self._feeders(members, unit)))
-        knot = {key[0]: number for number, keys in enumerate(knots) for key in keys}
+        components = nx.strongly_connected_components(nx.DiGraph(self._predecessors(members, unit)))
+        component = {key[0]: number for number, keys in enumerate(components) for key in keys}
         for name in members:
             own = unit[name][0]
             before = [unit[source] for source in self.sources[name] if source in unit]
-            crossings = [stage + (other != own) for other, stage in before if knot[other] == knot[own]]
+            crossings = [
+                stage + (other != own) for other, stage in before if component[other] == component[own]
+            ]
             unit[name] = (own, max(crossings, default=0))
 
     def _blocks(self, units: list[Unit]) -> list[Unit]:
         """Merge the units of each block that `find_blocks` sees."""
-        records, flow = self.flow.graph.records, self.flow
-        aside = [unit for unit in units if unit[0] == SHARED or records[unit[1][0]].type in ENDS]
+        records, display = self.display.graph.records, self.display
+        ungrouped = [unit for unit in units if unit[0] == SHARED or records[unit[1][0]].type in INTERFACE]
         # Quiet boxes join the block of their first consumer afterwards: merged ones would hide the repeats.
-        loud = [(title, names) for title, names in units if title != SHARED and self.size(names)]
-        at = {name: index for index, (_, names) in enumerate(loud) for name in names}
+        data_units = [(title, names) for title, names in units if title != SHARED and self.size(names)]
+        at = {name: index for index, (_, names) in enumerate(data_units) for name in names}
         blocks = find_blocks(
-            [records[names[-1]].type if len(names) == 1 else len(names) for _, names in loud],
-            [self.size(names) for _, names in loud],
-            *self._ties(loud, at),
+            [records[names[-1]].type if len(names) == 1 else len(names) for _, names in data_units],
+            [self.size(names) for _, names in data_units],
+            *self._block_constraints(data_units, at),
         )
-        owner = list(range(len(loud)))
-        merged = [(title, list(names)) for title, names in loud]
+        owner = list(range(len(data_units)))
+        merged = [(title, list(names)) for title, names in data_units]
         for number, block in enumerate(blocks, 1):
             owner[block.start : block.stop] = [block.start] * len(block)
-            merged[block.start] = (f"block {number}", [name for index in block for name in loud[index][1]])
-        for name in reversed([names[0] for title, names in units if not title and names[0] in flow.quiet]):
-            consumers = [at[link.consumer] for link in flow.outgoing[name] if link.consumer in at]
+            merged[block.start] = (
+                f"block {number}",
+                [name for index in block for name in data_units[index][1]],
+            )
+        for name in reversed(
+            [names[0] for title, names in units if not title and names[0] in display.shape_nodes]
+        ):
+            consumers = [at[link.consumer] for link in display.outgoing[name] if link.consumer in at]
             if consumers:
                 at[name] = min(consumers)
             if consumers and merged[owner[at[name]]][0]:
                 merged[owner[at[name]]][1].append(name)
             else:
-                aside.append(("", [name]))
-        position = flow.position.__getitem__
+                ungrouped.append(("", [name]))
+        position = display.position.__getitem__
         kept = [(merged[index][0], sorted(merged[index][1], key=position)) for index in dict.fromkeys(owner)]
-        return sorted(aside + kept, key=lambda unit: position(unit[1][-1]))
+        return sorted(ungrouped + kept, key=lambda unit: position(unit[1][-1]))
 
-    def _ties(self, units: list[Unit], at: dict[str, int]) -> tuple[list[int], set[int]]:
+    def _block_constraints(self, units: list[Unit], at: dict[str, int]) -> tuple[list[int], set[int]]:
         """Where each unit is last read, and the positions at which no block may start."""
-        last_read, outside = list(range(len(units))), defaultdict(list)
+        last_use, outside = list(range(len(units))), defaultdict(list)
         for name, index in at.items():
             for source in self.sources[name]:
                 if source in at:
-                    last_read[at[source]] = max(last_read[at[source]], index)
-                elif source not in self.flow.quiet:
+                    last_use[at[source]] = max(last_use[at[source]], index)
+                elif source not in self.display.shape_nodes:
                     outside[source].append(index)
-        marks = [self.together.get(names[0], -index - 1) for index, (_, names) in enumerate(units)]
-        glued = {index for index in range(1, len(units)) if marks[index] == marks[index - 1]}
+        marks = [self.normalization_ids.get(names[0], -index - 1) for index, (_, names) in enumerate(units)]
+        no_split = {index for index in range(1, len(units)) if marks[index] == marks[index - 1]}
         for consumers in outside.values():
             if max(consumers) - min(consumers) < LONG_LEVEL:
-                glued.update(range(min(consumers) + 1, max(consumers) + 1))
-        return last_read, glued
+                no_split.update(range(min(consumers) + 1, max(consumers) + 1))
+        return last_use, no_split
 
-    def _settle(
-        self, nest: Nest, units: list[Unit], pending: list[tuple[Nest, list[str]]], first: int = 1
+    def _assign(
+        self, group: Group, units: list[Unit], pending: list[tuple[Group, list[str]]], first: int = 1
     ) -> None:
-        if len(units) > WIDEST_LEVEL:
+        if len(units) > MAX_CHILDREN:
             step = BUNDLE
-            while len(units) > step * WIDEST_LEVEL:
+            while len(units) > step * MAX_CHILDREN:
                 step *= BUNDLE
             for start in range(0, len(units), step):
                 bundle = units[start : start + step]
                 title = f"parts {first + start:,} to {first + start + len(bundle) - 1:,}"
-                self._settle(self._nest(nest, title, "bundle"), bundle, pending, first + start)
+                self._assign(self._new_group(group, title, "bundle"), bundle, pending, first + start)
             return
         for title, names in units:
             if not title:
-                self.home[names[0]] = nest
+                self.group_of[names[0]] = group
             else:
-                kind = "side" if title == SHARED else "block" if title.startswith("block ") else "scope"
-                pending.append((self._nest(nest, title, kind), names))
+                kind = "shared" if title == SHARED else "block" if title.startswith("block ") else "scope"
+                pending.append((self._new_group(group, title, kind), names))
 
-    def _nest(self, parent: Nest, title: str, kind: str) -> Nest:
-        key = f"{parent.key}/{title}"
+    def _new_group(self, parent: Group, title: str, kind: str) -> Group:
+        key = f"{parent.id or 'g'}/{title}"
         self.keys[key] += 1
-        again = f" ({self.keys[key]})" if self.keys[key] > 1 else ""
-        return Nest(key + again, title + again, parent, kind, title[-1].isdecimal())
+        suffix = f" ({self.keys[key]})" if self.keys[key] > 1 else ""
+        return Group(key + suffix, title + suffix, parent, kind, title[-1].isdecimal())
 
 
-def _shared_start(paths: list[Path]) -> Path:
+def _common_prefix(paths: list[Path]) -> Path:
     if not paths:
         return ()
     low, high = min(paths), max(paths)
     return low[: next((i for i, (a, b) in enumerate(zip(low, high, strict=False)) if a != b), len(low))]
-
-
-def _depth_first(feeders: dict[tuple, set[tuple]]) -> list[tuple]:
-    """A topological order that is as near to the keys' own as can be."""
-    done: dict[tuple, None] = {}
-    for key in sorted(feeders):
-        stack = [key]
-        while stack:
-            if waiting := [feeder for feeder in feeders[stack[-1]] if feeder not in done]:
-                stack += sorted(waiting, reverse=True)
-            else:
-                done[stack.pop()] = None
-    return list(done)

@@ -11,7 +11,7 @@ GAP = 30
 """Between two rows: room for a shape and an arrowhead."""
 
 
-class Item(NamedTuple):
+class ClusterItem(NamedTuple):
     """`kind` is box, quiet or frame; or entry or exit, the points where a tensor crosses the piece's edge."""
 
     kind: str
@@ -22,17 +22,17 @@ class Item(NamedTuple):
     right: int = 0
 
 
-class Edge(NamedTuple):
+class ClusterEdge(NamedTuple):
     """Items are counted in topological order, and `start` and `end` from each item's left side."""
 
     source: int
     start: int
     target: int
     end: int
-    quiet: bool
+    auxiliary: bool
 
 
-class Piece(NamedTuple):
+class ClusterLayout(NamedTuple):
     w: int
     h: int
     corners: list[tuple[int, int]]
@@ -57,13 +57,15 @@ def rank(kinds: Sequence[str], pairs: Sequence[tuple[int, int]]) -> list[int]:
         if below := [rows[target] for target in targets[item] if kinds[target] != "exit"]:
             rows[item] = min(below) - 1
     for item in inner:
-        if sources[item] and (kinds[item] != "quiet" or all(kinds[s] != "quiet" for s in sources[item])):
+        if sources[item] and (
+            kinds[item] != "auxiliary" or all(kinds[s] != "auxiliary" for s in sources[item])
+        ):
             rows[item] = max(rows[source] + 1 for source in sources[item])
     return [bottom if kind == "exit" else row for row, kind in zip(rows, kinds, strict=True)]
 
 
 @lru_cache(maxsize=512)
-def lay_out(items: tuple[Item, ...], edges: tuple[Edge, ...]) -> Piece:
+def lay_out(items: tuple[ClusterItem, ...], edges: tuple[ClusterEdge, ...]) -> ClusterLayout:
     """Edges run straight past each row and bend only between rows, so that they never cross a box."""
     rows = Rows()
     ranks = rank([item.kind for item in items], [(edge.source, edge.target) for edge in edges])
@@ -73,38 +75,38 @@ def lay_out(items: tuple[Item, ...], edges: tuple[Edge, ...]) -> Piece:
     # The edges of one tensor share a trunk.
     trunks: dict[tuple[int, int], list[int]] = defaultdict(list)
     passed = []
-    for edge, share in zip(edges, _importance(len(items), edges), strict=True):
+    for edge, bonus in zip(edges, _main_path_bonus(len(items), edges), strict=True):
         trunk, span = trunks[edge.source, edge.start], ranks[edge.target] - ranks[edge.source] - 1
         while len(trunk) < span:
             above = (trunk[-1], 0) if trunk else (edge.source, edge.start)
             trunk.append(rows.add(ranks[edge.source] + len(trunk) + 1))
-            rows.join(*above, trunk[-1], 0, _pull(edge, share + (4 if len(trunk) > 1 else 2)))
+            rows.connect(*above, trunk[-1], 0, _weight(edge, bonus + (4 if len(trunk) > 1 else 2)))
         above = (trunk[span - 1], 0) if span else (edge.source, edge.start)
-        rows.join(*above, edge.target, edge.end, _pull(edge, share + (2 if span else 3)))
+        rows.connect(*above, edge.target, edge.end, _weight(edge, bonus + (2 if span else 3)))
         passed.append(trunk[:span])
     xs, width = rows.place()
-    entries = [edge.source for edge in edges if items[edge.source].kind == "entry" and not edge.quiet]
+    entries = [edge.source for edge in edges if items[edge.source].kind == "entry" and not edge.auxiliary]
     if entries and [item.kind for item in items].count("exit") == 1:
         # Leaving right below the way in keeps a stack of layers from drifting sideways.
         xs[len(items) - 1] = xs[entries[0]]
 
-    heights, sway = [0] * len(rows.rows), [0] * len(rows.rows)
+    heights, shift = [0] * len(rows.rows), [0] * len(rows.rows)
     framed = [True] * len(rows.rows)
     for item, row in zip(items, ranks, strict=True):
         heights[row] = max(heights[row], item.h)
         framed[row] &= item.kind in ("frame", "entry")
-    for upper, start, lower, end, _ in rows.joins:
+    for upper, start, lower, end, _ in rows.segments:
         row = rows.row[upper]
-        sway[row] = max(sway[row], abs(xs[upper] + start - xs[lower] - end))
+        shift[row] = max(shift[row], abs(xs[upper] + start - xs[lower] - end))
     tops, bends = [0], []
     for row, height in enumerate(heights[:-1]):
-        if sway[row] < 20:
+        if shift[row] < 20:
             bends.append(tops[-1] + height)
             gap = (GAP if not framed[row] else 20 if height else 10) - (0 if heights[row + 1] else 6)
         else:
             # The bend starts below the shapes that are written under the boxes.
             bends.append(tops[-1] + height + (0 if framed[row] else 14))
-            gap = min(64, 28 + sway[row] // 120 * 8)
+            gap = min(64, 28 + shift[row] // 120 * 8)
         tops.append(bends[-1] + gap)
 
     routes = []
@@ -116,13 +118,13 @@ def lay_out(items: tuple[Item, ...], edges: tuple[Edge, ...]) -> Piece:
             points += [(xs[slot], tops[row]), (xs[slot], bends[row])]
         routes.append([*points, (xs[edge.target] + edge.end, tops[row + 1])])
     corners = [(xs[item], tops[row]) for item, row in enumerate(ranks)]
-    return Piece(width, tops[-1] + heights[-1], corners, routes)
+    return ClusterLayout(width, tops[-1] + heights[-1], corners, routes)
 
 
-def _importance(count: int, edges: Sequence[Edge]) -> list[float]:
+def _main_path_bonus(count: int, edges: Sequence[ClusterEdge]) -> list[float]:
     """A bonus for edges on a main path, to keep it straight. Coarse, so that an edit seldom moves it."""
     above, below = [0] * count, [0] * count
-    for edge in (ordered := sorted(edge for edge in edges if not edge.quiet)):
+    for edge in (ordered := sorted(edge for edge in edges if not edge.auxiliary)):
         above[edge.target] = max(above[edge.target], above[edge.source] + 1)
     for edge in reversed(ordered):
         below[edge.source] = max(below[edge.source], below[edge.target] + 1)
@@ -130,5 +132,5 @@ def _importance(count: int, edges: Sequence[Edge]) -> list[float]:
     return [0.5 * (above[edge.source] + 1 + below[edge.target] >= 0.75 * longest) for edge in edges]
 
 
-def _pull(edge: Edge, strength: float) -> float:
-    return strength / 8 if edge.quiet else strength
+def _weight(edge: ClusterEdge, strength: float) -> float:
+    return strength / 8 if edge.auxiliary else strength

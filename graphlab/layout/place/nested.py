@@ -5,188 +5,204 @@ from dataclasses import dataclass, field
 
 from graphlab.graph.graph import TensorRef
 from graphlab.layout.groups.group import Group
-from graphlab.layout.place.graphviz import Edge, Item, Piece, lay_out
-from graphlab.layout.style.node_labels import HEADER, PAD, TITLE_SIZE, Card, Cards
+from graphlab.layout.place.graphviz import ClusterEdge, ClusterItem, ClusterLayout, lay_out
+from graphlab.layout.style.node_labels import HEADER, PAD, TITLE_SIZE, NodeLabel, NodeLabels
 from graphlab.layout.style.text_metrics import width
-from graphlab.layout.visible_edges import Shown, Sight, VisibleEdge
+from graphlab.layout.visible_edges import VisibleEdge, VisibleGraph, VisibleItem
 
 INSET = 14
 MARGIN = 24
-STUB, MOST_STUBS = 17, 8
-MOST_SPARE = 4
+STUB, MAX_STUBS = 17, 8
+MAX_UNUSED_OUTPUTS = 4
+
+Stub = tuple[str, TensorRef | None, int | None]
+"""The text, the tensor and the input port."""
 
 
 @dataclass(slots=True)
-class Spot:
+class Placement:
     """A box or frame. Ports count from its left side."""
 
     w: int = 0
     h: int = 0
     x: int = 0
     y: int = 0
-    card: Card | None = None
+    label: NodeLabel | None = None
     ins: dict[tuple[TensorRef, int | None], int] = field(default_factory=dict)
     outs: dict[TensorRef, int] = field(default_factory=dict)
-    spare: dict[TensorRef, int] = field(default_factory=dict)
+    unused: dict[TensorRef, int] = field(default_factory=dict)
     """Outputs that nothing reads, such as a pool's indices. They wait in a corner to be dragged from."""
-    stubs_in: list[tuple[str, TensorRef | None, int | None]] = field(default_factory=list)
-    stubs_out: list[tuple[str, TensorRef | None, int | None]] = field(default_factory=list)
+    stubs_in: list[Stub] = field(default_factory=list)
+    stubs_out: list[Stub] = field(default_factory=list)
 
 
 @dataclass(slots=True)
-class _Inside:
+class _FrameContents:
     """A frame's contents, as they are collected and then laid out."""
 
-    records: dict[TensorRef, None] = field(default_factory=dict)
+    entries: dict[TensorRef, None] = field(default_factory=dict)
     exits: dict[TensorRef, None] = field(default_factory=dict)
-    hops: dict[tuple[Shown | None, TensorRef, Shown | None, int | None], int] = field(default_factory=dict)
+    segments: dict[tuple[VisibleItem | None, TensorRef, VisibleItem | None, int | None], int] = field(
+        default_factory=dict
+    )
     """Each stretch of an edge within the frame, with its number. None is the frame's own edge."""
-    loud: set[int] = field(default_factory=set)
-    piece: Piece = field(init=False)
+    data_segments: set[int] = field(default_factory=set)
+    cluster: ClusterLayout = field(init=False)
     x: int = 0
     y: int = 0
 
 
-class Arrangement:
-    def __init__(self, sight: Sight, cards: Cards, hiding: bool) -> None:
-        self.sight, self.cards = sight, cards
-        self.spots: dict[Shown, Spot] = {
-            item: Spot(card=None if item in sight.children else cards.card(item, hiding))
-            for item in [sight.outline.root, *sight.parent]
+class NestedLayout:
+    def __init__(self, visible: VisibleGraph, labels: NodeLabels, hide_shapes: bool) -> None:
+        self.visible, self.labels = visible, labels
+        self.placements: dict[VisibleItem, Placement] = {
+            item: Placement(label=None if item in visible.children else labels.label(item, hide_shapes))
+            for item in [visible.tree.root, *visible.parent]
         }
-        self._insides = {frame: _Inside() for frame in sight.children}
-        self._labels: dict[TensorRef, str] = {}
-        self._read = {s.tensor for s in sight.strands if s.stub and not self._only_measures(s)}
+        self._contents = {frame: _FrameContents() for frame in visible.children}
+        self._stub_labels: dict[TensorRef, str] = {}
+        self._value_stubs = {s.tensor for s in visible.edges if s.stub and not self._only_shape_of(s)}
         self._uses: Counter[str] = Counter()
-        hops = {strand: self._enter(strand) for strand in sight.strands}
-        for item, spot in self.spots.items():
-            if spot.card:
-                self._size(item, spot, spot.card)
-        for frame in reversed(sight.children):
+        segments_of = {edge: self._add_edge(edge) for edge in visible.edges}
+        for item, placed in self.placements.items():
+            if placed.label:
+                self._size(item, placed, placed.label)
+        for frame in reversed(visible.children):
             self._lay_out(frame)
-        for frame, children in sight.children.items():
-            inside = self._insides[frame]
-            inside.x += self.spots[frame].x
-            inside.y += self.spots[frame].y
-            for child, (x, y) in zip(children, inside.piece.corners[len(inside.records) :], strict=False):
-                self.spots[child].x, self.spots[child].y = inside.x + x, inside.y + y
-        self.wires = {strand: self._stitch(strand, path) for strand, path in hops.items() if path}
+        for frame, children in visible.children.items():
+            contents = self._contents[frame]
+            contents.x += self.placements[frame].x
+            contents.y += self.placements[frame].y
+            for child, (x, y) in zip(
+                children, contents.cluster.corners[len(contents.entries) :], strict=False
+            ):
+                self.placements[child].x, self.placements[child].y = contents.x + x, contents.y + y
+        self.wires = {edge: self._route(edge, path) for edge, path in segments_of.items() if path}
         """The points of each wired edge, as x, y, x, y, ..."""
 
     def stub_labels(self) -> dict[TensorRef, str]:
         """Without those that stand only for a tensor's size."""
-        return {ref: label for ref, label in self._labels.items() if ref in self._read}
+        return {ref: label for ref, label in self._stub_labels.items() if ref in self._value_stubs}
 
-    def _only_measures(self, strand: VisibleEdge) -> bool:
-        return all(self.cards.graph.records[link.target].type == "ShapeOf" for link in strand.links)
+    def _only_shape_of(self, edge: VisibleEdge) -> bool:
+        return all(self.labels.graph.records[link.target].type == "ShapeOf" for link in edge.links)
 
-    def _enter(self, strand: VisibleEdge) -> list[tuple[_Inside, int]]:
+    def _add_edge(self, edge: VisibleEdge) -> list[tuple[_FrameContents, int]]:
         """Note the strand's ports and stubs, and return its stretches from source to target."""
-        ref, source, target = strand.tensor, self.spots[strand.source], self.spots[strand.target]
-        if strand.stub:
-            if ref not in self._labels:
-                label = self.cards.stub_label(ref) if ref in self._read else "size"
+        ref, source, target = edge.tensor, self.placements[edge.source], self.placements[edge.target]
+        if edge.stub:
+            if ref not in self._stub_labels:
+                label = self.labels.stub_label(ref) if ref in self._value_stubs else "size"
                 self._uses[label] += 1
-                self._labels[ref] = label if self._uses[label] == 1 else f"{label} #{self._uses[label]}"
-            target.stubs_in.append((self._labels[ref], ref, strand.port))
-            source.stubs_out.append((self._labels[ref], ref, None))
+                self._stub_labels[ref] = label if self._uses[label] == 1 else f"{label} #{self._uses[label]}"
+            target.stubs_in.append((self._stub_labels[ref], ref, edge.port))
+            source.stubs_out.append((self._stub_labels[ref], ref, None))
             return []
-        source.outs[ref] = target.ins[ref, strand.port] = 0
-        up, down = strand.up, strand.down
-        stretches: list[tuple[Shown | None, Shown | None]] = [(item, None) for item in up[:-1]]
-        stretches += [(up[-1], down[-1]), *((None, item) for item in down[-2::-1])]
+        source.outs[ref] = target.ins[ref, edge.port] = 0
+        up, down = edge.up, edge.down
+        segments: list[tuple[VisibleItem | None, VisibleItem | None]] = [(item, None) for item in up[:-1]]
+        segments += [(up[-1], down[-1]), *((None, item) for item in down[-2::-1])]
         path = []
-        for start, end in stretches:
-            inside = self._insides[self.sight.parent[end if start is None else start]]  # type: ignore[index]
+        for start, end in segments:
+            contents = self._contents[self.visible.parent[end if start is None else start]]  # type: ignore[index]
             if start is None:
-                inside.records[ref] = None
+                contents.entries[ref] = None
             if end is None:
-                inside.exits[ref] = None
-            key = (start, ref, end, strand.port if end == strand.target else None)
-            number = inside.hops.setdefault(key, len(inside.hops))
-            if not strand.quiet:
-                inside.loud.add(number)
-            path.append((inside, number))
+                contents.exits[ref] = None
+            key = (start, ref, end, edge.port if end == edge.target else None)
+            number = contents.segments.setdefault(key, len(contents.segments))
+            if not edge.auxiliary:
+                contents.data_segments.add(number)
+            path.append((contents, number))
         return path
 
-    def _size(self, item: Shown, spot: Spot, card: Card) -> None:
-        graph = self.cards.graph
+    def _size(self, item: VisibleItem, placed: Placement, label: NodeLabel) -> None:
+        graph = self.labels.graph
         if isinstance(item, str) and graph.records[item].type not in ("Result", "Assign"):
-            made = graph.outputs(item)
-            read = {link.tensor for link in self.cards.flow.outgoing[item]} if len(made) > 1 else ()
-            spot.outs = dict.fromkeys([ref for ref in made if ref in read] or made, 0)
-            spare = [ref for ref in made if ref not in spot.outs][:MOST_SPARE]
-            spot.spare = {ref: card.w - 12 * (len(spare) - number) for number, ref in enumerate(spare)}
-        spot.stubs_in, spot.stubs_out = _few(spot.stubs_in), _few(spot.stubs_out)
-        spot.w = max(card.w, 10 * max(len(spot.ins), len(spot.outs)) + 2 * PAD)
-        spot.h = max(card.h, STUB * max(len(spot.stubs_in), len(spot.stubs_out)) + 2)
-        ins = sorted(spot.ins, key=lambda key: -1 if key[1] is None else key[1])
-        spot.ins = dict(zip(ins, _spread(len(ins), spot.w, 28), strict=True))
-        spot.outs = dict(zip(spot.outs, _spread(len(spot.outs), spot.w, 72), strict=True))
+            outputs = graph.outputs(item)
+            used = {link.tensor for link in self.labels.display.outgoing[item]} if len(outputs) > 1 else ()
+            placed.outs = dict.fromkeys([ref for ref in outputs if ref in used] or outputs, 0)
+            unused = [ref for ref in outputs if ref not in placed.outs][:MAX_UNUSED_OUTPUTS]
+            placed.unused = {ref: label.w - 12 * (len(unused) - number) for number, ref in enumerate(unused)}
+        placed.stubs_in, placed.stubs_out = _limit_stubs(placed.stubs_in), _limit_stubs(placed.stubs_out)
+        placed.w = max(label.w, 10 * max(len(placed.ins), len(placed.outs)) + 2 * PAD)
+        placed.h = max(label.h, STUB * max(len(placed.stubs_in), len(placed.stubs_out)) + 2)
+        ins = sorted(placed.ins, key=lambda key: -1 if key[1] is None else key[1])
+        placed.ins = dict(zip(ins, _spread(len(ins), placed.w, 28), strict=True))
+        placed.outs = dict(zip(placed.outs, _spread(len(placed.outs), placed.w, 72), strict=True))
 
-    def _item(self, child: Shown) -> Item:
-        spot = self.spots[child]
-        if not spot.card:
-            return Item("frame", spot.w, spot.h)
-        left, right = (
-            max([width(label) + 24 for label, _, _ in stubs], default=0)
-            for stubs in (spot.stubs_in, spot.stubs_out)
+    def _item(self, child: VisibleItem) -> ClusterItem:
+        placed = self.placements[child]
+        if not placed.label:
+            return ClusterItem("frame", placed.w, placed.h)
+        left, right = stubs_width(placed.stubs_in), stubs_width(placed.stubs_out)
+        if placed.outs:
+            ref, x = next(reversed(placed.outs.items()))
+            right = max(right, x + width(self.labels.shape(ref)) - placed.w)
+        return ClusterItem(
+            "auxiliary" if child in self.labels.display.shape_nodes else "box",
+            placed.w,
+            placed.h,
+            left,
+            right,
         )
-        if spot.outs:
-            ref, x = next(reversed(spot.outs.items()))
-            right = max(right, x + width(self.cards.shape(ref)) - spot.w)
-        return Item("quiet" if child in self.cards.flow.quiet else "box", spot.w, spot.h, left, right)
 
     def _lay_out(self, frame: Group) -> None:
-        inside, children, spots = self._insides[frame], self.sight.children[frame], self.spots
-        records = {ref: number for number, ref in enumerate(inside.records)}
-        index = {child: number for number, child in enumerate(children, len(records))}
-        exits = {ref: number for number, ref in enumerate(inside.exits, len(records) + len(index))}
+        contents, children, placements = self._contents[frame], self.visible.children[frame], self.placements
+        entries = {ref: number for number, ref in enumerate(contents.entries)}
+        index = {child: number for number, child in enumerate(children, len(entries))}
+        exits = {ref: number for number, ref in enumerate(contents.exits, len(entries) + len(index))}
         edges = tuple(
-            Edge(
-                *((records[ref], 0) if start is None else (index[start], spots[start].outs[ref])),
-                *((exits[ref], 0) if end is None else (index[end], spots[end].ins[ref, port])),
-                number not in inside.loud,
+            ClusterEdge(
+                *((entries[ref], 0) if start is None else (index[start], placements[start].outs[ref])),
+                *((exits[ref], 0) if end is None else (index[end], placements[end].ins[ref, port])),
+                number not in contents.data_segments,
             )
-            for (start, ref, end, port), number in inside.hops.items()
+            for (start, ref, end, port), number in contents.segments.items()
         )
-        items = (*[Item("entry")] * len(records), *map(self._item, children), *[Item("exit")] * len(exits))
-        piece = inside.piece = lay_out(items, edges) if items else Piece(0, 0, [], [])
+        items = (
+            *[ClusterItem("entry")] * len(entries),
+            *map(self._item, children),
+            *[ClusterItem("exit")] * len(exits),
+        )
+        cluster = contents.cluster = lay_out(items, edges) if items else ClusterLayout(0, 0, [], [])
 
-        spot = spots[frame]
+        placed = placements[frame]
         if frame.parent is None:
-            inside.x = inside.y = MARGIN
-            spot.w, spot.h = piece.w + 2 * MARGIN, piece.h + 2 * MARGIN
+            contents.x = contents.y = MARGIN
+            placed.w, placed.h = cluster.w + 2 * MARGIN, cluster.h + 2 * MARGIN
             return
-        title, note = self.cards.heading(frame)
-        spot.w = max(piece.w + 2 * INSET, width(title, TITLE_SIZE) + width(note) + 64)
-        inside.x, inside.y = (spot.w - piece.w) // 2, HEADER + (4 if records else 8)
-        spot.h = inside.y + piece.h + (0 if exits else 22)
-        spot.ins = {(ref, None): inside.x + piece.corners[number][0] for ref, number in records.items()}
-        spot.outs = {ref: inside.x + piece.corners[number][0] for ref, number in exits.items()}
+        title, note = self.labels.heading(frame)
+        placed.w = max(cluster.w + 2 * INSET, width(title, TITLE_SIZE) + width(note) + 64)
+        contents.x, contents.y = (placed.w - cluster.w) // 2, HEADER + (4 if entries else 8)
+        placed.h = contents.y + cluster.h + (0 if exits else 22)
+        placed.ins = {(ref, None): contents.x + cluster.corners[number][0] for ref, number in entries.items()}
+        placed.outs = {ref: contents.x + cluster.corners[number][0] for ref, number in exits.items()}
 
-    def _stitch(self, strand: VisibleEdge, path: list[tuple[_Inside, int]]) -> list[int]:
-        source = self.spots[strand.source]
-        points = [source.x + source.outs[strand.tensor], source.y + source.h]
-        for inside, number in path:
-            for x, y in inside.piece.routes[number]:
-                x += inside.x
+    def _route(self, edge: VisibleEdge, path: list[tuple[_FrameContents, int]]) -> list[int]:
+        source = self.placements[edge.source]
+        points = [source.x + source.outs[edge.tensor], source.y + source.h]
+        for contents, number in path:
+            for x, y in contents.cluster.routes[number]:
+                x += contents.x
                 if len(points) > 2 and points[-4] == points[-2] == x:
-                    points[-1] = y + inside.y
+                    points[-1] = y + contents.y
                 else:
-                    points += (x, y + inside.y)
+                    points += (x, y + contents.y)
         return points
 
 
-def _spread(count: int, room: int, most: int) -> list[int]:
-    step = min(most, (room - 2 * PAD) // max(count, 1))
-    return [room // 2 + (2 * number + 1 - count) * step // 2 for number in range(count)]
+def stubs_width(stubs: list[Stub]) -> int:
+    return max([width(text) + 24 for text, _, _ in stubs], default=0)
 
 
-def _few(
-    stubs: list[tuple[str, TensorRef | None, int | None]],
-) -> list[tuple[str, TensorRef | None, int | None]]:
+def _spread(count: int, box_width: int, most: int) -> list[int]:
+    step = min(most, (box_width - 2 * PAD) // max(count, 1))
+    return [box_width // 2 + (2 * number + 1 - count) * step // 2 for number in range(count)]
+
+
+def _limit_stubs(stubs: list[Stub]) -> list[Stub]:
     stubs = sorted(dict.fromkeys(stubs), key=lambda stub: stub[2] or 0) if stubs else stubs
-    if len(stubs) <= MOST_STUBS:
+    if len(stubs) <= MAX_STUBS:
         return stubs
-    return [*stubs[: MOST_STUBS - 1], (f"and {len(stubs) - MOST_STUBS + 1:,} more", None, None)]
+    return [*stubs[: MAX_STUBS - 1], (f"and {len(stubs) - MAX_STUBS + 1:,} more", None, None)]

@@ -12,21 +12,21 @@ import graphviz
 import pygraphviz
 
 BETWEEN_BOXES, BETWEEN_WIRES = 22, 14
-MOST_FOR_DOT = 900
+MAX_DOT_SEGMENTS = 900
 """Joins. Beyond this, or with many crossings, dot's time grows too fast."""
-MOST_EXTRA_JOINS = 120
-ENGINE = threading.Lock()
+MAX_EXTRA_SEGMENTS = 120
+GRAPHVIZ_LOCK = threading.Lock()
 """Graphviz keeps global state, and widgets call back on another thread than cells run on."""
 
 
-class Join(NamedTuple):
+class Segment(NamedTuple):
     """A stretch of an edge between two adjacent rows."""
 
     upper: int
     start: int
     lower: int
     end: int
-    pull: float
+    weight: float
 
 
 class Rows:
@@ -35,7 +35,7 @@ class Rows:
     def __init__(self) -> None:
         self.rows: list[list[int]] = []
         self.row: list[int] = []
-        self.joins: list[Join] = []
+        self.segments: list[Segment] = []
         self._left: list[int] = []
         self._width: list[int] = []
         self._right: list[int] = []
@@ -51,17 +51,17 @@ class Rows:
         self._framed.append(framed)
         return len(self.row) - 1
 
-    def join(self, upper: int, start: int, lower: int, end: int, pull: float) -> None:
-        self.joins.append(Join(upper, start, lower, end, pull))
+    def connect(self, upper: int, start: int, lower: int, end: int, weight: float) -> None:
+        self.segments.append(Segment(upper, start, lower, end, weight))
 
     def place(self) -> tuple[list[int], int]:
         """The left side of each slot, and the width of the whole."""
         if all(len(row) < 2 for row in self.rows):
             centres = [0.0] * len(self.row)
-        elif len(self.joins) <= min(MOST_FOR_DOT, len(self.row) + MOST_EXTRA_JOINS):
-            centres = self._ask_dot()
+        elif len(self.segments) <= min(MAX_DOT_SEGMENTS, len(self.row) + MAX_EXTRA_SEGMENTS):
+            centres = self._run_dot()
         else:
-            centres = self._follow_neighbours()
+            centres = self._barycentres()
         if self._crossings([-centre for centre in centres]) < self._crossings(centres):
             centres = [-centre for centre in centres]
         for row in self.rows:
@@ -75,26 +75,26 @@ class Rows:
         offset = x - self._width[slot] / 2
         return "" if abs(offset) < 4 else "w" if offset < 0 else "e"
 
-    def _ask_dot(self) -> list[float]:
+    def _run_dot(self) -> list[float]:
         source = graphviz.Digraph(
             graph_attr={"splines": "none", "nodesep": str(BETWEEN_BOXES / 72), "nslimit": "4"},
             node_attr={"shape": "box", "label": "", "fixedsize": "true"},
         )
         for slot, sizes in enumerate(zip(self._left, self._width, self._right, strict=True)):
             source.node(str(slot), width=f"{max(sum(sizes), 2) / 72:.2f}")
-        for upper, start, lower, end, pull in self.joins:
+        for upper, start, lower, end, weight in self.segments:
             ends = f"{upper}:s{self._side(upper, start)}", f"{lower}:n{self._side(lower, end)}"
-            source.edge(*ends, weight=str(max(1, int(pull))))
-        with ENGINE:
+            source.edge(*ends, weight=str(max(1, int(weight))))
+        with GRAPHVIZ_LOCK:
             plain = pygraphviz.AGraph(string=source.source).draw(format="plain", prog="dot").decode()
         nodes = [line.split() for line in plain.splitlines() if line.startswith("node ")]
         found = {int(words[1]): float(words[2]) * 72 for words in nodes}
         return [found[slot] for slot in range(len(self.row))]
 
-    def _follow_neighbours(self) -> list[float]:
+    def _barycentres(self) -> list[float]:
         """A quicker way: sweep down and up, and put each slot near the mean of its neighbours."""
         above, below = defaultdict(list), defaultdict(list)
-        for upper, start, lower, end, _ in self.joins:
+        for upper, start, lower, end, _ in self.segments:
             above[lower].append((upper, start - self._width[upper] / 2))
             below[upper].append((lower, end - self._width[lower] / 2))
         centres = [0.0] * len(self.row)
@@ -107,7 +107,7 @@ class Rows:
                 packed = [0.0]
                 for one, other in pairwise(row):
                     halves = (self._width[other] - self._width[one]) / 2
-                    packed.append(packed[-1] + self._apart(one, other) + halves)
+                    packed.append(packed[-1] + self._min_distance(one, other) + halves)
                 for slot, x in zip(row, packed, strict=False):
                     centres[slot] = x - packed[-1] / 2
         return centres
@@ -115,48 +115,50 @@ class Rows:
     def _crossings(self, centres: list[float]) -> int:
         """How often two edges into one box, or out of one, swap sides: what a mirror image would change."""
         fans = defaultdict(list)
-        for upper, start, lower, end, _ in self.joins:
+        for upper, start, lower, end, _ in self.segments:
             fans[lower, "in"].append((end, centres[upper]))
             fans[upper, "out"].append((start, centres[lower]))
         return sum(a < b and x > y for fan in fans.values() for (a, x), (b, y) in pairwise(sorted(fan)))
 
-    def _apart(self, one: int, other: int) -> int:
+    def _min_distance(self, one: int, other: int) -> int:
         """The least distance between the left sides of two neighbours."""
         gap = BETWEEN_BOXES if self._width[one] and self._width[other] else BETWEEN_WIRES
         return self._width[one] + self._right[one] + gap + self._left[other]
 
-    def _offset(self, join: Join) -> int:
+    def _offset(self, segment: Segment) -> int:
         """How far right of its upper slot a join wants its lower one. Boxes line up by their middles."""
-        start = join.start if self._framed[join.upper] else self._width[join.upper] // 2
-        return start - (join.end if self._framed[join.lower] else self._width[join.lower] // 2)
+        start = segment.start if self._framed[segment.upper] else self._width[segment.upper] // 2
+        return start - (segment.end if self._framed[segment.lower] else self._width[segment.lower] // 2)
 
     def _columns(self) -> tuple[list[int], list[int]]:
         """Chain slots along the strongest joins that do not cross. Returns each one's top, and its shift."""
         order = {slot: index for row in self.rows for index, slot in enumerate(row)}
         below = defaultdict(list)
-        for join in self.joins:
-            below[join.upper].append(order[join.lower])
+        for segment in self.segments:
+            below[segment.upper].append(order[segment.lower])
         middle = {slot: median(places) for slot, places in below.items()}
 
-        def preference(join: Join) -> tuple[float, float, float]:
+        def preference(segment: Segment) -> tuple[float, float, float]:
             """Among equals, the middle port and then the middle branch: an edit changes neither."""
-            off_centre = 0 if self._framed[join.lower] else abs(join.end - self._width[join.lower] // 2)
-            return -join.pull, off_centre, abs(order[join.lower] - middle[join.upper])
+            off_centre = (
+                0 if self._framed[segment.lower] else abs(segment.end - self._width[segment.lower] // 2)
+            )
+            return -segment.weight, off_centre, abs(order[segment.lower] - middle[segment.upper])
 
         chosen: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        hung: dict[int, Join] = {}
-        for join in sorted(self.joins, key=preference):
-            others, pair = chosen[self.row[join.upper]], (order[join.upper], order[join.lower])
+        attached: dict[int, Segment] = {}
+        for segment in sorted(self.segments, key=preference):
+            others, pair = chosen[self.row[segment.upper]], (order[segment.upper], order[segment.lower])
             at = bisect(others, pair)
             fits = [*others[max(0, at - 1) : at], pair, *others[at : at + 1]]
             if all(a[0] < b[0] and a[1] < b[1] for a, b in pairwise(fits)):
                 others.insert(at, pair)
-                hung[join.lower] = join
+                attached[segment.lower] = segment
         top, shift = list(range(len(self.row))), [0] * len(self.row)
         for slot in order:
-            if slot in hung:
-                upper = hung[slot].upper
-                top[slot], shift[slot] = top[upper], shift[upper] + self._offset(hung[slot])
+            if slot in attached:
+                upper = attached[slot].upper
+                top[slot], shift[slot] = top[upper], shift[upper] + self._offset(attached[slot])
         return top, shift
 
     def _straighten(self, centres: list[float]) -> list[int]:
@@ -165,16 +167,16 @@ class Rows:
         rights: dict[int, dict[int, int]] = {column: {} for column in top}
         for row in self.rows:
             for one, other in pairwise(row):
-                least = self._apart(one, other) + shift[one] - shift[other]
+                least = self._min_distance(one, other) + shift[one] - shift[other]
                 least = max(least, lefts[top[other]].get(top[one], least))
                 lefts[top[other]][top[one]] = rights[top[one]][top[other]] = least
-        wishes = defaultdict(list)
-        for join in self.joins:
-            upper, lower = top[join.upper], top[join.lower]
+        preferred = defaultdict(list)
+        for segment in self.segments:
+            upper, lower = top[segment.upper], top[segment.lower]
             if upper != lower:
-                offset = self._offset(join) + shift[join.upper] - shift[join.lower]
-                wishes[lower].append((upper, offset, join.pull))
-                wishes[upper].append((lower, -offset, join.pull))
+                offset = self._offset(segment) + shift[segment.upper] - shift[segment.lower]
+                preferred[lower].append((upper, offset, segment.weight))
+                preferred[upper].append((lower, -offset, segment.weight))
 
         columns = list(TopologicalSorter(lefts).static_order())
         x: dict[int, int] = {}
@@ -184,9 +186,9 @@ class Rows:
         middle = sum(x.values()) / len(x)
         for sweep in range(8):
             for column in columns[:: 1 if sweep % 2 else -1]:
-                pulls = [(x[other] + offset, pull) for other, offset, pull in wishes[column]]
-                total = sum(pull for _, pull in pulls)
-                wanted = round(sum(at * pull for at, pull in pulls) / total if pulls else middle)
+                weighted = [(x[other] + offset, weight) for other, offset, weight in preferred[column]]
+                total = sum(weight for _, weight in weighted)
+                wanted = round(sum(at * weight for at, weight in weighted) / total if weighted else middle)
                 wanted = min([wanted, *(x[other] - least for other, least in rights[column].items())])
                 x[column] = max([wanted, *(x[other] + least for other, least in lefts[column].items())])
         return [x[column] + offset for column, offset in zip(top, shift, strict=True)]

@@ -2,9 +2,9 @@
 
 from bisect import bisect
 from itertools import pairwise
-from typing import Any
 
-from graphlab.layout.render.primitives import WIRE, Figure, Panel, Words, figures, tint
+from graphlab.layout.place.nested import stubs_width
+from graphlab.layout.render.primitives import WIRE, Primitive, Rect, Text, primitives, tint
 from graphlab.layout.scene import Scene
 from graphlab.layout.style.op_categories import CATEGORIES
 from graphlab.layout.style.text_metrics import width
@@ -15,7 +15,7 @@ SHORT = 700
 MARGIN, GUTTER, TAIL = 24, 20, 26
 
 
-def slide(scene: Scene) -> tuple[list[Figure], int, int]:
+def fit_to_slide(scene: Scene) -> tuple[list[Primitive], int, int]:
     """The figures, and the width and height that they take."""
     guess = (ASPECT * scene["height"] / scene["width"]) ** 0.5 if scene["height"] > SHORT else 0
     counts = sorted({max(1, round(guess * more)) for more in (0.8, 1, 1.2, 1.5)})
@@ -23,20 +23,20 @@ def slide(scene: Scene) -> tuple[list[Figure], int, int]:
     return min(choices, key=lambda choice: max(choice[1] / ASPECT, choice[2]))
 
 
-def _in_columns(scene: Scene, cuts: list[int]) -> tuple[list[Figure], int, int]:
-    marks: dict[int, str] = {}
-    shapes: list[Figure] = []
+def _in_columns(scene: Scene, cuts: list[int]) -> tuple[list[Primitive], int, int]:
+    numbers: dict[int, str] = {}
+    shapes: list[Primitive] = []
     x, bottom = MARGIN, 0
     for top, end in pairwise([0, *cuts, scene["height"]]):
         part = _between(scene, top, end)
         left, right = _sides(part)
         dx, dy = x - left, (MARGIN + TAIL - top if top else 0)
-        shapes += figures(_moved(part, dx, dy))
+        shapes += primitives(_moved(part, dx, dy))
         for wire in part["wires"]:
             for at, y in ((wire["points"][0], wire["points"][1]), (wire["points"][-2], wire["points"][-1])):
                 if y in cuts:
-                    mark = marks.setdefault(wire["tensor"], str(len(marks) + 1))
-                    shapes += _connector(at + dx, y + dy + (-8 if y == top else 8), mark)
+                    number = numbers.setdefault(wire["tensor"], str(len(numbers) + 1))
+                    shapes += _connector(at + dx, y + dy + (-8 if y == top else 8), number)
         x, bottom = x + right - left + GUTTER, max(bottom, end + dy + (TAIL if end in cuts else 0))
     w = max(x - GUTTER + MARGIN, 320)
     legend, h = _legend(scene, w, bottom + 6)
@@ -85,12 +85,10 @@ def _between(scene: Scene, top: int, end: int) -> Scene:
 
 
 def _sides(part: Scene) -> tuple[int, int]:
-    def stubs(box: dict[str, Any], side: str) -> int:
-        return max([width(label) + 24 for label, _, _ in box.get(side, ())], default=0)
-
     xs = [x + side for wire in part["wires"] for x in wire["points"][::2] for side in (-8, 8)]
     for item in part["boxes"] + part["frames"]:
-        xs += [item["x"] - stubs(item, "stubsIn"), item["x"] + item["w"] + stubs(item, "stubsOut")]
+        left, right = (stubs_width(item.get(side, [])) for side in ("stubsIn", "stubsOut"))
+        xs += [item["x"] - left, item["x"] + item["w"] + right]
         ports = zip(item.get("outs", ()), item.get("shapes", ()), strict=False)
         xs += [item["x"] + x + 6 + width(shape) for (x, _, _), shape in ports]
     return min(xs, default=0), max(xs, default=0)
@@ -107,20 +105,23 @@ def _moved(part: Scene, dx: int, dy: int) -> Scene:
     return moved
 
 
-def _connector(x: int, y: int, mark: str) -> list[Figure]:
-    return [Panel(x - 8, y - 8, 16, 16, 8, tint(WIRE, 0.15), WIRE), Words(x - width(mark) / 2, y + 3.5, mark)]
+def _connector(x: int, y: int, number: str) -> list[Primitive]:
+    return [
+        Rect(x - 8, y - 8, 16, 16, 8, tint(WIRE, 0.15), WIRE),
+        Text(x - width(number) / 2, y + 3.5, number),
+    ]
 
 
-def _legend(scene: Scene, w: int, y: int) -> tuple[list[Figure], int]:
-    used = {box["family"] for box in scene["boxes"]}
-    used.update(family for box in scene["boxes"] for family, _ in box.get("mix", ()))
-    shapes: list[Figure] = []
+def _legend(scene: Scene, w: int, y: int) -> tuple[list[Primitive], int]:
+    used = {box["category"] for box in scene["boxes"]}
+    used.update(category for box in scene["boxes"] for category, _ in box.get("mix", ()))
+    shapes: list[Primitive] = []
     x = MARGIN
-    for family in CATEGORIES.values():
-        if family.label and family.key in used:
-            room = width(family.label) + 30
+    for category in CATEGORIES.values():
+        if category.label and category.key in used:
+            room = width(category.label) + 30
             if x + room > w:
                 x, y = MARGIN, y + 16
-            shapes += [Panel(x, y, 9, 9, 3, family.colour), Words(x + 14, y + 8, family.label)]
+            shapes += [Rect(x, y, 9, 9, 3, category.colour), Text(x + 14, y + 8, category.label)]
             x += room
     return shapes, y + 9 + MARGIN

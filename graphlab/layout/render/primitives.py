@@ -11,9 +11,10 @@ from graphlab.layout.style.text_metrics import width
 
 INK, MUTED, WIRE, WHITE = "#1b1f24", "#656b73", "#8b929b", "#ffffff"
 NORM, BODY = "#008560", "#7a62d9"
+_FRAME_COLOURS = {"normalization": NORM, "body": BODY}
 
 
-class Panel(NamedTuple):
+class Rect(NamedTuple):
     """A rectangle with round corners."""
 
     x: float
@@ -40,7 +41,7 @@ class Arrow(NamedTuple):
     fill: str
 
 
-class Words(NamedTuple):
+class Text(NamedTuple):
     x: float
     y: float
     text: str
@@ -49,7 +50,7 @@ class Words(NamedTuple):
     right: bool = False
 
 
-Figure = Panel | Line | Arrow | Words
+Primitive = Rect | Line | Arrow | Text
 
 
 def tint(colour: str, share: float) -> str:
@@ -57,26 +58,26 @@ def tint(colour: str, share: float) -> str:
     return "#" + bytes(round(255 - (255 - part) * share) for part in bytes.fromhex(colour[1:])).hex()
 
 
-def figures(scene: Scene) -> Iterator[Figure]:
+def primitives(scene: Scene) -> Iterator[Primitive]:
     """From back to front."""
     frames = scene["frames"]
     for frame in frames:
-        colour = {"normalization": NORM, "body": BODY}.get(frame["kind"])
+        colour = _FRAME_COLOURS.get(frame["kind"])
         fill, stroke = (tint(colour, 0.08), colour) if colour else (tint(WIRE, 0.06), tint(WIRE, 0.5))
-        yield Panel(frame["x"], frame["y"], frame["w"], frame["h"], 10, fill, stroke)
+        yield Rect(frame["x"], frame["y"], frame["w"], frame["h"], 10, fill, stroke)
     for wire in scene["wires"]:
-        yield from _wire(wire["points"], tint(WIRE, 0.5) if wire.get("quiet") else WIRE)
+        yield from _wire(wire["points"], tint(WIRE, 0.5) if wire.get("auxiliary") else WIRE)
     for frame in frames:
-        colour = {"normalization": NORM, "body": BODY}.get(frame["kind"])
+        colour = _FRAME_COLOURS.get(frame["kind"])
         room = width(frame["title"], TITLE_SIZE) + 6
-        yield Panel(frame["x"] + PAD - 3, frame["y"] + 5, room, 17, 4, tint(colour or WIRE, 0.07))
+        yield Rect(frame["x"] + PAD - 3, frame["y"] + 5, room, 17, 4, tint(colour or WIRE, 0.07))
         note = "frozen" if "lock" in frame else frame["note"]
         yield from _heading(frame | {"note": note}, PAD, colour or INK, colour or MUTED)
     for box in scene["boxes"]:
         yield from _box(box)
 
 
-def _wire(flat: list[int], colour: str) -> Iterator[Figure]:
+def _wire(flat: list[int], colour: str) -> Iterator[Primitive]:
     stops = [*zip(flat[:-2:2], flat[1:-2:2], strict=True), (flat[-2], flat[-1] - 5)]
     points: list[tuple[float, float]] = [stops[0]]
     for x, y in stops[1:]:
@@ -86,45 +87,44 @@ def _wire(flat: list[int], colour: str) -> Iterator[Figure]:
     yield Arrow(flat[-2], flat[-1], colour)
 
 
-def _heading(item: dict[str, Any], inset: int, title: str, note: str) -> Iterator[Figure]:
-    yield Words(item["x"] + inset, item["y"] + 17, item["title"], title, title=True)
-    yield Words(item["x"] + item["w"] - inset, item["y"] + 17, item["note"], note, right=True)
+def _heading(item: dict[str, Any], inset: int, title: str, note: str) -> Iterator[Primitive]:
+    yield Text(item["x"] + inset, item["y"] + 17, item["title"], title, title=True)
+    yield Text(item["x"] + item["w"] - inset, item["y"] + 17, item["note"], note, right=True)
 
 
-def _box(box: dict[str, Any]) -> Iterator[Figure]:
+def _box(box: dict[str, Any]) -> Iterator[Primitive]:
     x, y, w, h = box["x"], box["y"], box["w"], box["h"]
-    faint = box.get("quiet") or box.get("loose")
-    colour = tint(WIRE, 0.5) if faint else CATEGORIES[box["family"]].colour
+    faint = box.get("auxiliary") or box.get("dangling")
+    colour = tint(WIRE, 0.5) if faint else CATEGORIES[box["category"]].colour
     end = box["kind"] in ("input", "output")
     radius = 13 if end else 6
-    end &= box["family"] == "interface"
+    end &= box["category"] == "interface"
     cap = "#333b46" if end else tint(colour, 0.2)
     if box["kind"] == "group":
-        yield Panel(x + 4, y + 3.5, w - 8, h, radius, WHITE, tint(colour, 0.7))
-    yield Panel(x, y, w, h, radius, cap)
+        yield Rect(x + 4, y + 3.5, w - 8, h, radius, WHITE, tint(colour, 0.7))
+    yield Rect(x, y, w, h, radius, cap)
     if h > HEADER:
-        yield Panel(x, y + HEADER, w, h - HEADER, radius, WHITE)
-        yield Panel(x, y + HEADER, w, (h - HEADER) / 2, 0, WHITE)
-    yield Panel(x, y, w, h, radius, None, cap if end else tint(colour, 0.72))
+        yield Rect(x, y + HEADER, w, h - HEADER, radius, WHITE)
+        yield Rect(x, y + HEADER, w, (h - HEADER) / 2, 0, WHITE)
+    yield Rect(x, y, w, h, radius, None, cap if end else tint(colour, 0.72))
     yield from _heading(box, radius + 3, WHITE if end else MUTED if faint else INK, WHITE if end else MUTED)
     for number, row in enumerate(box["rows"]):
         baseline = y + HEADER + 13 + number * ROW
-        yield Words(x + PAD, baseline, row["label"])
-        yield Words(x + w - PAD, baseline, row["text"], INK, right=True)
+        yield Text(x + PAD, baseline, row["label"])
+        yield Text(x + w - PAD, baseline, row["text"], INK, right=True)
     left = x + PAD
-    for family, share in box.get("mix", ()):
+    for category, share in box.get("mix", ()):
         length = share * (w - 2 * PAD + 1.5)
-        yield Panel(
-            round(left, 1), y + h - 9, round(max(length - 1.5, 0.5), 1), 3, 0, CATEGORIES[family].colour
-        )
+        fill = CATEGORIES[category].colour
+        yield Rect(round(left, 1), y + h - 9, round(max(length - 1.5, 0.5), 1), 3, 0, fill)
         left += length
     for (port, _, _), shape in zip(box["outs"], box["shapes"], strict=False):
         if len(box["shapes"]) < 3:
-            yield Words(x + port + 6, y + h + 15, shape)
+            yield Text(x + port + 6, y + h + 15, shape)
     for side in ("stubsIn", "stubsOut"):
         for number, (label, _, _) in enumerate(box.get(side, ())):
             room, top = width(label) + 12, y + 6 + number * STUB
             start, left = (x - 10, x - 10 - room) if side == "stubsIn" else (x + w, x + w + 10)
             yield Line([(start, top + 7), *[(start + 10, top + 7)] * 3], WIRE)
-            yield Panel(left, top, room, 14, 7, WHITE, tint(WIRE, 0.6))
-            yield Words(left + 6, top + 10.5, label)
+            yield Rect(left, top, room, 14, 7, WHITE, tint(WIRE, 0.6))
+            yield Text(left + 6, top + 10.5, label)

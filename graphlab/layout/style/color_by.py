@@ -8,9 +8,9 @@ from graphlab.graph.costs import activation_bytes, weight_bytes, weights_of
 from graphlab.layout.groups.group import Group
 from graphlab.layout.scene import id_of
 from graphlab.layout.view_state import ViewState
-from graphlab.layout.visible_edges import Shown
+from graphlab.layout.visible_edges import VisibleItem
 from graphlab.opset.dtypes import min_shape
-from graphlab.text import format_bytes
+from graphlab.text import format_bytes, format_time
 
 Overlay = dict[str, Any]
 
@@ -22,47 +22,49 @@ CHANGES = {"added": "#009e73", "changed": "#9b5de5"}
 """Orange is taken: it rings the last edit."""
 
 
-def _members(drawing: ViewState) -> dict[Shown, list[str]]:
-    return {item: item.members if isinstance(item, Group) else [item] for item in drawing.sight.parent}
+def _members(state: ViewState) -> dict[VisibleItem, list[str]]:
+    return {item: item.members if isinstance(item, Group) else [item] for item in state.visible.parent}
 
 
 def _scaled(
-    title: str, values: Mapping[Shown, float], drawing: ViewState, spell: Callable[[float], str]
+    title: str, values: Mapping[VisibleItem, float], state: ViewState, format_value: Callable[[float], str]
 ) -> Overlay:
     """The scale is logarithmic, as figures span magnitudes. Frames get a figure, but do not set it."""
-    frames = drawing.sight.children
+    frames = state.visible.children
     sizes = [value for item, value in values.items() if 0 < value < math.inf and item not in frames]
     overlay: Overlay = {"title": title, "items": {}, "swatches": []}
     high = max(sizes, default=1)
     low = max(min(sizes, default=1), high / 1e4)
-    if sizes and spell(low) == spell(high):
+    if sizes and format_value(low) == format_value(high):
         low = high
-        overlay["swatches"].append((spell(high), RAMP[-1]))
+        overlay["swatches"].append((format_value(high), RAMP[-1]))
     elif sizes:
-        overlay["ramp"] = {"colours": RAMP, "low": spell(low), "high": spell(high)}
+        overlay["ramp"] = {"colours": RAMP, "low": format_value(low), "high": format_value(high)}
     for item, value in values.items():
         if value == 0:
             continue
-        share = math.log(max(value, low) / low) / math.log(high / low) if value < high and low < high else 1
-        overlay["items"][id_of(item)] = (RAMP[round(share * (len(RAMP) - 1))], spell(value))
+        fraction = (
+            math.log(max(value, low) / low) / math.log(high / low) if value < high and low < high else 1
+        )
+        overlay["items"][id_of(item)] = (RAMP[round(fraction * (len(RAMP) - 1))], format_value(value))
     return overlay
 
 
-def by_weight_bytes(drawing: ViewState) -> Overlay:
+def by_weight_bytes(state: ViewState) -> Overlay:
     """A weight that several nodes of a group share counts once."""
-    graph = drawing.graph
+    graph = state.graph
     sizes = graph.cached("stored bytes", lambda: {n: weight_bytes(e) for n, e in graph.records.items()})
     values = {
         item: sum(sizes[weight] for weight in weights_of(graph, names))
-        for item, names in _members(drawing).items()
+        for item, names in _members(state).items()
     }
-    return _scaled("Weight bytes", values, drawing, format_bytes)
+    return _scaled("Weight bytes", values, state, format_bytes)
 
 
-def by_activation_bytes(drawing: ViewState) -> Overlay:
+def by_activation_bytes(state: ViewState) -> Overlay:
     """A dynamic axis counts as 1, as it does for multiply-adds."""
-    graph, sizes, dynamic = drawing.graph, {}, False
-    for name in drawing.outline.home:
+    graph, sizes, dynamic = state.graph, {}, False
+    for name in state.tree.group_of:
         size = activation_bytes(graph.records[name])
         if size is None:
             dynamic, size = True, 0
@@ -71,49 +73,43 @@ def by_activation_bytes(drawing: ViewState) -> Overlay:
                 axes = [axis or 1 for axis in min_shape(shape)] if shape.rank.is_static else [0]
                 size += math.prod(axes) * output.get_element_type().bitwidth // 8
         sizes[name] = size
-    values = {item: sum(sizes[name] for name in names) for item, names in _members(drawing).items()}
-    return _scaled("Activation bytes" + (", with ? as 1" if dynamic else ""), values, drawing, format_bytes)
+    values = {item: sum(sizes[name] for name in names) for item, names in _members(state).items()}
+    return _scaled("Activation bytes" + (", with ? as 1" if dynamic else ""), values, state, format_bytes)
 
 
-def by_time(drawing: ViewState, seconds: Mapping[str, float] | None, fused: Collection[str]) -> Overlay:
+def by_time(state: ViewState, seconds: Mapping[str, float] | None, fused: Collection[str]) -> Overlay:
     if seconds is None:
         return {"title": "Time: not measured", "items": {}, "swatches": []}
-    members = _members(drawing)
+    members = _members(state)
     values = {item: sum(seconds.get(name, 0) for name in names) for item, names in members.items()}
-    overlay = _scaled("Time", values, drawing, _spell_time)
+    overlay = _scaled("Time", values, state, format_time)
     merged = [item for item in members if item in fused and not values[item]]
     overlay["items"].update({id_of(item): (FUSED, "fused") for item in merged})
     overlay["swatches"] += [("Fused into another node", FUSED)] if merged else []
     return overlay
 
 
-def by_error(drawing: ViewState, errors: Mapping[str, float] | None) -> Overlay:
+def by_error(state: ViewState, errors: Mapping[str, float] | None) -> Overlay:
     if errors is None:
         return {"title": "Error: not measured", "items": {}, "swatches": []}
     sizes = {name: math.inf if math.isnan(error) else error for name, error in errors.items()}
-    values = {item: max(sizes.get(name, 0) for name in names) for item, names in _members(drawing).items()}
-    overlay = _scaled("Largest error", values, drawing, lambda error: f"{error:.2g}")
+    values = {item: max(sizes.get(name, 0) for name in names) for item, names in _members(state).items()}
+    overlay = _scaled("Largest error", values, state, lambda error: f"{error:.2g}")
     overlay["swatches"] += [("None, or not compared", NO_VALUE)]
     return overlay
 
 
-def by_change(drawing: ViewState, changes: Mapping[str, str], removed: int) -> Overlay:
+def by_change(state: ViewState, changes: Mapping[str, str], removed: int) -> Overlay:
     """`changes` gives a key of `CHANGES` for each node that differs from the model as loaded."""
     kinds: dict[str, str] = {}
     for name, kind in changes.items():
-        for carrier in drawing.carriers(name):
-            kinds.setdefault(carrier, changes.get(carrier, "changed") if carrier != name else kind)
+        for drawn in state.shown_by(name):
+            kinds.setdefault(drawn, changes.get(drawn, "changed") if drawn != name else kind)
     items = {}
-    for item, names in _members(drawing).items():
+    for item, names in _members(state).items():
         if found := [kinds[name] for name in names if name in kinds]:
             kind = found[0] if len(set(found)) == 1 else "changed"
             items[id_of(item)] = (CHANGES[kind], kind if isinstance(item, str) else f"{len(found):,} {kind}")
     swatches = [(kind.capitalize(), colour) for kind, colour in CHANGES.items()]
     title = "Since loading" + (f": {removed:,} removed" if removed else "")
     return {"title": title, "items": items, "swatches": [*swatches, ("As loaded", NO_VALUE)]}
-
-
-def _spell_time(seconds: float) -> str:
-    if seconds >= 0.9995:
-        return f"{seconds:.3g} s"
-    return f"{seconds * 1e3:.3g} ms" if seconds >= 0.0009995 else f"{seconds * 1e6:.3g} \N{MICRO SIGN}s"

@@ -14,8 +14,8 @@ class Category(NamedTuple):
 
 # Okabe and Ito's palette, with two of Paul Tol's colours, which stay apart for colour-blind eyes.
 CATEGORIES = {
-    family.key: family
-    for family in [
+    category.key: category
+    for category in [
         Category("linear", "Convolution, matrix", "#1f77d0"),
         Category("attention", "Attention, recurrent", "#aa4499"),
         Category("normalization", "Normalization", "#009e73"),
@@ -54,6 +54,6 @@ _TYPES = {
 
 
 @cache
-def category_of(kind: str) -> Category:
+def category_of(op_type: str) -> Category:
     """The family of an operator type."""
-    return CATEGORIES[next((key for key, types in _TYPES.items() if re.fullmatch(types, kind)), "other")]
+    return CATEGORIES[next((key for key, types in _TYPES.items() if re.fullmatch(types, op_type)), "other")]

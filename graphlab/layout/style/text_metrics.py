@@ -30,7 +30,7 @@ def shorten(text: str, most: int) -> str:
     return printable(text if len(text) <= most else "\N{HORIZONTAL ELLIPSIS}" + text[1 - most :])
 
 
-def spell_axes(shape: ov.PartialShape) -> str:
+def format_axes(shape: ov.PartialShape) -> str:
     """The axes joined by multiplication signs, with a question mark for each dynamic one."""
     return _axes(shape.to_string())
 

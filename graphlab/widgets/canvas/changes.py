@@ -7,7 +7,7 @@ from graphlab.opset.dtypes import format_output
 
 
 class Changes(NamedTuple):
-    touched: list[str]
+    nodes: list[str]
     """The new and replaced nodes; if there are none, those that were rewired, reshaped or renamed."""
     renamed: dict[str, str]
     """From the old name to the new."""
@@ -19,7 +19,7 @@ class Snapshot:
         self.revision = graph.revision
         self._frozen = dict(graph.frozen)
         self._nodes = {name: (record.op, record.sources.copy()) for name, record in graph.records.items()}
-        self._ends = _ends(graph)
+        self._interface = _interface(graph)
 
     @property
     def stale(self) -> bool:
@@ -28,26 +28,28 @@ class Snapshot:
     def new_inputs(self) -> list[str]:
         """Those that a cut has made. They may have the name of the node that they stand for."""
         graph = self._graph
-        known = {id(self._nodes[name][0]) for name in self._ends}
+        known = {id(self._nodes[name][0]) for name in self._interface}
         return [name for name in graph.parameters if id(graph.records[name].op) not in known]
 
     def changes(self) -> Changes:
         records, before = self._graph.records, self._nodes
-        gone = {id(before[name][0]): name for name in before.keys() - records.keys()}
-        made, rewired, renamed = [], [], {}
+        removed = {id(before[name][0]): name for name in before.keys() - records.keys()}
+        added, rewired, renamed = [], [], {}
         for name, record in records.items():
             op, sources = before.get(name, (None, None))
             if op is not record.op:
-                made.append(name)
-                if id(record.op) in gone:
-                    renamed[gone[id(record.op)]] = name
+                added.append(name)
+                if id(record.op) in removed:
+                    renamed[removed[id(record.op)]] = name
             elif sources != record.sources:
                 rewired.append(name)
-        ends = [name for name, now in _ends(self._graph).items() if self._ends.get(name, now) != now]
-        return Changes(made or rewired or ends, renamed)
+        interface = [
+            name for name, now in _interface(self._graph).items() if self._interface.get(name, now) != now
+        ]
+        return Changes(added or rewired or interface, renamed)
 
 
-def _ends(graph: Graph) -> dict[str, tuple[str, set[str]]]:
+def _interface(graph: Graph) -> dict[str, tuple[str, set[str]]]:
     """The shapes and names of the model's inputs and outputs, which change with no node replaced."""
     outputs = {name: graph.output((name, 0)) for name in graph.parameters + graph.results}
     return {name: (format_output(output), output.get_names()) for name, output in outputs.items()}

@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 LISTED_HITS = 40
 
 
-class Gestures:
+class EventHandler:
     """The browser may be a scene behind, so a request about something that is gone is ignored."""
 
     def __init__(self, view: "GraphView") -> None:
-        self.view, self.session, self.drawing = view, view._session, view._view_state
-        self.graph = self.drawing.graph
+        self.view, self.session, self.state = view, view._session, view._view_state
+        self.graph = self.state.graph
         self._pages: set[str] = set()
-        self._offered: list[MenuItem] = []
+        self._menu_items: list[MenuItem] = []
 
     def receive(self, _: object, request: dict[str, Any], __: object) -> None:
         view, kind, ticket = self.view, request.pop("kind"), request.pop("ticket", None)
@@ -66,20 +66,20 @@ class Gestures:
         return lambda: commands.connect(self.session, source[0], source[1], target[0], target[1])
 
     def on_open_menu(self, on: str, serial: int) -> None:
-        self._offered = self.view.menu(on)
-        self.view._menu = {"serial": serial, "items": [(item.label, item.keys) for item in self._offered]}
+        self._menu_items = self.view.menu(on)
+        self.view._menu = {"serial": serial, "items": [(item.label, item.keys) for item in self._menu_items]}
 
     def on_menu(self, label: str) -> object:
-        return next((item.action for item in self._offered if item.label == label), None)
+        return next((item.action for item in self._menu_items if item.label == label), None)
 
-    def on_unfold_all(self) -> None:
-        self.view.unfold_all()
+    def on_expand_all(self) -> None:
+        self.view.expand_all()
 
-    def on_fold_all(self) -> None:
-        self.view.fold_all()
+    def on_collapse_all(self) -> None:
+        self.view.collapse_all()
 
     def on_toggle(self, id: str) -> None:
-        self.drawing.toggle(id)
+        self.state.toggle(id)
         self.view._redraw = True
 
     def on_hide_shapes(self, hidden: bool) -> None:
@@ -88,8 +88,8 @@ class Gestures:
     def on_select(self, ids: list[str], mode: str) -> None:
         names, output = [], None
         for key in ids:
-            if group := self.drawing.outline.groups.get(key):
-                names += self.drawing.nodes(group)
+            if group := self.state.tree.groups.get(key):
+                names += self.state.nodes(group)
             elif (record := self.graph.records.get(key[1:])) and record.type == "Result":
                 names.append(record.sources[0][0])
                 if record.parent is None and mode == "only":
@@ -98,20 +98,22 @@ class Gestures:
                 names.append(record.name)
         kept = [] if mode == "only" else self.view.selection
         dropped = set(names) if mode == "toggle" and set(kept).issuperset(names) else set()
-        self.view._choose([name for name in dict.fromkeys(kept + names) if name not in dropped], output)
+        self.view._set_selection(
+            [name for name in dict.fromkeys(kept + names) if name not in dropped], output
+        )
 
     def on_pick(self, serial: int, wire: int) -> None:
         current = serial == self.view._serial and not self.view._redraw
-        edge = commands.edge_of(self.graph, self.drawing.wires[wire]) if current else None
-        self.view._choose([], edge=(wire, edge) if edge else None)
+        edge = commands.edge_of(self.graph, self.state.wires[wire]) if current else None
+        self.view._set_selection([], edge=(wire, edge) if edge else None)
 
     def on_point(self, serial: int, at: str | int | None) -> None:
         """Name the tensor of a box or a wire, for a field of a form. The selection stays."""
         refs: list[TensorRef] = []
         if isinstance(at, int):
-            refs = [self.drawing.wires[at].tensor] if serial == self.view._serial else []
-        elif at and (group := self.drawing.outline.groups.get(at)):
-            refs = [each._ref for each in Subgraph(self.graph, self.drawing.nodes(group)).outputs]
+            refs = [self.state.wires[at].tensor] if serial == self.view._serial else []
+        elif at and (group := self.state.tree.groups.get(at)):
+            refs = [each._ref for each in Subgraph(self.graph, self.state.nodes(group)).outputs]
         elif at and (record := self.graph.records.get(at[1:])):
             refs = record.sources if record.type in ("Result", "Assign") else self.graph.outputs(record.name)
         self.view._pointed = (self.view._pointed[0] + 1, operand_text(self.graph, refs[0]) if refs else "")
@@ -120,8 +122,8 @@ class Gestures:
         hits = search(self.graph, query)
         at = index % len(hits) if hits and index is not None else -1
         if at >= 0:
-            self.view._choose([hits[at]])
-            self.view._look_at([hits[at]], centre=True)
+            self.view._set_selection([hits[at]])
+            self.view._scroll_to([hits[at]], centre=True)
         self._list_hits(query, hits, at)
 
     def search_again(self) -> None:
@@ -131,6 +133,6 @@ class Gestures:
             self._list_hits(query, hits, hits.index(chosen[0]) if chosen and chosen[0] in hits else -1)
 
     def _list_hits(self, query: str, hits: list[str], at: int) -> None:
-        records, cards = self.graph.records, self.drawing.cards
-        first = [(name, records[name].type, cards.family(name)) for name in hits[:LISTED_HITS]]
+        records, labels = self.graph.records, self.state.labels
+        first = [(name, records[name].type, labels.category(name)) for name in hits[:LISTED_HITS]]
         self.view._hits = {"query": query, "count": len(hits), "index": at, "first": first}

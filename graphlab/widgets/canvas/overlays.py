@@ -20,64 +20,64 @@ class Measurement(NamedTuple):
     fused: Collection[str]
 
 
-def group_of(drawing: ViewState, names: Collection[str]) -> Group | None:
+def exact_group(state: ViewState, names: Collection[str]) -> Group | None:
     """The group that consists of exactly these nodes."""
     wanted = set(names)
-    boxes = wanted & drawing.outline.home.keys()
+    boxes = wanted & state.tree.group_of.keys()
     if len(boxes) < 2:
         return None
-    for group in drawing.outline.home[min(boxes)].provenance():
-        if len(group.members) >= len(boxes) and boxes == drawing.outline.home.keys() & drawing.nodes(group):
+    for group in state.tree.group_of[min(boxes)].with_ancestors():
+        if len(group.members) >= len(boxes) and boxes == state.tree.group_of.keys() & state.nodes(group):
             return group
     return None
 
 
-def selection_marks(drawing: ViewState, names: list[str]) -> dict[str, list[str]]:
-    chosen, home = set(names), drawing.outline.home
-    selected = [f"n{name}" for name in names if name not in home]
-    holding = []
-    for box in drawing.boxes(names):
+def selection_marks(state: ViewState, names: list[str]) -> dict[str, list[str]]:
+    wanted, group_of = set(names), state.tree.group_of
+    selected = [f"n{name}" for name in names if name not in group_of]
+    containing = []
+    for box in state.boxes(names):
         if isinstance(box, str):
-            selected += [f"n{box}"] * (box in chosen)
-        elif chosen.issuperset(drawing.nodes(box)):
+            selected += [f"n{box}"] * (box in wanted)
+        elif wanted.issuperset(state.nodes(box)):
             selected.append(box.id)
         else:
-            holding.append(box.id)
-    if (group := group_of(drawing, names)) in drawing.sight.children:
+            containing.append(box.id)
+    if (group := exact_group(state, names)) in state.visible.children:
         # The frame's outline says it all; one around each of many boxes would hide their colours.
         selected = [group.id, *(selected if len(selected) <= 8 else ())]
-    return {"selected": selected, "holding": holding}
+    return {"selected": selected, "containing": containing}
 
 
-def change_marks(drawing: ViewState, names: list[str]) -> list[str]:
-    return [id_of(box) for box in drawing.boxes(names)]
+def change_marks(state: ViewState, names: list[str]) -> list[str]:
+    return [id_of(box) for box in state.boxes(names)]
 
 
 def overlay(
-    session: "Session", drawing: ViewState, kind: str, measurement: Measurement | None
+    session: "Session", state: ViewState, kind: str, measurement: Measurement | None
 ) -> color_by.Overlay | None:
     values, fused = measurement or (None, ())
     match kind:
         case "change":
-            diff = drawing.graph.cached("drawn diff", session.diff)
+            diff = state.graph.cached("drawn diff", session.diff)
             changes = dict.fromkeys(diff.changed, "changed") | dict.fromkeys(diff.added, "added")
-            return color_by.by_change(drawing, changes, len(diff.removed))
+            return color_by.by_change(state, changes, len(diff.removed))
         case "error":
-            return color_by.by_error(drawing, values)
+            return color_by.by_error(state, values)
         case "time":
-            return color_by.by_time(drawing, values, fused)
+            return color_by.by_time(state, values, fused)
         case "weight bytes":
-            return color_by.by_weight_bytes(drawing)
+            return color_by.by_weight_bytes(state)
         case "activation bytes":
-            return color_by.by_activation_bytes(drawing)
+            return color_by.by_activation_bytes(state)
     return None
 
 
-def training_marks(drawing: ViewState) -> dict[str, Any]:
+def training_marks(state: ViewState) -> dict[str, Any]:
     """The rows and folded groups that hold a weight which will train, and a line for the legend."""
     from graphlab.pytorch.to_torch.trainable import trainable
 
-    weights = trainable(drawing.graph)
-    groups = [box.id for box in drawing.boxes(weights) if isinstance(box, Group)]
+    weights = trainable(state.graph)
+    groups = [box.id for box in state.boxes(weights) if isinstance(box, Group)]
     label = f"Will train: {plural(len(weights), 'weight')}, {format_count(sum(weights.values()))} values"
     return {"ids": [*groups, *(f"n{name}" for name in weights)], "label": label}

@@ -21,7 +21,7 @@ from graphlab.layout.view_state import ViewState
 from graphlab.widgets.canvas import commands, overlays
 from graphlab.widgets.canvas.changes import Snapshot
 from graphlab.widgets.canvas.commands import Edge, MenuItem
-from graphlab.widgets.canvas.events import Gestures
+from graphlab.widgets.canvas.events import EventHandler
 from graphlab.widgets.panels.panel import require_session
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 __all__ = ["Edge", "GraphView", "MenuItem"]
 
 _STATIC = Path(__file__).parents[1] / "static"
-MOST_REVEALED = 12
+MAX_REVEALED = 12
 """A larger selection from Python unfolds nothing: the groups that hold it are marked."""
 
 
@@ -86,7 +86,7 @@ class GraphView(anywidget.AnyWidget):
         self._followers: Sequence[ipywidgets.Widget] = ()
         """Widgets that a gesture may change too. Their messages wait until the canvas has had its own."""
         self._view_state = ViewState(session._graph, session.normalizations)
-        self._view_state.hiding = traits.get("hide_shapes", False)
+        self._view_state.hide_shapes = traits.get("hide_shapes", False)
         self._snapshot = Snapshot(session._graph)
         self._serial = 0
         self._changed: list[str] = []
@@ -94,37 +94,38 @@ class GraphView(anywidget.AnyWidget):
         self._focus: tuple[int, list[str], bool] = (0, [], False)
         self._output_box: str | None = None
         self._wire: int | None = None
-        self._choosing = False
+        self._setting_selection = False
         self._depth = 0
         self._redraw = False
         self._stop_following: Callable[[], None] | None = None
         # The first scene goes with the message that opens the widget.
-        plain = {
-            name: traits.pop(name) for name in ("selection", "colour_by", "show_trainable") if name in traits
-        }
+        late = {key: traits.pop(key) for key in ("selection", "colour_by", "show_trainable") if key in traits}
         super().__init__(_scene=self._new_scene(), _marks=self._new_marks(), **traits)
-        self.observe(self._selected, "selection")
-        self.observe(self._restyled, ["colour_by", "show_trainable", "hide_shapes"])
+        self.observe(self._on_selection, "selection")
+        self.observe(self._on_style, ["colour_by", "show_trainable", "hide_shapes"])
         self.observe(self._follow, "on_page")
-        self._gestures = Gestures(self)
-        self.on_msg(self._gestures.receive)
+        self._events = EventHandler(self)
+        self.on_msg(self._events.receive)
         self._follow()
-        for name, value in plain.items():
+        for name, value in late.items():
             setattr(self, name, value)
 
     def reveal(self, *nodes: lookup.Target) -> None:
         """Unfold the groups around these nodes, and centre on them."""
         with self._updating():
-            self._look_at([lookup.node(self._session._graph, node).name for node in nodes], centre=True)
+            self._scroll_to([lookup.node(self._session._graph, node).name for node in nodes], centre=True)
 
-    def unfold_all(self) -> None:
+    def expand_all(self) -> None:
+        """Expand every group."""
         with self._updating(redraw=True):
-            self._view_state.unfold_all()
+            self._view_state.expand_all()
 
-    def fold_all(self) -> None:
+    def collapse_all(self) -> None:
         """Fold back to the overview; from there, to the outermost groups."""
         with self._updating(redraw=True):
-            self._view_state.fold_all()
+            self._view_state.collapse_all()
+
+    unfold_all, fold_all = expand_all, collapse_all  # The names in earlier releases.
 
     def measured(self, kind: str, values: Mapping[str, float], fused: Collection[str] = ()) -> None:
         """Give each node's `"error"` or `"time"` in seconds, for `colour_by`. The next edit drops them."""
@@ -137,8 +138,7 @@ class GraphView(anywidget.AnyWidget):
 
     def picture(self) -> str:
         """A small SVG of the start of the graph, for where widgets do not run."""
-        with self._updating():
-            pass
+        self._refresh()
         return thumbnail(self._drawn)
 
     def remove_selection(self) -> None:
@@ -165,60 +165,60 @@ class GraphView(anywidget.AnyWidget):
             except GraphlabError as error:
                 self.notify(str(error))
                 return
-        if said := [str(each.message) for each in caught if issubclass(each.category, GraphlabWarning)]:
-            self.notify(" ".join(said))
+        if messages := [str(each.message) for each in caught if issubclass(each.category, GraphlabWarning)]:
+            self.notify(" ".join(messages))
 
     @traitlets.validate("selection")
     def _as_node_names(self, proposal: Any) -> list[str]:
         graph = self._session._graph
-        names = (
-            name if is_node(graph, name) else lookup.node(graph, name).name for name in proposal["value"]
-        )
+        names = (key if is_node(graph, key) else lookup.node(graph, key).name for key in proposal["value"])
         return list(dict.fromkeys(names))
 
     def _follow(self, _: object = None) -> None:
         if self._stop_following:
             self._stop_following()
-        self._stop_following = self._session._history.observe(self._edited) if self.on_page else None
+        self._stop_following = self._session._history.observe(self._refresh) if self.on_page else None
         if self.on_page and self._snapshot.stale:
-            self._edited()
+            self._refresh()
 
-    def _edited(self) -> None:
+    def _refresh(self) -> None:
         with self._updating():
             pass
 
-    def _restyled(self, change: Any) -> None:
+    def _on_style(self, change: Any) -> None:
         with self._updating(redraw=change["name"] == "hide_shapes"):
-            self._view_state.hiding = self.hide_shapes
+            self._view_state.hide_shapes = self.hide_shapes
 
-    def _selected(self, _: object) -> None:
-        if self._choosing:
+    def _on_selection(self, _: object) -> None:
+        if self._setting_selection:
             return
         with self._updating():
-            self._choose(self.selection)
-            if self.group is not None or len(self.selection) <= MOST_REVEALED:
-                self._look_at(self.selection, centre=False)
+            self._set_selection(self.selection)
+            if self.group is not None or len(self.selection) <= MAX_REVEALED:
+                self._scroll_to(self.selection, centre=False)
 
-    def _choose(
+    def _set_selection(
         self, names: list[str], output: tuple[str, str] | None = None, edge: tuple[int, Edge] | None = None
     ) -> None:
         """Set all that describes the selection, before any observer hears of a part of it."""
-        group = overlays.group_of(self._view_state, names)
+        group = overlays.exact_group(self._view_state, names)
         self._output_box, self._wire = output[0] if output else None, edge[0] if edge else None
-        self._choosing = True
+        self._setting_selection = True
         try:
             with self.hold_trait_notifications():
-                self.group = group.nest.title if group else None
+                self.group = group.title if group else None
                 self.output = output[1] if output else None
                 self.edge = edge[1] if edge else None
                 self.selection = names
         finally:
-            self._choosing = False
+            self._setting_selection = False
 
-    def _look_at(self, names: list[str], *, centre: bool) -> None:
-        group = overlays.group_of(self._view_state, names)
-        self._redraw |= self._view_state.unfold_around(group) if group else self._view_state.unfold_to(names)
-        self.hide_shapes = self._view_state.hiding
+    def _scroll_to(self, names: list[str], *, centre: bool) -> None:
+        group = overlays.exact_group(self._view_state, names)
+        self._redraw |= (
+            self._view_state.expand_ancestors(group) if group else self._view_state.expand_to(names)
+        )
+        self.hide_shapes = self._view_state.hide_shapes
         self._focus = (self._focus[0] + 1, names, centre)
 
     @contextmanager
@@ -230,7 +230,7 @@ class GraphView(anywidget.AnyWidget):
             self._redraw |= redraw
             try:
                 if self._snapshot.stale:
-                    self._catch_up()
+                    self._sync_with_model()
                 yield
             finally:
                 self._depth -= 1
@@ -239,7 +239,7 @@ class GraphView(anywidget.AnyWidget):
                         self._scene = self._new_scene()
                     self._marks = self._new_marks()
 
-    def _catch_up(self) -> None:
+    def _sync_with_model(self) -> None:
         graph = self._session._graph
         if self._snapshot.revision != graph.revision:
             self._measurements.clear()
@@ -248,33 +248,33 @@ class GraphView(anywidget.AnyWidget):
         (self._changed, renamed), self._snapshot = self._snapshot.changes(), Snapshot(graph)
         self._redraw = True
         kept = [now for name in self.selection if is_node(graph, now := renamed.get(name, name))]
-        self._choose(kept)
-        self._gestures.search_again()
-        apart = [*inputs, *(name for name in self._changed if name in graph.dangling)]
-        shown = [name for name in apart if name in self._view_state.outline.home]
+        self._set_selection(kept)
+        self._events.search_again()
+        detached = [*inputs, *(name for name in self._changed if name in graph.dangling)]
+        shown = [name for name in detached if name in self._view_state.tree.group_of]
         self._focus = (self._focus[0] + bool(shown), shown[:1], False)
 
     def _new_scene(self) -> str:
         if self._wire is not None:
-            self._choose([])
+            self._set_selection([])
         self._redraw = False
         self._serial += 1
         self._drawn = self._view_state.scene() | {"serial": self._serial}
         return json.dumps(self._drawn, separators=(",", ":"))
 
     def _new_marks(self) -> str:
-        drawing, (serial, names, centre) = self._view_state, self._focus
-        group = overlays.group_of(drawing, names)
-        marks = overlays.selection_marks(drawing, [] if self._output_box else self.selection) | {
-            "changed": overlays.change_marks(drawing, self._changed),
+        state, (serial, names, centre) = self._view_state, self._focus
+        group = overlays.exact_group(state, names)
+        marks = overlays.selection_marks(state, [] if self._output_box else self.selection) | {
+            "changed": overlays.change_marks(state, self._changed),
             "wire": self._wire,
-            "trainable": overlays.training_marks(drawing) if self.show_trainable else None,
+            "trainable": overlays.training_marks(state) if self.show_trainable else None,
             "overlay": overlays.overlay(
-                self._session, drawing, self.colour_by, self._measurements.get(self.colour_by)
+                self._session, state, self.colour_by, self._measurements.get(self.colour_by)
             ),
             "focus": {
                 "serial": serial,
-                "ids": [group.id] if group else [id_of(box) for box in drawing.boxes(names)],
+                "ids": [group.id] if group else [id_of(box) for box in state.boxes(names)],
                 "centre": centre,
             },
         }
