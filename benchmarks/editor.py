@@ -6,9 +6,9 @@ has shown one small model before; the layout cache is emptied each time. The fig
 Netron is timed once for each model, from the start of navigation to the frame after it shows its graph, also
 after one small model. Both are served on loopback, and all other requests are blocked.
 
-*Unfolding* and *an edit* (Delete on an activation, and Ctrl+Z) run from the browser's event to the frame
+*Expanding* and *an edit* (Delete on an activation, and Ctrl+Z) run from the browser's event to the frame
 after the painted result, on SmolLM2-135M. *Frames* are the intervals between animation frames while wheel
-events pan and zoom the 14,000-operator model with every group unfolded, from the whole graph to full size.
+events pan and zoom the 14,000-operator model with every group expanded, from the whole graph to full size.
 
 Netron needs about a minute for SmolLM. `--no-netron` leaves it out; `--all` also gives it the KV-cache model.
 """
@@ -110,16 +110,16 @@ def opening(lab: Notebook, code: str, ready: str = '.graphlab-canvas[data-ready=
 
 
 def gestures(lab: Notebook) -> tuple[float, float]:
-    """The median seconds to unfold a layer, and to edit or undo."""
+    """The median seconds to expand a layer, and to edit or undo."""
     canvas = Canvas(lab.page.locator(".jp-Cell").last)
 
     def timed(*gesture: object) -> float:
         return canvas.root.evaluate(_GESTURE, gesture)
 
-    unfolds = []
+    expand_times = []
     for layer in range(5):
         for _ in range(2):
-            unfolds.append(timed(f'[data-group="layers.{layer}"] .glc-title', "dblclick", {}))
+            expand_times.append(timed(f'[data-group="layers.{layer}"] .glc-title', "dblclick", {}))
             canvas.ready()
     canvas.root.get_by_role("searchbox").fill("Swish")
     edits = []
@@ -130,16 +130,16 @@ def gestures(lab: Notebook) -> tuple[float, float]:
         edits.append(timed(None, "keydown", {"key": "Delete"}))
         lab.until("len(s.history) == 1")
         edits.append(timed(None, "keydown", {"key": "z", "ctrlKey": True}))
-    return statistics.median(unfolds[::2]), statistics.median(edits)
+    return statistics.median(expand_times[::2]), statistics.median(edits)
 
 
 def frames(lab: Notebook) -> tuple[float, list[float]]:
-    """The seconds to unfold everything, and then each frame's milliseconds."""
+    """The seconds to expand everything, and then each frame's milliseconds."""
     canvas = Canvas(lab.page.locator(".jp-Cell").last)
     canvas.root.scroll_into_view_if_needed()
-    unfolding = canvas.root.evaluate(_GESTURE, ['[aria-label="Unfold all"]', "click", {}])
+    expanding = canvas.root.evaluate(_GESTURE, ['[aria-label="Expand all"]', "click", {}])
     canvas.button("Fit to view")
-    return unfolding, canvas.root.evaluate(_FRAMES)
+    return expanding, canvas.root.evaluate(_FRAMES)
 
 
 def main() -> None:
@@ -162,7 +162,7 @@ def main() -> None:
                 ours[name] = opening(lab, f"s = gl.load({str(path)!r})\ns")
                 operators[name] = lab.value("len(s._graph.model.get_ops())")
                 if name == "smollm":
-                    unfold, edit = gestures(lab)
+                    expand, edit = gestures(lab)
             everything, times = frames(lab)
             lab.page.context.close()
         theirs = netron_seconds(browser, {name: path for name, path in paths.items() if name not in skipped})
@@ -174,9 +174,9 @@ def main() -> None:
         print(f"| {title} | {operators[name]:,} | {ours[name]:.2f} | {peer} |")
     growth = f"{operators['llama126'] / operators['thousand']:.1f} times the operators"
     print("\n| Measure | Result | Target |\n|---|---|---|")
-    print(f"| Unfolding a layer of SmolLM | {unfold * 1000:.0f} ms | 200 ms |")
+    print(f"| Expanding a layer of SmolLM | {expand * 1000:.0f} ms | 200 ms |")
     print(f"| An edit or undo in SmolLM | {edit * 1000:.0f} ms | 200 ms |")
-    print(f"| Unfolding all of 14,000 operators | {everything:.2f} s | |")
+    print(f"| Expanding all of 14,000 operators | {everything:.2f} s | |")
     slow = np.percentile(times, 95)
     print(f"| Pan and zoom there, 95th percentile of {len(times)} frames | {slow:.1f} ms | 33 ms |")
     print(f"| Opening {growth} | {ours['llama126'] / ours['thousand']:.1f} times the time | 15 for 10 |")

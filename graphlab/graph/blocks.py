@@ -1,4 +1,4 @@
-"""Blocks in a model whose names show none: stretches that repeat, and stretches that branch and rejoin."""
+"""Finds blocks without using names: node sequences that repeat, or that branch and join again."""
 
 from collections.abc import Collection, Hashable, Sequence
 from itertools import pairwise
@@ -13,12 +13,12 @@ MAX_PERIOD = 160
 def find_blocks(
     op_types: Sequence[Hashable], sizes: Sequence[int], last_use: Sequence[int], no_split: Collection[int]
 ) -> list[range]:
-    """Disjoint ranges of a sequence of boxes in topological order.
+    """Disjoint ranges of a sequence of items (nodes or groups) in topological order.
 
-    `sizes` counts each box's operators, `last_read` is the position of its last consumer, and no block
-    starts at a position in `glued`.
+    `sizes` counts each item's operators, and `last_use` is the position of its last consumer. No block
+    starts at a position in `no_split`.
     """
-    # For each position, how many of the boxes before it are still to be read.
+    # For each position, how many earlier items still have a consumer.
     live = np.zeros(len(op_types) + 2, int)
     np.add.at(live, np.arange(len(op_types)) + 1, 1)
     np.add.at(live, np.maximum(last_use, np.arange(len(op_types))) + 1, -1)
@@ -26,7 +26,7 @@ def find_blocks(
     cuts = [0, *(at for at in range(1, len(op_types)) if live[at] <= 1 and at not in no_split), len(op_types)]
     starts = [0]
     for start, stop in pairwise(cuts):
-        # Skip connections that span most of a model leave no cuts, though its layers do repeat.
+        # Long skip connections leave no position with one live tensor, although the layers repeat.
         has_no_cuts = stop - start > min(MAX_BLOCK, len(op_types) // 3)
         starts += [at for at in range(start + 1, stop) if at not in no_split] if has_no_cuts else []
         starts.append(stop)
@@ -41,7 +41,7 @@ def find_blocks(
         for run in np.split(free, np.flatnonzero(np.diff(free) > 1) + 1):
             if len(run) < 2 * period:
                 continue
-            # Of the phases that fit as many repeats, the one where the fewest tensors cross.
+            # Among the offsets that give the most repeats, choose the one with the fewest live tensors.
             first = min(run[: len(run) % period + 1], key=lambda segment: live[starts[segment]])
             for segment in range(first, run[-1] - period + 2, period):
                 blocks.append(range(starts[segment], starts[segment + period]))
@@ -52,7 +52,7 @@ def find_blocks(
 
 
 def _repeats(tokens: np.ndarray, before: np.ndarray) -> list[tuple[int, int, int]]:
-    """(start, stop, period) of each run of equal stretches, those that cover the most first."""
+    """(start, stop, period) of each periodic run, sorted by the number of operators covered."""
     found = []
     covered = np.zeros(len(tokens), bool)
     for period in range(1, min(MAX_PERIOD, len(tokens) // 2) + 1):
@@ -60,7 +60,7 @@ def _repeats(tokens: np.ndarray, before: np.ndarray) -> list[tuple[int, int, int
         edges = np.flatnonzero(same[1:] != same[:-1]).reshape(-1, 2)
         for start, stop in edges[edges[:, 1] - edges[:, 0] >= period].tolist():
             size = before[start + period] - before[start]
-            # A multiple of a period that was found already adds nothing.
+            # Skip multiples of a period that was already found.
             if MIN_BLOCK <= size <= MAX_BLOCK and covered[start : stop + period].mean() < 0.9:
                 count = (stop - start) // period + 1
                 found.append((-size * count, period, start, stop + period))

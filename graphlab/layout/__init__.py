@@ -1,1 +1,1 @@
-"""From a graph to a scene of plain data: flow, nesting, outline, arrangement. Pictures are made of scenes."""
+"""Turns a graph into a scene, which the canvas and the image export draw. `view_state.py` runs the steps."""

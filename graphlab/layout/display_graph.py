@@ -1,4 +1,4 @@
-"""The graph as it is drawn: which nodes get a box, which are quiet, and which edges become stubs."""
+"""The graph as it is drawn. An edge is a wire, or if it is too long, a stub with a label at each end."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from graphlab.graph.control_flow import bodies, input_descriptions
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
-from graphlab.opset.dtypes import min_shape
+from graphlab.graph.shape_subgraphs import shape_nodes
 from graphlab.opset.traits import CONTROL_FLOW
 
 HIGH_FAN_OUT = 4
@@ -20,13 +20,13 @@ class NodeLink(NamedTuple):
     tensor: TensorRef
     target: str
     consumer: str
-    """The node whose port this is. It differs from `target` where the edge enters a body's input."""
+    """The node that owns the port. It differs from `target` if the edge enters a body's Parameter."""
     port: int | None
-    """None from a body's output to its If or loop."""
+    """None for the edge from a body's Result to its If or loop."""
 
 
 class DisplayGraph:
-    """The boxes of one revision of a graph in topological order, each body before its If or loop."""
+    """The drawn nodes of one revision in topological order, with each body before its If or loop."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
@@ -38,13 +38,10 @@ class DisplayGraph:
             for link in self._links(graph.records[name]):
                 self.incoming[link.target].append(link)
                 self.outgoing[link.tensor[0]].append(link)
-        self.shape_nodes: set[str] = set()
-        """Arithmetic on shapes, or on constants alone."""
-        for name in self.names:
-            if self._is_quiet(graph.records[name]):
-                self.shape_nodes.add(name)
+        self.shape_nodes = shape_nodes(graph)
+        """Arithmetic on shapes, or on constants alone. These nodes and their edges are drawn faintly."""
         self.high_fan_out: set[TensorRef] = set()
-        """Tensors that are read all along the model, such as an attention mask."""
+        """Tensors with consumers all along the model, such as an attention mask."""
         self.stubs: set[NodeLink] = set()
         self._find_stubs()
 
@@ -69,24 +66,11 @@ class DisplayGraph:
             for target in inner.get(port, [name])
         ]
 
-    def _is_quiet(self, record: NodeRecord) -> bool:
-        if record.type == "ShapeOf":
-            return True
-        if record.constant:
-            return record.type != "Constant" and bool(self.outgoing[record.name])
-        links = self.incoming[record.name]
-        if not links or any(link.tensor[0] not in self.shape_nodes for link in links):
-            return False
-        if record.type in CONTROL_FLOW or record.type in ("Result", "Assign", "ReadValue", "Parameter"):
-            return False
-        shape = record.op.get_output_partial_shape(0)
-        return shape.is_static and len(shape) <= 1 and sum(min_shape(shape)) <= 16
-
     def _find_stubs(self) -> None:
         rank: dict[str, int] = {}
         for name in self.names:
             rank[name] = max([rank[link.tensor[0]] + 1 for link in self.incoming[name]], default=0)
-        # A node belongs next to its first consumer, however early it could be computed.
+        # A node is placed next to its first consumer, even if it could be computed earlier.
         for name in reversed(self.names):
             if links := self.outgoing[name]:
                 rank[name] = min([rank[link.target] for link in links]) - 1
@@ -107,14 +91,14 @@ class DisplayGraph:
                 if name in self.shape_nodes or link.target not in self.shape_nodes:
                     consumers[link.tensor].append(rank[link.target])
             for ref, ranks in consumers.items():
-                # A detector's heads are far from their feature map too, but they lie together.
+                # A detector's heads are also far from their feature map, but they are close to each other.
                 if len(ranks) >= HIGH_FAN_OUT - 1 and max(ranks) - min(ranks) > FAR - NEAR:
                     self.high_fan_out.add(ref)
         for ref in self.high_fan_out:
             self.stubs.update(link for link in self.outgoing[ref[0]] if link.tensor == ref)
 
     def wired_sources(self, name: str) -> list[str]:
-        """The boxes from which a drawn edge leads here."""
+        """The producers that are joined to this node by a wire."""
         return [link.tensor[0] for link in self.incoming[name] if link not in self.stubs]
 
 

@@ -1,4 +1,4 @@
-"""An arrangement as the plain data that `widgets/src/scene.ts` describes."""
+"""Writes a layout as the JSON data that `widgets/src/scene.ts` describes."""
 
 from typing import Any
 
@@ -41,9 +41,8 @@ def write_scene(layout: NestedLayout, hide_shapes: bool) -> Scene:
             assert isinstance(item, Group)
             title, note = labels.heading(item)
             kind = "normalization" if item.normalization else "body" if item.node is not None else "scope"
-            frames.append(
-                common(item, placed) | {"kind": kind, "title": title, "note": note, "category": "group"}
-            )
+            heading = {"kind": kind, "title": title, "note": note, "category": "group"}
+            frames.append(common(item, placed) | heading)
             continue
         numbered = isinstance(item, str) and label.kind != "output"
         outs = placed.outs | placed.unused
@@ -71,19 +70,24 @@ def write_scene(layout: NestedLayout, hide_shapes: bool) -> Scene:
         boxes.append(box)
 
     wires = [
-        {"tensor": number(s.tensor), "from": id_of(s.source), "to": id_of(s.target), "points": points}
-        | ({"auxiliary": True} if s.auxiliary else {})
-        for s, points in layout.wires.items()
+        {
+            "tensor": number(edge.tensor),
+            "from": id_of(edge.source),
+            "to": id_of(edge.target),
+            "points": points,
+        }
+        | ({"auxiliary": True} if edge.auxiliary else {})
+        for edge, points in layout.wires.items()
     ]
-    whole = placements[visible.tree.root]
+    root = placements[visible.tree.root]
     return {
-        "width": whole.w,
-        "height": whole.h,
+        "width": root.w,
+        "height": root.h,
         "boxes": boxes,
         "frames": frames,
         "wires": wires,
         "tensors": [
-            (f"{ref[0]}:{ref[1]}" if ref[1] else ref[0], f"{labels.element(ref)} {labels.shape(ref)}")
+            (f"{ref[0]}:{ref[1]}" if ref[1] else ref[0], f"{labels.element_type(ref)} {labels.shape(ref)}")
             for ref in tensors
         ],
         "categories": [category._asdict() for category in CATEGORIES.values()],
@@ -105,7 +109,7 @@ def _lock(graph: Graph, item: VisibleItem) -> str | None:
 
 
 def _start(layout: NestedLayout) -> str:
-    """The main input: the one from which the longest chain of wires hangs."""
+    """The id of the main input, which is the one that starts the longest path of wires."""
     placements = layout.placements
     chain: dict[VisibleItem, int] = {}
     for edge in sorted(layout.wires, key=lambda edge: -placements[edge.source].y):

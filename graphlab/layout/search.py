@@ -1,4 +1,4 @@
-"""The canvas's search: by name, type or scope, in any letter case."""
+"""The search field of the canvas: it matches names, operator types and scopes, and ignores case."""
 
 import re
 
@@ -8,14 +8,14 @@ from graphlab.graph.scopes import scopes
 
 
 def search(graph: Graph, query: str) -> list[str]:
-    """Exact names first, then exact types, other operators, and weights; each in topological order.
+    """Exact names come first, then exact types, other operators, and constants, each in topological order.
 
-    `*` stands for any text. All other characters stand for themselves, since names are full of them.
+    `*` matches any text. All other characters match literally, because names contain many symbols.
     """
     query = query.strip().lower()
     if not query:
         return []
-    # Atomic groups keep many stars from backtracking.
+    # Atomic groups prevent slow backtracking in a query with many stars.
     matches = re.compile("".join(f"(?>.*?{re.escape(part)})" for part in query.split("*")), re.DOTALL).match
     paths = scopes(graph)
     aliases: dict[str, list[str]] = {}

@@ -1,4 +1,4 @@
-"""One way of looking at a graph: which groups are unfolded, kept through edits."""
+"""The state of one view of a graph: which groups are expanded. It lasts through edits."""
 
 from collections.abc import Iterable, Sequence
 
@@ -19,7 +19,7 @@ class ViewState:
         self.graph = graph
         self.membership = Membership()
         self.hide_shapes = False
-        """Whether shape arithmetic is left out."""
+        """Whether shape subgraphs are hidden."""
         self.tree = GroupTree(DisplayGraph(graph), self.membership, normalizations)
         self.labels = NodeLabels(self.tree)
         self.expanded = self.tree.overview()
@@ -29,7 +29,7 @@ class ViewState:
         self.stub_labels: dict[TensorRef, str] = {}
 
     def update(self, normalizations: Sequence[Normalization]) -> None:
-        """Follow an edit. A new group is unfolded if that keeps in sight what was."""
+        """Update after an edit. A new group is expanded if that keeps visible nodes visible."""
         before = self.tree
         self.tree = GroupTree(DisplayGraph(self.graph), self.membership, normalizations)
         self.labels = NodeLabels(self.tree, self.labels)
@@ -58,16 +58,16 @@ class ViewState:
         self.expanded = set(self.tree.groups)
 
     def collapse_all(self) -> None:
-        """Back to the overview; in a small model, which opens flat, to its outermost groups."""
+        """Collapse to the overview. If the overview is already shown, collapse every group."""
         overview = self.tree.overview()
         self.expanded = set() if self.expanded & self.tree.groups.keys() == overview else overview
 
     def shown_by(self, name: str) -> list[str]:
-        """The boxes that show a node: its own, or for a weight those of its consumers."""
+        """The nodes whose boxes show this node: itself, or the consumers of a constant."""
         return [name] if name in self.tree.group_of else list(self.graph.successors(name))
 
     def expand_to(self, names: Iterable[str]) -> bool:
-        """Bring these nodes into sight. Returns whether that took any change."""
+        """Make these nodes visible. Returns whether anything changed."""
         before = len(self.expanded), self.hide_shapes
         for name in names:
             shown_by = self.shown_by(name)
@@ -83,20 +83,18 @@ class ViewState:
         return not hidden and self._is_expanded(self.tree.group_of[name])
 
     def expand_ancestors(self, group: Group) -> bool:
-        """Bring a group into sight, folded or not. Returns whether that took any change."""
-        collapsed = {
-            ancestor.id for ancestor in group.with_ancestors() if ancestor is not group
-        } - self.expanded
+        """Make a group visible, without expanding it. Returns whether anything changed."""
+        collapsed = {each.id for each in group.with_ancestors()} - {group.id} - self.expanded
         self.expanded |= collapsed
         return bool(collapsed)
 
     def boxes(self, names: Iterable[str]) -> list[VisibleItem]:
-        """What stands for these nodes in the last scene."""
+        """The boxes that represent these nodes in the last scene."""
         found = (self.visible.box.get(drawn) for name in names for drawn in self.shown_by(name))
         return [box for box in dict.fromkeys(found) if box is not None]
 
     def nodes(self, group: Group) -> list[str]:
-        """What selecting a group selects. An If or loop stands for its bodies."""
+        """The nodes that a click on the group selects. For a body, that is its If or loop."""
         if group.node is not None:
             return [group.node]
         if group.normalization is not None:

@@ -1,4 +1,4 @@
-"""The edges between what is in sight, once groups are folded: each is either wired or a pair of stubs."""
+"""The items and edges that are visible when some groups are collapsed."""
 
 import heapq
 from collections import Counter, defaultdict
@@ -11,12 +11,12 @@ from graphlab.layout.groups.tree import GroupTree
 from graphlab.layout.place.graphviz import rank
 
 VisibleItem = str | Group
-"""A node's box, a folded group's box, or an unfolded group's frame."""
+"""The box of a node or of a collapsed group, or the frame of an expanded group."""
 
 MAX_GROUP_PORTS = 24
-"""Wired tensors into one group, or out of it."""
+"""The most tensors that enter a group as wires, and the most that leave it."""
 MAX_ROW_PASSES = 4000
-"""How often the edges of one piece may pass a row. The longest beyond that become stubs."""
+"""How often the wires in one frame may pass a row. Beyond that, the longest become stubs."""
 
 
 @dataclass(slots=True, eq=False)
@@ -31,19 +31,19 @@ class VisibleEdge:
     up: list[VisibleItem] = field(default_factory=list)
     """The source, and then each frame that the edge leaves."""
     down: list[VisibleItem] = field(default_factory=list)
-    """The target, and then each frame that it is entered through, from the inside out."""
+    """The target, and then each frame that the edge enters, innermost first."""
 
 
 class VisibleGraph:
-    """The frames, boxes and edges that are drawn when the groups in `opened` are unfolded."""
+    """The frames, boxes and edges that are drawn when only the groups in `expanded` are expanded."""
 
     def __init__(self, tree: GroupTree, expanded: set[str], hide_shapes: bool) -> None:
         self.tree = tree
         self.children: dict[Group, list[VisibleItem]] = {}
-        """Of each frame, in topological order. A frame comes after the one that holds it."""
+        """The items of each frame in topological order. A frame comes after the one that contains it."""
         self.parent: dict[VisibleItem, Group] = {}
         self.box: dict[str, VisibleItem] = {}
-        """The box that stands for each node, unless it is hidden."""
+        """The box that represents each node that is not hidden."""
         self._find_items(expanded, tree.display.shape_nodes if hide_shapes else set())
         self.edges = self._merge_links()
         levels = defaultdict(list)
@@ -83,7 +83,7 @@ class VisibleGraph:
                     continue
                 port = link.port if target == link.consumer else None
                 auxiliary = name in display.shape_nodes or link.tensor[0] in display.shape_nodes
-                # Masks and tables are sized after some layer's tensor, but do not belong below that layer.
+                # A mask may take its shape from a layer's tensor, but should not be drawn below that layer.
                 enters_shared = name in display.shape_nodes and _shared_group(group_of[name]) not in (
                     None,
                     _shared_group(group_of[link.tensor[0]]),
@@ -99,7 +99,7 @@ class VisibleGraph:
         return list(edges.values())
 
     def _find_paths(self, edge: VisibleEdge) -> Group:
-        """Fill in the frames on the way, and return the one that holds both ends."""
+        """Set `up` and `down`, and return the innermost frame that contains both ends."""
         edge.up, edge.down = up, down = [edge.source], [edge.target]
         while (high := self.parent[up[-1]]) is not (low := self.parent[down[-1]]):
             if high.depth >= low.depth:
@@ -109,7 +109,7 @@ class VisibleGraph:
         return high
 
     def _sort_children(self, frame: Group, edges: list[VisibleEdge]) -> None:
-        """Groups can feed each other after an edit. An edge that would then point up becomes a stub."""
+        """Groups can form a cycle after an edit. An edge that would then point up becomes a stub."""
         children = self.children[frame]
         pairs = _index_pairs(children, edges)
         if all(source < target for source, target in pairs):

@@ -31,7 +31,7 @@ class EditorPage:
         expect(self.side.locator(".graphlab-panel:visible")).to_have_count(1)
 
     def find(self, name):
-        """Select a node through the search field, wherever it is folded away."""
+        """Select a node through the search field, even inside a collapsed group."""
         self.canvas.root.focus()
         self.canvas.press("/")
         self.page.keyboard.insert_text(name)

@@ -73,7 +73,7 @@ def test_keys_edit_the_model_and_never_reach_jupyterlab(lab, show):
     assert lab.page.locator(".jp-Cell").count() == cells
 
 
-def test_a_refusal_appears_in_words_and_the_menu_unfreezes(lab, show):
+def test_a_rejected_edit_is_explained_and_the_menu_unfreezes(lab, show):
     canvas = show()
     canvas.click("divide_std").press("Delete")
     expect(canvas.root.get_by_role("alert")).to_contain_text("Cannot remove 'divide_std'")
@@ -100,7 +100,7 @@ def test_dragging_from_an_output_to_a_port_rewires(lab, show):
 def test_a_right_click_on_an_edge_offers_the_editors_menu(lab, show):
     canvas = show()
     lab.run("""
-        from graphlab.widgets.view import MenuItem
+        from graphlab.widgets.canvas.view import MenuItem
         view.menu = lambda on: [MenuItem(f"Insert on {on}", lambda: s.insert(view.edge.tensor, "Abs"))]
     """)
     canvas.click_edge("conv1", "bias1", button="right")
@@ -108,12 +108,12 @@ def test_a_right_click_on_an_edge_offers_the_editors_menu(lab, show):
     assert lab.value("s['bias1'].inputs[0].node.type") == "Abs"
 
 
-def test_a_group_unfolds_in_place_and_stubs_light_their_other_ends(lab, show):
+def test_a_group_expands_in_place_and_stubs_highlight_their_other_ends(lab, show):
     canvas = show("gl.load(samples.transformer())")
     before = canvas.bring(canvas.group("layers.1").locator(".glc-outline"))
     canvas.group("layers.1").locator(".glc-stub", has_text="mask").hover()
-    expect(canvas.root.locator(".glc-stub.glc-lit")).to_have_count(13)
-    canvas.button("Unfold layers.1")
+    expect(canvas.root.locator(".glc-stub.glc-highlighted")).to_have_count(13)
+    canvas.button("Expand layers.1")
     after = canvas.group("attention").locator(".glc-outline").bounding_box()
     assert middle(after)[0] == pytest.approx(middle(before)[0], abs=1)
     assert canvas.group("layers.1").bounding_box()["y"] == pytest.approx(before["y"], abs=100)
@@ -122,7 +122,7 @@ def test_a_group_unfolds_in_place_and_stubs_light_their_other_ends(lab, show):
     expect(canvas.group("attention")).to_have_count(0)
 
 
-def test_search_unfolds_and_centres_each_hit(lab, show):
+def test_search_expands_and_centres_each_hit(lab, show):
     canvas = show("gl.load(samples.transformer())")
     canvas.root.get_by_role("searchbox").fill("softmax")
     expect(canvas.root.get_by_role("option")).to_have_count(12)
@@ -133,7 +133,7 @@ def test_search_unfolds_and_centres_each_hit(lab, show):
         box = canvas.node(name).locator(".glc-outline").bounding_box()
         assert middle(box) == pytest.approx(middle(canvas.root.bounding_box()), abs=3)
     expect(canvas.root.locator(".glc-count")).to_have_text("12 of 12")
-    canvas.button("Fold layers.11 and go to it")
+    canvas.button("Collapse layers.11 and go to it")
     expect(canvas.node(name)).to_have_count(0)
     expect(canvas.group("layers.11")).to_be_in_viewport()
 
@@ -149,9 +149,9 @@ def test_help_fits_the_canvas_and_full_screen_fills_the_window(lab, show):
     lab.page.wait_for_function("!document.fullscreenElement")
 
 
-def test_far_out_text_gives_way_to_colour_and_the_minimap_jumps(lab, show):
+def test_zooming_out_replaces_text_with_colour_and_the_minimap_jumps(lab, show):
     canvas = show("gl.load(samples.transformer(40))")
-    canvas.button("Unfold all")
+    canvas.button("Expand all")
     assert 0 < canvas.root.locator(".glc-box").count() < 60
     first = canvas.root.locator("[data-node]").first.get_attribute("data-node")
     canvas.root.get_by_role("img", name="Minimap").click()
@@ -159,20 +159,20 @@ def test_far_out_text_gives_way_to_colour_and_the_minimap_jumps(lab, show):
     expect(canvas.root.locator(".glc-box").first).to_be_attached()
     canvas.button("Fit to view")
     expect(canvas.root.locator(".glc-stage text")).to_have_count(0)
-    expect(canvas.root.locator(".glc-crowd path[style]").first).to_be_visible()
+    expect(canvas.root.locator(".glc-merged path[style]").first).to_be_visible()
 
 
-def test_colours_marks_and_loose_nodes_follow_the_kernel(lab, show):
+def test_colours_marks_and_dangling_nodes_follow_the_kernel(lab, show):
     canvas = show()
     legend = canvas.root.get_by_role("group", name="Legend")
     expect(legend).to_contain_text("Activation")
-    lab.run("view.colour_by = 'weight bytes'; view.show_trainable = True; loose = s.add('Abs', 'relu1')")
+    lab.run("view.colour_by = 'weight bytes'; view.show_trainable = True; dangling = s.add('Abs', 'relu1')")
     expect(legend).to_contain_text("Weight bytes")
     expect(legend).to_contain_text("Will train: 10 weights")
     expect(canvas.node("conv1")).to_contain_text("1.73 kB")
     expect(canvas.node("conv1").locator(".glc-trains")).to_have_count(1)
     expect(canvas.node("divide_std").locator(".glc-trains")).to_have_count(0)
-    expect(canvas.node(lab.value("loose.name"))).to_have_css("opacity", "0.55")
+    expect(canvas.node(lab.value("dangling.name"))).to_have_css("opacity", "0.55")
 
 
 def test_odd_names_stay_text(lab, show):

@@ -93,7 +93,7 @@ def test_a_long_history_shows_its_current_edit(lab):
     expect(current).to_be_in_viewport(ratio=0.9)
 
 
-def test_an_edit_is_found_by_comparing_and_its_tensor_is_pictured(lab):
+def test_an_edit_is_found_by_comparing_and_its_tensor_is_shown_as_an_image(lab):
     editor = EditorPage(lab, 's = gl.example()\ns.replace("relu3", "Tanh")\ns')
     editor.tab("Compare")
     editor.button("Compare").click()

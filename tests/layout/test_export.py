@@ -36,12 +36,12 @@ def test_a_png_shows_the_normalization_in_green(tmp_path):
     assert green(s) < 0.002
 
 
-def test_a_pdf_is_written_for_a_model_with_hubs(tmp_path):
+def test_a_pdf_is_written_for_a_model_with_stubs(tmp_path):
     gl.load(transformer()).draw(tmp_path / "layers.pdf")
     assert (tmp_path / "layers.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_another_suffix_is_refused(tmp_path):
+def test_another_suffix_is_rejected(tmp_path):
     with pytest.raises(gl.ExportError, match=r"\.svg, \.png or \.pdf"):
         gl.example().draw(tmp_path / "fruit.gif")
     assert not list(tmp_path.iterdir())

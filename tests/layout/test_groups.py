@@ -11,7 +11,7 @@ def members(state):
     return {key: set(group.members) for key, group in state.tree.groups.items()}
 
 
-def test_a_small_model_opens_flat_with_its_normalization_outlined_and_locked():
+def test_a_small_model_opens_expanded_with_its_normalization_outlined_and_locked():
     s = gl.example()
     state = ViewState(s._graph, s.normalizations)
     scene = state.scene()
@@ -83,7 +83,7 @@ def test_an_edit_regroups_nothing_and_moves_nothing_above_it(named):
 def test_groups_that_feed_each_other_after_an_edit_are_still_drawn():
     s = gl.load(transformer())
     state = ViewState(s._graph, s.normalizations)
-    tanh, relu, negative = (s.find(type=kind) for kind in ("Tanh", "Relu", "Negative"))
+    tanh, relu, negative = (s.find(type=op_type) for op_type in ("Tanh", "Relu", "Negative"))
     # The second layer now starts early, and the first one reads from it.
     s.connect(tanh[0], relu[1], 0)
     s.connect(relu[1], negative[0], 0)

@@ -43,7 +43,7 @@ def test_every_real_model_is_drawn_without_overlaps_or_lost_edges(shared):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_random_graphs_keep_the_laws_however_they_are_folded(seed):
+def test_random_graphs_are_drawn_correctly_whichever_groups_are_collapsed(seed):
     state = state_of(random_graph(seed, 150, [4, 8, 30, 150][seed // 2]))
     rng = random.Random(seed)
     for share in (0, 0.5, 1):
@@ -51,7 +51,7 @@ def test_random_graphs_keep_the_laws_however_they_are_folded(seed):
         check_scene(state, state.scene())
 
 
-def test_weights_are_rows_of_their_reader():
+def test_weights_are_rows_of_their_consumer():
     s = gl.example()
     scene = ViewState(s._graph, s.normalizations).scene()
     (row,) = box_of(scene, "conv1")["rows"]
@@ -61,7 +61,7 @@ def test_weights_are_rows_of_their_reader():
     assert "Constant" not in titles(scene, "operator")
 
 
-def test_a_tensor_that_is_read_twice_and_a_second_output_keep_their_ports():
+def test_a_tensor_that_is_consumed_twice_and_a_second_output_keep_their_ports():
     x = ops.parameter([2, 4], name="x")
     split = ops.split(x, 1, 2, name="split")
     square = ops.multiply(split.output(1), split.output(1), name="square")
@@ -72,7 +72,7 @@ def test_a_tensor_that_is_read_twice_and_a_second_output_keep_their_ports():
     assert read == [(0, "split:1"), (1, "split:1")]
 
 
-def test_a_hub_becomes_stubs_that_carry_its_name():
+def test_a_high_fan_out_tensor_becomes_stubs_that_carry_its_name():
     state = state_of(transformer())
     scene = state.scene()
     layers = [box for box in scene["boxes"] if box["title"].startswith("layers")]
@@ -94,7 +94,7 @@ def test_skip_connections_stay_wires():
     assert not any("stubsIn" in box for box in state_of(ov.Model([x], [start])).scene()["boxes"])
 
 
-def test_shape_arithmetic_is_quiet_and_can_be_hidden():
+def test_shape_arithmetic_is_auxiliary_and_can_be_hidden():
     x = ops.parameter([-1, 2, 3], name="x")
     batch = ops.gather(ops.shape_of(x, name="shape"), [0], 0, name="batch")
     target = ops.concat([batch, ops.constant(np.array([-1]))], 0, name="target")
@@ -110,7 +110,7 @@ def test_shape_arithmetic_is_quiet_and_can_be_hidden():
     assert [(row["label"], row["text"]) for row in box_of(scene, "flat")["rows"]] == [("shape", "computed")]
 
 
-def test_the_branches_of_an_if_unfold_between_its_neighbours():
+def test_the_branches_of_an_if_expand_between_its_neighbours():
     state = state_of(branching())
     scene = state.scene()
     check_scene(state, scene)
@@ -122,7 +122,7 @@ def test_the_branches_of_an_if_unfold_between_its_neighbours():
     assert (collapsed["node"], len(collapsed["ins"])) == ("choice", 2)
 
 
-def test_a_loop_says_what_becomes_of_each_output_of_its_body(shared):
+def test_a_loop_labels_each_output_of_its_body_with_its_use(shared):
     scene = state_of(ov.Core().read_model(shared / "opens" / "loop_2d_add.xml")).scene()
     assert {"next a_in", "output 1", "condition"} <= set(titles(scene, "output"))
 
@@ -134,7 +134,7 @@ def test_a_model_that_only_returns_a_constant_is_drawn():
     assert titles(scene, "operator") == ["Constant"]
 
 
-def test_a_stack_of_unfolded_layers_does_not_drift_sideways():
+def test_a_stack_of_expanded_layers_does_not_drift_sideways():
     state = state_of(transformer())
     state.expand_all()
     assert len({frame["x"] for frame in state.scene()["frames"] if "layers" in frame["title"]}) == 1
@@ -151,7 +151,7 @@ def test_equal_layers_are_laid_out_once(monkeypatch):
     assert 0 < len(calls) < 8
 
 
-def test_a_piece_that_is_too_tangled_for_dot_is_laid_out_without_it(monkeypatch):
+def test_a_cluster_that_is_too_complex_for_dot_is_laid_out_without_it(monkeypatch):
     sizes = []
     ask = straighten.Rows._run_dot
     monkeypatch.setattr(
@@ -190,7 +190,7 @@ def test_a_box_is_tall_enough_for_its_stubs():
     assert boxes and all(box["h"] >= STUB * len(box["stubsIn"]) for box in boxes)
 
 
-def test_a_scale_of_one_figure_is_a_swatch():
+def test_a_scale_of_one_value_is_a_swatch():
     state = state_of(chain(["a", "b"]))
     state.scene()
     overlay = color_by.by_error(state, {"a": 3.0, "b": 3.01})

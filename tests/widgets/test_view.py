@@ -61,7 +61,7 @@ def test_the_hits_of_a_search_follow_edits(s):
     assert view._hits == before
 
 
-def test_a_changed_weight_marks_its_reader(s):
+def test_a_changed_weight_marks_its_consumer(s):
     view, weights = GraphView(s), s["conv1"].inputs[1]
     s.set_value(weights, weights.value * 2)
     assert marks(view)["changed"] == ["nconv1"]
@@ -77,7 +77,7 @@ def test_a_reshaped_input_is_marked(s):
 
 @pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 @pytest.mark.parametrize("model", [transformer, branching, lambda: gl.example().to_openvino()])
-def test_the_scene_stays_lawful_through_random_edits_and_folds(model):
+def test_the_scene_stays_valid_through_random_edits_and_toggles(model):
     s, rng = gl.load(model()), random.Random(0)
     view = GraphView(s, show_trainable=True, colour_by="change")
     edits = [
@@ -112,14 +112,14 @@ def test_the_selection_follows_a_rename_and_forgets_a_removed_node(s):
     assert view.selection == ["first"]
 
 
-def test_a_selection_may_use_any_name_and_an_unknown_one_is_refused(s):
+def test_a_selection_may_use_any_name_and_an_unknown_one_is_rejected(s):
     view = GraphView(s, selection=["probabilities"])
     assert view.selection == ["softmax"]
     with pytest.raises(gl.NotFoundError, match="relu1"):
         view.selection = ["relu_1"]
 
 
-def test_linked_views_unfold_to_the_selection(layers):
+def test_linked_views_expand_to_the_selection(layers):
     one, other = GraphView(layers), GraphView(layers)
     ipywidgets.link((one, "selection"), (other, "selection"))
     name = layers.find(type="Softmax")[7].name
@@ -129,7 +129,7 @@ def test_linked_views_unfold_to_the_selection(layers):
     assert one.selection == other.selection == []
 
 
-def test_a_folded_group_selects_its_nodes_and_delete_removes_them_as_one_piece(layers):
+def test_a_collapsed_group_selects_its_nodes_and_delete_removes_them_as_one_subgraph(layers):
     view = GraphView(layers)
     ask(view, "toggle", id="g/layers.3")
     ask(view, "select", ids=["g/layers.3/mlp"], mode="only")
@@ -139,7 +139,16 @@ def test_a_folded_group_selects_its_nodes_and_delete_removes_them_as_one_piece(l
     assert len(layers.history) == 1
 
 
-def test_a_folded_body_selects_its_if():
+def test_the_released_names_for_expanding_and_collapsing_still_work(layers):
+    view = GraphView(layers)
+    overview = drawn(view)
+    view.unfold_all()
+    assert not any(box["kind"] == "group" for box in drawn(view).values())
+    view.fold_all()
+    assert drawn(view) == overview
+
+
+def test_a_collapsed_body_selects_its_if():
     view = GraphView(gl.load(branching()))
     ask(view, "toggle", id="gbody choice")
     ask(view, "select", ids=["gbody choice"], mode="only")
@@ -169,7 +178,7 @@ def test_requests_about_an_older_scene_are_ignored(s):
     assert (view.edge, view.selection, len(s.history), view._notice[1]) == (None, [], 1, "")
 
 
-def test_a_gesture_does_not_join_a_running_cells_transaction(s):
+def test_an_event_does_not_join_a_running_cells_transaction(s):
     view = GraphView(s, selection=["relu1"])
     with s.transaction():
         ask(view, "delete")
@@ -177,7 +186,7 @@ def test_a_gesture_does_not_join_a_running_cells_transaction(s):
     assert "running cell" in view._notice[1]
 
 
-def test_time_is_summed_and_error_is_maxed_over_a_folded_group(layers):
+def test_time_is_summed_and_error_is_maxed_over_a_collapsed_group(layers):
     view = GraphView(layers, colour_by="time")
     assert marks(view)["overlay"]["title"] == "Time: not measured"
     first, second, *_, last = (node.name for node in layers.find(type="MatMul"))
@@ -214,7 +223,7 @@ def test_freezing_takes_the_training_mark_off_a_weight(s):
     assert drawn(view)["nconv1"]["lock"] == "frozen"
 
 
-def test_a_view_off_the_page_rests_and_catches_up_when_shown_again(s):
+def test_a_view_off_the_page_stops_updating_and_catches_up_when_shown_again(s):
     view = GraphView(s)
     ask(view, "shown", view="a")
     ask(view, "removed", view="a")
@@ -227,7 +236,7 @@ def test_a_view_off_the_page_rests_and_catches_up_when_shown_again(s):
     assert len(s._history._observers) == listeners - 1
 
 
-def test_the_output_carries_a_small_static_picture():
+def test_the_output_carries_a_small_static_image():
     data, _ = GraphView(gl.load(transformer(60)))._repr_mimebundle_()
     assert "application/vnd.jupyter.widget-view+json" in data
     assert len(data["image/svg+xml"]) < 25_000
@@ -240,7 +249,7 @@ def test_the_bundle_is_small_and_fetches_nothing():
     assert not any("https://" in file.read_text("utf-8") for file in files)
 
 
-def test_a_closed_view_lets_go_of_its_session():
+def test_a_closed_view_releases_its_session():
     view = GraphView(gl.example())
     graph = weakref.ref(view._session._graph)
     view.close()

@@ -3,7 +3,7 @@ import { around, clamp, contains, grown, type Rect } from "./scene";
 const READABLE = 0.9;
 /** The smallest scale that the camera picks by itself for reading. */
 const FAR = 0.5;
-/** The smallest scale to open at, for the sake of seeing every input. */
+/** The smallest initial scale that is used to show every input. */
 const CRAMPED = 0.6;
 const CLOSEST = 3;
 const GLIDE_MS = 180;
@@ -80,7 +80,7 @@ export class Camera {
     this.centre(this.world.w / 2, this.world.h / 2, this.fitting(this.world));
   }
 
-  /** The whole graph if it can be read like that, and otherwise its inputs, or at least the main one. */
+  /** Show the whole graph if it is readable then. Otherwise show its inputs, or at least the main one. */
   open(start: Rect, inputs: Rect[]): void {
     const whole = this.fitting(this.world);
     const across = (this.width - MARGIN) / this.world.w;
@@ -97,7 +97,7 @@ export class Camera {
     this.moved();
   }
 
-  /** Centre on `rect` at a size that can be read; on its top if it is too tall for that. */
+  /** Centre on `rect` at a readable scale, or on its top if it is too tall. */
   show(rect: Rect): void {
     const wanted = this.scale < 0.6 ? READABLE : this.scale;
     const scale = Math.min(wanted, Math.max(0.6, this.fitting(rect)));
@@ -105,7 +105,7 @@ export class Camera {
     this.centre(rect.x + rect.w / 2, rect.y + Math.min(rect.h / 2, reach), scale);
   }
 
-  /** Make room to see into a frame that has just unfolded, if too little of it is in view. */
+  /** Scroll to a frame that was just expanded, if too little of it is in view. */
   enter(frame: Rect): void {
     const room = this.width - MARGIN;
     if (frame.w * this.scale <= room) {
@@ -117,7 +117,7 @@ export class Camera {
     this.centre(frame.x + frame.w / 2 + MARGIN / 3 / scale, top, scale);
   }
 
-  /** Move no further than it takes to see `rect`. */
+  /** Move the shortest distance that shows `rect`. */
   include(rect: Rect): void {
     const inner = grown(this.view, -MARGIN / this.scale);
     if (contains(inner, rect)) return;

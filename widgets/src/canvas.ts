@@ -1,7 +1,8 @@
-/** The anywidget module behind `GraphView`. It draws and reports gestures; the kernel decides everything else. */
+/** The anywidget module of `GraphView`. It draws and reports events. The kernel decides everything else. */
 
 import type { RenderProps } from "@anywidget/types";
-import { clearTheOpening, controls, help, toast } from "./controls";
+import { breadcrumbs } from "./breadcrumbs";
+import { controls, help, hideCoveringPanels, toast } from "./controls";
 import { lineTo } from "./host";
 import { Kernel, type Traits } from "./kernel";
 import { listenToKeys } from "./keys";
@@ -12,7 +13,6 @@ import { fillIn } from "./operands";
 import { listenToPointer } from "./pointer";
 import { search } from "./search";
 import { tooltip } from "./tooltip";
-import { trail } from "./trail";
 import { View } from "./view";
 
 function render({ model, el }: RenderProps<Traits>): () => void {
@@ -20,7 +20,7 @@ function render({ model, el }: RenderProps<Traits>): () => void {
   const view = new View(new Kernel(model, lineTo(model, el), life.signal), life.signal);
   const finder = search(view);
   const panels = { legend: legend(view), minimap: minimap(view), help: help() };
-  clearTheOpening(view, panels.legend, panels.minimap);
+  hideCoveringPanels(view, panels.legend, panels.minimap);
   view.kernel.watch(
     "_pointed",
     () => view.root.matches(":focus") && fillIn(view.root, view.kernel.get("_pointed")[1]),
@@ -33,9 +33,9 @@ function render({ model, el }: RenderProps<Traits>): () => void {
       panels.help.hidden = !panels.help.hidden;
     },
     Escape: () => {
-      const { selected, holding, wire } = view.stage.marks;
+      const { selected, containing, wire } = view.stage.marks;
       if (!panels.help.hidden) panels.help.hidden = true;
-      else if (selected.length || holding.length || wire !== null) view.select([]);
+      else if (selected.length || containing.length || wire !== null) view.select([]);
       else (document.activeElement as HTMLElement).blur();
     },
   });
@@ -43,7 +43,7 @@ function render({ model, el }: RenderProps<Traits>): () => void {
     panels.help.hidden = true;
   });
   view.root.append(
-    trail(view),
+    breadcrumbs(view),
     finder.element,
     controls(view, panels),
     ...Object.values(panels),

@@ -12,14 +12,14 @@ const HELP = [
   ["Click", "Select a node, weight, group or edge"],
   ["Shift + click or drag", "Select more"],
   ["Arrow keys", "Walk along the edges"],
-  ["Double-click, Enter", "Fold or unfold a group"],
+  ["Double-click, Enter", "Collapse or expand a group"],
   ["Drag from an output", "Connect it to a port"],
   ["Right-click", "Menu"],
   ["/", "Search by name, type or scope"],
   ["Delete", "Remove the selection"],
   ["Ctrl + Z", "Undo"],
   ["Ctrl + Shift + Z", "Redo"],
-  ["Esc", "Deselect, then give the keys back"],
+  ["Esc", "Deselect, then leave the canvas"],
 ];
 
 export function help(): HTMLElement {
@@ -48,7 +48,7 @@ function withStubs(box: Box): Rect {
 }
 
 /** The legend and the minimap start hidden where they would lie over a box. Their buttons bring them back. */
-export function clearTheOpening(view: View, legend: HTMLElement, minimap: HTMLElement): void {
+export function hideCoveringPanels(view: View, legend: HTMLElement, minimap: HTMLElement): void {
   const { camera, stage } = view;
   const covers = (panel: HTMLElement) => {
     if (!panel.offsetParent || panel.matches(".glc-needless")) return false;
@@ -56,16 +56,16 @@ export function clearTheOpening(view: View, legend: HTMLElement, minimap: HTMLEl
     const area = { x, y, w: panel.offsetWidth / camera.scale, h: panel.offsetHeight / camera.scale };
     return stage.scene.boxes.some((box) => overlaps(withStubs(box), area));
   };
-  // Only the families' colours can be read without the legend.
+  // Only the category colours can be understood without the legend.
   const needed = () => stage.marks.overlay !== null || stage.marks.trainable !== null;
-  let withheld = false;
+  let hiddenAtStart = false;
   view.on("open", () => {
-    withheld = !needed() && covers(legend);
+    hiddenAtStart = !needed() && covers(legend);
     minimap.hidden = covers(minimap);
-    legend.hidden = withheld;
+    legend.hidden = hiddenAtStart;
   });
   view.on("change", () => {
-    if (withheld && needed()) legend.hidden = withheld = false;
+    if (hiddenAtStart && needed()) legend.hidden = hiddenAtStart = false;
   });
 }
 
@@ -82,15 +82,15 @@ export function controls(
   const shapes = button("Hide shape arithmetic", "shapes", () =>
     kernel.ask({ kind: "hide_shapes", hidden: !stage.scene.shapesHidden }),
   );
-  const unfold = button("Unfold all", "unfold", () => kernel.ask({ kind: "unfold_all" }));
-  const fold = button("Fold to the overview", "fold", () => view.foldAll());
+  const expand = button("Expand all", "expand", () => kernel.ask({ kind: "expand_all" }));
+  const collapse = button("Collapse to the overview", "collapse", () => view.collapseAll());
   const screen = button("Full screen", "screen", () => fullScreen(view));
   screen.hidden = !document.fullscreenEnabled;
   view.on("change", () => {
     const { shapesHidden, boxes } = stage.scene;
     shapes.hidden = shapesHidden === null;
     shapes.setAttribute("aria-pressed", String(shapesHidden === true));
-    unfold.disabled = !boxes.some((box) => box.kind === "group");
+    expand.disabled = !boxes.some((box) => box.kind === "group");
   });
   const cluster = (...buttons: HTMLElement[]) => html("div", { class: "glc-float" }, ...buttons);
   return html(
@@ -101,7 +101,7 @@ export function controls(
       button("Zoom out", "minus", () => camera.zoom(0.8)),
       button("Fit to view", "fit", () => camera.fit()),
     ),
-    cluster(unfold, fold, shapes),
+    cluster(expand, collapse, shapes),
     cluster(
       switchFor("Show legend", "legend", panels.legend),
       switchFor("Show minimap", "map", panels.minimap),
@@ -111,7 +111,7 @@ export function controls(
   );
 }
 
-/** Messages from the kernel, such as a refusal when the view stands alone. */
+/** Messages from the kernel, such as a rejected edit in a view without an editor. */
 export function toast(view: View): HTMLElement {
   const element = html("div", { class: "glc-toast glc-float", role: "alert", hidden: "" });
   view.kernel.watch("_notice", () => {

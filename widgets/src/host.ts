@@ -1,4 +1,4 @@
-/** What the canvas and the panels need from the page around them: its keys, and its line to the kernel. */
+/** What the canvas and the panels need from the page: keyboard events, and the connection to the kernel. */
 
 import type { AnyModel } from "@anywidget/types";
 
@@ -6,15 +6,15 @@ const SUPPRESS = "data-lm-suppress-shortcuts";
 /** ipywidgets gives this class to its own widgets when their kernel restarts. `theme.css` styles it. */
 const GONE = "jupyter-widgets-disconnected";
 
-/** Ctrl+S or Cmd+S. JupyterLab goes by `keyCode`, which holds in every alphabet. */
+/** Ctrl+S or Cmd+S. JupyterLab uses `keyCode`, which is the same in every keyboard layout. */
 export function saves(event: KeyboardEvent): boolean {
   return (event.ctrlKey || event.metaKey) && !event.altKey && event.keyCode === 83;
 }
 
-/** Keep JupyterLab's shortcuts off the keys that are pressed within `root`, but for saving. */
+/** Disable JupyterLab's shortcuts, except saving, for keys that are pressed within `root`. */
 export function claimKeys(root: HTMLElement, signal: AbortSignal): void {
   root.setAttribute(SUPPRESS, "");
-  // On the window, since JupyterLab may listen before the event has come down to `root`.
+  // Listen on the window, because JupyterLab may handle the event before it reaches `root`.
   const decide = (event: KeyboardEvent) => root.toggleAttribute(SUPPRESS, !saves(event));
   window.addEventListener("keydown", decide, { capture: true, signal });
 }
@@ -33,13 +33,13 @@ export function restWithoutKernel(editor: HTMLElement, signal: AbortSignal): voi
   reflect(editor);
 }
 
-/** Sends for as long as there is a kernel. */
+/** Sends messages while there is a kernel. */
 export function lineTo(model: Pick<AnyModel, "send">, el: HTMLElement): Send {
   return (message) => {
     try {
       model.send(message);
     } catch {
-      // A part that stands alone learns of it only in this way, and so does an editor after a crash.
+      // Only this error tells a standalone widget, or an editor after a crash, that the kernel is gone.
       const whole = el.closest(".graphlab-editor") ?? el;
       whole.classList.add(GONE);
       reflect(whole);

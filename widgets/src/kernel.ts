@@ -1,20 +1,20 @@
 import type { AnyModel } from "@anywidget/types";
 import type { Send } from "./host";
-import type { Hits, Marks, Offer, Scene } from "./scene";
+import type { Hits, Marks, Menu, Scene } from "./scene";
 
-/** Everything comes down as traits, which keep their order and outlive a reload of the page. */
+/** The kernel sends everything as traits, which keep their order and survive a reload of the page. */
 export interface Traits {
   _scene: string;
   _marks: string;
   _hits: Hits;
-  _menu: Offer;
+  _menu: Menu;
   _notice: [serial: number, text: string];
   _pointed: [serial: number, tensor: string];
   _answered: string;
 }
 
 export type Request =
-  | { kind: "delete" | "undo" | "redo" | "unfold_all" | "fold_all" }
+  | { kind: "delete" | "undo" | "redo" | "expand_all" | "collapse_all" }
   | { kind: "select"; ids: string[]; mode: "only" | "toggle" | "add" }
   | { kind: "pick"; serial: number; wire: number }
   | { kind: "point"; serial: number; at: string | number | null }
@@ -25,7 +25,7 @@ export type Request =
   | { kind: "menu"; label: string }
   | { kind: "connect"; source: [string, number]; target: [string, number] };
 
-/** One view's line to its `GraphView`. Closing the signal frees every listener. */
+/** One view's connection to its `GraphView`. Aborting the signal removes every listener. */
 export class Kernel {
   private readonly view = Math.random().toString(36).slice(2);
   private sent = 0;

@@ -7,8 +7,8 @@ type Direction = "ArrowUp" | "ArrowDown" | "ArrowLeft" | "ArrowRight";
 
 function current(view: View): Box | Frame | undefined {
   const { items, marks } = view.stage;
-  const chosen = [...marks.selected, ...marks.holding].flatMap((id) => items.get(id) ?? []);
-  // A selected frame comes with all that it holds.
+  const chosen = [...marks.selected, ...marks.containing].flatMap((id) => items.get(id) ?? []);
+  // Selecting a frame also selects its contents.
   return chosen.find((item) => !("rows" in item)) ?? chosen.at(-1);
 }
 

@@ -5,7 +5,7 @@ function entry(mark: HTMLElement, label: string): HTMLElement {
   return html("span", {}, mark, label);
 }
 
-/** What the colours mean: the families that are on the canvas, or the overlay's scale. */
+/** What the colours mean: the categories that are on the canvas, or the overlay's scale. */
 export function legend(view: View): HTMLElement {
   const element = html("div", { class: "glc-legend glc-float", role: "group", "aria-label": "Legend" });
   view.on("change", () => {
@@ -22,10 +22,10 @@ export function legend(view: View): HTMLElement {
       parts.push(...overlay.swatches.map(([label, colour]) => entry(swatch(colour), label)));
     } else {
       const drawn = new Set(
-        scene.boxes.flatMap((box) => [box.family, ...(box.mix ?? []).map(([family]) => family)]),
+        scene.boxes.flatMap((box) => [box.category, ...(box.mix ?? []).map(([category]) => category)]),
       );
-      const families = scene.families.filter((family) => family.label && drawn.has(family.key));
-      parts.push(...families.map((family) => entry(swatch(family.colour), family.label)));
+      const categories = scene.categories.filter((category) => category.label && drawn.has(category.key));
+      parts.push(...categories.map((category) => entry(swatch(category.colour), category.label)));
     }
     if (marks.trainable)
       parts.push(entry(html("i", { class: "glc-swatch glc-trains" }), marks.trainable.label));

@@ -10,9 +10,9 @@ function ownChoices(view: View, id: string | undefined): Choice[] {
   const parent = view.stage.items.get(item?.parent ?? "");
   const name = item?.kind === "output" ? item.output : (item?.node ?? nodeName(id ?? ""));
   const choices: Choice[] = [];
-  if (item?.kind === "group") choices.push(["Unfold", "Enter", () => view.toggle(item.id)]);
-  if (item && !("rows" in item)) choices.push(["Fold", "Enter", () => view.toggle(item.id)]);
-  if (parent) choices.push([`Fold ${parent.title}`, "", () => view.toggle(parent.id)]);
+  if (item?.kind === "group") choices.push(["Expand", "Enter", () => view.toggle(item.id)]);
+  if (item && !("rows" in item)) choices.push(["Collapse", "Enter", () => view.toggle(item.id)]);
+  if (parent) choices.push([`Collapse ${parent.title}`, "", () => view.toggle(parent.id)]);
   if (name !== undefined) choices.push(["Copy name", "", () => navigator.clipboard?.writeText(name)]);
   if (id === undefined) choices.push(["Fit to view", "F", () => view.camera.fit()]);
   return choices;
@@ -45,9 +45,9 @@ export function menu(view: View): HTMLElement {
   const fill = () => {
     if (!opened) return;
     const { event, serial, id } = opened;
-    const offer = kernel.get("_menu");
-    if (offer.serial !== serial) return;
-    const given = (offer.items ?? []).map(([label, keys]) =>
+    const reply = kernel.get("_menu");
+    if (reply.serial !== serial) return;
+    const given = (reply.items ?? []).map(([label, keys]) =>
       row([label, keys, () => kernel.ask({ kind: "menu", label })]),
     );
     const own = ownChoices(view, id).map(row);

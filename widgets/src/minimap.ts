@@ -5,12 +5,12 @@ import type { View } from "./view";
 const WIDTH = 64;
 const HEIGHT = 168;
 
-/** The whole graph, squeezed: models are far taller than wide, so the two axes have their own scales. */
+/** The whole graph. Models are much taller than they are wide, so each axis has its own scale. */
 export function minimap(view: View): HTMLElement {
   const { camera, stage } = view;
-  const picture = html("canvas", { width: WIDTH * 2, height: HEIGHT * 2 });
+  const image = html("canvas", { width: WIDTH * 2, height: HEIGHT * 2 });
   const lens = html("div", { class: "glc-lens" });
-  const area = html("div", { style: `width:${WIDTH}px;height:${HEIGHT}px` }, picture, lens);
+  const area = html("div", { style: `width:${WIDTH}px;height:${HEIGHT}px` }, image, lens);
   const element = html("div", { class: "glc-minimap glc-float", role: "img", "aria-label": "Minimap" }, area);
   /** A narrow graph is not stretched to the full width. */
   const span = () => Math.max(camera.world.w, 700);
@@ -18,22 +18,22 @@ export function minimap(view: View): HTMLElement {
   const down = (y: number) => (y / camera.world.h) * HEIGHT;
 
   view.on("change", () => {
-    const pen = picture.getContext("2d") as CanvasRenderingContext2D;
-    pen.setTransform(2, 0, 0, 2, 0, 0);
-    pen.clearRect(0, 0, WIDTH, HEIGHT);
-    const marked = new Set([...stage.marks.selected, ...stage.marks.holding]);
+    const context = image.getContext("2d") as CanvasRenderingContext2D;
+    context.setTransform(2, 0, 0, 2, 0, 0);
+    context.clearRect(0, 0, WIDTH, HEIGHT);
+    const marked = new Set([...stage.marks.selected, ...stage.marks.containing]);
     for (const box of stage.scene.boxes) {
-      pen.globalAlpha = box.quiet ? 0.3 : 0.85;
-      pen.fillStyle = stage.colour(box);
-      pen.fillRect(
+      context.globalAlpha = box.auxiliary ? 0.3 : 0.85;
+      context.fillStyle = stage.colour(box);
+      context.fillRect(
         across(box.x),
         down(box.y),
         Math.max(1, (box.w / span()) * WIDTH),
         Math.max(0.5, down(box.h)),
       );
       if (!marked.has(box.id)) continue;
-      pen.fillStyle = "#2f7bf5";
-      pen.fillRect(WIDTH - 3, down(box.y), 3, Math.max(2, down(box.h)));
+      context.fillStyle = "#2f7bf5";
+      context.fillRect(WIDTH - 3, down(box.y), 3, Math.max(2, down(box.h)));
     }
   });
   view.on("paint", () => {

@@ -1,6 +1,6 @@
 /** A click on the canvas fills in a field of the editor's open form, if one is waiting for a tensor. */
 
-/** The tensor field that had the keys last; or else the first that must not stay empty. */
+/** The tensor field that had the focus last, or else the first required one that is empty. */
 export function waitingField(canvas: HTMLElement): HTMLInputElement | undefined {
   const form = canvas.closest(".graphlab-editor")?.querySelector<HTMLElement>(".glp-dialog");
   if (!form?.offsetParent) return undefined;
@@ -11,7 +11,7 @@ export function waitingField(canvas: HTMLElement): HTMLInputElement | undefined 
   );
 }
 
-/** With no text, as after a click beside every box, the field only gets the keys back. */
+/** With no text, as after a click on the background, the field only gets the focus back. */
 export function fillIn(canvas: HTMLElement, text: string): void {
   const field = waitingField(canvas);
   field?.focus({ preventScroll: true });

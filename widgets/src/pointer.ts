@@ -97,7 +97,7 @@ function dragFor(view: View, press: PointerEvent): Drag {
   return press.shiftKey ? boxing(view, press) : panning(view);
 }
 
-/** Go to where a stub's tensor is made, or from there to its first reader. */
+/** Go to the producer of a stub's tensor, or from the producer to its first consumer. */
 function followStub(view: View, tensor: number, from?: string): void {
   const { boxes } = view.stage.scene;
   const has = (stubs: Box["stubsIn"]) => stubs?.some((stub) => stub[1] === tensor);
@@ -148,7 +148,7 @@ function followPress(view: View, press: PointerEvent): void {
   window.addEventListener("pointercancel", finish, { signal });
 }
 
-/** The page keeps the wheel until the canvas is clicked, and gets it back at the ends of the graph. */
+/** The wheel scrolls the page until the canvas is clicked, and again at the ends of the graph. */
 function wheel(view: View, event: WheelEvent): void {
   const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 20;
   const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];

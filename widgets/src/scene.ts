@@ -1,4 +1,4 @@
-/** The plain data that the kernel sends. `graphlab/layout/scene.py` and `view_marks.py` write it. */
+/** The JSON data that the kernel sends. `layout/scene.py` and `widgets/canvas/overlays.py` write it. */
 
 export interface Rect {
   x: number;
@@ -7,7 +7,7 @@ export interface Rect {
   h: number;
 }
 
-/** A constant operand, or one line about a folded group (which has no `id` or `port`). */
+/** A constant operand, or one line about a collapsed group (which has no `id` or `port`). */
 export interface Row {
   label: string;
   text: string;
@@ -29,9 +29,9 @@ interface Item extends Rect {
   parent: string;
   title: string;
   note: string;
-  family: string;
+  category: string;
   lock?: "locked" | "frozen";
-  /** The If or loop that a body's group stands for. */
+  /** The If or loop whose body this group is. */
   node?: string;
 }
 
@@ -40,14 +40,14 @@ export interface Box extends Item {
   rows: Row[];
   ins: Port[];
   outs: Port[];
-  /** The shape written beside each of `outs`, but for the last ones if nothing reads them. */
+  /** The shape shown beside each of `outs`. Outputs without consumers come last and have none. */
   shapes: string[];
   stubsIn?: Stub[];
   stubsOut?: Stub[];
-  /** The share of each family in a folded group. */
-  mix?: [family: string, share: number][];
-  quiet?: boolean;
-  loose?: boolean;
+  /** The share of each category in a collapsed group. */
+  mix?: [category: string, share: number][];
+  auxiliary?: boolean;
+  dangling?: boolean;
   /** The name of a model output. */
   output?: string;
 }
@@ -62,10 +62,10 @@ export interface Wire {
   to: string;
   /** x, y, x, y, ... Points that differ in x are joined by an S-curve. */
   points: number[];
-  quiet?: boolean;
+  auxiliary?: boolean;
 }
 
-export interface Family {
+export interface Category {
   key: string;
   label: string;
   colour: string;
@@ -76,13 +76,13 @@ export interface Scene {
   width: number;
   height: number;
   boxes: Box[];
-  /** Outer frames come before those that they hold. */
+  /** Outer frames come before the frames that they contain. */
   frames: Frame[];
   wires: Wire[];
   /** The name and type of each tensor, for tooltips. */
   tensors: [name: string, type: string][];
-  families: Family[];
-  /** The box to open on. */
+  categories: Category[];
+  /** The box that the view starts at. */
   start: string;
   /** Null if the model has no shape arithmetic. */
   shapesHidden: boolean | null;
@@ -97,8 +97,8 @@ export interface Overlay {
 
 export interface Marks {
   selected: string[];
-  /** Folded groups that hold some of the selection. */
-  holding: string[];
+  /** Collapsed groups that contain a part of the selection. */
+  containing: string[];
   changed: string[];
   wire: number | null;
   trainable: { ids: string[]; label: string } | null;
@@ -112,12 +112,12 @@ export interface Hits {
   count: number;
   /** Which hit was visited last, or -1. */
   index: number;
-  first: [name: string, type: string, family: string][];
+  first: [name: string, type: string, category: string][];
 }
 
 /** The kernel's part of a context menu. */
-export interface Offer {
-  /** Of the request that it answers. */
+export interface Menu {
+  /** The serial of the request that it answers. */
   serial?: number;
   items?: [label: string, keys: string][];
 }

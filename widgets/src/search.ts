@@ -3,7 +3,7 @@ import type { View } from "./view";
 
 const PAUSE_MS = 120;
 
-/** Typing lists the hits. Only going to one unfolds anything. */
+/** Typing lists the results. Groups are expanded only when the user goes to a result. */
 export function search(view: View): { element: HTMLElement; focus: () => void } {
   const { kernel } = view;
   const field = html("input", {
@@ -43,15 +43,15 @@ export function search(view: View): { element: HTMLElement; focus: () => void } 
     const hits = kernel.get("_hits");
     if (hits.query !== field.value) return;
     at = hits.index;
-    const colours = new Map(view.stage.scene.families.map((family) => [family.key, family.colour]));
+    const colours = new Map(view.stage.scene.categories.map((category) => [category.key, category.colour]));
     count.textContent = !hits.count ? "No hits" : at < 0 ? `${hits.count}` : `${at + 1} of ${hits.count}`;
     list.replaceChildren(
-      ...hits.first.map(([name, type, family], index) => {
+      ...hits.first.map(([name, type, category], index) => {
         const words = [html("b", {}, type), html("span", {}, html("bdi", {}, name))];
         const option = html(
           "div",
           { role: "option", title: name },
-          swatch(colours.get(family) ?? "gray"),
+          swatch(colours.get(category) ?? "gray"),
           ...words,
         );
         option.onclick = () => go(index);
@@ -77,7 +77,7 @@ export function search(view: View): { element: HTMLElement; focus: () => void } 
     clearTimeout(timer);
     list.hidden = true;
   };
-  // Keeps the focus in the field, whose loss would hide the list before the click lands.
+  // Keep the focus in the field. Losing it would hide the list before the click arrives.
   list.onmousedown = (event) => event.preventDefault();
   view.signal.addEventListener("abort", () => clearTimeout(timer));
 

@@ -1,4 +1,4 @@
-/** The SVG for one box, frame or wire. Sizes agree with `graphlab/layout/cards.py`. */
+/** The SVG for one box, frame or wire. Sizes match `graphlab/layout/style/node_labels.py`. */
 
 import { ICONS, svg } from "./dom";
 import { type Box, type Frame, HEADER, nodeName, ROW, type Stub, type Wire } from "./scene";
@@ -7,7 +7,7 @@ export interface Look {
   colour: string;
   /** Written in place of the item's own note. */
   note?: string;
-  families: Map<string, string>;
+  categories: Map<string, string>;
   trainable: Set<string>;
 }
 
@@ -50,7 +50,7 @@ function glyph(name: keyof typeof ICONS, x: number, y: number, kind = "glc-glyph
 function toggle(item: Box | Frame, open: boolean): SVGElement {
   return svg(
     "g",
-    { class: "glc-toggle", role: "button", "aria-label": `${open ? "Fold" : "Unfold"} ${item.title}` },
+    { class: "glc-toggle", role: "button", "aria-label": `${open ? "Collapse" : "Expand"} ${item.title}` },
     svg("rect", { x: 3, y: 3, width: 20, height: 20, rx: 5 }),
     glyph(open ? "down" : "right", 6, 6.2),
   );
@@ -103,7 +103,7 @@ function stubs(list: Stub[], box: Box, incoming: boolean): SVGElement[] {
 
 function mix(box: Box, look: Look, height = 3): SVGElement[] {
   let x = PAD;
-  return (box.mix ?? []).map(([family, share]) => {
+  return (box.mix ?? []).map(([category, share]) => {
     const width = share * (box.w - 2 * PAD + 1.5);
     x += width;
     const size = { width: Math.max(width - 1.5, 0.5), height, rx: 1.5 };
@@ -112,7 +112,7 @@ function mix(box: Box, look: Look, height = 3): SVGElement[] {
       x: x - width,
       y: box.h - 6 - height,
       ...size,
-      fill: look.families.get(family),
+      fill: look.categories.get(category),
     });
   });
 }
@@ -147,15 +147,15 @@ function shell(item: Box | Frame, kind: string, look: Look): SVGGElement {
 
 export function boxShape(box: Box, look: Look, detailed: boolean): SVGGElement {
   const element = shell(box, "glc-box", look);
-  element.classList.toggle("glc-interface", box.family === "interface");
+  element.classList.toggle("glc-interface", box.category === "interface");
   element.classList.toggle("glc-blank", look.note === undefined);
-  element.classList.toggle("glc-quiet", !!box.quiet);
-  element.classList.toggle("glc-loose", !!box.loose);
+  element.classList.toggle("glc-auxiliary", !!box.auxiliary);
+  element.classList.toggle("glc-dangling", !!box.dangling);
   const { w, h } = box;
   const round = box.kind === "input" || box.kind === "output" ? 13 : 6;
   const card = { width: w, height: h, rx: round };
   if (!detailed) {
-    element.append(svg("rect", { class: "glc-blot", ...card }), ...mix(box, look, h / 3));
+    element.append(svg("rect", { class: "glc-solid", ...card }), ...mix(box, look, h / 3));
     return element;
   }
   const group = box.kind === "group";
@@ -190,7 +190,7 @@ export function frameShape(frame: Frame): SVGElement {
   });
 }
 
-/** Drawn apart from the frame, since wires pass over the one and under the other. */
+/** Drawn separately from the frame, because wires pass over the frame and under its heading. */
 export function frameHeading(frame: Frame, look: Look): SVGElement {
   const element = shell(frame, "glc-heading", look);
   element.append(
@@ -218,7 +218,7 @@ export function wireShape(wire: Wire, index: number): SVGElement {
   return svg(
     "g",
     {
-      class: wire.quiet ? "glc-wire glc-quiet" : "glc-wire",
+      class: wire.auxiliary ? "glc-wire glc-auxiliary" : "glc-wire",
       "data-wire": index,
       "data-tensor": wire.tensor,
       "data-from": nodeName(wire.from),

@@ -14,15 +14,15 @@ import {
 } from "./scene";
 import { boxShape, curve, frameHeading, frameShape, type Look, wireShape } from "./shapes";
 
-/** Below this scale text cannot be read, and gives way to colour. */
+/** Below this scale text is unreadable, so only colours are drawn. */
 const LEGIBLE = 0.4;
-/** With more boxes in reach than this, all boxes of one colour become a single path. */
-const CROWD = 250;
-/** A scene with no more boxes than this is drawn whole. */
+/** With more boxes near the viewport than this, all boxes of one colour become a single path. */
+const MAX_SEPARATE_BOXES = 250;
+/** A scene with at most this many boxes is drawn completely. */
 const SMALL = 80;
 const NO_VALUE = "#9aa3ad";
 
-type Detail = "text" | "colour" | "crowd";
+type Detail = "text" | "colour" | "merged";
 
 function extent({ points }: Wire): Rect {
   let [left, right] = [points[0], points[0]];
@@ -33,7 +33,7 @@ function extent({ points }: Wire): Rect {
   return { x: left, y: points[1], w: right - left, h: points[points.length - 1] - points[1] };
 }
 
-/** The elements of one kind that are in the document. It builds those that come into reach, and drops the rest. */
+/** The elements of one kind in the document. It builds those near the viewport, and removes the rest. */
 class Layer<T> {
   readonly element = svg("g");
   drawn = new Map<T, SVGElement>();
@@ -54,7 +54,7 @@ class Layer<T> {
   }
 }
 
-/** Keep the elements of the boxes that a new scene has only moved. Laying out their text anew is slow. */
+/** Reuse the elements of boxes that a new scene only moved, because laying out their text again is slow. */
 function carry(layer: Layer<Box>, items: Map<string, Box | Frame>): void {
   const content = (item: Box | Frame) => JSON.stringify({ ...item, x: 0, y: 0 });
   const kept = new Map<Box, SVGElement>();
@@ -75,20 +75,20 @@ export class Stage {
   private readonly wires = new Layer<number>();
   private readonly headings = new Layer<Frame>();
   private readonly boxes = new Layer<Box>();
-  private readonly crowd = svg("g", { class: "glc-crowd" });
+  private readonly merged = svg("g", { class: "glc-merged" });
   /** For what follows the pointer, in scene coordinates. */
   readonly sketch = svg("g", { class: "glc-sketch" });
-  private readonly world = svg("g", {}, this.frames.element, this.wires.element, this.crowd);
+  private readonly world = svg("g", {}, this.frames.element, this.wires.element, this.merged);
   readonly element = svg("svg", { class: "glc-stage" }, this.world);
 
   scene!: Scene;
   marks!: Marks;
   items = new Map<string, Box | Frame>();
-  private families = new Map<string, string>();
+  private categories = new Map<string, string>();
   private trainable = new Set<string>();
   private extents: Rect[] = [];
   private drawn: { reach: Rect; scale: number; detail: Detail } | null = null;
-  private lit: number | null = null;
+  private highlighted: number | null = null;
 
   constructor(private readonly camera: Camera) {
     this.world.append(this.headings.element, this.boxes.element, this.sketch);
@@ -97,9 +97,9 @@ export class Stage {
   setScene(scene: Scene): void {
     this.scene = scene;
     this.items = new Map([...scene.frames, ...scene.boxes].map((item) => [item.id, item]));
-    this.families = new Map(scene.families.map((family) => [family.key, family.colour]));
+    this.categories = new Map(scene.categories.map((category) => [category.key, category.colour]));
     this.extents = scene.wires.map(extent);
-    this.lit = null;
+    this.highlighted = null;
     for (const layer of [this.frames, this.wires, this.headings]) layer.clear();
     carry(this.boxes, this.items);
     this.drawn = this.drawn && { ...this.drawn, scale: 0 };
@@ -116,7 +116,7 @@ export class Stage {
 
   colour(item: Box | Frame): string {
     const { overlay } = this.marks;
-    return (overlay ? overlay.items[item.id]?.[0] : this.families.get(item.family)) ?? NO_VALUE;
+    return (overlay ? overlay.items[item.id]?.[0] : this.categories.get(item.category)) ?? NO_VALUE;
   }
 
   boxAt(x: number, y: number): Box | undefined {
@@ -124,10 +124,10 @@ export class Stage {
     return this.scene.boxes.find((box) => overlaps(box, point));
   }
 
-  /** Light up every wire and stub of one tensor. */
-  light(tensor: number | null): void {
-    if (tensor === this.lit) return;
-    this.lit = tensor;
+  /** Highlight every wire and stub of one tensor. */
+  highlight(tensor: number | null): void {
+    if (tensor === this.highlighted) return;
+    this.highlighted = tensor;
     this.decorate();
   }
 
@@ -147,11 +147,11 @@ export class Stage {
   }
 
   private look(item: Box | Frame): Look {
-    const { families, trainable } = this;
+    const { categories, trainable } = this;
     return {
       colour: this.colour(item),
       note: this.marks.overlay?.items[item.id]?.[1] || undefined,
-      families,
+      categories,
       trainable,
     };
   }
@@ -165,7 +165,7 @@ export class Stage {
     const boxes = scene.boxes.filter(near);
     const frames = scene.frames.filter((frame) => near(frame) && frame.h * scale > 8);
     const wires = [...extents.keys()].filter((index) => near(extents[index]));
-    const detail = scale >= LEGIBLE ? "text" : boxes.length > CROWD ? "crowd" : "colour";
+    const detail = scale >= LEGIBLE ? "text" : boxes.length > MAX_SEPARATE_BOXES ? "merged" : "colour";
     if (detail !== this.drawn?.detail) this.clear();
     this.drawn = { reach, scale, detail };
     this.element.dataset.detail = detail;
@@ -174,19 +174,19 @@ export class Stage {
     this.frames.show(frames, frameShape);
     this.headings.show(text ? frames : [], (frame) => frameHeading(frame, this.look(frame)));
     this.wires.show(text ? wires : [], (index) => wireShape(scene.wires[index], index));
-    this.boxes.show(detail === "crowd" ? [] : boxes, (box) => boxShape(box, this.look(box), text));
-    this.crowd.replaceChildren();
+    this.boxes.show(detail === "merged" ? [] : boxes, (box) => boxShape(box, this.look(box), text));
+    this.merged.replaceChildren();
     if (!text) {
       const long = wires.filter((index) => extents[index].h * scale > 2);
       const d = long.map((index) => curve(scene.wires[index].points)).join("");
-      this.crowd.append(svg("path", { class: "glc-threads", d }));
+      this.merged.append(svg("path", { class: "glc-thin-wires", d }));
     }
-    if (detail === "crowd") this.crowd.append(...this.blots(boxes, scale));
+    if (detail === "merged") this.merged.append(...this.mergedPaths(boxes, scale));
     this.decorate();
   }
 
-  /** One path for each colour. A box never shrinks out of sight, and boxes on the same pixel are drawn once. */
-  private blots(boxes: Box[], scale: number): SVGElement[] {
+  /** One path for each colour. A box has a minimum size, and boxes on the same pixel are drawn once. */
+  private mergedPaths(boxes: Box[], scale: number): SVGElement[] {
     const selected = new Set(this.marks.selected);
     const paths = new Map<string, string>();
     const taken = new Set<number>();
@@ -203,14 +203,14 @@ export class Stage {
   }
 
   private decorate(): void {
-    const { marks, scene, lit } = this;
-    const [selected, holding, changed] = [marks.selected, marks.holding, marks.changed].map(
+    const { marks, scene, highlighted } = this;
+    const [selected, containing, changed] = [marks.selected, marks.containing, marks.changed].map(
       (ids) => new Set(ids),
     );
     for (const layer of [this.frames, this.headings, this.boxes]) {
       for (const [{ id }, element] of layer.drawn) {
         element.classList.toggle("glc-selected", selected.has(id));
-        element.classList.toggle("glc-holding", holding.has(id));
+        element.classList.toggle("glc-containing", containing.has(id));
         element.classList.toggle("glc-changed", changed.has(id));
       }
     }
@@ -221,18 +221,18 @@ export class Stage {
       );
     }
     for (const stub of this.boxes.element.querySelectorAll<SVGElement>(".glc-stub")) {
-      stub.classList.toggle("glc-lit", Number(stub.dataset.tensor) === lit);
+      stub.classList.toggle("glc-highlighted", Number(stub.dataset.tensor) === highlighted);
     }
     for (const [index, element] of this.wires.drawn) {
       const wire = scene.wires[index];
-      element.classList.toggle("glc-lit", wire.tensor === lit);
+      element.classList.toggle("glc-highlighted", wire.tensor === highlighted);
       element.classList.toggle("glc-selected", index === marks.wire);
       element.classList.toggle("glc-touching", selected.has(wire.from) || selected.has(wire.to));
     }
   }
 }
 
-/** The strip of a frame that stands for it: its heading. */
+/** The heading of a frame, which represents it. */
 export function handle(item: Box | Frame): Rect {
   return "rows" in item ? item : { ...item, h: HEADER };
 }

@@ -5,7 +5,7 @@ import type { View } from "./view";
 
 const DELAY_MS = 450;
 
-/** Hovering lights up a tensor at once, and after a moment gives names in full. */
+/** Hovering highlights a tensor at once, and shows full names after a delay. */
 export function tooltip(view: View): HTMLElement {
   const { stage } = view;
   const element = html("div", { class: "glc-tooltip", role: "tooltip", hidden: "" });
@@ -27,7 +27,7 @@ export function tooltip(view: View): HTMLElement {
     if (event.buttons) return;
     const found = closest(event.target, "[data-tensor]")?.dataset.tensor;
     const tensor = found === undefined ? null : Number(found);
-    stage.light(tensor);
+    stage.highlight(tensor);
     timer = setTimeout(() => {
       const [name, detail] = words(event, tensor);
       if (name === undefined) return;
@@ -38,7 +38,7 @@ export function tooltip(view: View): HTMLElement {
   };
   stage.element.onpointerleave = () => {
     hide();
-    stage.light(null);
+    stage.highlight(null);
   };
   view.root.addEventListener("pointerdown", hide);
   view.on("paint", hide);

@@ -4,13 +4,13 @@ import type { Kernel } from "./kernel";
 import { around, type Box, contains, type Frame, overlaps, type Rect, type Scene } from "./scene";
 import { Stage } from "./stage";
 
-/** The x that an item hangs from: a box's middle, or where the main wire enters a frame. */
+/** The x by which an item is aligned: a box's centre, or where the main wire enters a frame. */
 function spine(item: Box | Frame, scene: Scene): number {
   if ("rows" in item) return item.x + item.w / 2;
-  for (const { points, quiet } of scene.wires) {
+  for (const { points, auxiliary } of scene.wires) {
     const below = points.findIndex((value, i) => i % 2 === 1 && value >= item.y);
     const x = points[below - 1];
-    if (!quiet && below > 1 && x > item.x && x < item.x + item.w) return x;
+    if (!auxiliary && below > 1 && x > item.x && x < item.x + item.w) return x;
   }
   return item.x + item.w / 2;
 }
@@ -38,7 +38,7 @@ export class View {
   private opened = false;
   private focused = 0;
   private frame = 0;
-  /** The group that is being folded or unfolded, which must stay under the pointer. */
+  /** The group that is being collapsed or expanded, which must stay under the pointer. */
   private pinned: string | null = null;
   private refit = false;
 
@@ -54,7 +54,7 @@ export class View {
     kernel.watch("_marks", changed);
     kernel.onBusy = () => {
       this.root.ariaBusy = String(kernel.busy);
-      // The kernel's marks replace those that a click showed ahead of it, even if they have not changed.
+      // A click shows its marks before the kernel answers. Replace them, even if the kernel's did not change.
       this.stale ||= !kernel.busy;
       this.repaint();
     };
@@ -88,16 +88,16 @@ export class View {
     const selected = [...new Set([...kept, ...ids])].filter(
       (id) => !(mode === "toggle" && had.has(id) && given.has(id)),
     );
-    this.stage.setMarks({ ...marks, selected, holding: [], wire: null });
+    this.stage.setMarks({ ...marks, selected, containing: [], wire: null });
     this.kernel.ask({ kind: "select", ids, mode });
   }
 
   pick(wire: number): void {
-    this.stage.setMarks({ ...this.stage.marks, selected: [], holding: [], wire });
+    this.stage.setMarks({ ...this.stage.marks, selected: [], containing: [], wire });
     this.kernel.ask({ kind: "pick", serial: this.stage.scene.serial, wire });
   }
 
-  /** Ask for the name of the tensor that a box gives, or that a wire carries. */
+  /** Ask for the name of a box's output tensor, or of a wire's tensor. */
   point(at: string | number | null): void {
     this.kernel.ask({ kind: "point", serial: this.stage.scene.serial, at });
   }
@@ -107,9 +107,9 @@ export class View {
     this.kernel.ask({ kind: "toggle", id });
   }
 
-  foldAll(): void {
+  collapseAll(): void {
     this.refit = true;
-    this.kernel.ask({ kind: "fold_all" });
+    this.kernel.ask({ kind: "collapse_all" });
   }
 
   repaint(): void {
@@ -125,7 +125,7 @@ export class View {
     const news = this.stale || first;
     if (this.stale) this.receive();
     if (!this.opened || (this.refit && !this.kernel.busy)) {
-      const inputs = stage.scene.boxes.filter((box) => box.family === "interface" && box.kind === "input");
+      const inputs = stage.scene.boxes.filter((box) => box.category === "interface" && box.kind === "input");
       camera.open(stage.items.get(stage.scene.start) ?? camera.world, inputs);
       [this.opened, this.refit] = [true, false];
     }
@@ -157,7 +157,7 @@ export class View {
     return marks.selected.filter((id) => items.has(id) && overlaps(items.get(id) as Rect, this.camera.view));
   }
 
-  /** An edit can move the selection far from its neighbours. What the edit made is shown too, if both fit. */
+  /** An edit can move the selection far from its neighbours. Show the changed nodes too, if both fit. */
   private keepInView(watched: string[]): void {
     const { items, marks } = this.stage;
     const { view } = this.camera;
@@ -179,7 +179,7 @@ export class View {
     camera.world = { x: 0, y: 0, w: scene.width, h: scene.height };
     this.pinned = null;
     for (const anchor of anchors) {
-      // A box that was folded away is followed to the group that now stands for it.
+      // If a box is now inside a collapsed group, use the group's box.
       let old: Box | Frame | undefined = anchor;
       while (old && !stage.items.has(old.id)) old = before.get(old.parent);
       const now = old && stage.items.get(old.id);
@@ -191,7 +191,7 @@ export class View {
     }
   }
 
-  /** What could hold the view in place, best first: edits mostly move what lies below them. */
+  /** The items that can anchor the view, best first. Edits mostly move what is below them. */
   private anchors(): (Box | Frame)[] {
     const { x, y, w, h } = this.camera.view;
     const away = (box: Box) => Math.hypot(box.x + box.w / 2 - x - w / 2, 2 * (box.y - y - h / 5));
@@ -207,7 +207,7 @@ export class View {
     const items = ids.flatMap((id) => this.stage.items.get(id) ?? []);
     if (!items.length || (!centre && items.some((item) => overlaps(item, this.camera.view)))) return;
     const all = around(items);
-    // Nodes that lie far apart may have nothing to see at their centre.
+    // The centre between distant nodes may be empty.
     this.camera.show(all.w * 0.6 > this.camera.width ? items[0] : all);
   }
 }

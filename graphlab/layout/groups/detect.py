@@ -1,4 +1,4 @@
-"""Finding the groups of a model: from the scopes in its names, and from what repeats."""
+"""Finds the groups of a model from the scopes in its node names, and from repeated blocks."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -24,11 +24,11 @@ INTERFACE = frozenset({"Parameter", "Result"})
 
 Path = tuple[str, ...]
 Unit = tuple[str, list[str]]
-"""A title and its boxes; a single box has no title."""
+"""A title and its nodes. A single node has an empty title."""
 
 
 class GroupDetector:
-    """Splits the boxes of one model or body into nests, from the top down."""
+    """Splits the nodes of one model or body into groups, outermost first."""
 
     def __init__(
         self, display: DisplayGraph, normalization_ids: dict[str, int], group_of: dict[str, Group]
@@ -58,7 +58,7 @@ class GroupDetector:
             if op_type in INTERFACE:
                 continue
             if consumers and (name in display.shape_nodes or op_type == "ReadValue"):
-                # Converters merge equal shape arithmetic, so that its name may be that of any layer.
+                # Converters merge equal shape subgraphs, so such a node may be named after any layer.
                 paths[name] = paths[min(consumers, key=display.position.__getitem__)]
             elif not paths[name] or op_type == "Assign":
                 near = [paths[each] for each in self.sources[name] + consumers]
@@ -76,7 +76,7 @@ class GroupDetector:
         return paths
 
     def _shared_subgraphs(self) -> list[set[str]]:
-        """The small pieces that only serve to make hubs, such as an attention mask and rotary tables."""
+        """The small subgraphs that only compute high fan-out tensors, such as masks and rotary tables."""
         display, records = self.display, self.display.graph.records
         shared, high_fan_out = nx.Graph(), {name for name, _ in display.high_fan_out}
         for name in reversed(display.names) if high_fan_out else ():
@@ -104,7 +104,7 @@ class GroupDetector:
             self._assign(group, units, pending)
 
     def _by_scope(self, members: list[str], total: int) -> list[Unit]:
-        """The members' next scopes. What a title uses up is taken off the front of `paths`."""
+        """Split the members by their next scope. The part used in a title is removed from `paths`."""
         paths, size = self.paths, self.size(members)
         while True:
             parts = self._by_first_scope(members)
@@ -148,20 +148,20 @@ class GroupDetector:
         return parts
 
     def _is_list(self, part: list[str], depth: int = 1) -> bool:
-        """Whether the scope is no more than a list of layers, which then stand for themselves."""
+        """Whether the scope only lists numbered layers. Then each layer is a group, not the list."""
         numbers = {step for name in part for step in self.paths[name][depth : depth + 1]} - {SHARED}
         if len(numbers) < 2 or not all(map(str.isdecimal, numbers)):
             return False
         return self.size(part) >= MIN_BLOCK * len(numbers)
 
     def _in_order(self, members: list[str], parts: list[Unit]) -> list[Unit]:
-        """Parts and single boxes in topological order. A part that is left and entered again is split."""
+        """Parts and single nodes in topological order. A part that is on a cycle of parts is split."""
         if not parts:
             return [("", [name]) for name in members]
         unit = {name: (index, 0) for index, name in enumerate(members)}
         titles = {}
         for title, part in parts:
-            # Numbered by its last box, a part comes after what feeds its middle.
+            # A part takes the position of its last node, so it comes after all its producers.
             titles[unit[part[-1]][0]] = title
             unit.update(dict.fromkeys(part, unit[part[-1]]))
         try:
@@ -203,10 +203,10 @@ class GroupDetector:
             unit[name] = (own, max(crossings, default=0))
 
     def _blocks(self, units: list[Unit]) -> list[Unit]:
-        """Merge the units of each block that `find_blocks` sees."""
+        """Merge the units of each block that `find_blocks` returns."""
         records, display = self.display.graph.records, self.display
         ungrouped = [unit for unit in units if unit[0] == SHARED or records[unit[1][0]].type in INTERFACE]
-        # Quiet boxes join the block of their first consumer afterwards: merged ones would hide the repeats.
+        # Shape nodes join their first consumer's block later: merged ones would hide the repeats.
         data_units = [(title, names) for title, names in units if title != SHARED and self.size(names)]
         at = {name: index for index, (_, names) in enumerate(data_units) for name in names}
         blocks = find_blocks(
@@ -237,7 +237,7 @@ class GroupDetector:
         return sorted(ungrouped + kept, key=lambda unit: position(unit[1][-1]))
 
     def _block_constraints(self, units: list[Unit], at: dict[str, int]) -> tuple[list[int], set[int]]:
-        """Where each unit is last read, and the positions at which no block may start."""
+        """The position of each unit's last consumer, and the positions at which no block may start."""
         last_use, outside = list(range(len(units))), defaultdict(list)
         for name, index in at.items():
             for source in self.sources[name]:

@@ -1,4 +1,4 @@
-"""Which group each box belongs to. It is worked out once and then kept, so that an edit regroups nothing."""
+"""The group of each node. It is computed once and then updated, so that an edit does not regroup nodes."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,22 +13,22 @@ from graphlab.opset.traits import CONTROL_FLOW
 
 
 class Membership:
-    """Module scopes where names have them, repeated blocks where they do not, and bodies."""
+    """Groups come from module scopes in names, from repeated blocks, and from control-flow bodies."""
 
     def __init__(self) -> None:
         self.root = Group("", "", None)
         self.group_of: dict[str, Group] = {}
         self._bodies: dict[str, list[Group]] = {}
         self._assigned: dict[str, NodeRecord] = {}
-        """The boxes of the last revision, without the loose ones, which may yet be wired in anywhere."""
+        """The nodes of the last revision, except dangling ones, which may later be connected anywhere."""
         self._removed: dict[ov.Node, Group] = {}
-        """The homes of nodes that are gone or renamed, since undo brings them back."""
+        """The groups of removed or renamed nodes, because undo restores them."""
 
     def top_group(self, place: BodyRef) -> Group:
         return self.root if place[0] is None else self._bodies[place[0]][place[1]]
 
     def update(self, display: DisplayGraph, normalization_ids: dict[str, int]) -> None:
-        """Give every box a home. Boxes with the same number in `together` stay in one block."""
+        """Assign every node to a group. Nodes with the same normalization id stay in one block."""
         records, added = display.graph.records, []
         for name in self._assigned.keys() - display.position.keys():
             self._removed[self._assigned[name].op] = self.group_of.pop(name)
@@ -41,11 +41,8 @@ class Membership:
             else:
                 added.append(name)
         control_flow = {name for name in display.names if records[name].type in CONTROL_FLOW}
-        if (
-            not self._assigned
-            or len(added) > max(FLAT, len(display.names) // 4)
-            or control_flow != self._bodies.keys()
-        ):
+        mostly_new = not self._assigned or len(added) > max(FLAT, len(display.names) // 4)
+        if mostly_new or control_flow != self._bodies.keys():
             self._regroup(display, normalization_ids)
         else:
             self._assign_added(display, added)
@@ -53,7 +50,7 @@ class Membership:
         self._assigned = {name: records[name] for name in display.names if name not in dangling}
 
     def _assign_added(self, display: DisplayGraph, added: list[str]) -> None:
-        """A new node joins the innermost group that it both reads from and feeds."""
+        """A new node joins the innermost group that contains both a producer and a consumer of it."""
         records, dangling = display.graph.records, display.graph.dangling
         unplaced = set(added)
 
@@ -64,15 +61,14 @@ class Membership:
         below: dict[str, set[Group]] = {}
         for name in reversed(added):
             consumers = [link.consumer for link in display.outgoing[name]]
-            below[name] = groups_of(consumers, records[name].place).union(
-                *(below.get(each, ()) for each in consumers)
-            )
+            below[name] = groups_of(consumers, records[name].place)
+            below[name].update(*(below.get(each, ()) for each in consumers))
         for name in added:
             record = records[name]
             above = groups_of(display.wired_sources(name), record.place)
             shared = [common_ancestor([upper, lower]) for upper in above for lower in below[name]]
             shared = shared or ([common_ancestor(below[name])] if below[name] else [])
-            # A loose node stays in sight, as do inputs and outputs.
+            # Dangling nodes, inputs and outputs stay visible.
             if name in dangling or record.type in INTERFACE or not shared:
                 self.group_of[name] = self.top_group(record.place)
             else:

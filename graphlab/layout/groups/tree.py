@@ -1,4 +1,4 @@
-"""The tree of groups at one revision of the graph, with each normalization as a group of its own."""
+"""The tree of groups at one revision of the graph. Each normalization is a group too."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from graphlab.layout.groups.membership import Membership
 from graphlab.normalization.normalization import Normalization
 
 SMALL = 60
-"""A model with no more boxes than this opens flat."""
+"""A model with at most this many boxes opens with all groups expanded."""
 OVERVIEW = 72
-"""The most boxes for which lists of layers are unfolded at first."""
+"""Lists of layers are expanded at first only if the view then has at most this many boxes."""
 
 _KINDS = {"rms": "RMS", "l2": "L2"}
 
@@ -84,7 +84,7 @@ class GroupTree:
         return sorted(inside, key=position.__getitem__) if upstream else names
 
     def overview(self) -> set[str]:
-        """The groups to unfold at first: all in a small model, and down to the layers in a big one."""
+        """The groups to expand at first: all in a small model, and down to the layers in a large one."""
         total = len(self.display.names)
         if total <= SMALL:
             return set(self.groups)

@@ -1,4 +1,4 @@
-"""Laying out the direct contents of one group in rows. Equal pieces, such as layers, are done once."""
+"""Lays out one cluster (the direct children of a group) in rows. Equal clusters share one cached result."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,22 +8,22 @@ from typing import NamedTuple
 from graphlab.layout.place.straighten import Rows
 
 GAP = 30
-"""Between two rows: room for a shape and an arrowhead."""
+"""The space between two rows, for a shape and an arrowhead."""
 
 
-class ClusterItem(NamedTuple):
-    """`kind` is box, quiet or frame; or entry or exit, the points where a tensor crosses the piece's edge."""
+class Item(NamedTuple):
+    """`kind` is box, auxiliary (a shape node), frame, or entry or exit (a tensor crosses the border)."""
 
     kind: str
     w: int = 0
     h: int = 0
     left: int = 0
-    """Room beside the item, for stubs."""
+    """Space beside the item, for stubs."""
     right: int = 0
 
 
 class ClusterEdge(NamedTuple):
-    """Items are counted in topological order, and `start` and `end` from each item's left side."""
+    """Items are numbered in topological order. `start` and `end` are offsets from an item's left side."""
 
     source: int
     start: int
@@ -42,7 +42,7 @@ class ClusterLayout(NamedTuple):
 
 
 def rank(kinds: Sequence[str], pairs: Sequence[tuple[int, int]]) -> list[int]:
-    """Each item's row: as high as can be, but inputs and shape arithmetic next to their consumers."""
+    """Each item's row. It is as high as possible, but inputs and shape nodes are next to their consumers."""
     sources, targets = defaultdict(list), defaultdict(list)
     for source, target in pairs:
         sources[target].append(source)
@@ -65,7 +65,7 @@ def rank(kinds: Sequence[str], pairs: Sequence[tuple[int, int]]) -> list[int]:
 
 
 @lru_cache(maxsize=512)
-def lay_out(items: tuple[ClusterItem, ...], edges: tuple[ClusterEdge, ...]) -> ClusterLayout:
+def lay_out(items: tuple[Item, ...], edges: tuple[ClusterEdge, ...]) -> ClusterLayout:
     """Edges run straight past each row and bend only between rows, so that they never cross a box."""
     rows = Rows()
     ranks = rank([item.kind for item in items], [(edge.source, edge.target) for edge in edges])
@@ -87,7 +87,7 @@ def lay_out(items: tuple[ClusterItem, ...], edges: tuple[ClusterEdge, ...]) -> C
     xs, width = rows.place()
     entries = [edge.source for edge in edges if items[edge.source].kind == "entry" and not edge.auxiliary]
     if entries and [item.kind for item in items].count("exit") == 1:
-        # Leaving right below the way in keeps a stack of layers from drifting sideways.
+        # An exit directly below the entry keeps a stack of layers aligned.
         xs[len(items) - 1] = xs[entries[0]]
 
     heights, shift = [0] * len(rows.rows), [0] * len(rows.rows)
@@ -122,7 +122,7 @@ def lay_out(items: tuple[ClusterItem, ...], edges: tuple[ClusterEdge, ...]) -> C
 
 
 def _main_path_bonus(count: int, edges: Sequence[ClusterEdge]) -> list[float]:
-    """A bonus for edges on a main path, to keep it straight. Coarse, so that an edit seldom moves it."""
+    """Extra weight that keeps a main path straight. It is coarse, so that an edit rarely changes it."""
     above, below = [0] * count, [0] * count
     for edge in (ordered := sorted(edge for edge in edges if not edge.auxiliary)):
         above[edge.target] = max(above[edge.target], above[edge.source] + 1)

@@ -1,11 +1,11 @@
-"""A place for all that is in sight: frames are laid out one by one from the inside, and then stitched."""
+"""Positions all visible items: each frame is laid out alone, innermost first, and then wires are joined."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 
 from graphlab.graph.graph import TensorRef
 from graphlab.layout.groups.group import Group
-from graphlab.layout.place.graphviz import ClusterEdge, ClusterItem, ClusterLayout, lay_out
+from graphlab.layout.place.graphviz import ClusterEdge, ClusterLayout, Item, lay_out
 from graphlab.layout.style.node_labels import HEADER, PAD, TITLE_SIZE, NodeLabel, NodeLabels
 from graphlab.layout.style.text_metrics import width
 from graphlab.layout.visible_edges import VisibleEdge, VisibleGraph, VisibleItem
@@ -17,11 +17,13 @@ MAX_UNUSED_OUTPUTS = 4
 
 Stub = tuple[str, TensorRef | None, int | None]
 """The text, the tensor and the input port."""
+_SegmentKey = tuple[VisibleItem | None, TensorRef, VisibleItem | None, int | None]
+"""Source, tensor, target and port. A source or target of None is the border of the frame."""
 
 
 @dataclass(slots=True)
 class Placement:
-    """A box or frame. Ports count from its left side."""
+    """The position and size of a box or frame. Port positions are offsets from its left side."""
 
     w: int = 0
     h: int = 0
@@ -31,7 +33,7 @@ class Placement:
     ins: dict[tuple[TensorRef, int | None], int] = field(default_factory=dict)
     outs: dict[TensorRef, int] = field(default_factory=dict)
     unused: dict[TensorRef, int] = field(default_factory=dict)
-    """Outputs that nothing reads, such as a pool's indices. They wait in a corner to be dragged from."""
+    """Outputs without consumers, such as a pool's indices. They are drawn in a corner, for dragging."""
     stubs_in: list[Stub] = field(default_factory=list)
     stubs_out: list[Stub] = field(default_factory=list)
 
@@ -42,10 +44,8 @@ class _FrameContents:
 
     entries: dict[TensorRef, None] = field(default_factory=dict)
     exits: dict[TensorRef, None] = field(default_factory=dict)
-    segments: dict[tuple[VisibleItem | None, TensorRef, VisibleItem | None, int | None], int] = field(
-        default_factory=dict
-    )
-    """Each stretch of an edge within the frame, with its number. None is the frame's own edge."""
+    segments: dict[_SegmentKey, int] = field(default_factory=dict)
+    """The number of each part of an edge that is in this frame."""
     data_segments: set[int] = field(default_factory=set)
     cluster: ClusterLayout = field(init=False)
     x: int = 0
@@ -61,7 +61,7 @@ class NestedLayout:
         }
         self._contents = {frame: _FrameContents() for frame in visible.children}
         self._stub_labels: dict[TensorRef, str] = {}
-        self._value_stubs = {s.tensor for s in visible.edges if s.stub and not self._only_shape_of(s)}
+        self._value_stubs = {e.tensor for e in visible.edges if e.stub and not self._only_shape_of(e)}
         self._uses: Counter[str] = Counter()
         segments_of = {edge: self._add_edge(edge) for edge in visible.edges}
         for item, placed in self.placements.items():
@@ -73,22 +73,21 @@ class NestedLayout:
             contents = self._contents[frame]
             contents.x += self.placements[frame].x
             contents.y += self.placements[frame].y
-            for child, (x, y) in zip(
-                children, contents.cluster.corners[len(contents.entries) :], strict=False
-            ):
+            corners = contents.cluster.corners[len(contents.entries) :]
+            for child, (x, y) in zip(children, corners, strict=False):
                 self.placements[child].x, self.placements[child].y = contents.x + x, contents.y + y
         self.wires = {edge: self._route(edge, path) for edge, path in segments_of.items() if path}
-        """The points of each wired edge, as x, y, x, y, ..."""
+        """The points of each wire, as x, y, x, y, ..."""
 
     def stub_labels(self) -> dict[TensorRef, str]:
-        """Without those that stand only for a tensor's size."""
+        """The label of each tensor with a stub, except tensors whose stubs only lead to ShapeOf."""
         return {ref: label for ref, label in self._stub_labels.items() if ref in self._value_stubs}
 
     def _only_shape_of(self, edge: VisibleEdge) -> bool:
         return all(self.labels.graph.records[link.target].type == "ShapeOf" for link in edge.links)
 
     def _add_edge(self, edge: VisibleEdge) -> list[tuple[_FrameContents, int]]:
-        """Note the strand's ports and stubs, and return its stretches from source to target."""
+        """Record the edge's ports or stubs, and return its segments from source to target."""
         ref, source, target = edge.tensor, self.placements[edge.source], self.placements[edge.target]
         if edge.stub:
             if ref not in self._stub_labels:
@@ -131,21 +130,16 @@ class NestedLayout:
         placed.ins = dict(zip(ins, _spread(len(ins), placed.w, 28), strict=True))
         placed.outs = dict(zip(placed.outs, _spread(len(placed.outs), placed.w, 72), strict=True))
 
-    def _item(self, child: VisibleItem) -> ClusterItem:
+    def _item(self, child: VisibleItem) -> Item:
         placed = self.placements[child]
         if not placed.label:
-            return ClusterItem("frame", placed.w, placed.h)
+            return Item("frame", placed.w, placed.h)
         left, right = stubs_width(placed.stubs_in), stubs_width(placed.stubs_out)
         if placed.outs:
             ref, x = next(reversed(placed.outs.items()))
             right = max(right, x + width(self.labels.shape(ref)) - placed.w)
-        return ClusterItem(
-            "auxiliary" if child in self.labels.display.shape_nodes else "box",
-            placed.w,
-            placed.h,
-            left,
-            right,
-        )
+        kind = "auxiliary" if child in self.labels.display.shape_nodes else "box"
+        return Item(kind, placed.w, placed.h, left, right)
 
     def _lay_out(self, frame: Group) -> None:
         contents, children, placements = self._contents[frame], self.visible.children[frame], self.placements
@@ -160,11 +154,7 @@ class NestedLayout:
             )
             for (start, ref, end, port), number in contents.segments.items()
         )
-        items = (
-            *[ClusterItem("entry")] * len(entries),
-            *map(self._item, children),
-            *[ClusterItem("exit")] * len(exits),
-        )
+        items = (*[Item("entry")] * len(entries), *map(self._item, children), *[Item("exit")] * len(exits))
         cluster = contents.cluster = lay_out(items, edges) if items else ClusterLayout(0, 0, [], [])
 
         placed = placements[frame]
@@ -202,7 +192,7 @@ def _spread(count: int, box_width: int, most: int) -> list[int]:
 
 
 def _limit_stubs(stubs: list[Stub]) -> list[Stub]:
-    stubs = sorted(dict.fromkeys(stubs), key=lambda stub: stub[2] or 0) if stubs else stubs
+    stubs = sorted(dict.fromkeys(stubs), key=lambda stub: stub[2] or 0)
     if len(stubs) <= MAX_STUBS:
         return stubs
     return [*stubs[: MAX_STUBS - 1], (f"and {len(stubs) - MAX_STUBS + 1:,} more", None, None)]

@@ -1,4 +1,4 @@
-"""Where things go within their rows. Graphviz orders them, and then chains are pulled straight."""
+"""Horizontal positions within rows. Graphviz orders the items, and then chains are made straight."""
 
 import threading
 from bisect import bisect
@@ -13,14 +13,14 @@ import pygraphviz
 
 BETWEEN_BOXES, BETWEEN_WIRES = 22, 14
 MAX_DOT_SEGMENTS = 900
-"""Joins. Beyond this, or with many crossings, dot's time grows too fast."""
+"""With more segments than this, or with many crossings, dot is too slow."""
 MAX_EXTRA_SEGMENTS = 120
 GRAPHVIZ_LOCK = threading.Lock()
-"""Graphviz keeps global state, and widgets call back on another thread than cells run on."""
+"""Graphviz has global state, and widget callbacks run on a different thread from cells."""
 
 
 class Segment(NamedTuple):
-    """A stretch of an edge between two adjacent rows."""
+    """The part of an edge between two adjacent rows."""
 
     upper: int
     start: int
@@ -55,7 +55,7 @@ class Rows:
         self.segments.append(Segment(upper, start, lower, end, weight))
 
     def place(self) -> tuple[list[int], int]:
-        """The left side of each slot, and the width of the whole."""
+        """The left side of each slot, and the total width."""
         if all(len(row) < 2 for row in self.rows):
             centres = [0.0] * len(self.row)
         elif len(self.segments) <= min(MAX_DOT_SEGMENTS, len(self.row) + MAX_EXTRA_SEGMENTS):
@@ -92,7 +92,7 @@ class Rows:
         return [found[slot] for slot in range(len(self.row))]
 
     def _barycentres(self) -> list[float]:
-        """A quicker way: sweep down and up, and put each slot near the mean of its neighbours."""
+        """The barycentre method, which is faster than dot: put each slot near the mean of its neighbours."""
         above, below = defaultdict(list), defaultdict(list)
         for upper, start, lower, end, _ in self.segments:
             above[lower].append((upper, start - self._width[upper] / 2))
@@ -113,7 +113,7 @@ class Rows:
         return centres
 
     def _crossings(self, centres: list[float]) -> int:
-        """How often two edges into one box, or out of one, swap sides: what a mirror image would change."""
+        """How often two edges at the same box cross. Mirroring the layout changes only these crossings."""
         fans = defaultdict(list)
         for upper, start, lower, end, _ in self.segments:
             fans[lower, "in"].append((end, centres[upper]))
@@ -121,17 +121,17 @@ class Rows:
         return sum(a < b and x > y for fan in fans.values() for (a, x), (b, y) in pairwise(sorted(fan)))
 
     def _min_distance(self, one: int, other: int) -> int:
-        """The least distance between the left sides of two neighbours."""
+        """The minimum distance between the left sides of two neighbours."""
         gap = BETWEEN_BOXES if self._width[one] and self._width[other] else BETWEEN_WIRES
         return self._width[one] + self._right[one] + gap + self._left[other]
 
     def _offset(self, segment: Segment) -> int:
-        """How far right of its upper slot a join wants its lower one. Boxes line up by their middles."""
+        """The preferred offset of the lower slot from the upper. Boxes are aligned by their centres."""
         start = segment.start if self._framed[segment.upper] else self._width[segment.upper] // 2
         return start - (segment.end if self._framed[segment.lower] else self._width[segment.lower] // 2)
 
     def _columns(self) -> tuple[list[int], list[int]]:
-        """Chain slots along the strongest joins that do not cross. Returns each one's top, and its shift."""
+        """Chain slots along the heaviest segments that do not cross. Returns each slot's column and offset."""
         order = {slot: index for row in self.rows for index, slot in enumerate(row)}
         below = defaultdict(list)
         for segment in self.segments:
@@ -139,7 +139,7 @@ class Rows:
         middle = {slot: median(places) for slot, places in below.items()}
 
         def preference(segment: Segment) -> tuple[float, float, float]:
-            """Among equals, the middle port and then the middle branch: an edit changes neither."""
+            """Break ties by the middle port and then the middle branch, because an edit changes neither."""
             off_centre = (
                 0 if self._framed[segment.lower] else abs(segment.end - self._width[segment.lower] // 2)
             )

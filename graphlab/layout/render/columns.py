@@ -1,4 +1,4 @@
-"""Fitting a scene to a slide. A model is far taller than wide, so it is cut into columns like a newspaper."""
+"""Fits a scene to a slide. A model is much taller than it is wide, so it is split into columns."""
 
 from bisect import bisect
 from itertools import pairwise
@@ -11,12 +11,12 @@ from graphlab.layout.style.text_metrics import width
 
 ASPECT = 16 / 9
 SHORT = 700
-"""A scene no taller than this stays in one piece."""
+"""A scene up to this height is not split."""
 MARGIN, GUTTER, TAIL = 24, 20, 26
 
 
 def fit_to_slide(scene: Scene) -> tuple[list[Primitive], int, int]:
-    """The figures, and the width and height that they take."""
+    """The primitives, and their total width and height."""
     guess = (ASPECT * scene["height"] / scene["width"]) ** 0.5 if scene["height"] > SHORT else 0
     counts = sorted({max(1, round(guess * more)) for more in (0.8, 1, 1.2, 1.5)})
     choices = (_in_columns(scene, _cuts(scene, count)) for count in counts)
@@ -44,7 +44,7 @@ def _in_columns(scene: Scene, cuts: list[int]) -> tuple[list[Primitive], int, in
 
 
 def _cuts(scene: Scene, count: int) -> list[int]:
-    """Heights just above a row, about evenly spaced, that cut through no box and few frames or wires."""
+    """Evenly spaced y positions between rows that cross no box, and few frames or wires."""
     free, reach = [], 0
     for box in sorted(scene["boxes"], key=lambda box: box["y"]):
         if 0 < reach <= box["y"] - 28:

@@ -20,11 +20,11 @@ from graphlab.layout.view_state import ViewState
 from graphlab.normalization.normalization import Normalization
 
 MAX_SHOWN = 400
-"""Boxes. A notebook shows a larger Digraph as a line of text, since dot could take minutes."""
+"""A notebook shows a Digraph with more nodes than this as text, because dot could take minutes."""
 
 
 def draw(graph: Graph, normalizations: Sequence[Normalization], path: Path) -> None:
-    """The overview that the editor opens with, in columns if it is long, with a legend."""
+    """Draw the editor's initial overview with a legend. A long model is split into columns."""
     suffix = path.suffix.lower().removeprefix(".")
     if suffix not in ("svg", "png", "pdf"):
         raise ExportError(f"Cannot draw to {path.name!r}: the name must end in .svg, .png or .pdf.")
@@ -37,7 +37,7 @@ def draw(graph: Graph, normalizations: Sequence[Normalization], path: Path) -> N
 
 
 class _Digraph(graphviz.Digraph):
-    """Shows in a notebook through the engine in pygraphviz's wheel, where the parent needs a system `dot`."""
+    """Renders in a notebook with the Graphviz in pygraphviz's wheel. The base class needs a system `dot`."""
 
     boxes = 0
 
@@ -64,8 +64,8 @@ def to_graphviz(graph: Graph, normalizations: Sequence[Normalization]) -> graphv
     for number, group in enumerate(state.tree.groups.values()):
         colour = NORM if group.normalization else BODY if group.node is not None else WIRE
         style = {"style": "filled,rounded", "color": colour, "fillcolor": tint(colour, 0.07)}
-        label = _lines(labels.heading(group)[0])
-        clusters[group] = graphviz.Digraph(f"cluster_{number}", graph_attr={"label": label, **style})
+        title = _lines(labels.heading(group)[0])
+        clusters[group] = graphviz.Digraph(f"cluster_{number}", graph_attr={"label": title, **style})
     for name, number in display.position.items():
         label = labels.label(name, False)
         colour = CATEGORIES[label.category].colour
@@ -89,6 +89,6 @@ def to_graphviz(graph: Graph, normalizations: Sequence[Normalization]) -> graphv
 
 
 def _lines(*lines: str) -> str:
-    """Graphviz reads backslashes, entities and outer angle brackets in a label."""
+    """Escape a label: Graphviz interprets backslashes, entities and outer angle brackets."""
     escaped = (printable(line).replace("\\", "\\\\").replace("&", "&amp;") for line in lines if line)
     return graphviz.nohtml("\\n".join(escaped))

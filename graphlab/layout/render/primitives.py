@@ -1,4 +1,4 @@
-"""A scene as plain shapes and words in a light theme, for pictures that no browser script draws."""
+"""Turns a scene into rectangles, lines and text in a light theme, for images made without a browser."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -54,12 +54,12 @@ Primitive = Rect | Line | Arrow | Text
 
 
 def tint(colour: str, share: float) -> str:
-    """That much of the colour, and the rest white."""
+    """Mix `share` of the colour with white."""
     return "#" + bytes(round(255 - (255 - part) * share) for part in bytes.fromhex(colour[1:])).hex()
 
 
 def primitives(scene: Scene) -> Iterator[Primitive]:
-    """From back to front."""
+    """The primitives from back to front."""
     frames = scene["frames"]
     for frame in frames:
         colour = _FRAME_COLOURS.get(frame["kind"])

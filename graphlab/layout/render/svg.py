@@ -1,4 +1,4 @@
-"""A scene as a picture: SVG is written here, and Graphviz paints PNG and PDF."""
+"""Writes primitives as an image. SVG is written directly, and Graphviz renders PNG and PDF."""
 
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -13,11 +13,11 @@ THUMBNAIL = (760, 520)
 FONT = "Inter, 'Segoe UI', Helvetica, Arial, sans-serif"
 PAINTED_FONT = "Arial,Helvetica,Liberation Sans,sans-serif"
 MAX_SIDE, MAX_PIXELS = 30_000, 40e6
-"""Cairo refuses a bitmap with a side over 32,767 pixels."""
+"""Cairo rejects a bitmap with a side over 32,767 pixels."""
 
 
 def thumbnail(scene: Scene) -> str:
-    """The part around the model's input."""
+    """An SVG of the part of the scene around the main input."""
     w, h = min(scene["width"], THUMBNAIL[0]), min(scene["height"], THUMBNAIL[1])
     start = next((box for box in scene["boxes"] if box["id"] == scene["start"]), {"x": 0, "y": 0, "w": 0})
     x = max(0, min(start["x"] + (start["w"] - w) // 2, scene["width"] - w))
@@ -60,7 +60,7 @@ def to_svg(shapes: Iterable[Primitive], w: int, h: int, x: int = 0, y: int = 0) 
 
 
 def to_png_or_pdf(shapes: Iterable[Primitive], w: int, h: int, kind: str) -> bytes:
-    """A PNG at twice the size, if that is not huge, or a PDF. The shapes are an empty graph's background."""
+    """Render the primitives as an empty graph's background. A PNG is scaled by 2 if it stays small."""
     scale = min(2, MAX_SIDE / max(w, h), (MAX_PIXELS / (w * h)) ** 0.5) if kind == "png" else 1
     sheet = pygraphviz.AGraph(pad=0, margin=0, dpi=72 * scale, bb=f"0,0,{w},{h}")
     sheet.graph_attr["_background"] = " ".join(_xdot(shape, h) for shape in shapes)

@@ -1,4 +1,4 @@
-"""Colouring boxes by a figure, or by what has changed, in place of their family."""
+"""Colours boxes by a measured value or by what changed, instead of by operator category."""
 
 import math
 from collections.abc import Callable, Collection, Mapping
@@ -14,12 +14,12 @@ from graphlab.text import format_bytes, format_time
 
 Overlay = dict[str, Any]
 
-# From cool to hot, and from light to dark, so that it reads without hue too.
+# From light to dark as well as from yellow to purple, so that it is readable without colour vision.
 RAMP = ["#f3e79b", "#fac484", "#f8976b", "#ea6468", "#ce3f7e", "#9c2f96"]
 NO_VALUE = "#9aa3ad"
 FUSED = "#56b4e9"
 CHANGES = {"added": "#009e73", "changed": "#9b5de5"}
-"""Orange is taken: it rings the last edit."""
+"""Orange is not used here, because it outlines the last edit."""
 
 
 def _members(state: ViewState) -> dict[VisibleItem, list[str]]:
@@ -29,7 +29,7 @@ def _members(state: ViewState) -> dict[VisibleItem, list[str]]:
 def _scaled(
     title: str, values: Mapping[VisibleItem, float], state: ViewState, format_value: Callable[[float], str]
 ) -> Overlay:
-    """The scale is logarithmic, as figures span magnitudes. Frames get a figure, but do not set it."""
+    """The scale is logarithmic, as values span magnitudes. Frames show a value but do not affect it."""
     frames = state.visible.children
     sizes = [value for item, value in values.items() if 0 < value < math.inf and item not in frames]
     overlay: Overlay = {"title": title, "items": {}, "swatches": []}
@@ -62,7 +62,7 @@ def by_weight_bytes(state: ViewState) -> Overlay:
 
 
 def by_activation_bytes(state: ViewState) -> Overlay:
-    """A dynamic axis counts as 1, as it does for multiply-adds."""
+    """A dynamic dimension counts as 1, as it does for MACs."""
     graph, sizes, dynamic = state.graph, {}, False
     for name in state.tree.group_of:
         size = activation_bytes(graph.records[name])

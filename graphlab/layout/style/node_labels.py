@@ -1,4 +1,4 @@
-"""What each box says. The sizes agree with `widgets/src/shapes.ts`."""
+"""The text in each box. The sizes match those in `widgets/src/shapes.ts`."""
 
 import math
 import re
@@ -25,9 +25,9 @@ from graphlab.text import format_count, plural
 HEADER, ROW, PAD = 26, 15, 9
 MAX_ROWS = 8
 VALUE_WIDTH = 44
-"""Room in every heading for the figure that a colouring puts there."""
+"""Space in every heading for the value that `colour_by` shows there."""
 TITLE_SIZE = 12.4
-"""Twelve pixels, and a little for the bold face."""
+"""12 pixels, plus a little for the bold font."""
 
 _PORTS = {
     name: ports.split()
@@ -91,21 +91,23 @@ class NodeLabel:
 
 
 class NodeLabels:
-    """The cards of one outline, each made when it is first shown."""
+    """The labels of one `GroupTree`. Each is built when it is first shown."""
 
     def __init__(self, tree: GroupTree, earlier: "NodeLabels | None" = None) -> None:
         self.tree, self.display, self.graph = tree, tree.display, tree.display.graph
         self._cache: dict[tuple[str | Group, bool], NodeLabel] = {}
-        # An edit replaces a weight's operator and never changes it, so what is known of one stays true.
+        # An edit replaces a Constant and never changes it, so these caches stay valid.
         self._constants: dict[ov.Node, str] = earlier._constants if earlier else {}
         self._counts: dict[ov.Node, int] = earlier._counts if earlier else {}
         self._shapes: dict[TensorRef, str] = {}
 
     def label(self, item: str | Group, hide_shapes: bool) -> NodeLabel:
-        """`hiding` says that shape arithmetic is not drawn, so that its consumers need a row for it."""
+        """With `hide_shapes`, an input from a shape subgraph gets a row, because it has no wire."""
         key = item, hide_shapes
         if key not in self._cache:
-            self._cache[key] = self._group(item) if isinstance(item, Group) else self._node(item, hide_shapes)
+            self._cache[key] = (
+                self._group_label(item) if isinstance(item, Group) else self._node_label(item, hide_shapes)
+            )
         return self._cache[key]
 
     def shape(self, ref: TensorRef) -> str:
@@ -113,7 +115,7 @@ class NodeLabels:
             self._shapes[ref] = format_axes(self.graph.records[ref[0]].op.get_output_partial_shape(ref[1]))
         return self._shapes[ref]
 
-    def element(self, ref: TensorRef) -> str:
+    def element_type(self, ref: TensorRef) -> str:
         return type_name(self.graph.records[ref[0]].op.get_output_element_type(ref[1]))
 
     def category(self, name: str) -> str:
@@ -122,7 +124,7 @@ class NodeLabels:
         return category_of(self.graph.records[name].type).key
 
     def stub_label(self, ref: TensorRef) -> str:
-        """The tensor's most telling name: PyTorch leaves those of the variables that held it."""
+        """The tensor's most useful name. PyTorch records the names of the variables that held it."""
         record = self.graph.records[ref[0]]
         if record.type == "Parameter":
             return shorten(input_name(self.graph, record.name), 20)
@@ -135,7 +137,7 @@ class NodeLabels:
         return shorten(self._name(record) or record.name, 20)
 
     def _name(self, record: NodeRecord) -> str:
-        """What the node's name adds to its type and its group's title."""
+        """The part of the node's name that its type and the titles of its groups do not already show."""
         name = record.name
         if _GENERATED.fullmatch(name) and (name[0].isdigit() or name[0].isupper()):
             return name if name.startswith(record.type) and name not in self.graph.reserved else ""
@@ -147,19 +149,19 @@ class NodeLabels:
         titles = (group.title for group in self.tree.group_of[name].with_ancestors())
         return "" if any(title.endswith(last) for title in titles) else shorten(last, 22)
 
-    def _node(self, name: str, hide_shapes: bool) -> NodeLabel:
+    def _node_label(self, name: str, hide_shapes: bool) -> NodeLabel:
         record = self.graph.records[name]
         op_type = record.type
         end = "interface" if record.parent is None else "control"
         if op_type == "Parameter":
             title = shorten(input_name(self.graph, name), 32)
-            return NodeLabel("input", title, self.element((name, 0)), end, min_width=96)
+            return NodeLabel("input", title, self.element_type((name, 0)), end, min_width=96)
         rows = self._rows(record, hide_shapes)
         if op_type == "Result":
             title = shorten(
                 _body_output_title(self.graph, record) if record.parent else output_name(self.graph, name), 32
             )
-            return NodeLabel("output", title, self.element((name, 0)), end, rows, min_width=96)
+            return NodeLabel("output", title, self.element_type((name, 0)), end, rows, min_width=96)
         note = "" if name in self.display.shape_nodes else self._name(record)
         min_width = 96 if name in self.display.shape_nodes else 160 if note else 128
         return NodeLabel("operator", printable(op_type), note, self.category(name), rows, min_width=min_width)
@@ -205,12 +207,12 @@ class NodeLabels:
         return []
 
     def _constant(self, name: str) -> str:
-        """A few numbers in full; otherwise the shape, with the stored type where that is narrower."""
+        """The values of a small constant. For a large one, its shape and any stored type but f32."""
         op = self.graph.records[name].op
         if op not in self._constants:
-            element = op.get_output_element_type(0)
+            element_type = op.get_output_element_type(0)
             count = math.prod(min_shape(op.get_output_partial_shape(0)))
-            value = read_value(op) if 0 < count <= (4 if element.is_real() else 6) else None
+            value = read_value(op) if 0 < count <= (4 if element_type.is_real() else 6) else None
             if value is not None and value.dtype.kind in "biuf":
                 text = ", ".join(map(_number, value.ravel().tolist()))
             else:
@@ -237,7 +239,7 @@ class NodeLabels:
             return title, normalization_title(group.normalization.kind)
         return title, "" if group.normalization is not None else size
 
-    def _group(self, group: Group) -> NodeLabel:
+    def _group_label(self, group: Group) -> NodeLabel:
         records, display, names = self.graph.records, self.display, self.operators(group)
         weights = {source for name in names for source, _ in records[name].sources}
         parameters = sum([self._count(records[name]) for name in weights if name not in display.position])
@@ -275,7 +277,7 @@ class NodeLabels:
 
 
 def _shorten_path(name: str, most: int) -> str:
-    """Of a long path, the steps from the last numbered one on: `conv1/bn` for `conv1/bn/variance/Add`."""
+    """Shorten a path to the parts from the last numbered one: `conv1/bn` for `conv1/bn/variance/Add`."""
     steps = name.split("/")[:-1]
     if len(name) <= most or not steps:
         return shorten(name, most)
@@ -286,7 +288,7 @@ def _shorten_path(name: str, most: int) -> str:
 
 
 def _body_output_title(graph: Graph, result: NodeRecord) -> str:
-    """What becomes of one output of a body."""
+    """Says how the If or loop uses one Result of its body."""
     assert result.parent is not None
     owner, body = graph.records[result.parent], graph.model_at(result.place)
     index = [end.get_friendly_name() for end in body.get_results()].index(result.name)
@@ -304,5 +306,5 @@ def _body_output_title(graph: Graph, result: NodeRecord) -> str:
 def _number(value: float) -> str:
     if isinstance(value, float):
         return f"{value:.4g}"
-    # Converters spell "to the end" as the largest integer.
+    # Converters write "to the end" as the largest integer.
     return str(value) if abs(value) < 2**31 - 1 else "max" if value > 0 else "min"

@@ -1,4 +1,4 @@
-"""The kinds of operator that share a colour."""
+"""Categories of operator types that share a colour. `colour_by` calls them "family"."""
 
 import re
 from functools import cache
@@ -8,11 +8,11 @@ from typing import NamedTuple
 class Category(NamedTuple):
     key: str
     label: str
-    """Empty for a family that needs no line in the legend."""
+    """Empty for a category that is not shown in the legend."""
     colour: str
 
 
-# Okabe and Ito's palette, with two of Paul Tol's colours, which stay apart for colour-blind eyes.
+# Okabe and Ito's palette and two of Paul Tol's colours, which colour-blind users can tell apart.
 CATEGORIES = {
     category.key: category
     for category in [
@@ -55,5 +55,5 @@ _TYPES = {
 
 @cache
 def category_of(op_type: str) -> Category:
-    """The family of an operator type."""
+    """The category of an operator type."""
     return CATEGORIES[next((key for key, types in _TYPES.items() if re.fullmatch(types, op_type)), "other")]

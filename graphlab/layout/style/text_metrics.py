@@ -1,4 +1,4 @@
-"""Short texts for boxes, and how wide they will be. Only the browser knows its font, so this estimates."""
+"""Shortens text and estimates its width. The exact width depends on the browser's font."""
 
 import re
 from functools import lru_cache
@@ -21,17 +21,17 @@ def width(text: str, size: float = 10) -> int:
 
 
 def printable(text: str) -> str:
-    """On one line, and without the characters that XML forbids."""
+    """The text on one line, without the characters that XML forbids."""
     return _UNPRINTABLE.sub(" ", text)
 
 
 def shorten(text: str, most: int) -> str:
-    """Names differ at their ends, so it is the start that is cut."""
+    """Cut the start of a long text, because names usually differ at the end."""
     return printable(text if len(text) <= most else "\N{HORIZONTAL ELLIPSIS}" + text[1 - most :])
 
 
 def format_axes(shape: ov.PartialShape) -> str:
-    """The axes joined by multiplication signs, with a question mark for each dynamic one."""
+    """The dimensions joined by multiplication signs, with a question mark for each dynamic one."""
     return _axes(shape.to_string())
 
 

@@ -1,4 +1,4 @@
-"""What the last edit, undo or redo did, as far as a drawing shows it."""
+"""Finds the nodes that the last edit, undo or redo changed, so that the canvas can mark them."""
 
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ class Snapshot:
         return self.revision != self._graph.revision or self._frozen != self._graph.frozen
 
     def new_inputs(self) -> list[str]:
-        """Those that a cut has made. They may have the name of the node that they stand for."""
+        """The inputs that a cut added. Such an input may have the name of the node that it replaces."""
         graph = self._graph
         known = {id(self._nodes[name][0]) for name in self._interface}
         return [name for name in graph.parameters if id(graph.records[name].op) not in known]
@@ -50,6 +50,6 @@ class Snapshot:
 
 
 def _interface(graph: Graph) -> dict[str, tuple[str, set[str]]]:
-    """The shapes and names of the model's inputs and outputs, which change with no node replaced."""
+    """The shapes and names of the model's inputs and outputs. An edit changes them in place."""
     outputs = {name: graph.output((name, 0)) for name in graph.parameters + graph.results}
     return {name: (format_output(output), output.get_names()) for name, output in outputs.items()}

@@ -1,4 +1,4 @@
-"""Answers to the requests that `widgets/src/kernel.ts` lists."""
+"""Handles the requests that `widgets/src/kernel.ts` lists."""
 
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
@@ -18,7 +18,7 @@ LISTED_HITS = 40
 
 
 class EventHandler:
-    """The browser may be a scene behind, so a request about something that is gone is ignored."""
+    """The browser may still show an older scene, so a request about a removed item is ignored."""
 
     def __init__(self, view: "GraphView") -> None:
         self.view, self.session, self.state = view, view._session, view._view_state
@@ -33,7 +33,7 @@ class EventHandler:
             view.on_page = bool(self._pages)
             return
         with ExitStack() as held:
-            # The last to be held is the first to be sent.
+            # The widget that is held last sends its changes first.
             for widget in (*view._followers, view):
                 held.enter_context(widget.hold_sync())
             try:
@@ -45,7 +45,7 @@ class EventHandler:
                 if edit:
                     view.attempt(edit)
             except Exception as error:
-                # An exception in a widget's callback would vanish without a trace on the page.
+                # An exception in a widget's callback is not shown on the page.
                 view.notify(f"Something went wrong in graphlab: {error!r}")
                 raise
             finally:
@@ -108,7 +108,7 @@ class EventHandler:
         self.view._set_selection([], edge=(wire, edge) if edge else None)
 
     def on_point(self, serial: int, at: str | int | None) -> None:
-        """Name the tensor of a box or a wire, for a field of a form. The selection stays."""
+        """Send the tensor name of a box or wire to a form field. The selection does not change."""
         refs: list[TensorRef] = []
         if isinstance(at, int):
             refs = [self.state.wires[at].tensor] if serial == self.view._serial else []
@@ -127,7 +127,7 @@ class EventHandler:
         self._list_hits(query, hits, at)
 
     def search_again(self) -> None:
-        """Bring the hits up to date after an edit. The selection stays."""
+        """Update the search results after an edit. The selection does not change."""
         if query := self.view._hits.get("query"):
             hits, chosen = search(self.graph, query), self.view.selection
             self._list_hits(query, hits, hits.index(chosen[0]) if chosen and chosen[0] in hits else -1)

@@ -44,7 +44,7 @@ def selection_marks(state: ViewState, names: list[str]) -> dict[str, list[str]]:
         else:
             containing.append(box.id)
     if (group := exact_group(state, names)) in state.visible.children:
-        # The frame's outline says it all; one around each of many boxes would hide their colours.
+        # The frame's outline is enough. An outline around each of many boxes would hide their colours.
         selected = [group.id, *(selected if len(selected) <= 8 else ())]
     return {"selected": selected, "containing": containing}
 
@@ -74,7 +74,7 @@ def overlay(
 
 
 def training_marks(state: ViewState) -> dict[str, Any]:
-    """The rows and folded groups that hold a weight which will train, and a line for the legend."""
+    """The rows and collapsed groups that contain a trainable weight, and a line for the legend."""
     from graphlab.pytorch.to_torch.trainable import trainable
 
     weights = trainable(state.graph)

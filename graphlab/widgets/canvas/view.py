@@ -1,4 +1,4 @@
-"""`GraphView`: the canvas, as a widget. The browser draws and reports gestures; this decides."""
+"""`GraphView`, the canvas widget. The browser only draws and reports events."""
 
 import json
 import warnings
@@ -31,11 +31,11 @@ __all__ = ["Edge", "GraphView", "MenuItem"]
 
 _STATIC = Path(__file__).parents[1] / "static"
 MAX_REVEALED = 12
-"""A larger selection from Python unfolds nothing: the groups that hold it are marked."""
+"""A larger selection from Python expands no group. The groups that contain it are marked instead."""
 
 
 class GraphView(anywidget.AnyWidget):
-    """The graph of a session, to pan, search, fold and edit. It follows every edit, typed or clicked.
+    """Shows a session's graph, to pan, search, collapse and edit. It follows edits from code and the mouse.
 
     `selection` is a list of node names, which `ipywidgets.link` can join to an `Inspector`. `colour_by`
     is one of `COLOURINGS`; `show_trainable` marks the weights that `to_torch` would train.
@@ -67,7 +67,7 @@ class GraphView(anywidget.AnyWidget):
     on_page = traitlets.Bool(True)
     """False once the last output that showed this view is gone. It then stops following the session."""
 
-    # As text, since ipywidgets would walk through every list and dict in search of buffers.
+    # These are JSON strings, because ipywidgets would search every list and dict for binary buffers.
     _scene = traitlets.Unicode().tag(sync=True)
     _marks = traitlets.Unicode().tag(sync=True)
     _hits = traitlets.Dict().tag(sync=True)
@@ -80,11 +80,11 @@ class GraphView(anywidget.AnyWidget):
         require_session(session, self)
         self._session = session
         self.attempt: Callable[[Callable[[], object]], None] = self._attempt
-        """Runs each edit that a gesture makes. An editor replaces it, to show refusals in its own way."""
+        """Runs each edit made on the canvas. An editor replaces it, to show errors in its own way."""
         self.menu: Callable[[str], list[MenuItem]] = self.default_menu
         """Gives the context menu for "nodes", "edge" or "canvas"."""
         self._followers: Sequence[ipywidgets.Widget] = ()
-        """Widgets that a gesture may change too. Their messages wait until the canvas has had its own."""
+        """Other widgets that an event may change. Their messages are sent after that of the canvas."""
         self._view_state = ViewState(session._graph, session.normalizations)
         self._view_state.hide_shapes = traits.get("hide_shapes", False)
         self._snapshot = Snapshot(session._graph)
@@ -111,7 +111,7 @@ class GraphView(anywidget.AnyWidget):
             setattr(self, name, value)
 
     def reveal(self, *nodes: lookup.Target) -> None:
-        """Unfold the groups around these nodes, and centre on them."""
+        """Expand the groups that contain these nodes, and centre the view on them."""
         with self._updating():
             self._scroll_to([lookup.node(self._session._graph, node).name for node in nodes], centre=True)
 
@@ -121,7 +121,7 @@ class GraphView(anywidget.AnyWidget):
             self._view_state.expand_all()
 
     def collapse_all(self) -> None:
-        """Fold back to the overview; from there, to the outermost groups."""
+        """Collapse to the overview. If the overview is already shown, collapse every group."""
         with self._updating(redraw=True):
             self._view_state.collapse_all()
 
@@ -142,7 +142,7 @@ class GraphView(anywidget.AnyWidget):
         return thumbnail(self._drawn)
 
     def remove_selection(self) -> None:
-        """Remove a connected selection as one piece, and any other node by node."""
+        """Remove a connected selection as one subgraph, and any other selection node by node."""
         commands.remove(self._session, self.selection, self.output)
 
     def default_menu(self, on: str) -> list[MenuItem]:
@@ -200,7 +200,7 @@ class GraphView(anywidget.AnyWidget):
     def _set_selection(
         self, names: list[str], output: tuple[str, str] | None = None, edge: tuple[int, Edge] | None = None
     ) -> None:
-        """Set all that describes the selection, before any observer hears of a part of it."""
+        """Set all traits of the selection before any observer is notified."""
         group = overlays.exact_group(self._view_state, names)
         self._output_box, self._wire = output[0] if output else None, edge[0] if edge else None
         self._setting_selection = True
@@ -223,8 +223,8 @@ class GraphView(anywidget.AnyWidget):
 
     @contextmanager
     def _updating(self, *, redraw: bool = False) -> Iterator[None]:
-        """Catch up with the model first, and send whatever changed in one message at the end."""
-        # JupyterLab delivers gestures on a thread of their own, while a cell may be editing.
+        """Synchronize with the model first, and send all changes in one message at the end."""
+        # JupyterLab delivers events on a separate thread, while a cell may be editing.
         with self._session._history._lock, self.hold_sync(), gc_paused():
             self._depth += 1
             self._redraw |= redraw

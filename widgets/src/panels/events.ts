@@ -3,7 +3,7 @@ import type { Send } from "../host";
 
 type Values = Record<string, string | boolean>;
 
-/** Everything in the form around a control, so that the kernel never acts on half of what was typed. */
+/** All values of the control's form, so that the kernel never acts on incomplete input. */
 function valuesAround(control: Element | null): Values {
   const fields = control?.closest("form")?.querySelectorAll<HTMLInputElement>("[name]") ?? [];
   return Object.fromEntries(
@@ -11,7 +11,7 @@ function valuesAround(control: Element | null): Values {
   );
 }
 
-/** The line to the kernel. The panel is busy until each event has been answered. */
+/** The connection to the kernel. The panel is busy until each event has been answered. */
 export class Events {
   private readonly view = Math.random().toString(36).slice(2);
   private readonly waiting = new Map<string, string>();
@@ -27,7 +27,7 @@ export class Events {
       this.waiting.delete(ticket);
       root.ariaBusy = String(this.waiting.size > 0);
     };
-    // The second half of a double click would land on whatever button has moved under the pointer.
+    // The second click of a double click could hit another button that has moved under the pointer.
     const once = (event: MouseEvent) => {
       if (event.detail < 2 || !(event.target as Element).closest("button")) return;
       event.preventDefault();

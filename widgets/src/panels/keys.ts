@@ -1,7 +1,7 @@
 import { claimKeys, restWithoutKernel } from "../host";
 import type { Events } from "./events";
 
-/** When the focused control goes away, the keys stay with the editor and do not fall to the notebook. */
+/** When the focused control is removed, the focus stays in the editor and does not go to the notebook. */
 export function handOnFocus(root: HTMLElement): void {
   const canvas = root.closest(".graphlab-editor")?.querySelector<HTMLElement>(".graphlab-canvas");
   (canvas ?? root).focus({ preventScroll: true });
@@ -19,7 +19,7 @@ function onKey(event: KeyboardEvent, events: Events): void {
   events.tell(key === "y" || event.shiftKey ? "redo" : "undo");
 }
 
-/** The toolbar and the tabs are plain ipywidgets, so the status line listens on their behalf. */
+/** The toolbar and the tabs are plain ipywidgets, so the status line handles their keys. */
 function adopt(editor: HTMLElement, root: HTMLElement, events: Events, signal: AbortSignal): void {
   editor.addEventListener("keydown", (event) => onKey(event, events), { signal });
   const clicked = ({ target }: MouseEvent) => {
@@ -41,7 +41,7 @@ export function listenToKeys(root: HTMLElement, events: Events, signal: AbortSig
     }
     onKey(event, events);
   };
-  // A widget is rendered before it is put on the page. Its first size says that it has arrived.
+  // A widget is rendered before it is added to the page. Its first resize event shows that it was added.
   const arrival = new ResizeObserver(() => {
     const editor = root.closest(".glp-status")?.closest<HTMLElement>(".graphlab-editor");
     if (editor) adopt(editor, root, events, signal);

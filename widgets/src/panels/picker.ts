@@ -48,7 +48,7 @@ export function Picker({ name, label, items, likely, changed }: PickerProps) {
   const onInput = (event: Event) => {
     const text = (event.target as HTMLInputElement).value.trim();
     setQuery(text);
-    // With no hit the kernel gets the text itself, and suggests what was meant.
+    // With no match the kernel gets the text itself, and suggests similar names.
     choose(text && (matching(items, text)[0]?.[0] ?? text));
   };
   const onKeyDown = (event: KeyboardEvent) => {
@@ -69,7 +69,7 @@ export function Picker({ name, label, items, likely, changed }: PickerProps) {
         role: "option",
         "aria-label": each,
         "aria-selected": index === at,
-        // The search field keeps the keys.
+        // The search field keeps the focus.
         onMouseDown: (event: Event) => event.preventDefault(),
         onClick: () => choose(each),
       },

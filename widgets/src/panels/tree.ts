@@ -8,7 +8,7 @@ import { Picker, type PickerProps } from "./picker";
 type Attributes = Record<string, unknown> & { act?: string; live?: string };
 export type Tree = string | [tag: string, attributes: Attributes, ...children: Tree[]];
 
-/** Asks for something costly once the user has stayed a moment, so that clicking through stays quick. */
+/** Sends a costly request after a short delay, so that clicking through nodes stays fast. */
 function Soon({ ask }: { ask: () => void }) {
   useEffect(() => {
     const timer = setTimeout(ask, 250);
@@ -32,7 +32,7 @@ function copy(text: string): boolean {
 
 function Code({ text, label }: { text: string; label: string }) {
   const [copied, setCopied] = useState<string | null>(null);
-  // A line that wraps goes on below its own indentation.
+  // A wrapped line continues at its own indentation.
   const lines = text
     .trimEnd()
     .split("\n")
@@ -50,7 +50,7 @@ function Code({ text, label }: { text: string; label: string }) {
   );
 }
 
-/** A refusal must not go unseen below the edge of the window. */
+/** An error must not be hidden below the edge of the window. */
 function reveal(alert: HTMLElement | null): void {
   queueMicrotask(() => {
     if (alert?.closest(".graphlab-editor:focus-within")) alert.scrollIntoView({ block: "nearest" });
@@ -73,7 +73,7 @@ function keepInSight(row: HTMLElement | null): (() => void) | undefined {
 function focusFirstField(form: HTMLFormElement | null): void {
   // After Preact has put the form on the page.
   queueMicrotask(() => {
-    // Another view of the same editor opens the form too, and must not take the keys.
+    // Another view of the same editor opens the form too, and must not take the focus.
     const elsewhere = document.activeElement?.closest(".graphlab-editor, .graphlab-panel");
     if (elsewhere && !elsewhere.contains(form)) return;
     const first = form?.querySelector<HTMLElement>("input:not([type=hidden]), select, [type=submit]");

@@ -2,9 +2,9 @@ import { html } from "./dom";
 import { contains, HEADER } from "./scene";
 import type { View } from "./view";
 
-/** Names the frames around the middle of the view, once their own headings are out of sight. */
-export function trail(view: View): HTMLElement {
-  const element = html("nav", { class: "glc-trail glc-float", "aria-label": "Enclosing groups" });
+/** Names the frames around the centre of the view when their own headings are not visible. */
+export function breadcrumbs(view: View): HTMLElement {
+  const element = html("nav", { class: "glc-breadcrumbs glc-float", "aria-label": "Enclosing groups" });
   let shown = "";
   view.on("paint", () => {
     const { x, y, w, h } = view.camera.view;
@@ -16,7 +16,7 @@ export function trail(view: View): HTMLElement {
     shown = key;
     element.replaceChildren(
       ...frames.map((frame) => {
-        const label = `Fold ${frame.title} and go to it`;
+        const label = `Collapse ${frame.title} and go to it`;
         const step = html("button", { type: "button", title: label, "aria-label": label }, frame.title);
         step.onclick = () => {
           view.root.focus({ preventScroll: true });
