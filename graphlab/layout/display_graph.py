@@ -47,23 +47,17 @@ class DisplayGraph:
 
     def _links(self, record: NodeRecord) -> list[NodeLink]:
         name = record.name
-        if record.type not in CONTROL_FLOW:
-            return [
-                NodeLink(ref, name, name, port)
-                for port, ref in enumerate(record.sources)
-                if ref[0] in self.position
-            ]
-        inner: dict[int, list[str]] = defaultdict(list)
+        inner: dict[int, list[str]] = {}
         ends = []
-        for number, body in enumerate(bodies(record.op)):
+        for number, body in enumerate(bodies(record.op) if record.type in CONTROL_FLOW else ()):
             for description in input_descriptions(record.op, number):
-                inner[description.port].append(description.parameter.get_friendly_name())
+                inner.setdefault(description.port, []).append(description.parameter.get_friendly_name())
             ends += [NodeLink((end.get_friendly_name(), 0), name, name, None) for end in body.get_results()]
         return ends + [
             NodeLink(ref, target, name, port)
             for port, ref in enumerate(record.sources)
             if ref[0] in self.position
-            for target in inner.get(port, [name])
+            for target in inner.get(port, (name,))
         ]
 
     def _find_stubs(self) -> None:
@@ -78,12 +72,8 @@ class DisplayGraph:
             if len(links) == 1 and name not in self.shape_nodes:
                 continue
             long = [link for link in links if rank[link.target] - rank[name] > NEAR]
-            self.stubs.update(
-                link
-                for link in long
-                if (name in self.shape_nodes or link.target in self.shape_nodes)
-                and rank[link.target] - rank[name] > 2 * NEAR
-            )
+            far = (link for link in long if rank[link.target] - rank[name] > 2 * NEAR)
+            self.stubs.update(filter(self.is_auxiliary, far))
             if len(links) < HIGH_FAN_OUT:
                 continue
             consumers: dict[TensorRef, list[int]] = defaultdict(list)
@@ -96,6 +86,13 @@ class DisplayGraph:
                     self.high_fan_out.add(ref)
         for ref in self.high_fan_out:
             self.stubs.update(link for link in self.outgoing[ref[0]] if link.tensor == ref)
+
+    def is_auxiliary(self, link: NodeLink) -> bool:
+        """Whether the edge starts or ends in a shape subgraph."""
+        return link.tensor[0] in self.shape_nodes or link.target in self.shape_nodes
+
+    def consumers(self, name: str) -> list[str]:
+        return [link.consumer for link in self.outgoing[name]]
 
     def wired_sources(self, name: str) -> list[str]:
         """The producers that are joined to this node by a wire."""

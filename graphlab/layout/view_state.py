@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from graphlab.graph.graph import Graph, TensorRef
-from graphlab.layout.display_graph import DisplayGraph
 from graphlab.layout.groups.group import Group
 from graphlab.layout.groups.membership import Membership
 from graphlab.layout.groups.tree import SMALL, GroupTree
@@ -20,7 +19,7 @@ class ViewState:
         self.membership = Membership()
         self.hide_shapes = False
         """Whether shape subgraphs are hidden."""
-        self.tree = GroupTree(DisplayGraph(graph), self.membership, normalizations)
+        self.tree = GroupTree(graph, self.membership, normalizations)
         self.labels = NodeLabels(self.tree)
         self.expanded = self.tree.overview()
         self._known = set(self.tree.groups)
@@ -31,7 +30,7 @@ class ViewState:
     def update(self, normalizations: Sequence[Normalization]) -> None:
         """Update after an edit. A new group is expanded if that keeps visible nodes visible."""
         before = self.tree
-        self.tree = GroupTree(DisplayGraph(self.graph), self.membership, normalizations)
+        self.tree = GroupTree(self.graph, self.membership, normalizations)
         self.labels = NodeLabels(self.tree, self.labels)
         if added := [group for key, group in self.tree.groups.items() if key not in self._known]:
             overview, small = self.tree.overview(), len(before.group_of) <= SMALL

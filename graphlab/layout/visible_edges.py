@@ -77,17 +77,15 @@ class VisibleGraph:
         for name in display.names:
             if (target := box.get(name)) is None:
                 continue
+            # A mask may take its shape from a layer's tensor, but should not be drawn below that layer.
+            shared = _shared_group(group_of[name]) if name in display.shape_nodes else None
             for link in display.incoming[name]:
                 source = box.get(link.tensor[0])
                 if source is None or source == target:
                     continue
                 port = link.port if target == link.consumer else None
-                auxiliary = name in display.shape_nodes or link.tensor[0] in display.shape_nodes
-                # A mask may take its shape from a layer's tensor, but should not be drawn below that layer.
-                enters_shared = name in display.shape_nodes and _shared_group(group_of[name]) not in (
-                    None,
-                    _shared_group(group_of[link.tensor[0]]),
-                )
+                auxiliary = display.is_auxiliary(link)
+                enters_shared = shared is not None and shared is not _shared_group(group_of[link.tensor[0]])
                 stub = enters_shared or link in display.stubs
                 key = link.tensor, target, port
                 if known := edges.get(key):
@@ -145,21 +143,15 @@ class VisibleGraph:
             wired[number].stub = passes > MAX_ROW_PASSES
 
     def _limit_group_ports(self) -> None:
-        crossing: dict[tuple[VisibleItem, bool], set[TensorRef]] = defaultdict(set)
+        crossing: dict[tuple[Group, str], set[TensorRef]] = defaultdict(set)
         for edge in self.edges:
             if edge.stub:
                 continue
-            boundaries = [
-                crossing[group, leaving]
-                for leaving, path in ((True, edge.up), (False, edge.down))
-                for group in path
-                if isinstance(group, Group)
-            ]
-            edge.stub = any(
-                len(boundary) >= MAX_GROUP_PORTS and edge.tensor not in boundary for boundary in boundaries
-            )
-            for boundary in () if edge.stub else boundaries:
-                boundary.add(edge.tensor)
+            ports = [crossing[item, "out"] for item in edge.up if isinstance(item, Group)]
+            ports += [crossing[item, "in"] for item in edge.down if isinstance(item, Group)]
+            edge.stub = any(len(used) >= MAX_GROUP_PORTS and edge.tensor not in used for used in ports)
+            for used in () if edge.stub else ports:
+                used.add(edge.tensor)
 
 
 def _index_pairs(children: list[VisibleItem], edges: list[VisibleEdge]) -> list[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """Finds the groups of a model from the scopes in its node names, and from repeated blocks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 
 import networkx as nx
@@ -30,31 +30,27 @@ Unit = tuple[str, list[str]]
 class GroupDetector:
     """Splits the nodes of one model or body into groups, outermost first."""
 
-    def __init__(
-        self, display: DisplayGraph, normalization_ids: dict[str, int], group_of: dict[str, Group]
-    ) -> None:
-        self.display, self.normalization_ids, self.group_of = display, normalization_ids, group_of
-        records = display.graph.records
+    def __init__(self, display: DisplayGraph, normalization_ids: dict[str, int]) -> None:
+        self.display, self.normalization_ids = display, normalization_ids
+        self.types = {name: display.graph.records[name].type for name in display.names}
+        self.group_of: dict[str, Group] = {}
         self.sources = {name: self._sources(name) for name in display.names}
-        self.counted = {
-            n for n in display.names if n not in display.shape_nodes and records[n].type not in INTERFACE
-        }
+        self.counted = {n for n in display.names if self.types[n] not in INTERFACE} - display.shape_nodes
         self.paths = self._paths()
         self.keys: Counter[str] = Counter()
 
     def _sources(self, name: str) -> list[str]:
-        records = self.display.graph.records
-        if records[name].type in CONTROL_FLOW:
-            return [source for source, _ in records[name].sources if source in self.display.position]
-        return [] if records[name].type == "Parameter" else self.display.wired_sources(name)
+        if self.types[name] in CONTROL_FLOW:
+            return [source for source, _ in self.display.graph.records[name].sources if source in self.types]
+        return [] if self.types[name] == "Parameter" else self.display.wired_sources(name)
 
     def _paths(self) -> dict[str, Path]:
-        display, records, scope_of = self.display, self.display.graph.records, scopes(self.display.graph)
+        display, scope_of = self.display, scopes(self.display.graph)
         split = {scope: tuple(scope.split(".")[:MAX_SCOPE_DEPTH]) for scope in set(scope_of.values())}
         split[""] = ()
         paths = {name: split[scope_of[name]] for name in display.names}
         for name in reversed(display.names):
-            op_type, consumers = records[name].type, [link.consumer for link in display.outgoing[name]]
+            op_type, consumers = self.types[name], display.consumers(name)
             if op_type in INTERFACE:
                 continue
             if consumers and (name in display.shape_nodes or op_type == "ReadValue"):
@@ -64,13 +60,8 @@ class GroupDetector:
                 near = [paths[each] for each in self.sources[name] + consumers]
                 paths[name] = _common_prefix(near) if near and self.sources[name] else ()
         for shared in self._shared_subgraphs():
-            consumers = [
-                link.consumer
-                for name in shared
-                for link in display.outgoing[name]
-                if link.consumer not in shared
-            ]
-            base = _common_prefix([paths[name] for name in consumers])
+            outside = {consumer for name in shared for consumer in display.consumers(name)} - shared
+            base = _common_prefix([paths[name] for name in outside])
             for name in shared:
                 paths[name] = (*base, SHARED, *paths[name])
         return paths
@@ -96,49 +87,43 @@ class GroupDetector:
         pending = [(top, names)]
         while pending:
             group, members = pending.pop()
-            parts = self._by_scope(members, total)
-            units = self._in_order(members, parts)
+            units = self._in_order(members, self._by_scope(members, total))
             singles = sum(len(unit) == 1 for _, unit in units)
             if searched and group.kind != "block" and singles > (LONG_LEVEL if group is top else FLAT):
                 units = self._blocks(units)
-            self._assign(group, units, pending)
+            pending += self._assign(group, units)
 
     def _by_scope(self, members: list[str], total: int) -> list[Unit]:
         """Split the members by their next scope. The part used in a title is removed from `paths`."""
         paths, size = self.paths, self.size(members)
-        while True:
+
+        def is_wrapper(head: str, part: list[str]) -> bool:
+            """A scope that contains almost everything would be a useless group."""
+            count = self.size(part)
+            dominant = count > 0 and (count >= 0.8 * total or size - count < MIN_BLOCK)
+            return dominant and head != SHARED and not self._is_list(part)
+
+        parts = self._by_first_scope(members)
+        while wrapper := next((part for head, part in parts.items() if is_wrapper(head, part)), None):
+            self._drop_scopes(wrapper, 1)
             parts = self._by_first_scope(members)
-            wrapper = next(
-                (
-                    part
-                    for head, part in parts.items()
-                    if (count := self.size(part))
-                    and (count >= 0.8 * total or size - count < MIN_BLOCK)
-                    and not self._is_list(part)
-                    and head != SHARED
-                ),
-                None,
-            )
-            if not wrapper:
-                break
-            for name in wrapper:
-                paths[name] = paths[name][1:]
         titled = []
         for head, part in parts.items():
             listed = self._is_list(part)
-            for name in part:
-                paths[name] = paths[name][1:]
+            self._drop_scopes(part, 1)
             for number, subgraph in self._by_first_scope(part).items() if listed else [("", part)]:
                 start = _common_prefix([paths[name] for name in subgraph])
                 if len(start) > listed and self._is_list(subgraph, len(start)):
                     start = start[:-1]
-                for name in subgraph if start else ():
-                    paths[name] = paths[name][len(start) :]
+                self._drop_scopes(subgraph, len(start))
                 if SHARED in (head, number) and len(subgraph) >= MIN_BLOCK:
                     titled.append((SHARED, subgraph))
                 elif self.size(subgraph) >= MIN_BLOCK:
                     titled.append((".".join([head, *start]) or ".", subgraph))
         return titled
+
+    def _drop_scopes(self, names: list[str], count: int) -> None:
+        self.paths.update((name, self.paths[name][count:]) for name in names)
 
     def _by_first_scope(self, names: list[str]) -> dict[str, list[str]]:
         parts = defaultdict(list)
@@ -184,9 +169,8 @@ class GroupDetector:
 
     def _predecessors(self, members: list[str], unit: dict[str, tuple[int, int]]) -> dict[tuple, set[tuple]]:
         predecessors: dict[tuple, set[tuple]] = {unit[name]: set() for name in members}
-        records = self.display.graph.records
         for name in members:
-            if records[name].type != "ShapeOf":
+            if self.types[name] != "ShapeOf":
                 own = unit[name]
                 predecessors[own].update([unit[s] for s in self.sources[name] if unit.get(s, own) != own])
         return predecessors
@@ -197,20 +181,18 @@ class GroupDetector:
         for name in members:
             own = unit[name][0]
             before = [unit[source] for source in self.sources[name] if source in unit]
-            crossings = [
-                stage + (other != own) for other, stage in before if component[other] == component[own]
-            ]
-            unit[name] = (own, max(crossings, default=0))
+            stages = [stage + (other != own) for other, stage in before if component[other] == component[own]]
+            unit[name] = (own, max(stages, default=0))
 
     def _blocks(self, units: list[Unit]) -> list[Unit]:
         """Merge the units of each block that `find_blocks` returns."""
-        records, display = self.display.graph.records, self.display
-        ungrouped = [unit for unit in units if unit[0] == SHARED or records[unit[1][0]].type in INTERFACE]
+        types, display = self.types, self.display
+        ungrouped = [unit for unit in units if unit[0] == SHARED or types[unit[1][0]] in INTERFACE]
         # Shape nodes join their first consumer's block later: merged ones would hide the repeats.
         data_units = [(title, names) for title, names in units if title != SHARED and self.size(names)]
         at = {name: index for index, (_, names) in enumerate(data_units) for name in names}
         blocks = find_blocks(
-            [records[names[-1]].type if len(names) == 1 else len(names) for _, names in data_units],
+            [types[names[-1]] if len(names) == 1 else len(names) for _, names in data_units],
             [self.size(names) for _, names in data_units],
             *self._block_constraints(data_units, at),
         )
@@ -218,14 +200,11 @@ class GroupDetector:
         merged = [(title, list(names)) for title, names in data_units]
         for number, block in enumerate(blocks, 1):
             owner[block.start : block.stop] = [block.start] * len(block)
-            merged[block.start] = (
-                f"block {number}",
-                [name for index in block for name in data_units[index][1]],
-            )
-        for name in reversed(
-            [names[0] for title, names in units if not title and names[0] in display.shape_nodes]
-        ):
-            consumers = [at[link.consumer] for link in display.outgoing[name] if link.consumer in at]
+            members = [name for index in block for name in data_units[index][1]]
+            merged[block.start] = (f"block {number}", members)
+        shape_nodes = [names[0] for title, names in units if not title and names[0] in display.shape_nodes]
+        for name in reversed(shape_nodes):
+            consumers = [at[consumer] for consumer in display.consumers(name) if consumer in at]
             if consumers:
                 at[name] = min(consumers)
             if consumers and merged[owner[at[name]]][0]:
@@ -252,9 +231,8 @@ class GroupDetector:
                 no_split.update(range(min(consumers) + 1, max(consumers) + 1))
         return last_use, no_split
 
-    def _assign(
-        self, group: Group, units: list[Unit], pending: list[tuple[Group, list[str]]], first: int = 1
-    ) -> None:
+    def _assign(self, group: Group, units: list[Unit], first: int = 1) -> Iterator[tuple[Group, list[str]]]:
+        """Put the single nodes in `group`, and yield a new group with its nodes for each other unit."""
         if len(units) > MAX_CHILDREN:
             step = BUNDLE
             while len(units) > step * MAX_CHILDREN:
@@ -262,14 +240,14 @@ class GroupDetector:
             for start in range(0, len(units), step):
                 bundle = units[start : start + step]
                 title = f"parts {first + start:,} to {first + start + len(bundle) - 1:,}"
-                self._assign(self._new_group(group, title, "bundle"), bundle, pending, first + start)
+                yield from self._assign(self._new_group(group, title, "bundle"), bundle, first + start)
             return
         for title, names in units:
             if not title:
                 self.group_of[names[0]] = group
             else:
                 kind = "shared" if title == SHARED else "block" if title.startswith("block ") else "scope"
-                pending.append((self._new_group(group, title, kind), names))
+                yield self._new_group(group, title, kind), names
 
     def _new_group(self, parent: Group, title: str, kind: str) -> Group:
         key = f"{parent.id or 'g'}/{title}"
@@ -279,7 +257,5 @@ class GroupDetector:
 
 
 def _common_prefix(paths: list[Path]) -> Path:
-    if not paths:
-        return ()
-    low, high = min(paths), max(paths)
+    low, high = min(paths, default=()), max(paths, default=())
     return low[: next((i for i, (a, b) in enumerate(zip(low, high, strict=False)) if a != b), len(low))]

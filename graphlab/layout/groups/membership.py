@@ -60,7 +60,7 @@ class Membership:
 
         below: dict[str, set[Group]] = {}
         for name in reversed(added):
-            consumers = [link.consumer for link in display.outgoing[name]]
+            consumers = display.consumers(name)
             below[name] = groups_of(consumers, records[name].place)
             below[name].update(*(below.get(each, ()) for each in consumers))
         for name in added:
@@ -81,11 +81,11 @@ class Membership:
 
     def _regroup(self, display: DisplayGraph, normalization_ids: dict[str, int]) -> None:
         records = display.graph.records
-        self.group_of, self._bodies, self._removed = {}, {}, {}
+        detector = GroupDetector(display, normalization_ids)
+        self.group_of, self._bodies, self._removed = detector.group_of, {}, {}
         places: dict[BodyRef, list[str]] = defaultdict(list)
         for name in display.names:
             places[records[name].place].append(name)
-        detector = GroupDetector(display, normalization_ids, self.group_of)
         pending: list[BodyRef] = [(None, 0)]
         for place in pending:
             detector.detect(self.top_group(place), places[place])

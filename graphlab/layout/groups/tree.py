@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from graphlab.graph.graph import Graph
 from graphlab.graph.traversal import reachable
 from graphlab.layout.display_graph import DisplayGraph
 from graphlab.layout.groups.group import Group, common_ancestor
@@ -15,6 +16,7 @@ OVERVIEW = 72
 """Lists of layers are expanded at first only if the view then has at most this many boxes."""
 
 _KINDS = {"rms": "RMS", "l2": "L2"}
+_Region = tuple[Normalization, list[str]]
 
 
 def normalization_title(kind: str) -> str:
@@ -22,10 +24,8 @@ def normalization_title(kind: str) -> str:
 
 
 class GroupTree:
-    def __init__(
-        self, display: DisplayGraph, membership: Membership, normalizations: Sequence[Normalization]
-    ) -> None:
-        self.display = display
+    def __init__(self, graph: Graph, membership: Membership, normalizations: Sequence[Normalization]) -> None:
+        self.display = display = DisplayGraph(graph)
         regions = [(found, [n for n in found._names if n in display.position]) for found in normalizations]
         self.normalization_ids = {name: number for number, (_, names) in enumerate(regions) for name in names}
         membership.update(display, self.normalization_ids)
@@ -48,9 +48,7 @@ class GroupTree:
                 parent = group
             parent.children.append(name)
 
-    def _group_normalizations(
-        self, regions: list[tuple[Normalization, list[str]]]
-    ) -> dict[Group, Normalization]:
+    def _group_normalizations(self, regions: list[_Region]) -> dict[Group, Normalization]:
         """Put each normalization in one group: its scope if that has no other nodes, or else a new group."""
         sizes = Counter(self.group_of.values())
         parents = {group.parent for group in sizes}
@@ -71,11 +69,10 @@ class GroupTree:
     def _with_nodes_between(self, names: list[str]) -> list[str]:
         """A resize or a Transpose may be between two steps of an input normalization."""
         incoming, position, inside = self.display.incoming, self.display.position, set(names)
+        first = position[names[0]]
 
         def producers(name: str) -> list[str]:
-            return [
-                link.tensor[0] for link in incoming[name] if position[link.tensor[0]] >= position[names[0]]
-            ]
+            return [link.tensor[0] for link in incoming[name] if position[link.tensor[0]] >= first]
 
         upstream = set(reachable(names, producers)) - inside
         for name in sorted(upstream, key=position.__getitem__):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from graphlab.layout.place.straighten import Rows
+from graphlab.layout.place.straighten import Rows, Segment
 
 GAP = 30
 """The space between two rows, for a shape and an arrowhead."""
@@ -57,9 +57,8 @@ def rank(kinds: Sequence[str], pairs: Sequence[tuple[int, int]]) -> list[int]:
         if below := [rows[target] for target in targets[item] if kinds[target] != "exit"]:
             rows[item] = min(below) - 1
     for item in inner:
-        if sources[item] and (
-            kinds[item] != "auxiliary" or all(kinds[s] != "auxiliary" for s in sources[item])
-        ):
+        in_shape_chain = kinds[item] == "auxiliary" and any(kinds[s] == "auxiliary" for s in sources[item])
+        if sources[item] and not in_shape_chain:
             rows[item] = max(rows[source] + 1 for source in sources[item])
     return [bottom if kind == "exit" else row for row, kind in zip(rows, kinds, strict=True)]
 
@@ -77,12 +76,14 @@ def lay_out(items: tuple[Item, ...], edges: tuple[ClusterEdge, ...]) -> ClusterL
     passed = []
     for edge, bonus in zip(edges, _main_path_bonus(len(items), edges), strict=True):
         trunk, span = trunks[edge.source, edge.start], ranks[edge.target] - ranks[edge.source] - 1
+        scale = 1 / 8 if edge.auxiliary else 1
         while len(trunk) < span:
             above = (trunk[-1], 0) if trunk else (edge.source, edge.start)
             trunk.append(rows.add(ranks[edge.source] + len(trunk) + 1))
-            rows.connect(*above, trunk[-1], 0, _weight(edge, bonus + (4 if len(trunk) > 1 else 2)))
+            weight = (bonus + (4 if len(trunk) > 1 else 2)) * scale
+            rows.segments.append(Segment(*above, trunk[-1], 0, weight))
         above = (trunk[span - 1], 0) if span else (edge.source, edge.start)
-        rows.connect(*above, edge.target, edge.end, _weight(edge, bonus + (2 if span else 3)))
+        rows.segments.append(Segment(*above, edge.target, edge.end, (bonus + (2 if span else 3)) * scale))
         passed.append(trunk[:span])
     xs, width = rows.place()
     entries = [edge.source for edge in edges if items[edge.source].kind == "entry" and not edge.auxiliary]
@@ -130,7 +131,3 @@ def _main_path_bonus(count: int, edges: Sequence[ClusterEdge]) -> list[float]:
         below[edge.source] = max(below[edge.source], below[edge.target] + 1)
     longest = max(above)
     return [0.5 * (above[edge.source] + 1 + below[edge.target] >= 0.75 * longest) for edge in edges]
-
-
-def _weight(edge: ClusterEdge, strength: float) -> float:
-    return strength / 8 if edge.auxiliary else strength

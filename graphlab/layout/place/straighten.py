@@ -51,9 +51,6 @@ class Rows:
         self._framed.append(framed)
         return len(self.row) - 1
 
-    def connect(self, upper: int, start: int, lower: int, end: int, weight: float) -> None:
-        self.segments.append(Segment(upper, start, lower, end, weight))
-
     def place(self) -> tuple[list[int], int]:
         """The left side of each slot, and the total width."""
         if all(len(row) < 2 for row in self.rows):
@@ -131,7 +128,7 @@ class Rows:
         return start - (segment.end if self._framed[segment.lower] else self._width[segment.lower] // 2)
 
     def _columns(self) -> tuple[list[int], list[int]]:
-        """Chain slots along the heaviest segments that do not cross. Returns each slot's column and offset."""
+        """Chain slots along the heaviest segments that do not cross. Returns their columns and offsets."""
         order = {slot: index for row in self.rows for index, slot in enumerate(row)}
         below = defaultdict(list)
         for segment in self.segments:
@@ -140,10 +137,9 @@ class Rows:
 
         def preference(segment: Segment) -> tuple[float, float, float]:
             """Break ties by the middle port and then the middle branch, because an edit changes neither."""
-            off_centre = (
-                0 if self._framed[segment.lower] else abs(segment.end - self._width[segment.lower] // 2)
-            )
-            return -segment.weight, off_centre, abs(order[segment.lower] - middle[segment.upper])
+            upper, _, lower, end, weight = segment
+            off_centre = 0 if self._framed[lower] else abs(end - self._width[lower] // 2)
+            return -weight, off_centre, abs(order[lower] - middle[upper])
 
         chosen: dict[int, list[tuple[int, int]]] = defaultdict(list)
         attached: dict[int, Segment] = {}

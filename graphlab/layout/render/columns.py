@@ -95,21 +95,17 @@ def _sides(part: Scene) -> tuple[int, int]:
 
 
 def _moved(part: Scene, dx: int, dy: int) -> Scene:
-    moved = {
-        key: [e | {"x": e["x"] + dx, "y": e["y"] + dy} for e in part[key]] for key in ("boxes", "frames")
-    }
-    moved["wires"] = [
-        wire | {"points": [value + (dy if i % 2 else dx) for i, value in enumerate(wire["points"])]}
-        for wire in part["wires"]
-    ]
-    return moved
+    def move(item: Scene) -> Scene:
+        if "points" in item:
+            return item | {"points": [at + (dy if i % 2 else dx) for i, at in enumerate(item["points"])]}
+        return item | {"x": item["x"] + dx, "y": item["y"] + dy}
+
+    return {key: [move(item) for item in items] for key, items in part.items()}
 
 
 def _connector(x: int, y: int, number: str) -> list[Primitive]:
-    return [
-        Rect(x - 8, y - 8, 16, 16, 8, tint(WIRE, 0.15), WIRE),
-        Text(x - width(number) / 2, y + 3.5, number),
-    ]
+    circle = Rect(x - 8, y - 8, 16, 16, 8, tint(WIRE, 0.15), WIRE)
+    return [circle, Text(x - width(number) / 2, y + 3.5, number)]
 
 
 def _legend(scene: Scene, w: int, y: int) -> tuple[list[Primitive], int]:

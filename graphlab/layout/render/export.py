@@ -31,9 +31,8 @@ def draw(graph: Graph, normalizations: Sequence[Normalization], path: Path) -> N
     state = ViewState(graph, normalizations)
     state.hide_shapes = True
     shapes, w, h = fit_to_slide(state.scene())
-    path.write_bytes(
-        to_svg(shapes, w, h).encode() if suffix == "svg" else to_png_or_pdf(shapes, w, h, suffix)
-    )
+    data = to_svg(shapes, w, h).encode() if suffix == "svg" else to_png_or_pdf(shapes, w, h, suffix)
+    path.write_bytes(data)
 
 
 class _Digraph(graphviz.Digraph):
@@ -70,21 +69,16 @@ def to_graphviz(graph: Graph, normalizations: Sequence[Normalization]) -> graphv
         label = labels.label(name, False)
         colour = CATEGORIES[label.category].colour
         rows = [f"{row['label']} {row['text']}" for row in label.rows]
-        clusters[state.tree.group_of[name]].node(
-            f"n{number}",
-            _lines(label.title, label.note, *rows),
-            tooltip=_lines(name),
-            color=colour,
-            fillcolor=tint(colour, 0.2),
-        )
+        style = {"tooltip": _lines(name), "color": colour, "fillcolor": tint(colour, 0.2)}
+        cluster = clusters[state.tree.group_of[name]]
+        cluster.node(f"n{number}", _lines(label.title, label.note, *rows), **style)
     for group in reversed(state.tree.groups.values()):
         clusters[group.parent or state.tree.root].subgraph(clusters[group])
     for name, number in display.position.items():
         for link in display.incoming[name]:
             far = {"constraint": "false", "style": "dashed"} if link in display.stubs else {}
-            top.edge(
-                f"n{display.position[link.tensor[0]]}", f"n{number}", f" {labels.shape(link.tensor)}", **far
-            )
+            source = f"n{display.position[link.tensor[0]]}"
+            top.edge(source, f"n{number}", f" {labels.shape(link.tensor)}", **far)
     return top
 
 

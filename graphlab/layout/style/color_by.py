@@ -13,6 +13,7 @@ from graphlab.opset.dtypes import min_shape
 from graphlab.text import format_bytes, format_time
 
 Overlay = dict[str, Any]
+_Formatter = Callable[[float], str]
 
 # From light to dark as well as from yellow to purple, so that it is readable without colour vision.
 RAMP = ["#f3e79b", "#fac484", "#f8976b", "#ea6468", "#ce3f7e", "#9c2f96"]
@@ -26,38 +27,30 @@ def _members(state: ViewState) -> dict[VisibleItem, list[str]]:
     return {item: item.members if isinstance(item, Group) else [item] for item in state.visible.parent}
 
 
-def _scaled(
-    title: str, values: Mapping[VisibleItem, float], state: ViewState, format_value: Callable[[float], str]
-) -> Overlay:
+def _scaled(title: str, values: Mapping[VisibleItem, float], state: ViewState, text: _Formatter) -> Overlay:
     """The scale is logarithmic, as values span magnitudes. Frames show a value but do not affect it."""
     frames = state.visible.children
     sizes = [value for item, value in values.items() if 0 < value < math.inf and item not in frames]
     overlay: Overlay = {"title": title, "items": {}, "swatches": []}
     high = max(sizes, default=1)
     low = max(min(sizes, default=1), high / 1e4)
-    if sizes and format_value(low) == format_value(high):
+    if sizes and text(low) == text(high):
         low = high
-        overlay["swatches"].append((format_value(high), RAMP[-1]))
+        overlay["swatches"].append((text(high), RAMP[-1]))
     elif sizes:
-        overlay["ramp"] = {"colours": RAMP, "low": format_value(low), "high": format_value(high)}
+        overlay["ramp"] = {"colours": RAMP, "low": text(low), "high": text(high)}
     for item, value in values.items():
-        if value == 0:
-            continue
-        fraction = (
-            math.log(max(value, low) / low) / math.log(high / low) if value < high and low < high else 1
-        )
-        overlay["items"][id_of(item)] = (RAMP[round(fraction * (len(RAMP) - 1))], format_value(value))
+        if value != 0:
+            level = math.log(max(value, low) / low, high / low) if value < high and low < high else 1
+            overlay["items"][id_of(item)] = (RAMP[round(level * (len(RAMP) - 1))], text(value))
     return overlay
 
 
 def by_weight_bytes(state: ViewState) -> Overlay:
     """A weight that several nodes of a group share counts once."""
-    graph = state.graph
+    graph, members = state.graph, _members(state)
     sizes = graph.cached("stored bytes", lambda: {n: weight_bytes(e) for n, e in graph.records.items()})
-    values = {
-        item: sum(sizes[weight] for weight in weights_of(graph, names))
-        for item, names in _members(state).items()
-    }
+    values = {item: sum(sizes[w] for w in weights_of(graph, names)) for item, names in members.items()}
     return _scaled("Weight bytes", values, state, format_bytes)
 
 

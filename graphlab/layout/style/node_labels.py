@@ -14,6 +14,8 @@ from graphlab.graph.costs import parameter_count
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.names import input_name, output_name
 from graphlab.graph.scopes import stated_scope
+from graphlab.layout.display_graph import NodeLink
+from graphlab.layout.groups.detect import INTERFACE
 from graphlab.layout.groups.group import Group
 from graphlab.layout.groups.tree import GroupTree, normalization_title
 from graphlab.layout.style.op_categories import category_of
@@ -105,9 +107,8 @@ class NodeLabels:
         """With `hide_shapes`, an input from a shape subgraph gets a row, because it has no wire."""
         key = item, hide_shapes
         if key not in self._cache:
-            self._cache[key] = (
-                self._group_label(item) if isinstance(item, Group) else self._node_label(item, hide_shapes)
-            )
+            label = self._of_group(item) if isinstance(item, Group) else self._of_node(item, hide_shapes)
+            self._cache[key] = label
         return self._cache[key]
 
     def shape(self, ref: TensorRef) -> str:
@@ -149,19 +150,18 @@ class NodeLabels:
         titles = (group.title for group in self.tree.group_of[name].with_ancestors())
         return "" if any(title.endswith(last) for title in titles) else shorten(last, 22)
 
-    def _node_label(self, name: str, hide_shapes: bool) -> NodeLabel:
+    def _of_node(self, name: str, hide_shapes: bool) -> NodeLabel:
         record = self.graph.records[name]
         op_type = record.type
+        dtype = self.element_type((name, 0)) if op_type in INTERFACE else ""
         end = "interface" if record.parent is None else "control"
         if op_type == "Parameter":
             title = shorten(input_name(self.graph, name), 32)
-            return NodeLabel("input", title, self.element_type((name, 0)), end, min_width=96)
+            return NodeLabel("input", title, dtype, end, min_width=96)
         rows = self._rows(record, hide_shapes)
         if op_type == "Result":
-            title = shorten(
-                _body_output_title(self.graph, record) if record.parent else output_name(self.graph, name), 32
-            )
-            return NodeLabel("output", title, self.element_type((name, 0)), end, rows, min_width=96)
+            title = _body_output_title(self.graph, record) if record.parent else output_name(self.graph, name)
+            return NodeLabel("output", shorten(title, 32), dtype, end, rows, min_width=96)
         note = "" if name in self.display.shape_nodes else self._name(record)
         min_width = 96 if name in self.display.shape_nodes else 160 if note else 128
         return NodeLabel("operator", printable(op_type), note, self.category(name), rows, min_width=min_width)
@@ -228,7 +228,7 @@ class NodeLabels:
 
     def operators(self, group: Group) -> list[str]:
         records = self.graph.records
-        return [name for name in group.members if records[name].type not in ("Parameter", "Result")]
+        return [name for name in group.members if records[name].type not in INTERFACE]
 
     def heading(self, group: Group) -> tuple[str, str]:
         """A group's title and note."""
@@ -239,27 +239,19 @@ class NodeLabels:
             return title, normalization_title(group.normalization.kind)
         return title, "" if group.normalization is not None else size
 
-    def _group_label(self, group: Group) -> NodeLabel:
+    def _of_group(self, group: Group) -> NodeLabel:
         records, display, names = self.graph.records, self.display, self.operators(group)
         weights = {source for name in names for source, _ in records[name].sources}
         parameters = sum([self._count(records[name]) for name in weights if name not in display.position])
         inside = set(group.members)
-        crossing = [
-            [
-                link.tensor
-                for name in group.members
-                for link in links[name]
-                if (link.target not in inside or link.tensor[0] not in inside)
-                and link.tensor[0] not in display.shape_nodes
-                and link.target not in display.shape_nodes
-                and (links is display.outgoing or link not in display.stubs)
-            ]
-            for links in (display.incoming, display.outgoing)
-        ]
+        entering = (link for name in group.members for link in display.incoming[name])
+        leaving = (link for name in group.members for link in display.outgoing[name])
+        inputs = [link for link in entering if link.tensor[0] not in inside and link not in display.stubs]
+        outputs = [link for link in leaving if link.target not in inside]
         rows = [{"label": plural(len(names), "operator"), "text": ""}]
         if parameters:
             rows[0]["text"] = f"{format_count(parameters)} parameter{'s' * (parameters > 1)}"
-        shapes = [self._format_shapes(list(dict.fromkeys(refs))) for refs in crossing]
+        shapes = [self._format_shapes(inputs), self._format_shapes(outputs)]
         rows.append({"label": "", "text": " \N{RIGHTWARDS ARROW} ".join(shapes).strip()})
         title, note = self.heading(group)
         if group.normalization is not None:
@@ -272,7 +264,8 @@ class NodeLabels:
             note = next(map(self._name, linear), "") if group.kind == "block" else ""
         return NodeLabel("group", title, note, category, rows, mix, min_width=208)
 
-    def _format_shapes(self, refs: list[TensorRef]) -> str:
+    def _format_shapes(self, links: list[NodeLink]) -> str:
+        refs = list(dict.fromkeys(link.tensor for link in links if not self.display.is_auxiliary(link)))
         return "" if not refs else self.shape(refs[0]) + (f" +{len(refs) - 1}" if len(refs) > 1 else "")
 
 

@@ -13,23 +13,21 @@ class Category(NamedTuple):
 
 
 # Okabe and Ito's palette and two of Paul Tol's colours, which colour-blind users can tell apart.
-CATEGORIES = {
-    category.key: category
-    for category in [
-        Category("linear", "Convolution, matrix", "#1f77d0"),
-        Category("attention", "Attention, recurrent", "#aa4499"),
-        Category("normalization", "Normalization", "#009e73"),
-        Category("activation", "Activation", "#d55e00"),
-        Category("arithmetic", "Arithmetic", "#d9b310"),
-        Category("pooling", "Pooling, reduction", "#56b4e9"),
-        Category("movement", "Data movement", "#8794a3"),
-        Category("precision", "Quantize, convert", "#e08bb5"),
-        Category("control", "Control flow, state", "#7a62d9"),
-        Category("other", "Other", "#997755"),
-        Category("interface", "", "#64748b"),
-        Category("group", "", "#64748b"),
-    ]
-}
+_ALL = [
+    Category("linear", "Convolution, matrix", "#1f77d0"),
+    Category("attention", "Attention, recurrent", "#aa4499"),
+    Category("normalization", "Normalization", "#009e73"),
+    Category("activation", "Activation", "#d55e00"),
+    Category("arithmetic", "Arithmetic", "#d9b310"),
+    Category("pooling", "Pooling, reduction", "#56b4e9"),
+    Category("movement", "Data movement", "#8794a3"),
+    Category("precision", "Quantize, convert", "#e08bb5"),
+    Category("control", "Control flow, state", "#7a62d9"),
+    Category("other", "Other", "#997755"),
+    Category("interface", "", "#64748b"),
+    Category("group", "", "#64748b"),
+]
+CATEGORIES = {category.key: category for category in _ALL}
 
 _TYPES = {
     "interface": "Parameter|Result",

@@ -43,9 +43,8 @@ class Snapshot:
                     renamed[removed[id(record.op)]] = name
             elif sources != record.sources:
                 rewired.append(name)
-        interface = [
-            name for name, now in _interface(self._graph).items() if self._interface.get(name, now) != now
-        ]
+        now = _interface(self._graph)
+        interface = [name for name in now if self._interface.get(name, now[name]) != now[name]]
         return Changes(added or rewired or interface, renamed)
 
 

@@ -98,9 +98,8 @@ class EventHandler:
                 names.append(record.name)
         kept = [] if mode == "only" else self.view.selection
         dropped = set(names) if mode == "toggle" and set(kept).issuperset(names) else set()
-        self.view._set_selection(
-            [name for name in dict.fromkeys(kept + names) if name not in dropped], output
-        )
+        selection = [name for name in dict.fromkeys(kept + names) if name not in dropped]
+        self.view._set_selection(selection, output)
 
     def on_pick(self, serial: int, wire: int) -> None:
         current = serial == self.view._serial and not self.view._redraw

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from graphlab.layout.groups.group import Group
-from graphlab.layout.scene import id_of
 from graphlab.layout.style import color_by
+from graphlab.layout.style.color_by import Overlay
 from graphlab.layout.view_state import ViewState
 from graphlab.text import format_count, plural
 
@@ -49,14 +49,8 @@ def selection_marks(state: ViewState, names: list[str]) -> dict[str, list[str]]:
     return {"selected": selected, "containing": containing}
 
 
-def change_marks(state: ViewState, names: list[str]) -> list[str]:
-    return [id_of(box) for box in state.boxes(names)]
-
-
-def overlay(
-    session: "Session", state: ViewState, kind: str, measurement: Measurement | None
-) -> color_by.Overlay | None:
-    values, fused = measurement or (None, ())
+def overlay(session: "Session", state: ViewState, kind: str, measured: Measurement | None) -> Overlay | None:
+    values, fused = measured or (None, ())
     match kind:
         case "change":
             diff = state.graph.cached("drawn diff", session.diff)

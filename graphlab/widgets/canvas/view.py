@@ -23,6 +23,7 @@ from graphlab.widgets.canvas.changes import Snapshot
 from graphlab.widgets.canvas.commands import Edge, MenuItem
 from graphlab.widgets.canvas.events import EventHandler
 from graphlab.widgets.panels.panel import require_session
+from graphlab.widgets.selection import node_names
 
 if TYPE_CHECKING:
     from graphlab.session import Session
@@ -170,9 +171,7 @@ class GraphView(anywidget.AnyWidget):
 
     @traitlets.validate("selection")
     def _as_node_names(self, proposal: Any) -> list[str]:
-        graph = self._session._graph
-        names = (key if is_node(graph, key) else lookup.node(graph, key).name for key in proposal["value"])
-        return list(dict.fromkeys(names))
+        return node_names(self._session._graph, proposal["value"])
 
     def _follow(self, _: object = None) -> None:
         if self._stop_following:
@@ -214,11 +213,10 @@ class GraphView(anywidget.AnyWidget):
             self._setting_selection = False
 
     def _scroll_to(self, names: list[str], *, centre: bool) -> None:
-        group = overlays.exact_group(self._view_state, names)
-        self._redraw |= (
-            self._view_state.expand_ancestors(group) if group else self._view_state.expand_to(names)
-        )
-        self.hide_shapes = self._view_state.hide_shapes
+        state = self._view_state
+        group = overlays.exact_group(state, names)
+        self._redraw |= state.expand_ancestors(group) if group else state.expand_to(names)
+        self.hide_shapes = state.hide_shapes
         self._focus = (self._focus[0] + 1, names, centre)
 
     @contextmanager
@@ -265,18 +263,14 @@ class GraphView(anywidget.AnyWidget):
     def _new_marks(self) -> str:
         state, (serial, names, centre) = self._view_state, self._focus
         group = overlays.exact_group(state, names)
+        measurement = self._measurements.get(self.colour_by)
+        focused = [group] if group else state.boxes(names)
         marks = overlays.selection_marks(state, [] if self._output_box else self.selection) | {
-            "changed": overlays.change_marks(state, self._changed),
+            "changed": [id_of(box) for box in state.boxes(self._changed)],
             "wire": self._wire,
             "trainable": overlays.training_marks(state) if self.show_trainable else None,
-            "overlay": overlays.overlay(
-                self._session, state, self.colour_by, self._measurements.get(self.colour_by)
-            ),
-            "focus": {
-                "serial": serial,
-                "ids": [group.id] if group else [id_of(box) for box in state.boxes(names)],
-                "centre": centre,
-            },
+            "overlay": overlays.overlay(self._session, state, self.colour_by, measurement),
+            "focus": {"serial": serial, "ids": [id_of(item) for item in focused], "centre": centre},
         }
         if self._output_box:
             marks["selected"] = [f"n{self._output_box}"]
