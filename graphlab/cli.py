@@ -4,7 +4,6 @@ import argparse
 import io
 import json
 import os
-import re
 import runpy
 import sys
 import traceback
@@ -24,20 +23,30 @@ from platformdirs import user_data_path
 
 import graphlab as gl
 from graphlab.analysis import summary
-from graphlab.errors import GraphlabError, GraphlabWarning, LoadError
-from graphlab.formats.load.load import locate
+from graphlab.errors import GraphlabError, GraphlabWarning, Problem
+from graphlab.formats.ir.precision import PRECISIONS
+from graphlab.formats.load.paths import locate
+from graphlab.formats.registry import EXPORTABLE, FORMATS, READABLE, SESSION, format_of, list_formats
 
-# As with cmp and diff, so that a script can tell "the models differ" from "the comparison failed".
+# The same as for cmp and diff, so that a script can tell "the models differ" from "the comparison failed".
 _DIFFERENT, _FAILED, _INTERRUPTED = 1, 2, 130
 _NOTEBOOKS = "graphlab-notebooks"
-_MODEL = "an IR (.xml), ONNX, TFLite, TensorFlow, Paddle, hipDNN (.json) or .graphlab file"
+_MODEL = f"a model: {list_formats(READABLE)}"
+_SUGGESTIONS = {
+    "cut": "Use cut in a script for 'graphlab apply' to keep a part without them.",
+    "pass_extensions": "Pass the library that implements it: --extension LIBRARY.",
+    "pass_module": "Export it from PyTorch to ONNX, and use that file.",
+    "pass_weights": "If the weights are in another place, pass --weights FILE.",
+}
+"""The command line's arguments for each `Suggestion.code`: options, where Python names arguments."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs one command and returns its exit status."""
-    words = list(sys.argv[1:] if argv is None else argv)
-    split = words.index("--") if words[:1] == ["lab"] and "--" in words else len(words)
-    args = _parser().parse_args(words[:split], argparse.Namespace(jupyter=words[split + 1 :]))
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    split = arguments.index("--") if arguments[:1] == ["lab"] and "--" in arguments else len(arguments)
+    args = _parser().parse_args(arguments[:split], argparse.Namespace(jupyter=arguments[split + 1 :]))
+    wording = _SUGGESTIONS if "weights" in args else _SUGGESTIONS | {"pass_weights": ""}
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A node's name may hold characters that the terminal's encoding lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -45,38 +54,32 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             if args.run is not _lab:
                 warnings.simplefilter("always", GraphlabWarning)
-                warnings.showwarning = lambda message, *_, **__: _say("warning", message)
+                warnings.showwarning = lambda message, *_, **__: _say("warning", message, wording)
             status = args.run(args) or 0
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain when it flushes at exit.
+        # A program such as `head` closed the pipe. Python would print an error when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _FAILED
     except (GraphlabError, OSError) as error:
-        _say("error", error)
+        _say("error", error, wording)
         return _FAILED
     except Exception:
-        # A fault in graphlab. Left to Python, its exit status would read as "the models differ".
+        # A bug in graphlab. Python's own exit status for it would mean "the models differ".
         traceback.print_exc()
         return _FAILED
     return status
 
 
-def _say(kind: str, message: object) -> None:
-    print(f"graphlab: {kind}:", *str(message).splitlines(), file=sys.stderr)
+def _say(level: str, message: object, wording: dict[str, str]) -> None:
+    text = message._message(wording) if isinstance(message, Problem) else str(message)
+    print(f"graphlab: {level}:", *text.splitlines(), file=sys.stderr)
 
 
 def _load(path: str, args: argparse.Namespace) -> "gl.Session":
-    try:
-        return gl.load(path, weights=getattr(args, "weights", None), extensions=args.extension)
-    except LoadError as error:
-        # The advice is worded for Python.
-        advice = re.sub(r"gl\.load\(path, extensions=.*?\)", "--extension LIBRARY", str(error))
-        if "weights" in args:
-            advice = advice.replace(" weights=", " --weights")
-        raise LoadError(advice) from error
+    return gl.load(path, weights=getattr(args, "weights", None), extensions=args.extension)
 
 
 def _info(args: argparse.Namespace) -> None:
@@ -89,7 +92,7 @@ def _draw(args: argparse.Namespace) -> None:
 
 
 def _apply(args: argparse.Namespace) -> None:
-    keeps_history = Path(args.out).suffix.lower() == ".graphlab"
+    keeps_history = format_of(args.out, [SESSION])
     if keeps_history and args.precision:
         raise GraphlabError("A .graphlab file keeps the model's own precision. Leave --precision out.")
     script = Path(args.script).expanduser()
@@ -97,11 +100,11 @@ def _apply(args: argparse.Namespace) -> None:
         raise GraphlabError(f"There is no script '{script}'.")
     if Path(args.out).expanduser().resolve() == script.resolve():
         raise GraphlabError(f"The result would replace the script '{script}'. Give OUT another name.")
-    # As under `python SCRIPT`, the script may import its neighbours.
+    # As with `python SCRIPT`, the script may import modules from its folder.
     sys.path.insert(0, str(script.resolve().parent))
     edit = _run_user_code(script, lambda: runpy.run_path(str(script))).get("edit")
     if not callable(edit):
-        raise GraphlabError(f"'{script}' has no function edit(s). Session.script() writes a script that has.")
+        raise GraphlabError(f"'{script}' has no function edit(s). Session.script() writes such a script.")
     s = _load(args.model, args)
     if s._autosave:
         s._autosave.recording = False
@@ -130,23 +133,23 @@ def _compare(args: argparse.Namespace) -> int:
     options = {"adapt": args.adapt, "rtol": args.rtol, "atol": args.atol, "device": args.device}
     comparison = changed.compare(_read_inputs(args.input), other=original, **options)
     print(comparison)
-    misfits = [] if args.adapt else _interface_changes(original, changed)
-    if misfits:
-        print(f"B cannot stand in for A: {'; '.join(misfits)}.")
-    return 0 if comparison.equal and not misfits else _DIFFERENT
+    differences = [] if args.adapt else _interface_changes(original, changed)
+    if differences:
+        print(f"B is not a drop-in replacement for A: {'; '.join(differences)}.")
+    return 0 if comparison.equal and not differences else _DIFFERENT
 
 
 def _interface_changes(original: "gl.Session", changed: "gl.Session") -> list[str]:
-    """What would break a program that was written for the original."""
+    """The differences in input and output names that would break a program written for the original."""
 
-    def lacking(tensors: list["gl.Tensor"], others: list["gl.Tensor"]) -> list[str]:
+    def missing(tensors: list["gl.Tensor"], others: list["gl.Tensor"]) -> list[str]:
         known = {name for other in others for name in (other.name, *other._output.get_names())}
         return [tensor.name for tensor in tensors if tensor.name not in known]
 
     return [
-        *(f"it has no input {name!r}" for name in lacking(original.inputs, changed.inputs)),
-        *(f"it needs the input {name!r}" for name in lacking(changed.inputs, original.inputs)),
-        *(f"it has no output {name!r}" for name in lacking(original.outputs, changed.outputs)),
+        *(f"it has no input {name!r}" for name in missing(original.inputs, changed.inputs)),
+        *(f"it needs the input {name!r}" for name in missing(changed.inputs, original.inputs)),
+        *(f"it has no output {name!r}" for name in missing(original.outputs, changed.outputs)),
     ]
 
 
@@ -199,7 +202,7 @@ def _copy_course(folder: Path) -> Path:
         if not (folder / source.name).exists():
             notebook = json.loads(source.read_bytes())
             for cell in notebook["cells"]:
-                # A stored picture of the editor looks like the editor, and ignores clicks.
+                # A stored image of the editor looks like the editor, but does not react to clicks.
                 if cell["cell_type"] == "code":
                     cell.update(outputs=[], execution_count=None)
             (folder / source.name).write_text(json.dumps(notebook, indent=1))
@@ -207,42 +210,40 @@ def _copy_course(folder: Path) -> Path:
 
 
 def _notebook_for(model: Path, folder: Path) -> Path:
-    """The notebook made earlier for this very file, or a new one. Many models are called model.xml."""
+    """The existing notebook for this model's path, or a new one. Many models are called model.xml."""
     import nbformat
     from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-    mark = {"model": str(model)}
+    source = {"model": str(model)}
     for number in count(1):
         path = folder / f"{model.stem}{f'-{number}' if number > 1 else ''}.ipynb"
         if not path.exists():
             break
         with suppress(ValueError, LookupError, TypeError):
-            if json.loads(path.read_bytes())["metadata"]["graphlab"] == mark:
+            if json.loads(path.read_bytes())["metadata"]["graphlab"] == source:
                 return path
     cells = [
         new_markdown_cell("Run the next cell with Shift+Enter to open the editor."),
         new_code_cell(f"import graphlab as gl\n\ns = gl.load({str(model)!r})\ns"),
-        new_markdown_cell("Clicks and code share one history. See what it did to the outputs, and export:"),
+        new_markdown_cell("Clicks and code share one history. Compare the outputs, and export:"),
         new_code_cell("s.compare()"),
         new_code_cell(f"# s.export({model.stem + '-edited.xml'!r})"),
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel, "graphlab": mark}), path)
+    nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel, "graphlab": source}), path)
     return path
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        _say("error", f"{message}. See '{self.prog} --help'.")
+        _say("error", f"{message}. See '{self.prog} --help'.", {})
         self.exit(_FAILED)
 
 
 def _tolerance(text: str) -> float:
-    try:
+    with suppress(ValueError):
         if float(text) >= 0:
             return float(text)
-    except ValueError:
-        pass
     raise argparse.ArgumentTypeError(f"{text!r} is not a number of 0 or more")
 
 
@@ -255,7 +256,7 @@ def _port(text: str) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="graphlab",
-        description="Look at, edit and check OpenVINO models.",
+        description="Inspect, edit and check OpenVINO models.",
         epilog="Exit status: 0 on success, 1 if compared models differ, 2 on an error.",
     )
     parser.add_argument("--version", action="version", version=f"graphlab {version('graphlab')}")
@@ -263,14 +264,16 @@ def _parser() -> argparse.ArgumentParser:
 
     def command(name: str, run: Callable, purpose: str, details: str, example: str) -> Callable:
         description = f"{purpose[0].upper()}{purpose[1:]}. {details}"
-        made = commands.add_parser(name, help=purpose, description=description, epilog=f"Example: {example}")
-        made.set_defaults(run=run)
+        subparser = commands.add_parser(
+            name, help=purpose, description=description, epilog=f"Example: {example}"
+        )
+        subparser.set_defaults(run=run)
         if name in ("info", "draw", "apply"):
-            made.add_argument("--weights", metavar="FILE", help="the .bin, if it is not beside the .xml")
+            subparser.add_argument("--weights", metavar="FILE", help="the .bin, if it is not beside the .xml")
         if name != "lab":
             text = "a library of custom operators; may be given more than once"
-            made.add_argument("--extension", metavar="LIBRARY", action="append", default=[], help=text)
-        return made.add_argument
+            subparser.add_argument("--extension", metavar="LIBRARY", action="append", default=[], help=text)
+        return subparser.add_argument
 
     add = command(
         "lab",
@@ -301,7 +304,7 @@ def _parser() -> argparse.ArgumentParser:
         "graphlab draw model.xml graph.svg",
     )
     add("model", metavar="MODEL", help=_MODEL)
-    add("out", metavar="OUT", help="an .svg, .png or .pdf file")
+    add("out", metavar="OUT", help=list_formats([FORMATS["image"]]))
 
     add = command(
         "apply",
@@ -312,8 +315,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("script", metavar="SCRIPT", help="a Python file that defines edit(s), as Session.script() writes it")
     add("model", metavar="MODEL", help=_MODEL)
-    add("out", metavar="OUT", help="an .xml, .onnx, .py, .json or .graphlab file; may be MODEL itself")
-    add("--precision", choices=["fp16", "fp32"], help="convert the weights (default: leave them as they are)")
+    add("out", metavar="OUT", help=f"{list_formats([*EXPORTABLE, SESSION])}; may be MODEL itself")
+    add("--precision", choices=PRECISIONS, help="convert the weights (default: leave them as they are)")
 
     add = command(
         "compare",
@@ -324,11 +327,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("a", metavar="A", help="the original model")
     add("b", metavar="B", help="the changed model")
-    text = "A's inputs: a picture, an .npy array, or an .npz of arrays by name (default: seeded values)"
+    text = "A's inputs: an image, an .npy array, or an .npz of arrays by name (default: seeded values)"
     add("--input", metavar="FILE", type=Path, help=text)
     add("--rtol", type=_tolerance, default=1e-4, help="relative tolerance (default: %(default)s)")
     add("--atol", type=_tolerance, default=1e-5, help="absolute tolerance (default: %(default)s)")
     add("--device", default="CPU", help="the OpenVINO device (default: %(default)s)")
-    text = "ask whether B can stand in for A: it gets exactly A's inputs, and must have the same names"
+    text = "test B as a drop-in replacement: it gets exactly A's inputs, and must have the same names"
     add("--no-adapt", dest="adapt", action="store_false", help=text)
     return parser

@@ -116,6 +116,13 @@ def test_advice_on_a_custom_operator_names_the_option(graphlab):
     assert status == 2 and "--extension LIBRARY" in err and "gl.load" not in err
 
 
+def test_advice_names_no_python_argument_and_no_option_that_the_command_lacks(graphlab):
+    gl.example().export("model.xml")
+    Path("model.bin").rename("model.pt")
+    assert graphlab("compare", "model.xml", MODEL)[2].endswith("Put it beside the model.\n")
+    assert graphlab("info", "model.pt")[2].endswith("to ONNX, and use that file.\n")
+
+
 def test_info_prints_the_sessions_text_form(graphlab):
     assert graphlab("info", MODEL) == (0, f"{gl.example()}\n", "")
 
@@ -205,7 +212,7 @@ def test_apply_writes_the_session_that_the_script_returns_and_never_over_the_scr
     assert Path("edits.py").read_text() == script
 
 
-def test_apply_leaves_the_offer_of_unsaved_edits_alone(graphlab):
+def test_apply_does_not_change_the_autosave(graphlab):
     gl.example().export("model.xml")
     gl.load("model.xml").remove("relu1")
     Path("edits.py").write_text("def edit(s):\n    s.remove('relu2')")
@@ -214,7 +221,7 @@ def test_apply_leaves_the_offer_of_unsaved_edits_alone(graphlab):
 
 
 @pytest.mark.parametrize("name", ["image", "probabilities"])
-def test_a_model_with_other_names_cannot_stand_in(graphlab, name):
+def test_a_model_with_other_names_is_not_a_drop_in_replacement(graphlab, name):
     s = gl.example()
     s.rename(name, "other")
     s.export("renamed.xml")
@@ -303,7 +310,7 @@ def test_lab_keeps_one_notebook_for_each_model_even_of_the_same_name(graphlab, l
 
 
 @pytest.mark.parametrize("content", ["", "[]", "{}", "my notes"])
-def test_lab_leaves_a_strange_file_of_the_notebooks_name_alone(graphlab, launches, content):
+def test_lab_leaves_another_file_with_the_notebooks_name_unchanged(graphlab, launches, content):
     Path("graphlab-notebooks").mkdir()
     Path("graphlab-notebooks/fruit.ipynb").write_text(content)
     assert graphlab("lab", MODEL)[0] == 0

@@ -1,1 +1,1 @@
-"""Loading and exporting models, session files and the journal of unsaved edits."""
+"""Reading and writing model files. `registry.py` has the table of formats."""

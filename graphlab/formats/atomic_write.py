@@ -1,12 +1,12 @@
-"""Writing a file, or a file and its companions, so that the earlier ones are never lost.
+"""Replacing a file and its companion files atomically, so that the old ones are never lost.
 
-One rename is atomic, but an IR is two files. Between two renames a new .bin would lie beside the old
-.xml, and OpenVINO would read that pair without complaint. So each name first becomes a link through
-`current`, which leads to the earlier files; one rename turns `current` to the new files; and then
-each link gives way to its file. At every moment the names lead to one whole set.
+One rename is atomic, but an IR is two files. Between two renames, a new .bin would be beside the old
+.xml, and OpenVINO would read that pair without an error. So each name first becomes a symbolic link
+through `current`, which points to the old files. One rename points `current` to the new files. Then each
+link is replaced by its file. At every moment, the names refer to one complete set of files.
 
-Where there are no links (FAT, Windows) the earlier files are moved aside, main file first, and moved
-back if the new ones do not all arrive.
+Without links (FAT, Windows), the old files are moved to a backup folder, the main file first. They are
+moved back unless all the new files are in place.
 """
 
 import errno
@@ -28,8 +28,8 @@ _ADVICE = {
     errno.ENOSPC: "the disk is full. Free some space or choose another folder",
     errno.EDQUOT: "your disk quota is used up. Free some space or choose another folder",
     errno.EFBIG: "the file is larger than this disk allows. Choose another folder",
-    errno.EACCES: "the folder is read-only, or another program holds the file. Choose another folder",
-    errno.EPERM: "the folder is read-only, or another program holds the file. Choose another folder",
+    errno.EACCES: "the folder is read-only, or another program has the file open. Choose another folder",
+    errno.EPERM: "the folder is read-only, or another program has the file open. Choose another folder",
     errno.EROFS: "the folder is read-only. Choose another folder",
     errno.EEXIST: "part of that path is a file, not a folder",
     errno.ENOTDIR: "part of that path is a file, not a folder",
@@ -37,7 +37,7 @@ _ADVICE = {
 
 
 def destination(path: str | os.PathLike[str]) -> Path:
-    """The absolute path that a user means, with `~` expanded."""
+    """The absolute path, with `~` expanded."""
     try:
         return Path(path).expanduser().absolute()
     except (TypeError, RuntimeError) as error:
@@ -46,17 +46,16 @@ def destination(path: str | os.PathLike[str]) -> Path:
 
 @contextmanager
 def staged(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Give a path of the same name in an empty folder; on success, move all files made there beside `path`.
+    """Yield a path of the same name in an empty folder. On success, move that folder's files beside `path`.
 
-    Whatever stops the work, `path` and its companions are all the earlier files or all the new ones.
-    Subfolders made there are scratch, and are dropped. Missing folders above `path` are made.
-    An `OSError` becomes an `ExportError`.
+    After any failure, `path` and its companions are either all old or all new. Subfolders of the empty
+    folder are deleted. Missing parents of `path` are created. An `OSError` becomes an `ExportError`.
     """
     target = destination(path)
     if "\0" in str(target):
         raise ExportError(f"Cannot write to {path!r}: a file name cannot hold a null character.")
     try:
-        _refuse_folder(target)
+        _reject_folder(target)
         target.parent.mkdir(parents=True, exist_ok=True)
         recover(target.parent)
         uncache(target)
@@ -64,12 +63,12 @@ def staged(path: str | os.PathLike[str]) -> Iterator[Path]:
         lock = FileLock(folder / "lock")
         try:
             folder.mkdir()
-            # Some network disks have no locks. Their leftovers are then never taken for abandoned.
+            # Some network disks have no locks. On those, `recover` never cleans up the folder.
             with suppress(NotImplementedError, OSError):
                 lock.acquire(blocking=False)
             (folder / "new").mkdir()
             yield folder / "new" / target.name
-            _move_in(folder, target.name)
+            _commit(folder, target.name)
         finally:
             _finish(folder, lock)
     except OSError as error:
@@ -78,10 +77,10 @@ def staged(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 
 def uncache(file: Path) -> None:
-    """Let the system forget what it has cached of a file that is about to be replaced. The file stays.
+    """Drop a file that is about to be replaced from the page cache. The file is not changed.
 
-    The new file's pages then take over that memory. Memory that has lain unused can be several times slower
-    to write to, in a virtual machine above all.
+    The new file then reuses that memory. Memory that was unused for some time can be several times slower
+    to write to, especially in a virtual machine.
     """
     with suppress(OSError):
         if hasattr(os, "posix_fadvise") and file.is_file():
@@ -90,20 +89,20 @@ def uncache(file: Path) -> None:
 
 
 def recover(parent: Path) -> None:
-    """Put in order what killed processes left half-written in a folder. Live writers are left alone."""
+    """Complete or roll back the writes of killed processes in a folder. Running writers are skipped."""
     with suppress(OSError):
         for folder in list(parent.resolve().glob(f"{_PREFIX}*")):
             with suppress(NotImplementedError, OSError, RuntimeError):
                 # A writer takes its lock before it makes `new`.
-                begun = (folder / "new").is_dir() or time.time() - folder.stat().st_mtime > _GRACE_SECONDS
-                # The folder may have come with a download, so no link may lead out of it.
-                if begun and all(part.resolve().is_relative_to(folder) for part in folder.iterdir()):
+                started = (folder / "new").is_dir() or time.time() - folder.stat().st_mtime > _GRACE_SECONDS
+                # The folder may be part of a download, so it is skipped if a link points outside it.
+                if started and all(part.resolve().is_relative_to(folder) for part in folder.iterdir()):
                     lock = FileLock(folder / "lock")
                     lock.acquire(blocking=False)
                     _finish(folder, lock)
 
 
-def _refuse_folder(target: Path) -> None:
+def _reject_folder(target: Path) -> None:
     if target.is_dir():
         raise ExportError(f"Cannot write '{target}': it is a folder. Give the name of a file.")
 
@@ -112,13 +111,13 @@ def _files(folder: Path) -> list[str]:
     return sorted(file.name for file in folder.iterdir() if not file.is_dir()) if folder.is_dir() else []
 
 
-def _move_in(folder: Path, main: str) -> None:
+def _commit(folder: Path, main: str) -> None:
     parent, new = folder.parent, folder / "new"
     if not (new / main).is_file():
-        raise ExportError(f"Cannot write '{parent / main}': nothing was produced.")
+        raise ExportError(f"Cannot write '{parent / main}': the writer created no file.")
     names = sorted(_files(new), key=lambda name: name == main)
     for name in names:
-        _refuse_folder(parent / name)
+        _reject_folder(parent / name)
         with suppress(OSError):
             shutil.copymode(parent / name, new / name)
     if len(names) > 1 and (parent / main).exists():
@@ -137,7 +136,7 @@ def _move_in(folder: Path, main: str) -> None:
 
 
 def _prepare_links(folder: Path, names: list[str]) -> bool:
-    if os.name == "nt":  # It cannot rename over a link to a folder.
+    if os.name == "nt":  # Windows cannot rename over a link to a folder.
         return False
     try:
         (folder / "earlier").mkdir()
@@ -153,10 +152,10 @@ def _prepare_links(folder: Path, names: list[str]) -> bool:
     return True
 
 
-def _settle(folder: Path) -> None:
-    """Leave real files under the users' names, from any point of `_move_in` or of an earlier call."""
-    parent, waiting = folder.parent, _files(folder / "new")
-    for name in waiting:
+def _resolve_links(folder: Path) -> None:
+    """Put regular files at the target paths, wherever `_commit` or an earlier call was interrupted."""
+    parent, pending = folder.parent, _files(folder / "new")
+    for name in pending:
         target, file = parent / name, folder / "current" / name
         if target.is_symlink() and target.readlink() == Path(folder.name, "current", name):
             if file.exists():
@@ -164,24 +163,24 @@ def _settle(folder: Path) -> None:
             else:
                 target.unlink()
     for main in _files(folder / "aside-main"):
-        if main in waiting and not os.path.lexists(parent / main):
+        if main in pending and not os.path.lexists(parent / main):
             for name in _files(folder / "aside"):
                 (folder / "aside" / name).replace(parent / name)
             (folder / "aside-main" / main).replace(parent / main)
 
 
 def _finish(folder: Path, lock: FileLock) -> None:
-    # The folder may hold the only copy of a file, so it goes only once `_settle` has run to its end.
-    settled = False
+    # The folder may hold the only copy of a file, so it is deleted only after `_resolve_links` has completed.
+    resolved = False
     try:
         try:
-            _settle(folder)
-            settled = True
+            _resolve_links(folder)
+            resolved = True
         except BaseException:
-            _settle(folder)
-            settled = True
+            _resolve_links(folder)
+            resolved = True
             raise
     finally:
         lock.release()
-        if settled:
+        if resolved:
             shutil.rmtree(folder, ignore_errors=True)

@@ -11,6 +11,7 @@ from pathlib import Path
 import openvino as ov
 import pytest
 
+import graphlab as gl
 from graphlab.errors import ExportError
 from graphlab.formats import atomic_write
 from graphlab.formats.atomic_write import recover, staged
@@ -80,7 +81,7 @@ def links(request, monkeypatch):
     return request.param == "links"
 
 
-def test_a_kill_at_any_moment_leaves_one_whole_pair(tmp_path, monkeypatch, links):
+def test_a_kill_at_any_moment_leaves_one_complete_pair(tmp_path, monkeypatch, links):
     seen = set()
     for step in itertools.count():
         write(xml := tmp_path / str(step) / "model.xml", OLD)
@@ -102,7 +103,7 @@ def test_a_kill_at_any_moment_leaves_one_whole_pair(tmp_path, monkeypatch, links
 
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
-def test_an_interrupt_or_error_at_any_moment_leaves_one_whole_pair(tmp_path, links, error):
+def test_an_interrupt_or_error_at_any_moment_leaves_one_complete_pair(tmp_path, links, error):
     def stop():
         raise error
 
@@ -158,7 +159,7 @@ def test_a_read_only_folder_is_named(fruit, monkeypatch):
     assert pair(fruit) == pair(FRUIT)
 
 
-def test_a_folder_in_the_way_is_refused_before_any_file_is_replaced(tmp_path):
+def test_a_folder_at_a_target_path_is_rejected_before_any_file_is_replaced(tmp_path):
     (xml := tmp_path / "model.xml").write_bytes(b"old")
     (tmp_path / "model.bin").mkdir()
     with pytest.raises(ExportError, match=r"model\.bin': it is a folder"):
@@ -177,7 +178,7 @@ def test_permissions_stay_and_a_links_target_is_not_written_through(tmp_path):
     assert (pair(xml), pair(blob), xml.stat().st_mode & 0o777) == (NEW, OLD, 0o640)
 
 
-def test_a_second_writer_leaves_a_live_one_alone(tmp_path):
+def test_a_second_writer_does_not_disturb_a_running_one(tmp_path):
     with staged(tmp_path / "first.txt") as temporary:
         temporary.write_text("first")
         write(tmp_path / "model.xml", NEW)
@@ -196,8 +197,8 @@ def test_recovery_follows_no_link_out_of_a_leftover_folder(tmp_path):
     assert (private / "notes").exists()
 
 
-def test_the_earlier_files_give_up_their_cache_and_stay_whole_until_the_new_ones_are(tmp_path, monkeypatch):
-    xml, model = tmp_path / "m.xml", ov.Core().read_model(FRUIT)
+def test_the_old_files_leave_the_page_cache_before_they_are_replaced(tmp_path, monkeypatch):
+    xml = tmp_path / "m.xml"
     write(xml, OLD)
     advise, seen = os.posix_fadvise, []
 
@@ -206,5 +207,5 @@ def test_the_earlier_files_give_up_their_cache_and_stay_whole_until_the_new_ones
         seen.append(os.read(descriptor, 100))
 
     monkeypatch.setattr(os, "posix_fadvise", watched)
-    export_ir(model, xml)
+    gl.example().export(xml)
     assert tuple(seen) == OLD

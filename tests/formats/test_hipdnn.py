@@ -90,7 +90,7 @@ def read(path, tensor):
 
 
 def expected_outputs(path):
-    """By uid, what NumPy makes of the bundle's input files."""
+    """By uid, the tensors that NumPy computes from the bundle's input files."""
     graph = json.loads(path.read_text())
     made = [next(iter(node["outputs"].values())) for node in graph["nodes"]]
     tensors = {tensor["uid"]: tensor for tensor in graph["tensors"]}
@@ -103,7 +103,7 @@ def expected_outputs(path):
 
 
 def write_bundle(path, graph, low=-2.0):
-    """With random files for the inputs. Variances are positive."""
+    """Write the graph, and random files for its inputs. Variances are positive."""
     path.write_text(json.dumps(graph))
     made = {uid for node in graph["nodes"] for uid in node["outputs"].values()}
     positive = {node["inputs"].get("variance_tensor_uid") for node in graph["nodes"]}
@@ -146,7 +146,7 @@ def assert_runs_as_numpy(path, rtol=1e-4):
     return s
 
 
-def assert_exports_truly(s, path, rtol=1e-4):
+def assert_exports_correctly(s, path, rtol=1e-4):
     """The stored outputs follow from the stored inputs, and the bundle opens as the same function."""
     s.export(path)
     tensors = {each["uid"]: each for each in json.loads(path.read_text())["tensors"]}
@@ -167,10 +167,10 @@ def test_a_sample_graph_matches_numpy_and_survives_a_round_trip(shared, tmp_path
     assert gl.load(source).outputs[0].shape in [tuple(each["dims"]) for each in graph["tensors"]]
     if name == "sample_relu":
         for each in graph["tensors"]:
-            each["dims"][0] = 1  # In place of 100 MB a tensor.
+            each["dims"][0] = 1  # Otherwise each tensor takes 100 MB.
     rtol = 1e-2 if "bfp16" in name else 1e-4
     s = assert_runs_as_numpy(write_bundle(tmp_path / "in.json", graph), rtol)
-    again = assert_exports_truly(s, tmp_path / "out.json", rtol)
+    again = assert_exports_correctly(s, tmp_path / "out.json", rtol)
 
     def facts(graph):
         return sorted((each["dims"], each["strides"], each["data_type"]) for each in graph["tensors"])
@@ -202,7 +202,7 @@ def test_every_pointwise_operation_matches_numpy_both_ways(tmp_path, operation, 
     graph = pointwise(operation, [tensor(0, [4, 6]), *second, tensor(2, [4, 6])], **options)
     low = 0.1 if operation in ("log", "sqrt", "rsqrt", "tan") else -2
     s = assert_runs_as_numpy(write_bundle(tmp_path / "in.json", graph, low))
-    assert_exports_truly(s, tmp_path / "out.json")
+    assert_exports_correctly(s, tmp_path / "out.json")
 
 
 @pytest.mark.parametrize(
@@ -211,11 +211,11 @@ def test_every_pointwise_operation_matches_numpy_both_ways(tmp_path, operation, 
 def test_strides_are_honoured_and_kept_unless_elements_overlap(tmp_path, strides, kept):
     graph = pointwise("neg", [tensor(uid, [2, 3, 4, 5], strides, data_type="half") for uid in (0, 1)])
     s = assert_runs_as_numpy(write_bundle(tmp_path / "a b.v1.json", graph))
-    again = assert_exports_truly(s, tmp_path / "out.json")
+    again = assert_exports_correctly(s, tmp_path / "out.json")
     assert [each["strides"] for each in again["tensors"]] == [strides if kept else [60, 20, 5, 1]] * 2
 
 
-def test_a_piece_of_a_model_is_written_with_the_tensors_of_the_last_run(tmp_path):
+def test_a_subgraph_is_written_with_the_tensors_of_the_last_run(tmp_path):
     s, path = gl.example(), tmp_path / "case.json"
     real = s.run(gl.example_data(2)[0], tensors=["pool1", "relu3"])
     s.cut(inputs=["pool1"], outputs=["relu3"])
@@ -232,7 +232,7 @@ def test_grouped_convolutions_with_compressed_weights_export(shared, tmp_path):
     relus = s.find(type="Relu")
     s.cut(inputs=[relus[10]], outputs=[relus[12]])
     assert s.find(type="GroupConvolution")
-    assert_exports_truly(s, tmp_path / "case.json")
+    assert_exports_correctly(s, tmp_path / "case.json")
 
 
 def weights(*shape):
@@ -251,29 +251,29 @@ def weights(*shape):
         (lambda x: ops.power(ops.clamp(x, 0.5, np.inf), np.float32(2)), 2),
     ],
 )
-def test_each_kind_of_node_exports_as_numpy_reads_it(tmp_path, network, types):
+def test_each_node_type_exports_as_numpy_reads_it(tmp_path, network, types):
     x = ops.parameter([-1, 3, 5, 6], np.float32)
     s = gl.load(ov.Model([ops.result(network(x))], [x]))
-    assert len(assert_exports_truly(s, tmp_path / "case.json")["nodes"]) == types
+    assert len(assert_exports_correctly(s, tmp_path / "case.json")["nodes"]) == types
     assert "Infinity" not in (tmp_path / "case.json").read_text()
 
 
-def test_all_that_the_format_lacks_is_listed_at_once_and_nothing_is_written(tmp_path):
-    with pytest.raises(gl.ExportError, match=r"Gather.*MaxPool \('pool1', 'pool2'\).*ReduceMean.*Softmax"):
+def test_all_unsupported_nodes_are_listed_at_once_and_nothing_is_written(tmp_path):
+    with pytest.raises(gl.ExportError, match=r"Gather.*MaxPool \('pool1' and 'pool2'\).*ReduceMean.*Softmax"):
         gl.example().export(tmp_path / "case.json")
     assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize("uid", [0, 1])
 @pytest.mark.parametrize("size", [0, 23, 28])
-def test_a_tensor_file_of_the_wrong_length_is_refused(tmp_path, uid, size):
+def test_a_tensor_file_of_the_wrong_length_is_rejected(tmp_path, uid, size):
     path = write_bundle(tmp_path / "in.json", pointwise("neg", [tensor(0, [6]), tensor(1, [6])]))
     (tmp_path / f"in.tensor{uid}.bin").write_bytes(bytes(size))
     with pytest.raises(gl.LoadError, match=rf"in.tensor{uid}.bin' has {size} bytes.*takes 24"):
         gl.load(path)
 
 
-def test_a_missing_tensor_file_is_reported_and_given_inputs_beat_stored_ones(tmp_path):
+def test_a_missing_tensor_file_is_reported_and_given_inputs_override_stored_ones(tmp_path):
     graph = pointwise("sub", [tensor(0, [2]), tensor(1, [2]), tensor(2, [2])])
     path = write_bundle(tmp_path / "in.json", graph)
     np.testing.assert_allclose(gl.load(path).run({"in_1": [0, 0]})["out_0"], read(path, graph["tensors"][0]))
@@ -289,7 +289,7 @@ def test_a_graph_saved_by_another_editor_opens(tmp_path):
         assert gl.load(tmp_path / "in.JSON").run([1, 2])["out_0"].tolist() == [-1, -2]
 
 
-def test_a_template_is_called_one(shared, tmp_path):
+def test_a_template_is_reported_as_a_template(shared, tmp_path):
     with pytest.raises(gl.LoadError, match="template, with"):
         gl.load(shutil.copy(shared / "hipdnn/conv_relu.graph.template.json", tmp_path / "t.json"))
 
@@ -312,7 +312,7 @@ def test_a_template_is_called_one(shared, tmp_path):
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_a_bad_graph_is_refused_with_its_cause(tmp_path, content, words):
+def test_a_bad_graph_is_rejected_with_its_cause(tmp_path, content, words):
     (tmp_path / "in.json").write_text(content if isinstance(content, str) else json.dumps(content))
     with pytest.raises(gl.LoadError, match=words):
         gl.load(tmp_path / "in.json")

@@ -44,7 +44,7 @@ def opens(path):
 
 
 @pytest.mark.parametrize("with_files", [True, False])
-def test_a_graph_with_odd_values_opens_or_is_refused_plainly(bundle, tmp_path, with_files):
+def test_a_graph_with_invalid_values_opens_or_is_rejected_with_a_reason(bundle, tmp_path, with_files):
     path, graph = bundle
     path, chance, opened = path if with_files else tmp_path / path.name, random.Random(with_files), 0
     assert len({node["type"] for node in graph["nodes"]}) == 6
@@ -60,7 +60,7 @@ def test_a_graph_with_odd_values_opens_or_is_refused_plainly(bundle, tmp_path, w
     assert 0 < opened < 400
 
 
-def test_a_graph_with_damaged_bytes_opens_or_is_refused_plainly(bundle):
+def test_a_graph_with_damaged_bytes_opens_or_is_rejected_with_a_reason(bundle):
     path, graph = bundle
     chance, opened = random.Random(0), 0
     for _ in range(200):

@@ -73,7 +73,7 @@ def test_fp16_reaches_a_weight_that_was_added_to_a_compressed_model(tmp_path):
     assert stored_types(plain_read(export_ir(model, tmp_path / "out.xml", precision="fp16"))) == {"f16"}
 
 
-def test_fp16_leaves_a_weight_that_it_would_cut_off(tmp_path):
+def test_fp16_leaves_a_weight_that_it_would_clamp(tmp_path):
     x, large = ops.parameter([4], np.float32), np.float32([1e6, 1, 2, 3])
     model = ov.Model([ops.add(ops.multiply(x, large), np.float32([1, 2, 3, 4]))], [x])
     back = plain_read(export_ir(model, tmp_path / "out.xml", precision="fp16"))
@@ -92,7 +92,7 @@ def test_fp32_keeps_the_types_of_half_precision_inputs_and_outputs(tmp_path):
     np.testing.assert_allclose(outputs(back)[0], outputs(model)[0], rtol=1e-3)
 
 
-def test_an_unknown_precision_is_refused(tmp_path):
+def test_an_unknown_precision_is_rejected(tmp_path):
     with pytest.raises(ExportError, match='use "fp16", "fp32" or None'):
         export_ir(opened(FRUIT), tmp_path / "out.xml", precision="int8")
     assert not list(tmp_path.iterdir())
@@ -114,7 +114,7 @@ def with_names(name):
 
 
 @pytest.mark.parametrize("name", ["\"'<b>&amp;", "a\nb\t", "a\\b", "a,b", " 😀 "])
-def test_awkward_names_come_back_unchanged(tmp_path, name):
+def test_unusual_names_read_back_unchanged(tmp_path, name):
     model = with_names(name)
     assert nodes(plain_read(export_ir(model, tmp_path / "out.xml"))) == nodes(model)
 
@@ -126,7 +126,7 @@ def test_a_file_that_would_read_back_differently_does_not_replace_the_earlier_on
     assert len(list(fruit.parent.iterdir())) == 2
 
 
-def test_an_upper_case_suffix_and_missing_folders_are_fine(tmp_path):
+def test_an_upper_case_suffix_and_missing_folders_are_accepted(tmp_path):
     path = export_ir(opened(FRUIT), tmp_path / "new folder" / "模型" / "OUT.XML")
     assert path.name == "OUT.XML" and constants(opened(path)) == constants(opened(FRUIT))
 

@@ -47,14 +47,14 @@ def test_bodies_nested_to_the_limit_can_be_edited_saved_and_exported(tmp_path):
     assert gl.load(tmp_path / "deep.xml")["innermost"].type == "Abs"
 
 
-def test_bodies_nested_deeper_are_refused(tmp_path):
+def test_bodies_nested_deeper_are_rejected(tmp_path):
     ov.save_model(model := nested(control_flow.MAX_NESTING + 1), tmp_path / "deep.xml")
     for source in (model, tmp_path / "deep.xml"):
         with pytest.raises(gl.LoadError, match="nest more than 64 deep"):
             gl.load(source)
 
 
-def test_too_many_operators_are_refused(fruit, monkeypatch):
+def test_too_many_operators_are_rejected(fruit, monkeypatch):
     monkeypatch.setattr(graph, "MAX_OPERATORS", 10)
     with pytest.raises(gl.LoadError, match="the limit is 10"):
         gl.load(fruit)

@@ -23,7 +23,7 @@ PAGE = b'\n\n<!DOCTYPE html>\n<html lang="en"><head><title>fruit.xml at main</ti
 OPENVINO_SOURCE = re.compile(r"\.[ch]pp\b|src/|Exception from|Check '")
 
 
-def refusal(path, **options):
+def load_error(path, **options):
     with pytest.raises(LoadError) as caught:
         read(path, **options)
     message = str(caught.value)
@@ -32,7 +32,7 @@ def refusal(path, **options):
     return message
 
 
-def named(path):
+def loaded_names(path):
     loaded = read(path)
     Graph(loaded.model, loaded.generated)
     return json.loads(json.dumps([loaded.model.get_friendly_name(), list(nodes(loaded.model).items())]))
@@ -56,13 +56,11 @@ def onnx_model(operator="Add", domain=""):
 
 def test_names_are_the_same_on_every_load_and_in_another_process(shared):
     paths = [str(shared / "opens" / name) for name in OPENS]
-    code = (
-        f"from {__name__} import named; import json; print(json.dumps([named(p) for p in {paths[::-1]!r}]))"
-    )
+    code = f"from {__name__} import loaded_names; import json; print(json.dumps([loaded_names(p) for p in {paths[::-1]!r}]))"
     other = subprocess.run(
         [sys.executable, "-c", code], cwd=FRUIT.parents[2], capture_output=True, check=True
     )
-    assert [named(path) for path in paths] == json.loads(other.stdout)[::-1]
+    assert [loaded_names(path) for path in paths] == json.loads(other.stdout)[::-1]
 
 
 @pytest.mark.parametrize("name", OPENS)
@@ -73,35 +71,35 @@ def test_inputs_outputs_and_weights_are_those_that_openvino_reads(shared, name, 
     assert capfd.readouterr() == ("", "")
 
 
-def test_names_from_the_file_stay_even_if_they_look_made_up(fruit):
+def test_names_from_the_file_stay_even_if_they_look_generated(fruit):
     rewrite(fruit, 'name="relu1"', 'name="Relu_4711"')
-    assert "Relu_4711" in dict(named(fruit)[1])
+    assert "Relu_4711" in dict(loaded_names(fruit)[1])
 
 
-@pytest.mark.parametrize("always_tried", [0, load._ALWAYS_TRIED])
-def test_an_ir_with_blank_names_gets_stable_ones(fruit, monkeypatch, always_tried):
-    monkeypatch.setattr(load, "_ALWAYS_TRIED", always_tried)
+@pytest.mark.parametrize("large_xml", [0, load._LARGE_XML])
+def test_an_ir_with_blank_names_gets_stable_ones(fruit, monkeypatch, large_xml):
+    monkeypatch.setattr(load, "_LARGE_XML", large_xml)
     rewrite(fruit, r'(<layer id="\d+") name="[^"]*"', r'\1 name=""', count=0)
-    assert named(fruit) == named(fruit)
+    assert loaded_names(fruit) == loaded_names(fruit)
     rewrite(fruit, '<net name="fruit"', "<net")
-    assert named(fruit)[0] == "fruit"
+    assert loaded_names(fruit)[0] == "fruit"
 
 
 def test_systems_without_fork_get_the_same_names_and_survive_a_crash(shared, fruit, monkeypatch):
-    expected = named(shared / "opens" / "samplenet.onnx")
+    expected = loaded_names(shared / "opens" / "samplenet.onnx")
     monkeypatch.setattr(isolated_read.Reader, "_fork", lambda self, counter, mmap: self._spawn(counter))
-    assert named(shared / "opens" / "samplenet.onnx") == expected
+    assert loaded_names(shared / "opens" / "samplenet.onnx") == expected
     make_cycle(fruit)
-    assert "cycle" in refusal(fruit)
+    assert "cycle" in load_error(fruit)
 
 
 def test_loading_works_when_no_child_process_can_start(shared, monkeypatch):
     def no_memory(*_):
         raise OSError(12, "Cannot allocate memory")
 
-    expected = named(shared / "opens" / "samplenet.pb")
+    expected = loaded_names(shared / "opens" / "samplenet.pb")
     monkeypatch.setattr(isolated_read.Reader, "_fork", no_memory)
-    assert named(shared / "opens" / "samplenet.pb") == expected
+    assert loaded_names(shared / "opens" / "samplenet.pb") == expected
 
 
 @pytest.mark.parametrize(
@@ -114,13 +112,13 @@ def test_loading_works_when_no_child_process_can_start(shared, monkeypatch):
         ("pointpillars_ov_pillar_layer.xml", "custom operator, VoxelizationOp.*extensions="),
     ],
 )
-def test_a_refused_file_gets_its_real_cause(shared, name, cause, capfd):
-    message = refusal(shared / "refused" / name)
+def test_a_rejected_file_gets_its_real_cause(shared, name, cause, capfd):
+    message = load_error(shared / "refused" / name)
     assert name in message and re.search(cause, message)
     assert capfd.readouterr() == ("", "")
 
 
-def test_openvinos_own_text_is_the_cause(fruit):
+def test_openvinos_error_is_the_cause(fruit):
     fruit.with_suffix(".bin").unlink()
     with pytest.raises(LoadError) as caught:
         read(fruit)
@@ -142,13 +140,13 @@ def test_a_bad_weights_file_is_named(fruit, content, cause, mmap):
     fruit.with_suffix(".bin").unlink()
     if content is not None:
         fruit.with_suffix(".bin").write_bytes(content)
-    assert re.search(cause, refusal(fruit, mmap=mmap))
+    assert re.search(cause, load_error(fruit, mmap=mmap))
 
 
 def test_a_pointer_is_not_taken_for_the_weights_of_a_tiny_model(shared, tmp_path):
     shutil.copyfile(shared / "opens" / "summator.xml", tmp_path / "summator.xml")
     (tmp_path / "summator.bin").write_bytes(LFS)
-    assert "Git LFS pointer" in refusal(tmp_path / "summator.xml")
+    assert "Git LFS pointer" in load_error(tmp_path / "summator.xml")
 
 
 def test_weights_that_are_much_too_long_warn(fruit):
@@ -169,7 +167,7 @@ def test_weights_that_are_much_too_long_warn(fruit):
 )
 def test_a_failed_download_is_named(tmp_path, suffix, content, cause, capfd):
     (tmp_path / f"model{suffix}").write_bytes(content)
-    assert cause in refusal(tmp_path / f"model{suffix}")
+    assert cause in load_error(tmp_path / f"model{suffix}")
     assert capfd.readouterr() == ("", "")
 
 
@@ -180,7 +178,7 @@ def test_a_failed_download_is_named(tmp_path, suffix, content, cause, capfd):
         ('version="11"', 'version="12"', "IR of version 12, newer than.*Upgrade OpenVINO"),
         ('version="opset1"', 'version="opset99"', "opset99, which is newer.*Upgrade OpenVINO"),
         ('type="ReLU"', 'type="Sparkle"', "Sparkle, a custom operator.*extensions="),
-        ("(?s)</layers>.*", "", "not well-formed XML.*cut short"),
+        ("(?s)</layers>.*", "", "not well-formed XML.*truncated"),
         ("(?s)<net .*", "<svg/>", "not an OpenVINO IR"),
         ("(?s)<layers>.*</edges>", "<layers/><edges/>", "no outputs"),
         ('<layer id="5"', '<layer id="4"', "2 layers have the id 4"),
@@ -189,7 +187,7 @@ def test_a_failed_download_is_named(tmp_path, suffix, content, cause, capfd):
 )
 def test_a_faulty_xml_is_explained(fruit, pattern, replacement, cause):
     rewrite(fruit, pattern, replacement)
-    assert re.search(cause, refusal(fruit))
+    assert re.search(cause, load_error(fruit))
 
 
 def make_cycle(xml):
@@ -201,21 +199,21 @@ def make_cycle(xml):
     )
 
 
-@pytest.mark.parametrize("always_tried", [0, load._ALWAYS_TRIED])
-def test_an_ir_that_crashes_the_reader_leaves_the_kernel_alive(shared, fruit, monkeypatch, always_tried):
-    monkeypatch.setattr(load, "_ALWAYS_TRIED", always_tried)
+@pytest.mark.parametrize("large_xml", [0, load._LARGE_XML])
+def test_an_ir_that_crashes_the_reader_leaves_the_kernel_alive(shared, fruit, monkeypatch, large_xml):
+    monkeypatch.setattr(load, "_LARGE_XML", large_xml)
     make_cycle(fruit)
-    assert "cycle through 'relu1'" in refusal(fruit)
+    assert "cycle through 'relu1'" in load_error(fruit)
     source = shared / "opens" / "face-detection-adas-0001.v11-fp16.xml"
     shutil.copyfile(source, fruit)
     rewrite(fruit, 'keep_top_k="200"', 'keep_top_k=""')
-    assert "damaged" in refusal(fruit, weights=source.with_suffix(".bin"))
+    assert "damaged" in load_error(fruit, weights=source.with_suffix(".bin"))
 
 
 @pytest.mark.parametrize(
     "name", [name for name in OPENS if name.endswith(("lstm.onnx", "tflite", "add.xml"))]
 )
-def test_randomly_damaged_files_load_or_are_refused_quietly(shared, tmp_path, name, capfd):
+def test_randomly_damaged_files_load_or_are_rejected_without_output(shared, tmp_path, name, capfd):
     source, rng, refused = shared / "opens" / name, random.Random(0), 0
     weights = source.with_suffix(".bin") if name.endswith(".xml") else None
     for _ in range(15):
@@ -245,7 +243,7 @@ def test_randomly_damaged_files_load_or_are_refused_quietly(shared, tmp_path, na
 def test_a_resaved_xml_gives_the_same_model(fruit, resave, large, monkeypatch):
     monkeypatch.setattr(weights_file, "LARGE", large)
     fruit.write_bytes(resave(FRUIT.read_text()))
-    assert named(fruit) == named(FRUIT)
+    assert loaded_names(fruit) == loaded_names(FRUIT)
 
 
 def test_large_weights_are_read_in_parts_and_outlive_their_file(fruit, monkeypatch):
@@ -254,12 +252,12 @@ def test_large_weights_are_read_in_parts_and_outlive_their_file(fruit, monkeypat
     model, weights = read(fruit).model, fruit.with_suffix(".bin")
     weights.write_bytes(weights.read_bytes()[:-500])
     assert constants(model) == constants(plain_read(FRUIT))
-    assert "fruit.bin" in refusal(fruit)
+    assert "fruit.bin" in load_error(fruit)
 
 
 def test_an_xml_in_a_legacy_encoding_is_explained(fruit):
     fruit.write_bytes(FRUIT.read_text().replace("relu1", "relü").encode("latin-1"))
-    assert "encoding" in refusal(fruit)
+    assert "encoding" in load_error(fruit)
 
 
 @pytest.mark.parametrize(
@@ -273,29 +271,29 @@ def test_upper_case_home_spaces_and_non_ascii_paths_open(shared, tmp_path, monke
         shutil.copyfile(source.with_suffix(suffix), folder / f"é 😀{suffix.upper()}")
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("USERPROFILE", str(tmp_path))
-    assert named(f"~/{folder.name}/é 😀{source.suffix.upper()}")[1] == named(source)[1]
+    assert loaded_names(f"~/{folder.name}/é 😀{source.suffix.upper()}")[1] == loaded_names(source)[1]
 
 
-def test_the_weights_file_or_the_folder_stands_for_the_model(fruit):
+def test_the_weights_file_or_the_folder_loads_the_model(fruit):
     (fruit.parent / "pom.xml").write_text("<project/>")
     (fruit.parent / "._fruit.xml").write_bytes(b"\0\5")
     assert read(fruit.with_suffix(".bin")).path == read(fruit.parent).path == fruit
 
 
-def test_an_ambiguous_path_is_refused_with_the_choices(fruit, tmp_path):
+def test_an_ambiguous_path_is_rejected_with_the_choices(fruit, tmp_path):
     shutil.copyfile(fruit, tmp_path / "other.xml")
-    assert "'fruit.xml', 'other.xml'" in refusal(tmp_path)
+    assert "'fruit.xml', 'other.xml'" in load_error(tmp_path)
     (tmp_path / "zoo" / "FP16").mkdir(parents=True)
-    assert "no model in it" in refusal(tmp_path / "zoo")
+    assert "no model in it" in load_error(tmp_path / "zoo")
     fruit.rename(tmp_path / "zoo" / "FP16" / "fruit.xml")
-    assert os.path.join("FP16", "fruit.xml") in refusal(tmp_path / "zoo")  # noqa: PTH118
-    assert "only weights" in refusal(tmp_path / "fruit.bin")
+    assert os.path.join("FP16", "fruit.xml") in load_error(tmp_path / "zoo")  # noqa: PTH118
+    assert "only weights" in load_error(tmp_path / "fruit.bin")
 
 
 def test_a_missing_file_gets_a_suggestion(fruit):
-    assert "Did you mean 'fruit.xml'?" in refusal(fruit.with_name("friut.xml"))
-    assert "no folder" in refusal(fruit.parent / "models" / "fruit.xml")
-    assert "empty" in refusal("")
+    assert "Did you mean 'fruit.xml'?" in load_error(fruit.with_name("friut.xml"))
+    assert "no folder" in load_error(fruit.parent / "models" / "fruit.xml")
+    assert "empty" in load_error("")
 
 
 @pytest.mark.parametrize(
@@ -304,13 +302,13 @@ def test_a_missing_file_gets_a_suggestion(fruit):
 )
 def test_another_kind_of_file_gets_advice(tmp_path, name, advice):
     (tmp_path / name).write_bytes(b"PK\3\4" + bytes(100))
-    assert advice in refusal(tmp_path / name)
+    assert advice in load_error(tmp_path / name)
 
 
-def test_weights_may_lie_elsewhere(fruit):
+def test_weights_may_be_in_another_file(fruit):
     weights = fruit.with_suffix(".bin").rename(fruit.with_name("trained.weights"))
     assert constants(read(fruit, weights=weights).model) == constants(plain_read(FRUIT))
-    assert "no weights file" in refusal(fruit, weights=fruit.with_name("absent.bin"))
+    assert "no weights file" in load_error(fruit, weights=fruit.with_name("absent.bin"))
 
 
 def test_rewriting_the_weights_file_leaves_the_loaded_model_alone(fruit):
@@ -326,16 +324,16 @@ def test_onnx_external_data_is_read_into_memory_and_named_when_bad(tmp_path):
     before = constants(model)
     data.write_bytes(bytes(100))
     assert constants(model) == before
-    assert "'model.data' is cut short" in refusal(path)
+    assert "'model.data' is truncated" in load_error(path)
     data.write_bytes(LFS)
-    assert "'model.data' is a Git LFS pointer" in refusal(path)
+    assert "'model.data' is a Git LFS pointer" in load_error(path)
     data.unlink()
-    assert "'model.data' is missing" in refusal(path)
+    assert "'model.data' is missing" in load_error(path)
 
 
 def test_a_custom_onnx_operator_opens_with_its_extension(tmp_path):
     onnx.save(onnx_model("Plus", "my"), path := tmp_path / "model.onnx")
-    assert re.search(r"my\.Plus.*extensions=", refusal(path))
+    assert re.search(r"my\.Plus.*extensions=", load_error(path))
     extension = ConversionExtension(
         "Plus", "my", lambda node: ov.opset13.add(node.get_input(0), node.get_input(1)).outputs()
     )
@@ -343,7 +341,7 @@ def test_a_custom_onnx_operator_opens_with_its_extension(tmp_path):
 
 
 def test_a_bad_extension_is_named(fruit):
-    assert "extension 'libabsent.so'" in refusal(fruit, extensions="libabsent.so")
+    assert "extension 'libabsent.so'" in load_error(fruit, extensions="libabsent.so")
 
 
 def field(number, content):
@@ -360,6 +358,6 @@ def test_a_saved_model_opens_by_its_folder_or_its_file(shared, tmp_path):
     meta_graph = field(1, field(4, b"serve")) + field(2, frozen.read_bytes())
     (tmp_path / "saved_model.pb").write_bytes(b"\x08\x01" + field(2, meta_graph))
     assert constants(read(tmp_path).model) == constants(read(frozen).model)
-    assert named(tmp_path / "saved_model.pb") == named(tmp_path)
+    assert loaded_names(tmp_path / "saved_model.pb") == loaded_names(tmp_path)
     (tmp_path / "saved_model.pb").write_bytes(LFS)
-    assert "Git LFS pointer" in refusal(tmp_path)
+    assert "Git LFS pointer" in load_error(tmp_path)

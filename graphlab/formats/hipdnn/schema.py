@@ -1,4 +1,4 @@
-"""The JSON half of a hipDNN bundle: its fields, their limits, and a checked consumer."""
+"""The JSON file of a hipDNN bundle: its fields, their limits, and reading it with validation."""
 
 import json
 import math
@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal, Self
 
 import openvino as ov
 from pydantic import AliasChoices, BaseModel, Field, StrictBool, ValidationError, model_validator
+
+from graphlab.formats.load.error_messages import FormatError
 
 MAX_JSON_BYTES = 64 << 20
 MAX_NODES = 100_000
@@ -25,6 +27,22 @@ DATA_TYPES = {
     "int64": ov.Type.i64,
     "boolean": ov.Type.boolean,
 }
+PORT = "_tensor_uid"
+"""The suffix of the keys that refer to a tensor."""
+
+UNARY = {
+    **{op_type: op_type.lower() for op_type in ("Abs", "Erf", "Exp", "Floor", "Log", "Sin", "Sqrt", "Tan")},
+    **{"Ceiling": "ceil", "Negative": "neg", "Sigmoid": "sigmoid_fwd", "Tanh": "tanh_fwd"},
+}
+"""hipDNN's pointwise operation for each OpenVINO operator that is exactly equivalent. `BINARY` likewise."""
+BINARY = {
+    "Add": "add",
+    "Divide": "div",
+    "Maximum": "max_op",
+    "Minimum": "min_op",
+    "Multiply": "mul",
+    "Subtract": "sub",
+}
 
 Uid = Annotated[int, Field(strict=True, ge=-(2**63), lt=2**63)]
 Positive = Annotated[int, Field(strict=True, ge=1, lt=2**31)]
@@ -32,10 +50,6 @@ Padding = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
 Stride = Annotated[int, Field(strict=True, ge=0, lt=2**48)]
 Number = Annotated[float, Field(strict=True)]
 Text = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]
-
-
-class BundleError(ValueError):
-    """What is wrong with a bundle, in words that follow "Cannot load FILE:"."""
 
 
 class TensorSpec(BaseModel):
@@ -70,7 +84,7 @@ class TensorSpec(BaseModel):
 
     @property
     def nbytes(self) -> int:
-        """Gaps between elements make the file the larger; strides of 0 make the array the larger."""
+        """The larger of the sizes of the file, which may have gaps, and of the array."""
         return max(self.file_bytes, math.prod(self.dims) * int(self.element.size))
 
 
@@ -126,17 +140,17 @@ class GraphSpec(BaseModel):
 
 def read_graph(path: Path) -> GraphSpec:
     if (size := path.stat().st_size) > MAX_JSON_BYTES:
-        raise BundleError(f"it has {size:,} bytes, and the limit for a graph is {MAX_JSON_BYTES >> 20} MiB")
+        raise FormatError(f"it has {size:,} bytes, and the limit for a graph is {MAX_JSON_BYTES >> 20} MiB")
     try:
         data = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
-        raise BundleError(f"it is not JSON ({error})" if size else "it is empty") from error
+        raise FormatError(f"it is not JSON ({error})" if size else "it is empty") from error
     if not isinstance(data, dict) or not {"nodes", "tensors"} <= data.keys():
-        raise BundleError("it is JSON, but not a hipDNN graph, which has the keys 'nodes' and 'tensors'")
+        raise FormatError("it is JSON, but not a hipDNN graph, which has the keys 'nodes' and 'tensors'")
     try:
         return GraphSpec.model_validate(data)
     except ValidationError as error:
-        raise BundleError(explain(error)) from error
+        raise FormatError(explain(error)) from error
 
 
 def explain(error: ValidationError) -> str:

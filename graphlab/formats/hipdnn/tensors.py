@@ -1,4 +1,4 @@
-"""The binary half of a hipDNN bundle: one file of raw, strided storage for each tensor."""
+"""The tensor files of a hipDNN bundle: raw, strided storage, one file for each tensor."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,8 @@ import numpy as np
 import openvino as ov
 from numpy.lib.stride_tricks import as_strided
 
-from graphlab.formats.hipdnn.schema import BundleError, TensorSpec
+from graphlab.formats.hipdnn.schema import TensorSpec
+from graphlab.formats.load.error_messages import FormatError
 from graphlab.graph.constants import make_constant
 from graphlab.opset.dtypes import holding_dtype
 
@@ -23,17 +24,17 @@ def packed_strides(dims: Sequence[int]) -> list[int]:
 
 def overlaps(dims: Sequence[int], strides: Sequence[int]) -> bool:
     """Whether two elements may share their storage."""
-    reach = 1
+    extent = 1
     for stride, size in sorted(zip(strides, dims, strict=True)):
-        if size > 1 and stride < reach:
+        if size > 1 and stride < extent:
             return True
-        reach += (size - 1) * stride
+        extent += (size - 1) * stride
     return False
 
 
 def check_length(file: Path, spec: TensorSpec) -> None:
     if (size := file.stat().st_size) != spec.file_bytes:
-        raise BundleError(
+        raise FormatError(
             f"'{file.name}' has {size:,} bytes, and {spec.data_type} with the dims {spec.dims} "
             f"and the strides {spec.strides} takes {spec.file_bytes:,}"
         )
@@ -52,9 +53,9 @@ def _view(storage: np.ndarray, spec: TensorSpec, *, writeable: bool) -> np.ndarr
 def read_tensor(file: Path, spec: TensorSpec) -> np.ndarray:
     """A read-only array in the order of `dims`. bfloat16 is widened to float32."""
     storage = np.fromfile(file, _stored_dtype(spec))
-    # The view below is unchecked, and the file may have changed since its length was.
+    # as_strided checks no bounds, and the file may have changed since `check_length`.
     if storage.nbytes != spec.file_bytes:
-        raise BundleError(f"'{file.name}' changed while it was being read")
+        raise FormatError(f"'{file.name}' changed while it was being read")
     if spec.element == ov.Type.bf16:
         storage = (storage.astype(np.uint32) << 16).view(np.float32)
     return _view(storage.astype(holding_dtype(spec.element), copy=False), spec, writeable=False)

@@ -47,10 +47,10 @@ def _write(model: ov.Model, path: Path, precision: str | None, extensions: Any) 
 
 
 def upgrade(model: ov.Model) -> bool:
-    """Mark a version 10 model as the newest version; say whether it was one.
+    """Mark a version 10 model as the newest version, and return whether it was version 10.
 
     The version 10 reader adds node names to the names of inputs and outputs, fails if those collide,
-    and turns their types into f32 or i32.
+    and converts their types to f32 or i32.
     """
     if not model.has_rt_info("version") or str(model.get_rt_info("version").value) != "10":
         return False
@@ -59,18 +59,18 @@ def upgrade(model: ov.Model) -> bool:
 
 
 def write_checked(model: ov.Model, xml: Path, extensions: Any) -> str | None:
-    """Write the model as it is, and say what, if anything, is wrong with the file. May raise `OSError`."""
+    """Write the model and read it back. Returns what is wrong with the file, or None. May raise `OSError`."""
     weights = xml.with_suffix(".bin")
     try:
-        # Unlike save_model, this leaves the metadata alone.
+        # Unlike save_model, this does not change the metadata.
         ov.serialize(model, xml, weights)
     except RuntimeError as error:
         _raise_if_full(xml.parent, error)
         if "iostream" in str(error) or "basic_ios" in str(error):
-            raise OSError(errno.EIO, "the disk took only part of the file, so it may be full") from error
+            raise OSError(errno.EIO, "only part of the file was written, so the disk may be full") from error
         return f"OpenVINO cannot write this model: {plain_reason(error)}"
     try:
-        # Mapped, the weights are checked for length and not read.
+        # With mmap, the length of the weights is checked, and their content is not read.
         back = Reader(xml, weights, extension_list(extensions)).read(mmap=True)
     except RuntimeError as error:
         _raise_if_full(xml.parent, error)
@@ -89,17 +89,17 @@ def _raise_if_full(folder: Path, cause: Exception) -> None:
 
 
 def _interface(model: ov.Model) -> dict[str, str]:
+    counts = [len(model.inputs), len(model.outputs), len(model.sinks)]
     parts = {
-        "the count of inputs, outputs and sinks": str(
-            [len(model.inputs), len(model.outputs), len(model.sinks)]
-        ),
+        "the number of inputs, outputs and sinks": str(counts),
         "the state": str(sorted(variable.get_info().variable_id for variable in model.get_variables())),
     }
-    for kind, ports in (("input", model.inputs), ("output", model.outputs)):
+    for side, ports in (("input", model.inputs), ("output", model.outputs)):
         for index, port in enumerate(ports):
-            parts[f"{kind} {index}"] = (
-                f"{port.get_element_type().to_string()} named {sorted(port.get_names())}"
-            )
+            dtype = port.get_element_type().to_string()
+            parts[f"{side} {index}"] = f"{dtype} named {sorted(port.get_names())}"
     for index, parameter in enumerate(model.get_parameters()):
-        parts[f"the shape of input {index}"] = f"{parameter.get_partial_shape()} laid out {parameter.layout}"
+        parts[f"the shape of input {index}"] = (
+            f"{parameter.get_partial_shape()} with layout {parameter.layout}"
+        )
     return parts

@@ -9,7 +9,8 @@ from graphlab.errors import ExportError, plain_reason
 from graphlab.graph.constants import read_value
 from graphlab.graph.control_flow import all_ops
 
-_HALVES = (ov.Type.f16, ov.Type.bf16)
+PRECISIONS = ("fp16", "fp32")
+_HALF_TYPES = (ov.Type.f16, ov.Type.bf16)
 
 
 def with_precision(model: ov.Model, precision: str | None) -> ov.Model:
@@ -18,14 +19,14 @@ def with_precision(model: ov.Model, precision: str | None) -> ov.Model:
     Integer weights, and the types of inputs and outputs, stay as they are.
     """
     wanted = precision.lower() if isinstance(precision, str) else precision
-    if wanted not in (None, "fp16", "fp32"):
+    if wanted not in (None, *PRECISIONS):
         raise ExportError(f'Cannot export with precision={precision!r}: use "fp16", "fp32" or None.')
     copy = model.clone()
     try:
         if wanted == "fp16":
-            _narrow(copy)
+            _to_fp16(copy)
         elif wanted == "fp32":
-            _widen(copy)
+            _to_fp32(copy)
     except RuntimeError as error:
         raise ExportError(
             f"Cannot change this model's precision to {wanted}: {plain_reason(error)}."
@@ -33,14 +34,15 @@ def with_precision(model: ov.Model, precision: str | None) -> ov.Model:
     return copy
 
 
-def _narrow(model: ov.Model) -> None:
-    # OpenVINO cuts a weight's values off at FP16's limit, unless most of them are beyond it.
+def _to_fp16(model: ov.Model) -> None:
+    # OpenVINO clamps a weight to FP16's range unless most values are outside it. Keep such weights in FP32.
     ports = [
         (op, port.get_index(), port.get_source_output()) for op in all_ops(model) for port in op.inputs()
     ]
     kept = [(op, index, source) for op, index, source in ports if _overflows(source.get_node())]
     names = [source.get_node().get_friendly_name() for _, _, source in kept]
-    # save_model would skip a model with any compressed weight, leaving the edited ones in FP32.
+    # A private API: the public save_model skips a model that already has a compressed weight, and
+    # would leave the edited weights in FP32.
     compress_model_transformation(model)
     for (op, index, source), name in zip(kept, names, strict=True):
         source.get_node().set_friendly_name(name)
@@ -54,47 +56,42 @@ def _overflows(op: ov.Node) -> bool:
     return not (-limit <= values.min(initial=0) and values.max(initial=0) <= limit)
 
 
-def _widen(model: ov.Model) -> None:
-    """Widen compressed weights, and all the arithmetic of a model that computes in FP16, as old IRs do."""
+def _to_fp32(model: ov.Model) -> None:
+    """Convert compressed weights to FP32, and also the arithmetic if it is in FP16, as in old IRs."""
     output_types = [output.get_element_type() for output in model.outputs]
     output_names = [output.get_names() for output in model.outputs]
-    ops = list(all_ops(model))
-    for op in ops:
-        kind = op.get_type_name()
-        if kind == "Constant" and op.get_element_type() in _HALVES:
-            _substitute(op, _wide_constant(op))
-        elif kind == "Convert" and op.get_element_type() in _HALVES:
-            _substitute(op, opset13.convert(op.input_value(0), ov.Type.f32))
+    for op in list(all_ops(model)):
+        op_type = op.get_type_name()
+        if op_type == "Constant" and op.get_element_type() in _HALF_TYPES:
+            values = read_value(op)
+            assert values is not None
+            _replace_node(op, ov.op.Constant(values.astype("float32")))
+        elif op_type == "Convert" and op.get_element_type() in _HALF_TYPES:
+            _replace_node(op, opset13.convert(op.input_value(0), ov.Type.f32))
     for op in all_ops(model):
         if op.get_type_name() == "Convert" and op.get_element_type() == ov.Type.f32:
             stored = op.input_value(0).get_node()
             if stored.get_type_name() == "Constant" and stored.get_element_type() == ov.Type.f32:
-                _substitute(op, stored)
+                _replace_node(op, stored)
     for parameter in model.get_parameters():
-        if parameter.get_element_type() in _HALVES:
-            readers = parameter.output(0).get_target_inputs()
-            wide = opset13.convert(parameter, ov.Type.f32, name=f"{parameter.get_friendly_name()}/to_fp32")
-            for reader in readers:
-                reader.replace_source_output(wide.output(0))
+        if parameter.get_element_type() in _HALF_TYPES:
+            consumers = parameter.output(0).get_target_inputs()
+            convert = opset13.convert(parameter, ov.Type.f32, name=f"{parameter.get_friendly_name()}/to_fp32")
+            for consumer in consumers:
+                consumer.replace_source_output(convert.output(0))
     model.validate_nodes_and_infer_types()
     for result, element, names in zip(model.get_results(), output_types, output_names, strict=True):
         source = result.input_value(0)
         if source.get_element_type() != element:
-            narrow = opset13.convert(source, element, name=f"{result.get_friendly_name()}/from_fp32")
-            result.input(0).replace_source_output(narrow.output(0))
+            convert = opset13.convert(source, element, name=f"{result.get_friendly_name()}/from_fp32")
+            result.input(0).replace_source_output(convert.output(0))
             source.get_tensor().set_names(source.get_names() - names)
-            narrow.output(0).get_tensor().set_names(names)
+            convert.output(0).get_tensor().set_names(names)
     model.validate_nodes_and_infer_types()
 
 
-def _wide_constant(constant: ov.Node) -> ov.Node:
-    values = read_value(constant)
-    assert values is not None
-    return ov.op.Constant(values.astype("float32"))
-
-
-def _substitute(old: ov.Node, new: ov.Node) -> None:
+def _replace_node(old: ov.Node, new: ov.Node) -> None:
     new.set_friendly_name(old.get_friendly_name())
     new.output(0).get_tensor().set_names(old.output(0).get_names())
-    for reader in old.output(0).get_target_inputs():
-        reader.replace_source_output(new.output(0))
+    for consumer in old.output(0).get_target_inputs():
+        consumer.replace_source_output(new.output(0))

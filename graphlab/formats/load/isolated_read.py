@@ -1,4 +1,4 @@
-"""OpenVINO's readers, kept quiet, and tried in a child process because a damaged file can crash them."""
+"""Calling OpenVINO's readers silently, and first in a child process, since a bad file can crash them."""
 
 import faulthandler
 import json
@@ -31,7 +31,7 @@ _STREAMS = threading.RLock()
 
 @dataclass(frozen=True)
 class Reader:
-    """One model's files, and the extensions that it needs."""
+    """Reads one model from its files, with the extensions that it needs."""
 
     path: Path
     weights: Path | None = None
@@ -42,7 +42,7 @@ class Reader:
         core = core_with(self.extensions)
         if not mmap and self._large_weights is not None:
             return core.read_model(self.path.read_bytes(), self._large_weights)
-        with _quiet():
+        with _suppress_output():
             return core.read_model(self.path, self.weights, {"ENABLE_MMAP": mmap})
 
     @cached_property
@@ -51,63 +51,62 @@ class Reader:
             return weights_file.read_weights(self.weights)
         return None
 
-    def trial(self, *, mmap: bool) -> Names | None:
-        """`names_in` the model as a child process read it, or None if no child could try.
+    def read_in_child(self, *, mmap: bool) -> Names | None:
+        """The `names_in` the model as a child process read it, or None if no child process could be used.
 
-        Names that OpenVINO makes up come out different from those of the next `read`. A failure or a
-        crash of the reader is raised here as a `RuntimeError`. `mmap` is that of the next `read`, whose
-        weights are fetched meanwhile.
+        Names that OpenVINO generates differ from those of the next `read`. An error or a crash in the child
+        is raised here as a `RuntimeError`. `mmap` is that of the next `read`, whose weights are prefetched.
         """
         core_with(self.extensions)
         counter = _next_node_number()
         try:
-            outcome = self._fork(counter, mmap) if sys.platform == "linux" else self._spawn(counter)
+            output = self._fork(counter, mmap) if sys.platform == "linux" else self._spawn(counter)
         except (OSError, subprocess.TimeoutExpired):
             return None
-        if outcome is None:
+        if output is None:
             return None
         try:
-            answer = json.loads(outcome)
+            reply = json.loads(output)
         except ValueError:
             raise RuntimeError("the reader crashed on it, so the file is probably damaged") from None
-        if "error" in answer:
-            raise (UnicodeError if answer["unicode"] else RuntimeError)(answer["error"])
-        return answer["names"]
+        if "error" in reply:
+            raise (UnicodeError if reply["unicode"] else RuntimeError)(reply["error"])
+        return reply["names"]
 
-    def _answer(self, counter: int) -> bytes:
-        # Made-up names end in a count of the nodes, or models, made so far. Step out of line with the parent.
+    def _reply(self, counter: int) -> bytes:
+        # Generated names end in a counter of nodes or models. Advance both, to differ from the parent.
         while _next_node_number() == counter:
             pass
         ov.Model([], [])
         try:
-            answer: dict[str, Any] = {"names": names_in(self.read(mmap=True))}
+            reply: dict[str, Any] = {"names": names_in(self.read(mmap=True))}
         except Exception as error:
-            answer = {"error": str(error), "unicode": isinstance(error, UnicodeError)}
-        return json.dumps(answer).encode()
+            reply = {"error": str(error), "unicode": isinstance(error, UnicodeError)}
+        return json.dumps(reply).encode()
 
-    def _patience(self) -> float:
+    def _timeout(self) -> float:
         return 60 + self.path.stat().st_size / 2e6
 
     def _fork(self, counter: int, mmap: bool) -> bytes | None:
-        """Takes milliseconds, unlike a new interpreter, and has the caller's extension objects."""
+        """A fork takes milliseconds, unlike a new interpreter, and inherits the extension objects."""
         receive, send = os.pipe()
-        with os.fdopen(receive, "rb", buffering=0) as pipe, os.fdopen(send, "wb") as childs_end:
-            # The warning is about locks that other threads hold. The deadline covers that.
+        with os.fdopen(receive, "rb", buffering=0) as pipe, os.fdopen(send, "wb") as write_end:
+            # Python warns that the child may deadlock on other threads' locks. The timeout handles that.
             with _STREAMS, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
                 pid = os.fork()
             if pid == 0:
                 try:
                     faulthandler.disable()
                     _no_core_dump()
-                    childs_end.write(self._answer(counter))
-                    childs_end.flush()
+                    write_end.write(self._reply(counter))
+                    write_end.flush()
                 finally:
                     os._exit(0)
             try:
-                childs_end.close()
+                write_end.close()
                 if not mmap:
                     _ = self._large_weights
-                deadline = time.monotonic() + self._patience()
+                deadline = time.monotonic() + self._timeout()
                 poll, chunks = select.poll(), list[bytes]()
                 poll.register(pipe)
                 while poll.poll(max(deadline - time.monotonic(), 0) * 1000):
@@ -125,9 +124,9 @@ class Reader:
             return None
         arguments = [counter, self.path, self.weights or "", *self.extensions]
         command = [sys.executable, "-m", __name__, *map(str, arguments)]
-        output = subprocess.run(command, capture_output=True, timeout=self._patience(), check=False).stdout
-        _, started, answer = output.partition(b"started")
-        return answer if started else None
+        output = subprocess.run(command, capture_output=True, timeout=self._timeout(), check=False).stdout
+        _, started, reply = output.partition(b"started")
+        return reply if started else None
 
 
 def extension_list(extensions: Any) -> list[Any]:
@@ -142,7 +141,7 @@ def core_with(extensions: Any) -> ov.Core:
     core = ov.Core()
     for extension in extension_list(extensions):
         if isinstance(extension, str | os.PathLike):
-            # A bare name is left for the system's library search.
+            # The system searches its library path for a name that is not a file here.
             file = Path(extension).expanduser()
             extension = str(file.absolute() if file.exists() else file)
         try:
@@ -172,15 +171,15 @@ def _no_core_dump() -> None:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
-    """Protobuf logs straight to the process's streams, and Jupyter shows those in the cell."""
-    with _STREAMS, Path(os.devnull).open("wb") as nowhere:
+def _suppress_output() -> Iterator[None]:
+    """Discard stdout and stderr. Protobuf logs to them directly, and Jupyter shows them in the cell."""
+    with _STREAMS, Path(os.devnull).open("wb") as devnull:
         saved = {}
         try:
             for stream in (1, 2):
                 with suppress(OSError):
                     saved[stream] = os.dup(stream)
-                    os.dup2(nowhere.fileno(), stream)
+                    os.dup2(devnull.fileno(), stream)
             yield
         finally:
             for stream, copy in saved.items():
@@ -192,4 +191,4 @@ if __name__ == "__main__":
     _counter, _path, _weights, *_extensions = sys.argv[1:]
     print("started", end="", flush=True)
     _reader = Reader(Path(_path), Path(_weights) if _weights else None, _extensions)
-    print(_reader._answer(int(_counter)).decode())
+    print(_reader._reply(int(_counter)).decode())

@@ -1,4 +1,4 @@
-"""Loading a model from any file that OpenVINO reads."""
+"""Reading a model file with the reader of its format, and the reader for the formats of OpenVINO."""
 
 import os
 import re
@@ -21,16 +21,17 @@ from graphlab.graph.control_flow import all_ops
 
 __all__ = ["Loaded", "locate", "open_model", "read"]
 
-# Above this size of .xml a trial read costs more than a person would wait for unnoticed.
-_ALWAYS_TRIED = 4_000_000
-_SUSPECT = re.compile(
+# Above this size of .xml, a second read in a child process makes loading noticeably slower.
+_LARGE_XML = 4_000_000
+# An empty name, an empty keep_top_k, or a stride or dilation of 0.
+_KNOWN_FAULTS = re.compile(
     rb'="(?:(?<= name=")"|(?<= keep_top_k=")"|(?:(?<=strides=")|(?<=dilations="))(?:[^"]*[ ,])?0)'
 )
 
 
 @dataclass(frozen=True)
 class Loaded:
-    """A model, its file, and the node names that OpenVINO made up, which differ on the next read."""
+    """A model, its file, and the node names that OpenVINO generated, which differ on the next read."""
 
     model: ov.Model
     path: Path
@@ -78,25 +79,25 @@ def read_with_openvino(file: Path, companion: Path | None, extensions: list[Any]
 def open_model(
     file: Path, companion: Path | None, extensions: list[Any], *, mmap: bool
 ) -> tuple[ov.Model, set[str]]:
-    """The model and its made-up node names. `companion` is where its weights belong. Raises `FormatError`."""
+    """The model and its generated node names. `companion` is its weights file, which may be missing."""
     weights = companion if companion and companion.is_file() else None
-    if fake := impostor(file / "saved_model.pb" if file.is_dir() else file):
-        raise FormatError(f"it is {fake}")
-    # A small model would take a pointer's text for its weights. One without weights has an empty .bin.
-    if weights and weights.stat().st_size and (fake := impostor(weights)):
-        raise FormatError(f"its weights file '{weights.name}' is {fake}")
+    if problem := impostor(file / "saved_model.pb" if file.is_dir() else file):
+        raise FormatError(f"it is {problem}")
+    # A small model would read a Git LFS pointer as its weights. A model without weights has an empty .bin.
+    if weights and weights.stat().st_size and (problem := impostor(weights)):
+        raise FormatError(f"its weights file '{weights.name}' is {problem}")
     text = file.read_bytes() if file.suffix.lower() == ".xml" and ir_version(file) else b""
     try:
-        with _lower_case(file) as spelled:
-            reader = Reader(spelled, weights, extensions)
-            if len(text) > _ALWAYS_TRIED and _as_openvino_writes(text):
+        with _with_lower_case_suffix(file) as path:
+            reader = Reader(path, weights, extensions)
+            if len(text) > _LARGE_XML and _is_safe_ir(text):
                 model, generated = reader.read(mmap=mmap), set[str]()
             else:
-                earlier = reader.trial(mmap=mmap) or names_in(reader.read(mmap=True))
+                earlier = reader.read_in_child(mmap=mmap) or names_in(reader.read(mmap=True))
                 model = reader.read(mmap=mmap)
-                generated = _settle_names(model, earlier, file.stem)
+                generated = _stabilize_names(model, earlier, file.stem)
     except (RuntimeError, ValueError, IndexError, OverflowError, MemoryError) as error:
-        raise FormatError(explain(file, companion, error)) from error
+        raise explain(file, companion, error) from error
     if weights and (needed := weights_size(text)) and weights.stat().st_size > needed * 1.01 + 4096:
         warn(
             f"'{weights.name}' has {weights.stat().st_size:,} bytes, but '{file.name}' uses only {needed:,}. "
@@ -105,22 +106,24 @@ def open_model(
     return model, generated
 
 
-def _as_openvino_writes(text: bytes) -> bool:
-    """Whether an IR names all its nodes itself, and has none of the faults known to crash the reader."""
+def _is_safe_ir(text: bytes) -> bool:
+    """Whether an IR names all its nodes, and has none of the faults that are known to crash the reader."""
     try:
         text.decode()
     except UnicodeDecodeError:
         return False
-    if not re.search(rb'<net name="[^"]+" version="%d">' % NEWEST_IR, text[:4096]) or _SUSPECT.search(text):
+    if not re.search(rb'<net name="[^"]+" version="%d">' % NEWEST_IR, text[:4096]) or _KNOWN_FAULTS.search(
+        text
+    ):
         return False
-    # Edges that all run forwards form no cycle.
+    # If every edge goes to a higher layer id, there is no cycle.
     edges = re.findall(rb'<edge from-layer="(\d+)" from-port="\d+" to-layer="(\d+)"', text)
     return len(edges) == text.count(b"from-port=") and all(int(start) < int(end) for start, end in edges)
 
 
 @contextmanager
-def _lower_case(file: Path) -> Iterator[Path]:
-    """The file under a lower-case suffix, for the readers that insist on one."""
+def _with_lower_case_suffix(file: Path) -> Iterator[Path]:
+    """A path to the file with a lower-case suffix, for the readers that require one."""
     lower = file.with_suffix(file.suffix.lower())
     if lower.suffix not in (".tflite", ".pdmodel", ".pbtxt"):
         yield file
@@ -133,27 +136,27 @@ def _lower_case(file: Path) -> Iterator[Path]:
             yield link
 
 
-def _settle_names(model: ov.Model, earlier: Names, stem: str) -> set[str]:
-    """Give the model and its tensors names that hold on every read; return the node names that do not."""
+def _stabilize_names(model: ov.Model, earlier: Names, stem: str) -> set[str]:
+    """Replace generated model and tensor names by stable ones, and return the generated node names."""
     if [model.get_friendly_name()] != earlier[0]:
         model.set_friendly_name(stem)
-    anywhere = {name for names in earlier[1:] for name in names}
+    all_earlier = {name for names in earlier[1:] for name in names}
 
-    def made_up(name: str, before: list[str]) -> bool:
+    def is_generated(name: str, before: list[str]) -> bool:
         # "Constant_7" may be in both reads by chance, on different nodes.
         return name not in before and (
-            name not in anywhere or re.sub(r"\d+", "", name) in (re.sub(r"\d+", "", old) for old in before)
+            name not in all_earlier or re.sub(r"\d+", "", name) in (re.sub(r"\d+", "", old) for old in before)
         )
 
     generated, renamed = set[str](), dict[str, str]()
     for op, before in zip(list(all_ops(model)), earlier[1:], strict=False):
-        if made_up(op.get_friendly_name(), before):
+        if is_generated(op.get_friendly_name(), before):
             generated.add(op.get_friendly_name())
         for output in op.outputs():
-            if unstable := {name for name in output.get_names() if made_up(name, before)}:
+            if unstable := {name for name in output.get_names() if is_generated(name, before)}:
                 for name in sorted(unstable - renamed.keys()):
                     fresh = f"tensor_{len(renamed)}"
-                    while fresh in anywhere:
+                    while fresh in all_earlier:
                         fresh += "_"
                     renamed[name] = fresh
                 output.get_tensor().set_names({renamed.get(name, name) for name in output.get_names()})

@@ -1,4 +1,4 @@
-"""From what a user typed to the files of a model."""
+"""Finding a model's files from the path that the user gave."""
 
 import difflib
 import os
@@ -6,22 +6,23 @@ from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
-from graphlab.errors import LoadError
+from graphlab.errors import LoadError, Suggestion
 from graphlab.formats.atomic_write import recover
 from graphlab.formats.registry import READABLE
 
+PASS_WEIGHTS = Suggestion.of("pass_weights", "If the weights are in another place, pass weights=.")
 _WEIGHTS = {suffix: each.weights for each in READABLE if each.weights for suffix in each.suffixes}
 _MODELS = {suffix for each in READABLE if each.found_in_folders for suffix in each.suffixes}
 
 
 def locate(source: str | os.PathLike[str]) -> Path:
-    """The model file that `source` means: itself, a weights file's model, or a folder's only one."""
+    """The model file for `source`, which is a model, its weights file, or a folder with one model."""
     path = user_path(source)
     try:
         if not path.exists():
             recover(path.parent)
         if not path.exists():
-            raise LoadError(f"Cannot load '{path}': {_why_absent(path, str(source))}")
+            raise LoadError(f"Cannot load '{path}': {_why_missing(path, str(source))}")
         if path.is_dir():
             return _only_model(path)
         if not path.is_file():
@@ -32,7 +33,7 @@ def locate(source: str | os.PathLike[str]) -> Path:
 
 
 def user_path(source: str | os.PathLike[str]) -> Path:
-    """An absolute path with `~` expanded. Links stay, since the weights lie beside the link."""
+    """An absolute path with `~` expanded. Links are not resolved: the weights are beside the link."""
     if source == "":
         raise LoadError("Cannot load '': the path is empty.")
     try:
@@ -42,7 +43,7 @@ def user_path(source: str | os.PathLike[str]) -> Path:
 
 
 def weights_of(path: Path) -> Path | None:
-    """Where an IR or a Paddle model keeps its weights, whether or not that file exists."""
+    """The model's separate weights file, which may not exist. None if its format has none."""
     suffix = _WEIGHTS.get(path.suffix.lower())
     return _sibling(path, suffix) if suffix else None
 
@@ -59,10 +60,8 @@ def ir_version(path: Path) -> int | None:
 
 
 def _sibling(path: Path, suffix: str) -> Path:
-    spellings = [
-        path.with_suffix(spelling) for spelling in (suffix, suffix.upper(), "." + suffix[1:].title())
-    ]
-    return next((file for file in spellings if file.exists()), spellings[0])
+    files = [path.with_suffix(each) for each in (suffix, suffix.upper(), "." + suffix[1:].title())]
+    return next((file for file in files if file.exists()), files[0])
 
 
 def _model_of(path: Path) -> Path:
@@ -74,7 +73,8 @@ def _model_of(path: Path) -> Path:
             if not model.is_file():
                 raise LoadError(
                     f"Cannot load '{path}': it holds only weights, and there is no '{model.name}' beside it. "
-                    f"Load the {model_suffix} file, and pass this one as weights=."
+                    f"Load the {model_suffix} file.",
+                    suggestions=[PASS_WEIGHTS],
                 )
             return model
     return path
@@ -83,7 +83,7 @@ def _model_of(path: Path) -> Path:
 def _only_model(folder: Path) -> Path:
     if (folder / "saved_model.pb").is_file():
         return folder
-    # Files that start with a dot include the "._model.xml" that macOS leaves in archives.
+    # Hidden files are skipped, such as the "._model.xml" that macOS leaves in archives.
     found = sorted(
         file
         for file in folder.iterdir()
@@ -101,9 +101,9 @@ def _only_model(folder: Path) -> Path:
     raise LoadError(f"Cannot load '{folder}': {problem}{': ' if found else ''}{names}.")
 
 
-def _why_absent(path: Path, typed: str) -> str:
+def _why_missing(path: Path, typed: str) -> str:
     if "://" in typed:
-        return f"graphlab opens files, not addresses. Download {typed} first."
+        return f"graphlab opens files, not URLs. Download {typed} first."
     if path.is_symlink():
         return f"it is a link to '{path.readlink()}', which does not exist."
     if not path.parent.is_dir():

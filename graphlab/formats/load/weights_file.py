@@ -7,12 +7,12 @@ from pathlib import Path
 import openvino as ov
 
 LARGE = 16_000_000
-"""From this many bytes on, `read_weights` is faster than OpenVINO's own reading."""
+"""For a file of at least this many bytes, `read_weights` is faster than OpenVINO's reader."""
 _PART = 8_000_000
 
 
 def read_weights(file: Path) -> ov.Tensor:
-    """The file's bytes. Most of the time goes to first touching the memory, which threads do side by side."""
+    """The file's bytes. Page faults take most of the time, so threads read parts in parallel."""
     tensor = ov.Tensor(ov.Type.u8, [file.stat().st_size])
     memory = tensor.data
 
