@@ -33,12 +33,14 @@ _DIFFERENT, _FAILED, _INTERRUPTED = 1, 2, 130
 _NOTEBOOKS = "graphlab-notebooks"
 _MODEL = f"a model: {list_formats(READABLE)}"
 _SUGGESTIONS = {
-    "cut": "Use cut in a script for 'graphlab apply' to keep a part without them.",
+    "add_batch_axis": "Save the array with a batch axis as its first axis.",
+    "transpose_input": "Save the array transposed, with the shape {shape}.",
+    "pass_array": "Give an .npy or .npz file.",
     "pass_extensions": "Pass the library that implements it: --extension LIBRARY.",
     "pass_module": "Export it from PyTorch to ONNX, and use that file.",
     "pass_weights": "If the weights are in another place, pass --weights FILE.",
 }
-"""The command line's arguments for each `Suggestion.code`: options, where Python names arguments."""
+"""The command line's words for each `Suggestion.code`. Advice on edits is kept: scripts can follow it."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -264,9 +266,8 @@ def _parser() -> argparse.ArgumentParser:
 
     def command(name: str, run: Callable, purpose: str, details: str, example: str) -> Callable:
         description = f"{purpose[0].upper()}{purpose[1:]}. {details}"
-        subparser = commands.add_parser(
-            name, help=purpose, description=description, epilog=f"Example: {example}"
-        )
+        epilog = f"Example: {example}"
+        subparser = commands.add_parser(name, help=purpose, description=description, epilog=epilog)
         subparser.set_defaults(run=run)
         if name in ("info", "draw", "apply"):
             subparser.add_argument("--weights", metavar="FILE", help="the .bin, if it is not beside the .xml")

@@ -123,6 +123,12 @@ def test_advice_names_no_python_argument_and_no_option_that_the_command_lacks(gr
     assert graphlab("info", "model.pt")[2].endswith("to ONNX, and use that file.\n")
 
 
+def test_advice_on_a_wrongly_shaped_input_file_has_no_python_code(graphlab):
+    for shape, advice in ((3, 32, 32), "with a batch axis"), ((1, 32, 32, 3), "transposed, with the shape"):
+        np.save("x.npy", np.zeros(shape, np.float32))
+        assert f"Save the array {advice}" in graphlab("compare", MODEL, MODEL, "--input", "x.npy")[2]
+
+
 def test_info_prints_the_sessions_text_form(graphlab):
     assert graphlab("info", MODEL) == (0, f"{gl.example()}\n", "")
 

@@ -16,7 +16,7 @@ from graphlab.errors import ExportError
 from graphlab.formats import atomic_write
 from graphlab.formats.atomic_write import recover, staged
 from graphlab.formats.ir.export import export_ir
-from graphlab.formats.load.load import locate
+from graphlab.formats.load.paths import locate
 from tests.formats.facts import FRUIT, pair, plain_read
 
 pytestmark = [

@@ -56,7 +56,10 @@ def onnx_model(operator="Add", domain=""):
 
 def test_names_are_the_same_on_every_load_and_in_another_process(shared):
     paths = [str(shared / "opens" / name) for name in OPENS]
-    code = f"from {__name__} import loaded_names; import json; print(json.dumps([loaded_names(p) for p in {paths[::-1]!r}]))"
+    code = (
+        f"from {__name__} import loaded_names; import json;"
+        f"print(json.dumps([loaded_names(p) for p in {paths[::-1]!r}]))"
+    )
     other = subprocess.run(
         [sys.executable, "-c", code], cwd=FRUIT.parents[2], capture_output=True, check=True
     )

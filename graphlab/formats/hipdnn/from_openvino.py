@@ -78,7 +78,7 @@ class Converter:
 
     def _convert(self, record: NodeRecord) -> BundleNode:
         # Each port has its own data type, so a Convert is fused into its producer.
-        if record.type == "Convert" and (before := self._fusable_producer(record.sources[0])):
+        if record.type == "Convert" and (before := self._fusable(record.sources[0])):
             with suppress(Unsupported):
                 if before.type != "Convert" and before.op.get_output_element_type(0) == ov.Type.f32:
                     return self._convert(before)
@@ -94,7 +94,7 @@ class Converter:
         node.name, node.element = record.name, record.op.get_output_element_type(0)
         return node
 
-    def _fusable_producer(self, ref: TensorRef, op_type: str | None = None) -> NodeRecord | None:
+    def _fusable(self, ref: TensorRef, op_type: str | None = None) -> NodeRecord | None:
         """The tensor's producer, if it is an operator and the tensor has only one consumer."""
         record = self._graph.records[ref[0]]
         fusable = len(self._graph.consumers(ref)) == 1 and not record.constant and record.type != "Parameter"
@@ -171,16 +171,14 @@ class Converter:
 
     def _add(self, record: NodeRecord) -> BundleNode:
         """An Add may be the last node of a decomposed layer norm or batch norm, which is one hipDNN node."""
-        scaled = self._fusable_producer(record.sources[0], "Multiply")
-        inner = scaled and self._fusable_producer(scaled.sources[0])
+        scaled = self._fusable(record.sources[0], "Multiply")
+        inner = scaled and self._fusable(scaled.sources[0])
         if scaled and inner:
             affine = scaled.sources[1], record.sources[1]
             with suppress(Unsupported):
                 if inner.type == "MVN":
                     return self._layer_norm(inner, affine)
-                if inner.type == "Multiply" and (
-                    centered := self._fusable_producer(inner.sources[0], "Subtract")
-                ):
+                if inner.type == "Multiply" and (centered := self._fusable(inner.sources[0], "Subtract")):
                     x, mean = centered.sources
                     return self._inverse_batch_norm(x, mean, inner.sources[1], *affine)
         return self._pointwise(record)
@@ -193,9 +191,7 @@ class Converter:
         if len(self._shape(x)) < 3 or any(self._shape(ref) != self._channels(x) for ref in operands):
             raise Unsupported
         ports = zip(("x", "mean", "inv_variance", "scale", "bias"), (x, *operands), strict=True)
-        return BundleNode(
-            "BatchnormInferenceAttributes", {port: self._operand(ref) for port, ref in ports}, "y"
-        )
+        return BundleNode("BatchnormInferenceAttributes", {p: self._operand(ref) for p, ref in ports}, "y")
 
     def _epsilon(self, record: NodeRecord, value: float) -> Operand:
         return Operand((record.name, 0), (1,), role="epsilon", fill=value)

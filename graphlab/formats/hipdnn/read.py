@@ -7,7 +7,7 @@ from graphlab.formats.hipdnn.schema import read_graph
 from graphlab.formats.hipdnn.tensors import check_length, read_tensor, tensor_file
 from graphlab.formats.hipdnn.to_openvino import build_model
 from graphlab.formats.load.error_messages import FormatError
-from graphlab.formats.load.load import Loaded, read
+from graphlab.formats.load.load import Loaded
 from graphlab.text import join_names
 
 
@@ -23,12 +23,6 @@ def read_hipdnn(path: Path, *_: object, mmap: bool) -> Loaded:
     except MemoryError as error:
         raise FormatError("its tensors do not fit in memory") from error
     if stored and (missing := [name for name in inputs.values() if name not in stored]):
-        warn(
-            f"'{path.name}' has no tensor file for {join_names(missing)}, so a run uses seeded values there."
-        )
+        names = join_names(missing)
+        warn(f"'{path.name}' has no tensor file for {names}, so a run uses seeded values there.")
     return Loaded(model, path, inputs=stored)
-
-
-def read_bundle(path: Path) -> tuple:
-    loaded = read(path)
-    return loaded.model, loaded.inputs

@@ -98,8 +98,6 @@ def _interface(model: ov.Model) -> dict[str, str]:
         for index, port in enumerate(ports):
             dtype = port.get_element_type().to_string()
             parts[f"{side} {index}"] = f"{dtype} named {sorted(port.get_names())}"
-    for index, parameter in enumerate(model.get_parameters()):
-        parts[f"the shape of input {index}"] = (
-            f"{parameter.get_partial_shape()} with layout {parameter.layout}"
-        )
+    for index, op in enumerate(model.get_parameters()):
+        parts[f"the shape of input {index}"] = f"{op.get_partial_shape()} with layout {op.layout}"
     return parts

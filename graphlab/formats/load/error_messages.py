@@ -40,9 +40,6 @@ class FormatError(Problem):
     """A file's content is invalid. The reason follows "Cannot load 'path': "."""
 
 
-Unreadable = FormatError
-
-
 def impostor(path: Path) -> str | None:
     """What a failed download left in place of the file, as words that follow "is". None if it is not one."""
     with path.open("rb") as file:

@@ -19,8 +19,6 @@ from graphlab.formats.load.paths import ir_version, locate, user_path, weights_o
 from graphlab.formats.registry import READABLE, format_of, list_formats
 from graphlab.graph.control_flow import all_ops
 
-__all__ = ["Loaded", "locate", "open_model", "read"]
-
 # Above this size of .xml, a second read in a child process makes loading noticeably slower.
 _LARGE_XML = 4_000_000
 # An empty name, an empty keep_top_k, or a stride or dilation of 0.
@@ -72,14 +70,7 @@ def read(
 
 
 def read_with_openvino(file: Path, companion: Path | None, extensions: list[Any], *, mmap: bool) -> Loaded:
-    model, generated = open_model(file, companion, extensions, mmap=mmap)
-    return Loaded(model, file, generated)
-
-
-def open_model(
-    file: Path, companion: Path | None, extensions: list[Any], *, mmap: bool
-) -> tuple[ov.Model, set[str]]:
-    """The model and its generated node names. `companion` is its weights file, which may be missing."""
+    """Read with OpenVINO's reader. `companion` is the path of the weights file, which may be missing."""
     weights = companion if companion and companion.is_file() else None
     if problem := impostor(file / "saved_model.pb" if file.is_dir() else file):
         raise FormatError(f"it is {problem}")
@@ -103,7 +94,7 @@ def open_model(
             f"'{weights.name}' has {weights.stat().st_size:,} bytes, but '{file.name}' uses only {needed:,}. "
             "If it belongs to another model or precision, the weights are wrong."
         )
-    return model, generated
+    return Loaded(model, file, generated)
 
 
 def _is_safe_ir(text: bytes) -> bool:
@@ -112,9 +103,8 @@ def _is_safe_ir(text: bytes) -> bool:
         text.decode()
     except UnicodeDecodeError:
         return False
-    if not re.search(rb'<net name="[^"]+" version="%d">' % NEWEST_IR, text[:4096]) or _KNOWN_FAULTS.search(
-        text
-    ):
+    header = re.search(rb'<net name="[^"]+" version="%d">' % NEWEST_IR, text[:4096])
+    if not header or _KNOWN_FAULTS.search(text):
         return False
     # If every edge goes to a higher layer id, there is no cycle.
     edges = re.findall(rb'<edge from-layer="(\d+)" from-port="\d+" to-layer="(\d+)"', text)
