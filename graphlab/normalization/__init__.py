@@ -1,1 +1,1 @@
-"""Normalization: finding every kind, explaining it, and removing, adding or folding that of an input."""
+"""Finding normalization in a model, and removing, adding or folding the normalization of an input."""

@@ -1,25 +1,25 @@
-"""The normalizations of a graph, kept true through edits by looking again only where they touched it."""
+"""The normalizations of a graph. After an edit, only the changed region is searched again."""
 
 from collections import defaultdict
 
 from graphlab.graph.graph import Graph
-from graphlab.normalization.graph_view import Probe
+from graphlab.normalization.graph_query import GraphQuery
 from graphlab.normalization.inner.detect import ANCHORS, Match, match_at
 from graphlab.normalization.input.detect import find_chain
 from graphlab.normalization.normalization import Normalization
 
 
 class NormalizationCache:
-    """Answers as a fresh search would. Inner kinds are first searched when they are first asked for."""
+    """Gives the same results as a full search. Inner normalizations are searched for on first use."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._touched = graph.watch()
-        self._touched.update(graph.records)
+        self._dirty = graph.watch()
+        self._dirty.update(graph.records)
         self._matches: dict[str, Match] = {}
-        self._seen: dict[str, set[str]] = {}
-        """For each anchor, the nodes that its search looked at, whether or not it found anything."""
-        self._seen_by: defaultdict[str, set[str]] = defaultdict(set)
+        self._visited: dict[str, set[str]] = {}
+        """For each anchor, the nodes that its search visited, even if it found nothing."""
+        self._visited_by: defaultdict[str, set[str]] = defaultdict(set)
 
     def inputs(self) -> list[Normalization]:
         """The input normalizations, in the order of the model's inputs."""
@@ -27,10 +27,10 @@ class NormalizationCache:
 
     def all(self) -> list[Normalization]:
         """The input normalizations, and then the inner ones in topological order."""
-        return list(self._graph.cached((self, "all"), self._list))
+        return list(self._graph.cached((self, "all"), self._find_all))
 
     def containing(self, name: str) -> Normalization | None:
-        """The normalization that a node belongs to. No node belongs to two."""
+        """The normalization that contains a node. Normalizations never overlap."""
         owners = self._graph.cached(
             (self, "owners"), lambda: {member: found for found in self.all() for member in found._names}
         )
@@ -41,43 +41,42 @@ class NormalizationCache:
         chains = filter(None, (find_chain(graph, parameter) for parameter in graph.parameters))
         return [Normalization(graph, chain.names(graph), "input", chain) for chain in chains]
 
-    def _list(self) -> list[Normalization]:
-        self._catch_up()
+    def _find_all(self) -> list[Normalization]:
+        self._update()
         inputs, inner = self.inputs(), []
         if not self._matches:
             return inputs
         position = self._graph.position()
         claimed = {name for found in inputs for name in found._names}
-        # A layer norm's scale and shift would pass for a batch norm, so the longer match goes first.
-        for anchor in sorted(
-            self._matches, key=lambda name: (-len(self._matches[name].names), position[name])
-        ):
+        # The scale and shift of a layer norm also match a batch norm, so longer matches have priority.
+        anchors = sorted(self._matches, key=lambda name: (-len(self._matches[name].names), position[name]))
+        for anchor in anchors:
             kind, names = self._matches[anchor]
             if claimed.isdisjoint(names):
                 claimed.update(names)
                 inner.append(Normalization(self._graph, sorted(names, key=position.__getitem__), kind))
         return inputs + sorted(inner, key=lambda found: position[found._names[0]])
 
-    def _catch_up(self) -> None:
-        stale = set(self._touched)
-        for name in self._touched & self._seen_by.keys():
-            stale |= self._seen_by[name]
-        for anchor in stale & self._seen.keys():
+    def _update(self) -> None:
+        stale = set(self._dirty)
+        for name in self._dirty & self._visited_by.keys():
+            stale |= self._visited_by[name]
+        for anchor in stale & self._visited.keys():
             self._matches.pop(anchor, None)
-            for name in self._seen.pop(anchor):
-                self._seen_by[name].discard(anchor)
-        # Until the search is through, an interrupt must leave all of these to be searched again.
-        self._touched.update(stale)
+            for name in self._visited.pop(anchor):
+                self._visited_by[name].discard(anchor)
+        # If the search is interrupted, all of these must be searched again next time.
+        self._dirty.update(stale)
         records = self._graph.records
         for anchor in stale:
             record = records.get(anchor)
             if record is None or record.type not in ANCHORS or record.constant:
                 continue
-            probe = Probe(self._graph)
-            match = match_at(probe, record)
-            self._seen[anchor] = probe.seen
-            for name in probe.seen:
-                self._seen_by[name].add(anchor)
+            query = GraphQuery(self._graph)
+            match = match_at(query, record)
+            self._visited[anchor] = query.visited
+            for name in query.visited:
+                self._visited_by[name].add(anchor)
             if match:
                 self._matches[anchor] = match
-        self._touched.clear()
+        self._dirty.clear()

@@ -1,4 +1,4 @@
-"""`Normalization`: what a search found, as users see it."""
+"""`Normalization`, the public handle for a normalization that was found."""
 
 from collections.abc import Iterable
 from typing import Any, Literal
@@ -18,9 +18,9 @@ Kind = Literal["input", "batch", "layer", "rms", "group", "instance", "l2"]
 class Normalization(Subgraph):
     """The nodes that normalize a model input, or a tensor inside the network.
 
-    One of kind `"input"` has its numbers: the network sees `(x[channel_order] - mean) / std`. They, `apply`
-    and `code` describe the model as it was when this was found, and stay usable after removal. For the
-    other kinds, `input`, `channel_order`, `mean` and `std` are None.
+    For the kind `"input"`, the network receives `(x[channel_order] - mean) / std`. These values, `apply` and
+    `code` describe the model at the time of detection, and remain usable after removal. For the other kinds,
+    `input`, `channel_order`, `mean` and `std` are None.
 
     >>> norm = gl.example().normalizations[0]
     >>> norm.kind, norm.frozen, norm.channel_order
@@ -56,27 +56,27 @@ class Normalization(Subgraph):
 
     @property
     def channel_axis(self) -> int | None:
-        """The axis of the input that `mean`, `std` and `channel_order` run along, if the model shows one."""
+        """The channel axis of the input, to which `mean`, `std` and `channel_order` apply, if known."""
         if self._chain is None or self._chain.formula.axis is None or self._chain.formula.view:
             return None
         return self._chain.formula.axis + (self._chain.rank or 0)
 
     @property
     def channel_order(self) -> tuple[int, ...] | None:
-        """The input channel behind each channel that the network sees; None if they keep their order."""
+        """For each channel that the network receives, the input channel. None if the order is unchanged."""
         return self._chain.formula.order if self._chain else None
 
     @property
     def mean(self) -> np.ndarray | None:
-        """One value, or one for each channel in the order that the network sees."""
-        return self._numbers(0)
+        """One value, or one for each channel, in the order in which the network receives them."""
+        return self._values(0)
 
     @property
     def std(self) -> np.ndarray | None:
-        """The divisor, laid out as `mean` is."""
-        return self._numbers(1)
+        """The divisor, in the same layout as `mean`."""
+        return self._values(1)
 
-    def _numbers(self, which: int) -> np.ndarray | None:
+    def _values(self, which: int) -> np.ndarray | None:
         if self._chain is None:
             return None
         formula = self._chain.formula
@@ -85,11 +85,11 @@ class Normalization(Subgraph):
 
     @property
     def exact(self) -> bool:
-        """False if the model also rounds on the way, so that `mean` and `std` do not tell all."""
+        """False if the model also rounds intermediate values, which `mean` and `std` do not describe."""
         return self._chain is None or self._chain.exact
 
     def apply(self, x: Any) -> np.ndarray:
-        """What the model needs in place of `x` once this is removed: a new float array in the same layout.
+        """`x` normalized, as a new float array in the same layout. After removal, the model needs this.
 
         >>> s = gl.example()
         >>> images, labels = gl.example_data(4)
@@ -100,7 +100,7 @@ class Normalization(Subgraph):
         return self._formula("apply").apply(x)
 
     def code(self) -> str:
-        """NumPy source that defines `normalize(x)`, which does what `apply` does.
+        """NumPy source that defines `normalize(x)`, which is equivalent to `apply`.
 
         >>> print(gl.example().normalizations[0].code())
         import numpy as np
@@ -119,7 +119,7 @@ class Normalization(Subgraph):
     def _formula(self, action: str) -> Formula:
         if self._chain is None:
             raise GraphlabError(
-                f"Cannot {action} a {self._kind} normalization: only that of an input has a mean and std."
+                f"Cannot {action} a {self._kind} normalization: only input normalization has a formula."
             )
         return self._chain.formula
 

@@ -1,4 +1,4 @@
-"""Small models, and the checks that every normalization is held to."""
+"""Small models, and the checks that every normalization must pass."""
 
 import numpy as np
 import openvino as ov
@@ -51,7 +51,7 @@ def compiled(model):
 def infer(s, *inputs):
     """The outputs by plain OpenVINO."""
     model = s.to_openvino()
-    # OpenVINO fuses a rotation of the channels into a Convolution backwards, unless it is also an output.
+    # OpenVINO fuses a rotation of the channels into a Convolution wrongly, unless it is also an output.
     nodes = [node for each in s.normalizations if each.kind == "input" for node in each.nodes]
     moves = [node for node in nodes if node.type in ("Gather", "Concat")]
     names = {node.name for node in moves if len(node.outputs[0].shape) > 2}
@@ -64,7 +64,7 @@ def pixels(*shape, dtype=np.float32):
 
 
 def assert_close(actual, expected, tolerance=1e-4):
-    """Within a share of each output's largest value."""
+    """The tolerance is relative to each output's largest value."""
     for new, old in zip(actual, expected, strict=True):
         assert (new.shape, new.dtype) == (old.shape, old.dtype)
         np.testing.assert_allclose(new, old, rtol=0, atol=tolerance * max(np.abs(old).max(), 1e-3))
@@ -82,7 +82,7 @@ def facts(normalizations):
     return [(each.kind, each._names, each.frozen, repr(each)) for each in normalizations]
 
 
-def assert_tracked(s):
+def assert_cache_is_current(s):
     assert facts(s.normalizations) == facts(NormalizationCache(s._graph).all())
 
 

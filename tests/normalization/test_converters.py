@@ -1,4 +1,4 @@
-"""The same normalization as PyTorch's converter, ONNX, PrePostProcessor and NNCF spell it."""
+"""The same normalization as PyTorch's converter, ONNX, PrePostProcessor and NNCF represent it."""
 
 import io
 
@@ -115,7 +115,7 @@ def assign_each_channel(x):
 
 
 @pytest.mark.parametrize("way", ["torch, dynamic", "onnx 18"])
-def test_arithmetic_that_cannot_be_read_is_named_and_not_blamed_on_the_weights(way):
+def test_arithmetic_that_is_not_recognized_is_named_in_the_error(way):
     s = converted(Pipeline(assign_each_channel, nn.Conv2d(3, 4, 3)), way)
     with pytest.raises(
         gl.EditError, match="does arithmetic with constants before the first weights"
@@ -125,7 +125,7 @@ def test_arithmetic_that_cannot_be_read_is_named_and_not_blamed_on_the_weights(w
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_a_batch_norm_straight_on_the_input_is_input_normalization(way):
+def test_a_batch_norm_directly_on_the_input_is_input_normalization(way):
     norm = nn.BatchNorm2d(3, affine=False)
     module = Pipeline(norm, nn.Conv2d(3, 4, 3))
     norm.running_mean, norm.running_var = M.flatten(), S.flatten() ** 2
@@ -139,7 +139,7 @@ def annotated_transformer_norm(x):
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_every_inner_kind_from_pytorch_is_found_whole(way):
+def test_every_inner_kind_from_pytorch_is_found_with_all_its_nodes(way):
     forms = [
         ("batch", nn.BatchNorm2d(4)),
         ("batch", nn.BatchNorm2d(4, affine=False)),

@@ -43,7 +43,7 @@ def serialized(s, folder):
         lambda s: s.add_normalization(noise(1, 3, 1, 1), input="image"),
     ],
 )
-def test_a_verb_is_undone_exactly_replays_from_its_script_and_compares_equal(edit, tmp_path):
+def test_an_edit_is_undone_exactly_replays_from_its_script_and_compares_equal(edit, tmp_path):
     s, fresh, names = gl.example(), gl.example(), {}
     before = serialized(s, tmp_path)
     edit(s)
@@ -72,10 +72,10 @@ def test_removal_keeps_transposes_and_resizes_and_makes_bytes_float():
     assert (norm.channel_axis, norm.frozen, norm.input) == (3, False, s.inputs[0])
 
 
-def test_removing_or_folding_when_none_is_visible_is_refused():
-    for verb in load(conv).remove_normalization, load(conv).fold_normalization:
+def test_removing_or_folding_when_none_is_visible_is_rejected():
+    for edit in load(conv).remove_normalization, load(conv).fold_normalization:
         with pytest.raises(gl.EditError, match=r"none is visible.*folded into the first weights"):
-            verb()
+            edit()
 
 
 def test_removal_names_an_output_that_shows_half_normalized_values():
@@ -86,7 +86,7 @@ def test_removal_names_an_output_that_shows_half_normalized_values():
         s.remove_normalization()
 
 
-def test_a_loose_node_neither_hides_the_normalization_nor_keeps_it_alive():
+def test_a_dangling_node_neither_hides_the_normalization_nor_keeps_it_alive():
     s = gl.example()
     dangling = s.add("Relu", "subtract_mean")
     assert_numbers(s.remove_normalization(), MEAN, STD, (2, 1, 0))
@@ -105,7 +105,7 @@ def test_adding_is_the_inverse_of_removing():
         s.remove(added.nodes[1])
 
 
-def test_adding_before_an_existing_normalization_makes_one_of_both():
+def test_adding_before_an_existing_normalization_combines_the_two():
     s = gl.example()
     s.unfreeze(s.normalizations)
     s.add_normalization(std=1 / 255, channel_order=(2, 1, 0))
@@ -142,12 +142,12 @@ def test_an_added_normalization_is_found_however_unlikely_its_input(
     assert repr(s.copy().normalizations) == repr(s.normalizations)
 
 
-def test_adding_refuses_numbers_that_half_precision_cannot_hold():
+def test_adding_rejects_numbers_that_half_precision_cannot_hold():
     with pytest.raises(gl.EditError, match="too large or too small"):
         load(ops.relu, dtype=np.float16).add_normalization(std=1e6)
 
 
-def test_compare_says_when_no_bytes_stand_for_the_originals_input():
+def test_compare_says_when_no_u8_input_matches_the_original_input():
     s = load(lambda x: conv(ops.convert(x, np.float32)), dtype=np.uint8)
     s.add_normalization(channel_order=(2, 1, 0))
     assert s.compare().equal
@@ -187,10 +187,10 @@ def test_adding_finds_the_channel_axis_and_keeps_the_input_as_it_is(network, sha
     [
         ((1, 3, 3, 3), {"mean": MEAN}, "unclear which axis.*channel_axis"),
         ((-1, -1, -1), {"mean": MEAN}, "unclear which axis"),
-        ((1, 4, 6, 6), {"mean": MEAN}, r"3 channels, and 'x' has the shape \[1, 4, 6, 6\]"),
+        ((1, 4, 6, 6), {"mean": MEAN}, r"3 channels, but 'x' has the shape \[1, 4, 6, 6\]"),
         ((1, 3, 6, 6), {"mean": MEAN, "channel_axis": 2}, "axis 2 of 'x' has 6"),
         ((1, 3, 6, 6), {"mean": MEAN, "channel_axis": 4}, "no axis 4"),
-        ((1, 3, 6, 6), {"mean": MEAN, "channel_axis": "C"}, "whole number"),
+        ((1, 3, 6, 6), {"mean": MEAN, "channel_axis": "C"}, "must be an integer"),
         ((1, 3, 6, 6), {"mean": MEAN, "std": [1, 2]}, "mean has 3 and std has 2"),
         ((1, 3, 6, 6), {"std": [1, 0, 1]}, "must not be zero"),
         ((1, 3, 6, 6), {"mean": float("nan")}, "finite"),
@@ -203,7 +203,7 @@ def test_adding_finds_the_channel_axis_and_keeps_the_input_as_it_is(network, sha
         ((1, 3, 6, 6), {}, "would change nothing"),
     ],
 )
-def test_adding_refuses_bad_arguments_in_words(shape, arguments, message):
+def test_adding_rejects_bad_arguments_with_a_reason(shape, arguments, message):
     s = load(ops.relu, shape)
     with pytest.raises(gl.EditError, match=f"Cannot add a normalization: .*{message}"):
         s.add_normalization(**arguments)
@@ -245,11 +245,11 @@ def same(x, kernel):
             ("channel_order", "std"),
             "pads with zeros",
         ),
-        (depthwise, ("mean", "std"), "weights keep apart"),
-        (lambda x: conv(ops.relu(x)), (), "a Relu, reads the normalized values"),
+        (depthwise, ("mean", "std"), "separate weights"),
+        (lambda x: conv(ops.relu(x)), (), "a Relu, consumes the normalized values"),
         (lambda x: conv(ops.add(x, noise(1, 3, 6, 6))), (), "comes before the first weights"),
         (lambda x: [conv(x), x], (), "an output of the model"),
-        (lambda x: ops.matmul(x, noise(6, 5), False, False), (), "do not line up"),
+        (lambda x: ops.matmul(x, noise(6, 5), False, False), (), "cannot be matched"),
     ],
 )
 def test_folding_moves_what_is_exact_and_says_why_the_rest_stays(layer, moved, reason):
@@ -272,14 +272,14 @@ def test_folding_the_example_keeps_the_names_and_leaves_the_mean_frozen():
     assert s["conv1"].inputs[1].node.name == "conv1_w"
 
 
-def test_folding_uses_the_existing_bias_and_goes_ahead_despite_locks():
+def test_folding_uses_the_existing_bias_and_ignores_locks():
     s = load(lambda x: ops.add(conv(imagenet(x)), noise(1, 4, 1, 1)))
     s.freeze(s.nodes)
     assert_foldable(s, pixels())
     assert types(s) == ["Convolution", "Add"]
 
 
-def test_folding_leaves_a_shared_weight_as_it_is_for_its_other_reader():
+def test_folding_leaves_a_shared_weight_as_it_is_for_its_other_consumer():
     def network(x):
         weights = ops.constant(noise(3, 3))
         return ops.matmul(
@@ -296,7 +296,7 @@ def test_folding_leaves_repeated_channels_in_the_graph():
     assert_close(infer(s, pixels(1, 1, 6, 6)), expected)
 
 
-def test_the_verbs_work_in_one_transaction():
+def test_the_edits_work_in_one_transaction():
     s, images = gl.example(), gl.example_data(4)[0]
     expected = infer(s, images)
     with s.transaction():

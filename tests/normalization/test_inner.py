@@ -100,7 +100,7 @@ FORMS = {
     ),
     "the group norm operator": ("group", lambda x: ops.group_normalization(x, noise(4), noise(4), 2, 1e-5)),
     "MVN between Reshapes": ("group", grouped),
-    "MVN over a picture": ("instance", lambda x: affine(mvn(x, [2, 3]), CHANNEL)),
+    "MVN over a image": ("instance", lambda x: affine(mvn(x, [2, 3]), CHANNEL)),
     "the first version of MVN": ("instance", lambda x: ov.opset2.mvn(x, False, True)),
     "an instance norm, channels last": ("instance", lambda x: affine(standardized(x, (1, 2)))),
     "NormalizeL2": ("l2", lambda x: ops.multiply(ops.normalize_l2(x, [1], 1e-9, "add"), CHANNEL)),
@@ -117,7 +117,7 @@ def between_layers(middle):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_this_form_is_one_piece_that_can_be_removed(form):
+def test_this_form_is_one_subgraph_that_can_be_removed(form):
     kind, middle = FORMS[form]
     s = between_layers(middle)
     (norm,) = s.normalizations
@@ -154,16 +154,16 @@ NOT_NORMALIZATION = {
 
 
 @pytest.mark.parametrize("case", NOT_NORMALIZATION)
-def test_this_is_no_inner_normalization(case):
+def test_this_is_not_an_inner_normalization(case):
     assert between_layers(NOT_NORMALIZATION[case]).normalizations == []
 
 
-def test_a_position_embedding_after_a_layer_norm_is_no_part_of_it():
+def test_a_position_embedding_after_a_layer_norm_is_not_part_of_it():
     s = between_layers(lambda x: ops.add(ops.multiply(mvn(x, [-1]), LAST), noise(6, 6)))
     assert [node.type for node in s.normalizations[0].nodes] == ["MVN", "Multiply"]
 
 
-def test_a_convolutions_bias_is_no_part_of_the_batch_norm_after_it():
+def test_a_convolutions_bias_is_not_part_of_the_batch_norm_after_it():
     s = between_layers(lambda x: affine(ops.add(conv(x, 4, name="second"), CHANNEL), CHANNEL))
     assert [node.type for node in s.normalizations[0].nodes] == ["Multiply", "Add"]
 
@@ -176,7 +176,7 @@ def test_normalizations_in_a_row_and_side_by_side_stay_apart():
     assert sorted(kinds(between_layers(middle))) == ["layer", "layer", "rms"]
 
 
-def test_an_inner_normalization_is_replaced_as_one_piece():
+def test_an_inner_normalization_is_replaced_as_one_subgraph():
     s, x = between_layers(standardized), noise(1, 3, 6, 6)
     expected = infer(s, x)
     s.replace(s.normalizations[0], lambda x: mvn(x, [-1]))
@@ -197,7 +197,7 @@ def test_an_inner_normalization_is_locked_only_on_request():
 
 def test_an_inner_normalization_has_nothing_to_apply():
     s = between_layers(standardized)
-    with pytest.raises(gl.GraphlabError, match="layer normalization: only that of an input"):
+    with pytest.raises(gl.GraphlabError, match="layer normalization: only input normalization"):
         s.normalizations[0].apply(noise(3))
     with pytest.raises(gl.EditError, match="Use remove or replace"):
         s.remove_normalization(s.normalizations[0])

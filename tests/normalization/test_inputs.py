@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import graphlab as gl
-from graphlab.normalization.input.chain import LONGEST_RUN
+from graphlab.normalization.input.data_path import MAX_PATH_LENGTH
 from tests.normalization.laws import (
     MEAN,
     STD,
@@ -64,7 +64,7 @@ NOT_NORMALIZATION = {
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("case", NOT_NORMALIZATION)
-def test_this_is_no_input_normalization(case):
+def test_this_is_not_an_input_normalization(case):
     assert "input" not in kinds(load(NOT_NORMALIZATION[case]))
 
 
@@ -87,7 +87,7 @@ def additive_mask(x):
         (lambda x: as_float(ops.subtract(x, np.uint8(128))), np.uint8, "x"),
     ],
 )
-def test_ids_masks_and_arithmetic_that_wraps_around_are_no_normalization(network, dtype, name):
+def test_ids_masks_and_arithmetic_that_wraps_around_are_not_normalization(network, dtype, name):
     assert load(network, (1, 8), dtype, name).normalizations == []
 
 
@@ -129,7 +129,7 @@ FORMS = {
     "a spectrogram, by frequency": (spectrogram, (1, 1, 6, 9), np.float32, noise(6), 4, None),
     "a table": (lambda x: dense(ops.subtract(x, noise(40)), 40), (2, 40), np.float32, noise(40), 1, None),
     "whole-number arithmetic": (widened, (1, 3, 6, 6), np.uint8, 128, 2, None),
-    "a flattened picture": (
+    "a flattened image": (
         lambda x: dense(ops.divide(ops.reshape(x, [1, -1], False), f32(255)), 108),
         (1, 3, 6, 6),
         np.float32,
@@ -185,7 +185,7 @@ FORMS = {
         STD,
         None,
     ),
-    "a mean as large as the picture": (
+    "a mean as large as the image": (
         lambda x: conv(ops.subtract(x, np.tile(f32(MEAN, 1, 3, 1, 1), (6, 6)))),
         (1, 3, 6, 6),
         np.float32,
@@ -231,7 +231,7 @@ def test_the_first_version_of_batch_norm_takes_its_data_last():
     assert_numbers(norm, 8, 2)
 
 
-def test_a_quantizer_before_the_last_arithmetic_goes_and_one_after_it_stays():
+def test_a_quantizer_before_the_last_arithmetic_is_removed_and_one_after_it_stays():
     def rounded(x, top):
         return ops.fake_quantize(x, f32(-top), f32(top), f32(-top), f32(top), 16)
 
@@ -250,7 +250,7 @@ def test_a_quantizer_that_rescales_counts_in_the_numbers():
     assert_numbers(assert_removable(s, pixels()), 127.5, 255)
 
 
-def test_resizing_whole_numbers_rounds_so_removal_is_not_exact():
+def test_resizing_integers_rounds_so_removal_is_not_exact():
     def network(x):
         return conv(imagenet(as_float(ops.interpolate(x, [9, 9], "linear_onnx", "sizes", axes=[2, 3]))))
 
@@ -258,13 +258,13 @@ def test_resizing_whole_numbers_rounds_so_removal_is_not_exact():
     assert not assert_removable(s, pixels(dtype=np.uint8), 0.02).exact
 
 
-def test_an_endless_run_of_arithmetic_is_followed_only_so_far():
+def test_a_very_long_path_is_followed_only_up_to_the_limit():
     def network(x):
         for _ in range(1000):
             x = ops.add(x, HALF)
         return x
 
-    assert_numbers(load(network).normalizations[0], -LONGEST_RUN / 2, 1)
+    assert_numbers(load(network).normalizations[0], -MAX_PATH_LENGTH / 2, 1)
 
 
 def two_inputs():
@@ -286,13 +286,13 @@ def test_each_input_has_its_own_normalization():
     assert_close(infer(s, left.apply(x), right.apply(x)), expected)
 
 
-@pytest.mark.parametrize("verb", ["remove_normalization", "fold_normalization", "add_normalization"])
-def test_a_verb_asks_which_of_several_inputs_is_meant(verb):
+@pytest.mark.parametrize("edit", ["remove_normalization", "fold_normalization", "add_normalization"])
+def test_an_edit_asks_which_of_several_inputs_is_meant(edit):
     with pytest.raises(gl.EditError, match=r"'left' and 'right'.*input='left'"):
-        getattr(two_inputs(), verb)()
+        getattr(two_inputs(), edit)()
 
 
-def test_a_normalization_that_raw_values_go_round_is_found_and_not_removed():
+def test_a_normalization_that_raw_values_bypass_is_found_and_not_removed():
     s = load(lambda x: ops.concat([conv(imagenet(x), pad=1), x], 1, name="skip"))
     assert_numbers(s.normalizations[0], MEAN, STD)
     with pytest.raises(gl.EditError, match="'skip' would change too"):
@@ -301,11 +301,11 @@ def test_a_normalization_that_raw_values_go_round_is_found_and_not_removed():
     assert s.history == []
 
 
-def test_apply_takes_one_picture_or_a_list_and_leaves_it_alone():
-    norm, picture = gl.example().normalizations[0], pixels(3, 4, 4)
-    kept = picture.copy()
-    np.testing.assert_array_equal(norm.apply(picture), norm.apply([picture.tolist()])[0])
-    np.testing.assert_array_equal(picture, kept)
+def test_apply_takes_one_image_or_a_list_and_leaves_it_alone():
+    norm, image = gl.example().normalizations[0], pixels(3, 4, 4)
+    kept = image.copy()
+    np.testing.assert_array_equal(norm.apply(image), norm.apply([image.tolist()])[0])
+    np.testing.assert_array_equal(image, kept)
 
 
 def test_apply_names_the_axis_when_the_layout_is_wrong():
@@ -314,7 +314,7 @@ def test_apply_names_the_axis_when_the_layout_is_wrong():
 
 
 @pytest.mark.parametrize("given", ["x", "12", None, {}, [[1], [1, 2]], np.ones((3, 2, 2), complex)])
-def test_apply_refuses_what_is_no_array_of_numbers(given):
+def test_apply_rejects_anything_but_an_array_of_numbers(given):
     with pytest.raises(gl.GraphlabError, match="give an array of real numbers"):
         gl.example().normalizations[0].apply(given)
 
@@ -338,7 +338,7 @@ def test_normalizing_in_half_precision_is_not_exact(dtype):
     assert not assert_removable(s, pixels(dtype=dtype), 2e-3).exact
 
 
-def test_apply_rounds_as_the_device_does_but_on_the_edge_between_two_steps():
+def test_apply_rounds_as_the_device_does_except_on_the_boundary_between_two_steps():
     s = load(
         lambda x: ops.negative(ops.fake_quantize(x, *[f32(-166.4), f32(165.1)] * 2, 256)), (1, 3, 99, 99)
     )
@@ -350,7 +350,7 @@ def test_apply_rounds_as_the_device_does_but_on_the_edge_between_two_steps():
 
 @pytest.mark.parametrize("shape", [(1, 108), (-1, 108)])
 @pytest.mark.parametrize("last", [False, True])
-def test_a_flat_input_has_the_numbers_of_the_picture_that_it_is_reshaped_to(shape, last):
+def test_a_flat_input_has_the_numbers_of_the_image_that_it_is_reshaped_to(shape, last):
     def network(x):
         x = ops.reshape(ops.multiply(x, HALF), [-1, 6, 6, 3] if last else [-1, 3, 6, 6], False)
         return conv(imagenet(reverse(ops.transpose(x, [0, 3, 1, 2]) if last else x)))
@@ -379,11 +379,11 @@ def test_compare_follows_a_removal_that_changes_the_number_of_channels(channels,
     assert s.compare().equal
 
 
-def test_a_picture_is_read_with_the_channels_that_the_removed_normalization_took():
-    s, picture = load(lambda x: conv(imagenet(x)), (1, 1, 6, 6)), Image.fromarray(pixels(6, 6, dtype="u1"))
-    expected = list(s.run(picture).values())
+def test_a_image_is_read_with_the_channels_that_the_removed_normalization_took():
+    s, image = load(lambda x: conv(imagenet(x)), (1, 1, 6, 6)), Image.fromarray(pixels(6, 6, dtype="u1"))
+    expected = list(s.run(image).values())
     s.remove_normalization()
-    assert_close(s.run(picture).values(), expected)
+    assert_close(s.run(image).values(), expected)
 
 
 def test_a_layout_decides_which_axis_holds_the_channels():
@@ -394,6 +394,6 @@ def test_a_layout_decides_which_axis_holds_the_channels():
 
 
 @pytest.mark.parametrize("layer", ["conv1", "conv3", "conv4", "dense"])
-def test_the_bias_at_the_start_of_a_cut_model_is_no_normalization(layer):
+def test_the_bias_at_the_start_of_a_cut_model_is_not_a_normalization(layer):
     tail = gl.example().split(layer)[1]
     assert tail.normalizations == [] == gl.load(tail.to_openvino()).normalizations

@@ -83,7 +83,7 @@ def test_pads_and_clamps_on_bytes_become_float(network):
     assert_removable(s, pixels(dtype=np.uint8))
 
 
-def test_a_pad_on_grey_gets_a_value_for_each_colour():
+def test_a_pad_on_grey_gets_a_value_for_each_color():
     s = load(lambda x: conv(imagenet(pad(x, f32(114)))), (1, 1, 6, 6))
     assert_numbers(assert_removable(s, pixels(1, 1, 6, 6)), MEAN, STD, (0, 0, 0))
 
@@ -115,7 +115,7 @@ def test_a_letterbox_whose_margins_depend_on_the_size_is_followed():
     assert_numbers(assert_removable(load(network, (1, 3, -1, -1)), pixels(1, 3, 5, 7)), MEAN, STD)
 
 
-def test_a_tiled_pattern_is_not_taken_for_a_repeated_mean():
+def test_a_tiled_pattern_is_not_mistaken_for_a_repeated_mean():
     def network(x):
         repeats = ops.concat([ops.gather(ops.shape_of(x), [0], 0), ops.constant(np.array([2, 1, 1]))], 0)
         return conv(ops.subtract(x, ops.tile(f32(MEAN, 1, 3, 1, 1), repeats)), 6)
@@ -141,7 +141,7 @@ def test_rebuilt_pads_and_clamps_are_undone_exactly_and_replay(tmp_path):
     assert serialized(s, tmp_path) == after
 
 
-def test_a_pad_value_that_the_type_cannot_hold_is_refused():
+def test_a_pad_value_that_the_type_cannot_hold_is_rejected():
     s = load(lambda x: ops.multiply(pad(x, np.float16(6e4)), np.float16(8)), dtype=np.float16)
     with pytest.raises(gl.EditError, match="'pad' would have to pad with a value too large for f16"):
         s.remove_normalization()
@@ -151,4 +151,4 @@ def test_a_pad_value_that_the_type_cannot_hold_is_refused():
 def test_the_explanation_names_arithmetic_that_the_formula_leaves_out():
     s = load(lambda x: conv(ops.subtract(ops.abs(ops.divide(x, f32(255))), f32(0.5), name="centre")))
     (answer,) = explain(s._graph, NormalizationCache(s._graph))
-    assert "may not be all: 'centre' does arithmetic" in answer.notes[-1]
+    assert "may be incomplete: 'centre' does arithmetic" in answer.notes[-1]

@@ -1,4 +1,4 @@
-"""Random preprocessing, with its true numbers worked out alongside as a scale and a shift."""
+"""Random preprocessing, with the expected result computed as a scale and a shift."""
 
 import numpy as np
 import openvino as ov
@@ -146,7 +146,7 @@ def test_a_random_chain_is_found_with_its_numbers_and_can_be_removed_and_folded(
     assert_numbers(norm, -chain.shift / chain.scale, 1 / chain.scale, order)
     assert norm.frozen
     assert norm.exact != chain.rounded
-    # A value that falls on the edge between two of a FakeQuantize's levels may go either way.
+    # A value that is on the boundary between two FakeQuantize levels may round to either.
     assert_removable(s, chain.sample, 0.02 if chain.rounds else 1e-4)
     report = assert_foldable(s, chain.sample)
     assert "std" not in report.stayed or chain.rounds

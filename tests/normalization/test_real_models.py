@@ -41,7 +41,7 @@ def test_a_published_model_has_its_true_numbers_and_survives_removal_and_folding
     assert_numbers(s.normalizations[0], *numbers, tolerance=1e-3)
     assert s.normalizations[0].exact == ("int8" not in name and "v10-fp16" not in name)
     if "face" in name:
-        # The last operator sorts boxes by scores that are all but equal on noise.
+        # The last operator sorts boxes by scores that are almost equal on noise.
         s.cut(outputs=s.find(type="DetectionOutput")[0].inputs)
     x = pixels(*s.inputs[0].shape)
     assert_removable(s, x, 1e-3)
@@ -54,7 +54,7 @@ def test_the_other_published_models_have_no_normalization(shared):
     assert [(s.normalizations, s.declared_normalization) for s in others] == [([], None)] * 8
 
 
-def test_the_converters_flags_are_reported_where_they_are_not_the_whole_truth(shared):
+def test_the_converters_flags_are_reported_where_they_differ_from_the_graph(shared):
     s = gl.load(shared / "opens" / "landmarks-regression-retail-0009.v11-fp32.xml")
     declared = s.declared_normalization
     assert (declared.source, declared.formula) == ("conversion_parameters", "x[2, 1, 0] / 255")

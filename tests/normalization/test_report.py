@@ -34,7 +34,7 @@ def with_metadata(model, section, **settings):
         ("model_info", {"mean_values": "0 0 0", "scale_values": "<b>unknown</b>"}, None),
     ],
 )
-def test_metadata_is_read_in_each_spelling(section, settings, formula):
+def test_metadata_is_read_in_each_notation(section, settings, formula):
     s = with_metadata(build(conv), section, **settings)
     assert (s.declared_normalization and s.declared_normalization.formula) == formula
     assert explained(s).answer == ("metadata" if formula else "none")
@@ -51,7 +51,7 @@ def test_metadata_is_matched_to_its_input():
     assert [each.differs for each in explain(s._graph, s._normalizations)] == [True, False]
 
 
-def test_the_graph_wins_over_the_metadata_and_both_are_shown():
+def test_the_graph_has_priority_over_the_metadata_and_both_are_shown():
     explanation = explained(
         with_metadata(build(lambda x: conv(imagenet(x))), "model_info", scale_values="255")
     )
@@ -70,7 +70,7 @@ def test_the_example_is_explained_as_imagenet_on_bgr_bytes():
 
 
 @pytest.mark.parametrize(
-    ("mean", "std", "name", "top", "colours"),
+    ("mean", "std", "name", "top", "colors"),
     [
         (MEAN, STD, "ImageNet", 255, "RGB"),
         ([0.406, 0.456, 0.485], [0.225, 0.224, 0.229], "ImageNet", 1, "BGR"),
@@ -82,15 +82,15 @@ def test_the_example_is_explained_as_imagenet_on_bgr_bytes():
         (-5, 3, None, None, None),
     ],
 )
-def test_well_known_numbers_give_the_range_and_the_order_of_colours(mean, std, name, top, colours):
+def test_well_known_numbers_give_the_range_and_the_order_of_colors(mean, std, name, top, colors):
     s = load(conv)
     s.add_normalization(mean, std)
     explanation = explained(s)
     assert name in explanation.well_known if name else explanation.well_known is None
-    assert (explanation.value_range, explanation.colours) == (top and (0, top), colours)
+    assert (explanation.value_range, explanation.color_order) == (top and (0, top), colors)
 
 
-def test_a_table_is_not_taken_for_pixels():
+def test_a_table_is_not_mistaken_for_pixels():
     explanation = explained(load(lambda x: ops.relu(ops.subtract(x, f32([100, 90, 80]))), (1, 3)))
     assert (explanation.answer, explanation.value_range) == ("graph", None)
 

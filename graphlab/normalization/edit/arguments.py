@@ -1,4 +1,4 @@
-"""From what users pass to the normalization verbs to an input and a formula."""
+"""Validates the arguments of the normalization edits, and converts them to an input and a formula."""
 
 import operator
 from typing import Any
@@ -10,66 +10,63 @@ from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
 from graphlab.graph.names import input_name
 from graphlab.normalization.cache import NormalizationCache
-from graphlab.normalization.graph_view import Probe
-from graphlab.normalization.input.chain import follow, input_labels
+from graphlab.normalization.graph_query import GraphQuery
 from graphlab.normalization.input.channel_axis import find_channels
+from graphlab.normalization.input.data_path import follow_path
+from graphlab.normalization.input.detect import unrecognized_arithmetic
 from graphlab.normalization.input.formula import Formula, Standardize
 from graphlab.normalization.input.metadata import declared
-from graphlab.normalization.input.unrecognized import unread
 from graphlab.normalization.normalization import Normalization
 from graphlab.opset.dtypes import format_shape, type_name
 from graphlab.text import join_names
 
-_LONGEST_LIST = 16
+_MAX_LIST_LENGTH = 16
 
 
-def chosen_normalization(graph: Graph, tracker: NormalizationCache, target: Any) -> Normalization:
-    """That of the input, or the only one."""
+def resolve_normalization(graph: Graph, cache: NormalizationCache, target: Any) -> Normalization:
+    """The normalization of the input `target`. Without a target, the model must have exactly one."""
     if isinstance(target, Normalization):
         if target.input is None:
             raise EditRejected(
-                f"this is a {target.kind} norm, not that of an input",
+                f"this is a {target.kind} norm, not an input normalization",
                 suggestions=[Suggestion.of("remove_or_replace", "Use remove or replace on it.")],
             )
         target = target.input
-    found = tracker.inputs()
-    if target is not None:
-        name = input_name(graph, lookup.parameter(graph, target))
-        found = [each for each in found if each._input_name == name]
+    parameters = graph.parameters if target is None else [lookup.parameter(graph, target)]
+    found = [each for each in cache.inputs() if each._chain and each._chain.parameter in parameters]
     if len(found) > 1:
-        names = join_names(str(each._input_name) for each in found)
-        raise EditRejected(f"{names} each have one. Say which, as in input={found[0]._input_name!r}")
+        raise _ambiguous("{} each have one", [str(each._input_name) for each in found])
     if not found:
-        where = "any input" if target is None else repr(name)
-        parameters = graph.parameters if target is None else [lookup.parameter(graph, target)]
+        where = "any input" if target is None else repr(input_name(graph, parameters[0]))
         if declared(graph):
             hint = "only the metadata declares one"
         else:
-            hidden = (unread(graph, parameter) for parameter in parameters)
-            hint = next(filter(None, hidden), "it may be folded into the first weights")
+            unrecognized = (unrecognized_arithmetic(graph, parameter) for parameter in parameters)
+            hint = next(filter(None, unrecognized), "it may be folded into the first weights")
         raise EditRejected(f"none is visible in the graph after {where}; {hint}")
     return found[0]
 
 
-def chosen_input(graph: Graph, target: Any) -> str:
-    """The Parameter of the input, or of the only one."""
-    if target is not None:
-        return lookup.parameter(graph, target)
-    names = [input_name(graph, parameter) for parameter in graph.parameters]
-    if not names:
+def resolve_input(graph: Graph, target: Any) -> str:
+    """The Parameter that `target` names. Without a target, the model must have exactly one input."""
+    parameters = graph.parameters if target is None else [lookup.parameter(graph, target)]
+    if not parameters:
         raise EditRejected("the model has no inputs")
-    if len(names) > 1:
-        raise EditRejected(
-            f"the model has the inputs {join_names(names)}. Say which, as in input={names[0]!r}"
-        )
-    return graph.parameters[0]
+    if len(parameters) > 1:
+        raise _ambiguous("the model has the inputs {}", [input_name(graph, each) for each in parameters])
+    return parameters[0]
 
 
-def numbers(name: str, given: Any) -> np.ndarray:
-    """A mean or std as a float array of at most one long axis."""
+def _ambiguous(reason: str, names: list[str]) -> EditRejected:
+    advice = Suggestion.of("which_input", f"Say which, as in input={names[0]!r}.")
+    return EditRejected(reason.format(join_names(names)), suggestions=[advice])
+
+
+def parse_values(name: str, given: Any) -> np.ndarray:
+    """A mean or std as a float array, with at most one axis above size 1."""
     try:
         array = np.asarray(given)
-        # Through text, so that a float32 0.229 is recorded as 0.229.
+        # Convert through text, so that a float32 0.229 is recorded as 0.229.
         values = (array.astype(str) if array.dtype == np.float32 else array).astype(np.float64)
     except (TypeError, ValueError):
         values = None
@@ -82,14 +79,14 @@ def numbers(name: str, given: Any) -> np.ndarray:
     return values
 
 
-def plain(values: np.ndarray) -> Any:
-    """The numbers as the history records them."""
+def recorded_form(values: np.ndarray) -> Any:
+    """The values in the form that the history records."""
     if values.size == 1:
         return values.item()
-    return values.tolist() if values.size <= _LONGEST_LIST else values
+    return values.tolist() if values.size <= _MAX_LIST_LENGTH else values
 
 
-def permutation(given: Any) -> tuple[int, ...] | None:
+def parse_order(given: Any) -> tuple[int, ...] | None:
     if given is None:
         return None
     try:
@@ -97,58 +94,51 @@ def permutation(given: Any) -> tuple[int, ...] | None:
     except TypeError:
         order = ()
     if not order or sorted(order) != list(range(len(order))):
-        raise EditRejected(
-            "the channel order must list each channel once, as (2, 1, 0) does to swap red and blue"
-        )
+        raise EditRejected("the channel order must list each channel once, as in (2, 1, 0) for RGB to BGR")
     return order
 
 
-def wanted_formula(
+def make_formula(
     graph: Graph, parameter: str, mean: np.ndarray, std: np.ndarray, axis: Any, order: tuple[int, ...] | None
 ) -> Formula:
-    element = graph.output((parameter, 0)).get_element_type()
-    if type_name(element) in ("boolean", "string"):
-        raise EditRejected(
-            f"{input_name(graph, parameter)!r} is of type {type_name(element)}, and holds no numbers"
-        )
+    element = type_name(graph.output((parameter, 0)).get_element_type())
+    if element in ("boolean", "string"):
+        raise EditRejected(f"{input_name(graph, parameter)!r} is of type {element}, which is not numeric")
     if not std.astype(np.float32).all():
         raise EditRejected("std must not be zero")
     sizes = {"mean": mean.size, "std": std.size, "channel_order": len(order or ())}
     counts = {name: size for name, size in sizes.items() if size > 1}
     if len(set(counts.values())) > 1:
-        told = " and ".join(f"{name} has {size}" for name, size in counts.items())
-        raise EditRejected(f"the numbers of channels differ: {told}")
+        listed = " and ".join(f"{name} has {size}" for name, size in counts.items())
+        raise EditRejected(f"the numbers of channels differ: {listed}")
     count = max(counts.values(), default=None)
     if axis is None and count:
-        # Numbers shaped for broadcasting, such as [1, 3, 1, 1], say where the channels are.
-        shaped = [each for each in (mean, std) if each.size > 1 and each.ndim > 1]
-        axis = (
-            shaped[0].shape.index(count) - shaped[0].ndim if shaped else _likely_axis(graph, parameter, count)
-        )
-    place = None if axis is None else _checked_axis(graph, parameter, axis, count)
+        # A shape for broadcasting, such as [1, 3, 1, 1], gives the channel axis.
+        shaped = [each.shape for each in (mean, std) if each.size > 1 and each.ndim > 1]
+        axis = shaped[0].index(count) - len(shaped[0]) if shaped else _likely_axis(graph, parameter, count)
+    channel_axis = None if axis is None else _checked_axis(graph, parameter, axis, count)
     stages = (Standardize(mean.ravel(), std.ravel()),)
-    dtype = np.dtype(np.float64 if type_name(element) == "f64" else np.float32)
-    formula = Formula(dtype, place, count, order if "channel_order" in counts else None, stages)
-    if not formula.order and not mean.any() and np.all(std == 1):
+    dtype = np.dtype(np.float64 if element == "f64" else np.float32)
+    formula = Formula(dtype, channel_axis, count, order if "channel_order" in counts else None, stages)
+    if not formula.parts:
         raise EditRejected("it would change nothing. Give a mean, a std or a channel order")
     return formula
 
 
 def _likely_axis(graph: Graph, parameter: str, count: int) -> int:
-    probe, start = Probe(graph), (parameter, 0)
-    shape, name = probe.shape(start), input_name(graph, parameter)
-    shown = find_channels(probe, parameter, follow(probe, start, input_labels(probe, start)))
-    if shown.axis and shown.length in (count, None):
-        return shown.axis
+    query, start = GraphQuery(graph), (parameter, 0)
+    shape, name = query.shape(start), input_name(graph, parameter)
+    detected = find_channels(query, parameter, follow_path(query, start))
+    if detected.axis and detected.length in (count, None):
+        return detected.axis
+    given = f"there are values for {count} channels"
     fitting = [axis for axis, size in enumerate(shape or ()) if size == count]
-    if shown.axis and shown.length and (shown.length > 1 or not fitting) and len(fitting) != 1:
-        raise EditRejected(f"there are numbers for {count} channels, and {name!r} has {shown.length}")
+    if detected.axis and detected.length and (detected.length > 1 or not fitting) and len(fitting) != 1:
+        raise EditRejected(f"{given}, but {name!r} has {detected.length}")
     if len(fitting) == 1:
         return fitting[0]
     if shape and not fitting and None not in shape:
-        raise EditRejected(
-            f"there are numbers for {count} channels, and {name!r} has the shape {format_shape(shape)}"
-        )
+        raise EditRejected(f"{given}, but {name!r} has the shape {format_shape(shape)}")
     raise EditRejected(
         f"it is unclear which axis of {name!r} {format_shape(shape)} holds the channels",
         suggestions=[Suggestion.of("channel_axis", "Give channel_axis.")],
@@ -156,20 +146,18 @@ def _likely_axis(graph: Graph, parameter: str, count: int) -> int:
 
 
 def _checked_axis(graph: Graph, parameter: str, axis: Any, count: int | None) -> int:
-    """The axis counted from the end."""
-    shape, name = Probe(graph).shape((parameter, 0)), input_name(graph, parameter)
+    """Validates the axis, and returns it counted from the end."""
+    shape, name = GraphQuery(graph).shape((parameter, 0)), input_name(graph, parameter)
     if not isinstance(axis, int | np.integer) or isinstance(axis, bool):
         raise EditRejected("the channel axis must be an integer")
+    if shape is None and axis >= 0:
+        raise EditRejected(f"the rank of {name!r} is unknown, so the channel axis must be negative")
     if shape is None:
-        if axis >= 0:
-            raise EditRejected(
-                f"the rank of {name!r} is unknown, so the channel axis must count from the end"
-            )
         return int(axis)
     if not -len(shape) <= axis < len(shape):
         raise EditRejected(f"{name!r} has the shape {format_shape(shape)}, with no axis {axis}")
     if count and shape[axis] not in (count, None):
         raise EditRejected(
-            f"there are numbers for {count} channels, and axis {axis} of {name!r} has {shape[axis]}"
+            f"there are values for {count} channels, but axis {axis} of {name!r} has {shape[axis]}"
         )
     return int(axis) % len(shape) - len(shape)

@@ -1,4 +1,4 @@
-"""Taking an input's normalization out of a draft, and spelling one into it."""
+"""Removes the nodes of an input normalization from the graph, or builds the nodes for a formula."""
 
 from collections.abc import Sequence
 
@@ -12,56 +12,63 @@ from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import output_name
-from graphlab.normalization.input.chain import STATED_AXIS, Link
+from graphlab.normalization.graph_query import GraphQuery
+from graphlab.normalization.input.data_path import CHANNEL_AXIS_KEY, PathNode
 from graphlab.normalization.input.detect import Chain
 from graphlab.normalization.input.formula import Formula
+from graphlab.text import join_names
 
 
-def onlookers(graph: Graph, links: Sequence[Link], *, shapes_too: bool = False) -> list[str]:
-    """The nodes and model outputs that read a tensor before the last link's output, without being links."""
-    inside = {name for link in links for name in link.names}
-    made = (ref for name in inside - {links[-1].record.name} for ref in graph.outputs(name))
-    consumers = {consumer for ref in (links[0].source, *made) for consumer, _ in graph.consumers(ref)}
-    return [
-        output_name(graph, name) if graph.records[name].type == "Result" else name
-        for name in graph.sorted(consumers - inside - graph.dangling)
-        if shapes_too or graph.records[name].type != "ShapeOf"
-    ]
+def outside_consumers(graph: Graph, nodes: Sequence[PathNode], *, with_shape_of: bool = False) -> list[str]:
+    """The nodes outside `nodes`, Results included, that consume their source or an intermediate tensor."""
+    inside = {name for node in nodes for name in node.names}
+    outputs = (ref for name in inside - {nodes[-1].record.name} for ref in graph.outputs(name))
+    consumers = {consumer for ref in (nodes[0].source, *outputs) for consumer, _ in graph.consumers(ref)}
+    others = graph.sorted(consumers - inside - graph.dangling)
+    return [name for name in others if with_shape_of or graph.records[name].type != "ShapeOf"]
 
 
-def operate(tx: Transaction, operator: str, *sources: TensorRef, **attrs: object) -> TensorRef:
+def join_consumers(graph: Graph, names: Sequence[str]) -> str:
+    """The nodes as text for a message. A Result is shown by the name of its model output."""
+    return join_names(output_name(graph, n) if graph.records[n].type == "Result" else n for n in names)
+
+
+def value_consumers(graph: Graph, ref: TensorRef) -> list[tuple[str, int]]:
+    return [(name, port) for name, port in graph.consumers(ref) if graph.records[name].type != "ShapeOf"]
+
+
+def add_node(tx: Transaction, operator: str, *sources: TensorRef, **attrs: object) -> TensorRef:
     outputs = map(tx.graph.output, sources)
     return tx.attach(getattr(ops, operator)(*outputs, **attrs), sources), 0
 
 
-def integers(tx: Transaction, values: ArrayLike) -> TensorRef:
+def i64_constant(tx: Transaction, values: ArrayLike) -> TensorRef:
     return tx.constant(np.array(values), ov.Type.i64)
 
 
-def spell_out(tx: Transaction, ref: TensorRef, formula: Formula) -> list[TensorRef]:
-    """Adds the operators of a formula after a tensor, and returns their outputs. Nothing reads them yet."""
-    made = [ref]
+def build_formula(tx: Transaction, ref: TensorRef, formula: Formula) -> list[TensorRef]:
+    """Builds the nodes of a formula after a tensor, and returns their outputs, which have no consumer yet."""
+    outputs = [ref]
     element = tx.graph.output(ref).get_element_type()
     if element.is_integral():
         element = ov.Type.f32
-        made.append(operate(tx, "convert", ref, destination_type=element))
+        outputs.append(add_node(tx, "convert", ref, destination_type=element))
     if formula.order and formula.axis:
         order, rank = formula.order, tx.graph.output(ref).get_partial_shape().rank
-        # OpenVINO 2026.5 fuses a Gather on axis 1 into a following Convolution backwards. That shows only
-        # in an order that is not its own inverse, and does not happen to an axis counted from the end.
-        harmless = np.array_equal(np.argsort(order), order)
-        axis = formula.axis + (rank.get_length() if harmless and rank.is_static else 0)
-        made.append(operate(tx, "gather", made[-1], integers(tx, order), integers(tx, axis)))
+        # OpenVINO 2026.5 inverts the order when it fuses a Gather on axis 1 into a following Convolution.
+        # An order that is its own inverse is not affected, and neither is a negative axis.
+        own_inverse = np.array_equal(np.argsort(order), order)
+        axis = formula.axis + (rank.get_length() if own_inverse and rank.is_static else 0)
+        outputs.append(add_node(tx, "gather", outputs[-1], i64_constant(tx, order), i64_constant(tx, axis)))
     mean, std = formula.overall
     for operator, values, neutral in ("subtract", mean, 0), ("divide", std, 1):
         if np.any(values != neutral):
             if element == ov.Type.f16 and not _fits_half(values):
-                raise EditRejected("its numbers are too large or too small for an input of type f16")
-            made.append(operate(tx, operator, made[-1], tx.constant(formula.shaped(values), element)))
-    graph = tx.graph
-    graph.records[made[-1][0]].op.set_rt_info(str(formula.axis or 0), STATED_AXIS)
-    graph.mark_dirty(made[-1][0])
-    return made[1:]
+                raise EditRejected("its values are too large or too small for an input of type f16")
+            outputs.append(add_node(tx, operator, outputs[-1], tx.constant(formula.shaped(values), element)))
+    tx.graph.records[outputs[-1][0]].op.set_rt_info(str(formula.axis or 0), CHANNEL_AXIS_KEY)
+    tx.graph.mark_dirty(outputs[-1][0])
+    return outputs[1:]
 
 
 def _fits_half(values: np.ndarray) -> bool:
@@ -69,38 +76,39 @@ def _fits_half(values: np.ndarray) -> bool:
     return bool(np.all((sizes >= half.smallest_subnormal) & (sizes <= half.max)))
 
 
-def retyped(chain: Chain, element: ov.Type, start: int = 0) -> tuple[list[ov.Type], set[TensorRef]]:
-    """With a wider type given to the link at `start`: what each then reads, and the Converts left idle."""
-    elements, idle, wider = [], set(), True
-    for link in chain.run.links[start:]:
+def propagate_type(chain: Chain, element: ov.Type, start: int = 0) -> tuple[list[ov.Type], set[TensorRef]]:
+    """If the node at `start` receives a wider type: each node's input type, and the redundant Converts."""
+    elements, redundant, wider = [], set(), True
+    for node in chain.path.nodes[start:]:
         elements.append(element)
-        if link.role == "convert":
-            made = link.record.op.get_output_element_type(0)
-            if wider and (made.is_integral() or made in (element, link.record.op.get_input_element_type(0))):
-                idle.add(link.output)
-                wider = made != element
+        if node.role == "convert":
+            converted = node.record.op.get_output_element_type(0)
+            unchanged = converted in (element, node.record.op.get_input_element_type(0))
+            if wider and (converted.is_integral() or unchanged):
+                redundant.add(node.output)
+                wider = converted != element
             else:
-                element, wider = made, False
-    return elements, idle
+                element, wider = converted, False
+    return elements, redundant
 
 
 def bypass(tx: Transaction, chain: Chain, wider: ov.Type | None, *, start: int = 0) -> None:
-    """Joins the neighbours of every link whose work the formula does, and unfreezes the others.
+    """Removes the nodes that the formula replaces, and unfreezes the other nodes of the chain.
 
-    If the values reach the link at `start` in a `wider` type than before, the Converts to it go too.
+    If the node at `start` now receives a `wider` type, the Converts that become redundant are removed too.
     """
     graph = tx.graph
     for name in chain.names(graph):
         tx.mark(name, None)
-    idle = set() if wider is None else retyped(chain, wider, start)[1]
-    going = [link for link in chain.run.links[start:] if link.output in chain.taken or link.output in idle]
-    ranks = [
-        [graph.output(ref).get_partial_shape().rank for ref in (link.source, link.output)] for link in going
-    ]
-    for link, (before, after) in zip(reversed(going), reversed(ranks), strict=True):
-        source = link.source
-        if before.is_static and (added := after.get_length() - before.get_length()):
-            # A constant with more axes than the input also added those axes.
-            source = operate(tx, "unsqueeze", source, integers(tx, range(added)))
-        replace_all_uses_with(tx, link.output, source)
-        tx.discard(link.record.name)
+    redundant = set() if wider is None else propagate_type(chain, wider, start)[1]
+    outputs = redundant.union(chain.absorbed)
+    removed = [node for node in chain.path.nodes[start:] if node.output in outputs]
+    rank = GraphQuery(graph).rank
+    ranks = [(rank(node.source), rank(node.output)) for node in removed]
+    for node, (before, after) in zip(reversed(removed), reversed(ranks), strict=True):
+        source = node.source
+        if before is not None and after is not None and (added := after - before):
+            # A constant of higher rank than the input also added leading axes, by broadcasting.
+            source = add_node(tx, "unsqueeze", source, i64_constant(tx, range(added)))
+        replace_all_uses_with(tx, node.output, source)
+        tx.discard(node.record.name)

@@ -1,50 +1,52 @@
-"""The learned scale and shift that end a normalization, and that alone are a batch norm's inference form."""
+"""Finds the learned scale and shift that end a normalization. Alone, they are an inference batch norm."""
 
 import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from graphlab.graph.graph import NodeRecord, TensorRef
-from graphlab.normalization.graph_view import Probe
+from graphlab.normalization.graph_query import GraphQuery
 from graphlab.opset.traits import ARITHMETIC
 
 SCALES = frozenset({"Multiply", "Divide"})
 SHIFTS = frozenset({"Add", "Subtract"})
-NEUTRAL = frozenset({"Convert", "FakeQuantize", "Identity"})
-"""Operators that stand between the steps of a formula without being one."""
+PASS_THROUGH = frozenset({"Convert", "FakeQuantize", "Identity"})
+"""Operators that may appear between the steps of a normalization, and keep the scale of the values."""
 
-_NAMED = re.compile(r"batch_?norm", re.IGNORECASE)
+_BATCH_NORM_NAME = re.compile(r"batch_?norm", re.IGNORECASE)
 
 
-class Step(NamedTuple):
-    """Arithmetic between a tensor and learned numbers."""
+class AffineStep(NamedTuple):
+    """Arithmetic between a tensor and a learned constant."""
 
     record: NodeRecord
     source: TensorRef
-    along: frozenset[int]
-    """The axes, counted from the end, along which the numbers vary."""
+    axes: frozenset[int]
+    """The axes along which the constant varies, counted from the end."""
 
 
-def as_step(probe: Probe, record: NodeRecord) -> Step | None:
-    operands = probe.operands(record) if record.type in ARITHMETIC else None
+def as_affine_step(query: GraphQuery, record: NodeRecord) -> AffineStep | None:
+    operands = query.operands(record) if record.type in ARITHMETIC else None
     if not operands or (record.type == "Subtract" and operands[0] != record.sources[0]):
         return None
-    source, numbers = operands
-    while (producer := probe.producer(numbers)).type == "Broadcast":
-        numbers = producer.sources[0]
-    shape = probe.shape(numbers)
+    source, constant = operands
+    while (producer := query.producer(constant)).type == "Broadcast":
+        constant = producer.sources[0]
+    shape = query.shape(constant)
     if shape is None:
         return None
-    return Step(record, source, frozenset(axis for axis in range(-len(shape), 0) if shape[axis] != 1))
+    return AffineStep(record, source, frozenset(axis for axis in range(-len(shape), 0) if shape[axis] != 1))
 
 
-def next_step(probe: Probe, ref: TensorRef, types: Collection[str]) -> tuple[Step, list[str]] | None:
-    """The step that alone reads a tensor, with its name and those of the neutral operators before it."""
+def next_step(
+    query: GraphQuery, ref: TensorRef, types: Collection[str]
+) -> tuple[AffineStep, list[str]] | None:
+    """A tensor's only consumer, and the names of the pass-through operators and of that consumer."""
     names = []
-    while consumer := probe.only_consumer(ref):
+    while consumer := query.only_consumer(ref):
         names.append(consumer.name)
-        if consumer.type not in NEUTRAL:
-            step = as_step(probe, consumer) if consumer.type in types else None
+        if consumer.type not in PASS_THROUGH:
+            step = as_affine_step(query, consumer) if consumer.type in types else None
             return (step, names) if step and step.source == ref else None
         ref = (consumer.name, 0)
     return None
@@ -53,55 +55,53 @@ def next_step(probe: Probe, ref: TensorRef, types: Collection[str]) -> tuple[Ste
 class Affine(NamedTuple):
     names: list[str]
     end: TensorRef
-    along: frozenset[int]
+    axes: frozenset[int]
 
 
-def affine_after(probe: Probe, ref: TensorRef, normalized: Collection[int]) -> Affine:
-    """A scale, a shift, or one after the other. They vary along one axis, or along the normalized ones.
+def affine_after(query: GraphQuery, ref: TensorRef, normalized: Collection[int]) -> Affine:
+    """A scale, a shift, or both. They must vary along one axis, or only along the normalized axes.
 
-    A position embedding, which varies along more, is therefore not taken for a shift.
+    A position embedding varies along more axes, so it does not match as a shift.
     """
     names: list[str] = []
-    along: frozenset[int] = frozenset()
+    axes: frozenset[int] = frozenset()
     for types in (SCALES, SHIFTS):
-        if found := next_step(probe, ref, types):
+        if found := next_step(query, ref, types):
             step, passed = found
-            both = along | step.along
+            both = axes | step.axes
             if len(both) > 1 and not both.issubset(normalized):
                 break
-            names, along, ref = names + passed, both, (step.record.name, 0)
-    return Affine(names, ref, along)
+            names, axes, ref = names + passed, both, (step.record.name, 0)
+    return Affine(names, ref, axes)
 
 
-def batch_norm_at(probe: Probe, record: NodeRecord) -> list[str] | None:
-    """A per-channel scale and then shift, with the `(x - mean) / std` before them if that is spelt out."""
-    scale = as_step(probe, record)
-    if not scale or len(scale.along) != 1:
+def match_batch_norm(query: GraphQuery, record: NodeRecord) -> list[str] | None:
+    """A per-channel scale and shift, and a decomposed `(x - mean) / std` before them if there is one."""
+    scale = as_affine_step(query, record)
+    if not scale or len(scale.axes) != 1:
         return None
 
-    def before(step: Step, types: Collection[str]) -> Step | None:
-        earlier = (
-            as_step(probe, producer) if (producer := probe.producer(step.source)).type in types else None
-        )
-        return (
-            earlier if earlier and earlier.along == step.along and probe.only_consumer(step.source) else None
-        )
+    def previous(step: AffineStep, types: Collection[str]) -> AffineStep | None:
+        producer = query.producer(step.source)
+        earlier = as_affine_step(query, producer) if producer.type in types else None
+        same_axes = earlier and earlier.axes == step.axes
+        return earlier if same_axes and query.only_consumer(step.source) else None
 
-    shift, after = next_step(probe, (record.name, 0), SHIFTS) or (None, [])
-    if shift and shift.along == scale.along:
-        divide = before(scale, SCALES)
+    shift, after = next_step(query, (record.name, 0), SHIFTS) or (None, [])
+    if shift and shift.axes == scale.axes:
+        divide = previous(scale, SCALES)
         # With a single scale, an Add before it is the bias of a convolution.
-        centre = before(divide, SHIFTS) if divide else before(scale, ["Subtract"])
-        names = [step.record.name for step in (centre, divide, scale) if step] + after
-    elif _NAMED.search(record.name) and (centre := before(scale, SHIFTS)):
-        # Without the name, this could as well be a bias and a layer scale.
-        names = [centre.record.name, record.name]
+        center = previous(divide, SHIFTS) if divide else previous(scale, ["Subtract"])
+        names = [step.record.name for step in (center, divide, scale) if step] + after
+    elif _BATCH_NORM_NAME.search(record.name) and (center := previous(scale, SHIFTS)):
+        # Only the name distinguishes this from a bias followed by a layer scale.
+        names = [center.record.name, record.name]
     else:
         return None
-    shape, (axis,) = probe.shape(scale.source) or (), scale.along
+    shape, (axis,) = query.shape(scale.source) or (), scale.axes
     per_channel = len(shape) > 1 and axis in (-1, 1 - len(shape)) and shape[axis] != 1
-    # A transformer's bias and layer scale come out of the converter as a scale and a shift too.
-    on_tokens = len(shape) > 2 and axis == -1 and probe.producer(scale.source).type == "MatMul"
-    if on_tokens and not any(map(_NAMED.search, names)):
+    # The converter also turns a transformer's bias and layer scale into a scale and a shift.
+    on_tokens = len(shape) > 2 and axis == -1 and query.producer(scale.source).type == "MatMul"
+    if on_tokens and not any(map(_BATCH_NORM_NAME.search, names)):
         return None
     return names if per_channel and record.op.get_output_element_type(0).is_real() else None

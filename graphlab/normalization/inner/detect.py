@@ -1,21 +1,21 @@
-"""Normalization inside the network. Each is found from one node, its anchor, by looking only nearby."""
+"""Finds and classifies inner normalizations. Each search starts at one node, the anchor, and stays local."""
 
 import re
 from typing import NamedTuple
 
 from graphlab.graph.graph import NodeRecord, TensorRef
-from graphlab.normalization.graph_view import Probe
-from graphlab.normalization.inner.affine import SCALES, Affine, affine_after, as_step, batch_norm_at
-from graphlab.normalization.inner.decomposed import Core, Statistic, core_at, reduced_axes
+from graphlab.normalization.graph_query import GraphQuery
+from graphlab.normalization.inner.affine import SCALES, Affine, affine_after, as_affine_step, match_batch_norm
+from graphlab.normalization.inner.decomposed import NormCore, Statistic, match_decomposed, reduced_axes
 from graphlab.normalization.normalization import Kind
 from graphlab.opset.traits import CONVOLUTIONS
 
 _ROOTS = frozenset({"Sqrt", "Power", "ReduceL2"})
-_COMPLETE: dict[str, Kind] = {"BatchNormInference": "batch", "GroupNormalization": "group", "RMS": "rms"}
-_STATISTICS: dict[str, Statistic] = {"MVN": "variance", "NormalizeL2": "length"}
-ANCHORS = _ROOTS | SCALES | _COMPLETE.keys() | _STATISTICS.keys()
+_FUSED: dict[str, Kind] = {"BatchNormInference": "batch", "GroupNormalization": "group", "RMS": "rms"}
+_STATISTICS: dict[str, Statistic] = {"MVN": "variance", "NormalizeL2": "L2 norm"}
+ANCHORS = _ROOTS | SCALES | _FUSED.keys() | _STATISTICS.keys()
 
-_NAMED = re.compile(r"(instance|layer)_?norm", re.IGNORECASE)
+_NORM_NAME = re.compile(r"(instance|layer)_?norm", re.IGNORECASE)
 
 
 class Match(NamedTuple):
@@ -23,92 +23,92 @@ class Match(NamedTuple):
     names: tuple[str, ...]
 
 
-def match_at(probe: Probe, anchor: NodeRecord) -> Match | None:
+def match_at(query: GraphQuery, anchor: NodeRecord) -> Match | None:
     """The normalization around a node whose type is in `ANCHORS`. Matches may overlap."""
     if anchor.type in SCALES:
-        names = batch_norm_at(probe, anchor)
-        return Match("batch", probe.with_shapes(names)) if names else None
-    if anchor.type in _COMPLETE:
-        return Match(_COMPLETE[anchor.type], probe.with_shapes([anchor.name]))
-    core = core_at(probe, anchor) if anchor.type in _ROOTS else _operator(probe, anchor)
+        names = match_batch_norm(query, anchor)
+        return Match("batch", query.with_shapes(names)) if names else None
+    if anchor.type in _FUSED:
+        return Match(_FUSED[anchor.type], query.with_shapes([anchor.name]))
+    core = match_decomposed(query, anchor) if anchor.type in _ROOTS else _match_operator(query, anchor)
     if core is None:
         return None
-    affine = affine_after(probe, core.end, core.axes or ())
+    affine = affine_after(query, core.end, core.axes or ())
     names = core.names + affine.names
     kind: Kind
     if core.statistic != "variance":
         kind = "rms" if core.statistic == "mean square" else "l2"
-    elif grouping := _grouping(probe, core, affine):
+    elif grouping := _match_groups(query, core, affine):
         kind, around = grouping
         names += around
     else:
-        kind = _by_axes(probe, anchor, core, affine)
-    return Match(kind, probe.with_shapes(names + _converted_back(probe, core, names, affine.end)))
+        kind = _kind_from_axes(query, anchor, core, affine)
+    return Match(kind, query.with_shapes(names + _final_convert(query, core, names, affine.end)))
 
 
-def _operator(probe: Probe, record: NodeRecord) -> Core | None:
+def _match_operator(query: GraphQuery, record: NodeRecord) -> NormCore | None:
     attrs, source = record.op.get_attributes(), record.sources[0]
     if not attrs.get("normalize_variance", True):
         return None
     if len(record.sources) > 1:
-        axes = reduced_axes(probe, record)
+        axes = reduced_axes(query, record)
     else:
-        rank = probe.rank(source) or 0
+        rank = query.rank(source) or 0
         listed = attrs.get("reduction_axes") or range(1 if attrs["across_channels"] else 2, rank)
         axes = frozenset(axis - rank for axis in listed)
-    return Core(_STATISTICS[record.type], source, axes, [record.name], (record.name, 0))
+    return NormCore(_STATISTICS[record.type], source, axes, [record.name], (record.name, 0))
 
 
-def _by_axes(probe: Probe, anchor: NodeRecord, core: Core, affine: Affine) -> Kind:
-    """Batch, instance and layer norm differ only in the axes that they average over."""
-    rank, axes = probe.rank(core.source), core.axes
+def _kind_from_axes(query: GraphQuery, anchor: NodeRecord, core: NormCore, affine: Affine) -> Kind:
+    """Distinguishes batch, instance and layer norm, which differ only in the reduced axes."""
+    rank, axes = query.rank(core.source), core.axes
     if rank and axes:
-        if -rank in axes and len(axes) == rank - 1 > 0 and not affine.along & axes:
+        if -rank in axes and len(axes) == rank - 1 > 0 and not affine.axes & axes:
             return "batch"
         spatial = [frozenset(range(2 - rank, 0)), frozenset(range(1 - rank, -1))]
         if axes not in spatial:
             return "layer"
-    if affine.along and axes:
-        return "layer" if affine.along <= axes else "instance"
+    if affine.axes and axes:
+        return "layer" if affine.axes <= axes else "instance"
     # Without a scale, a layer norm over the last axes and an instance norm are the same arithmetic.
-    if named := _NAMED.search(anchor.name):
+    if named := _NORM_NAME.search(anchor.name):
         return "instance" if named[1].lower() == "instance" else "layer"
     if axes is None or len(axes) > 1:
         return "instance"
-    producer = probe.producer(core.source)
-    if step := as_step(probe, producer):
-        producer = probe.producer(step.source)
+    producer = query.producer(core.source)
+    if step := as_affine_step(query, producer):
+        producer = query.producer(step.source)
     return "instance" if producer.type in CONVOLUTIONS and axes == {-1} else "layer"
 
 
-def _grouping(probe: Probe, core: Core, affine: Affine) -> tuple[Kind, list[str]] | None:
-    """The Reshapes into groups and back, with the scale and shift after them."""
-    into, back = probe.producer(core.source), probe.only_consumer(affine.end)
+def _match_groups(query: GraphQuery, core: NormCore, affine: Affine) -> tuple[Kind, list[str]] | None:
+    """Matches the Reshapes into groups and back, and the scale and shift after them."""
+    into, back = query.producer(core.source), query.only_consumer(affine.end)
     if into.type != "Reshape" or not back or back.type != "Reshape" or back.sources[0] != affine.end:
         return None
-    before, grouped, after = map(probe.shape, (into.sources[0], core.source, (back.name, 0)))
+    before, grouped, after = map(query.shape, (into.sources[0], core.source, (back.name, 0)))
     if not before or not grouped or not after or len(before) != len(after) or len(grouped) < 3:
         return None
     if any(old != new and None not in (old, new) for old, new in zip(before, after, strict=True)):
         return None
-    if any(consumer.name not in core.names for consumer in probe.consumers(core.source)):
+    if any(consumer.name not in core.names for consumer in query.consumers(core.source)):
         return None
     rank = len(grouped)
     channels_last = rank > 3 and core.axes == {*range(1 - rank, -2), -1}
     if not channels_last and core.axes not in (None, frozenset(range(2 - rank, 0))):
         return None
-    outer = affine_after(probe, (back.name, 0), ())
+    outer = affine_after(query, (back.name, 0), ())
     names = [into.name, back.name, *outer.names]
-    if not channels_last and grouped[-1] == before[-1] and -1 in (outer.along or affine.along):
+    if not channels_last and grouped[-1] == before[-1] and -1 in (outer.axes or affine.axes):
         return "layer", names
     return "group", names
 
 
-def _converted_back(probe: Probe, core: Core, names: list[str], end: TensorRef) -> list[str]:
-    """The Convert that ends a normalization computed in higher precision than the network's."""
-    consumer = probe.only_consumer(end)
+def _final_convert(query: GraphQuery, core: NormCore, names: list[str], end: TensorRef) -> list[str]:
+    """The final Convert of a normalization that is computed in higher precision than the network."""
+    consumer = query.only_consumer(end)
     if consumer and consumer.type == "Convert" and consumer.name not in names:
-        element = probe.graph.output(core.source).get_element_type()
+        element = query.element_type(core.source)
         if consumer.op.get_output_element_type(0) == element != consumer.op.get_input_element_type(0):
             return [consumer.name]
     return []

@@ -1,4 +1,4 @@
-"""Which axis of a model input holds its channels, from what the model says and does."""
+"""Finds the channel axis of a model input, from its layout and from the operators that follow it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,12 +7,12 @@ import numpy as np
 import openvino as ov
 
 from graphlab.graph.graph import NodeRecord
-from graphlab.normalization.graph_view import Probe
-from graphlab.normalization.input.chain import Link, Run, is_layer
+from graphlab.normalization.graph_query import GraphQuery
+from graphlab.normalization.input.data_path import DataPath, PathNode, is_layer
 from graphlab.normalization.input.layout_ops import Labels
-from graphlab.opset.traits import ARITHMETIC, CONVOLUTIONS
+from graphlab.opset.traits import ARITHMETIC, CONVOLUTIONS, GROUPED, WEIGHTS
 
-MOST_COLOURS = 4
+MAX_COLOR_CHANNELS = 4
 
 
 class Channels(NamedTuple):
@@ -21,41 +21,41 @@ class Channels(NamedTuple):
     length: int | None
 
 
-def varying(values: np.ndarray) -> list[int]:
-    """The axes, counted from the end, along which a constant changes, or else the only one that is long."""
+def varying_axes(values: np.ndarray) -> list[int]:
+    """The axes along which a constant varies, counted from the end. A single axis above size 1 counts."""
     long = [axis for axis in range(-values.ndim, 0) if values.shape[axis] > 1]
     if len(long) == 1:
         return long
     return [axis for axis in long if np.any(values != values.take([0], axis))]
 
 
-def find_channels(probe: Probe, parameter: str, run: Run) -> Channels:
-    """The best-supported channel axis, and its length even where the input's shape leaves that open."""
-    shape = probe.shape((parameter, 0))
+def find_channels(query: GraphQuery, parameter: str, path: DataPath) -> Channels:
+    """The most likely channel axis, and its size, even if that dimension of the input is dynamic."""
+    shape = query.shape((parameter, 0))
 
-    def length(clue: Channels) -> int | None:
-        return (shape[clue.axis] if shape and clue.axis else None) or clue.length
+    def length(each: Channels) -> int | None:
+        return (shape[each.axis] if shape and each.axis else None) or each.length
 
-    stated = [
-        *_from_layout(probe.producer((parameter, 0)), shape is not None),
-        *_from_convolutions(probe, run),
+    declared = [
+        *_from_layout(query.producer((parameter, 0)), shape is not None),
+        *_from_convolutions(query, path),
     ]
-    steps = list(zip(run.links, run.labels, strict=False))
-    used = [clue for link, labels in steps for clue in _from_constants(probe, link, labels)]
-    shuffled = [clue for link, labels in steps for clue in _from_selection(probe, link, labels)]
+    steps = list(zip(path.nodes, path.labels, strict=False))
+    used = [each for node, labels in steps for each in _from_constants(query, node, labels)]
+    shuffled = [each for node, labels in steps for each in _from_selection(query, node, labels)]
     # A spectrogram has one channel for its convolutions, and is normalized by frequency.
-    clues = [clue for link, labels in steps for clue in _from_note(link, labels)]
-    clues += [clue for clue in stated if length(clue) != 1] + used + stated
-    clues += [clue for clue in shuffled if 1 < (length(clue) or 0) <= MOST_COLOURS]
-    clues += _from_products(probe, run)
-    if not clues:
+    candidates = [each for node, labels in steps for each in _from_rt_info(node, labels)]
+    candidates += [each for each in declared if length(each) != 1] + used + declared
+    candidates += [each for each in shuffled if 1 < (length(each) or 0) <= MAX_COLOR_CHANNELS]
+    candidates += _from_matmuls(query, path)
+    if not candidates:
         return Channels(None, None)
-    lengths = (length(clue) for clue in [*used, *clues, *shuffled] if clue.axis == clues[0].axis)
-    return Channels(clues[0].axis, next(filter(None, lengths), None))
+    lengths = (length(each) for each in [*used, *candidates, *shuffled] if each.axis == candidates[0].axis)
+    return Channels(candidates[0].axis, next(filter(None, lengths), None))
 
 
-def _from_note(link: Link, labels: Labels) -> Iterator[Channels]:
-    if (axis := link.stated_axis) and -axis <= len(labels) and labels[axis]:
+def _from_rt_info(node: PathNode, labels: Labels) -> Iterator[Channels]:
+    if (axis := node.recorded_axis) and -axis <= len(labels) and labels[axis]:
         yield Channels(labels[axis], None)
 
 
@@ -66,43 +66,43 @@ def _from_layout(parameter: NodeRecord, ranked: bool) -> Iterator[Channels]:
         yield Channels(ov.layout_helpers.channels_idx(layout) % rank - rank, None)
 
 
-def _from_convolutions(probe: Probe, run: Run) -> Iterator[Channels]:
-    for consumer in run.consumers:
-        if consumer.type in CONVOLUTIONS and consumer.sources[0] == run.end:
-            kernel = probe.shape(consumer.sources[1]) or ()
+def _from_convolutions(query: GraphQuery, path: DataPath) -> Iterator[Channels]:
+    for consumer in path.consumers:
+        if consumer.type in CONVOLUTIONS and consumer.sources[0] == path.end:
+            kernel = query.shape(consumer.sources[1]) or ()
             if not kernel or None in kernel:
                 continue
-            grouped = consumer.type.startswith("Group")
-            each = kernel[grouped + ("Backprop" not in consumer.type)] or 0
-            if axis := run.labels[-1][grouped + 1 - len(kernel)]:
+            grouped = consumer.type in GROUPED
+            each = kernel[WEIGHTS[consumer.type].input_axis or 0] or 0
+            if axis := path.labels[-1][grouped + 1 - len(kernel)]:
                 yield Channels(axis, each * (kernel[0] or 0) if grouped else each)
 
 
-def _from_products(probe: Probe, run: Run) -> Iterator[Channels]:
-    for consumer in run.consumers:
-        if consumer.type == "MatMul" and is_layer(probe, consumer, run.end):
-            weights, attrs = probe.shape(consumer.sources[1]) or (), consumer.op.get_attributes()
-            if len(weights) > 1 and not attrs["transpose_a"] and (axis := run.labels[-1][-1]):
+def _from_matmuls(query: GraphQuery, path: DataPath) -> Iterator[Channels]:
+    for consumer in path.consumers:
+        if consumer.type == "MatMul" and is_layer(query, consumer, path.end):
+            weights, attrs = query.shape(consumer.sources[1]) or (), consumer.op.get_attributes()
+            if len(weights) > 1 and not attrs["transpose_a"] and (axis := path.labels[-1][-1]):
                 yield Channels(axis, weights[-1 if attrs["transpose_b"] else -2])
 
 
-def _from_constants(probe: Probe, link: Link, labels: Labels) -> Iterator[Channels]:
-    if link.record.type == "BatchNormInference" and len(labels) > 1 and labels[1]:
-        yield Channels(labels[1], (probe.shape(link.record.sources[-1]) or (None,))[0])
-    elif link.record.type in ARITHMETIC and (operands := probe.operands(link.record)):
-        values = probe.given(operands[1])
-        axes = [] if values is None else varying(values)
+def _from_constants(query: GraphQuery, node: PathNode, labels: Labels) -> Iterator[Channels]:
+    if node.record.type == "BatchNormInference" and len(labels) > 1 and labels[1]:
+        yield Channels(labels[1], (query.shape(node.record.sources[-1]) or (None,))[0])
+    elif node.record.type in ARITHMETIC and (operands := query.operands(node.record)):
+        values = query.broadcast_value(operands[1])
+        axes = [] if values is None else varying_axes(values)
         if values is not None and len(axes) == 1 and -axes[0] <= len(labels) and labels[axes[0]]:
             yield Channels(labels[axes[0]], values.shape[axes[0]])
-    elif link.role == "join" and link.does("arithmetic"):
-        yield from _from_selection(probe, link, labels)
+    elif node.role == "concat" and node.has_role("arithmetic"):
+        yield from _from_selection(query, node, labels)
 
 
-def _from_selection(probe: Probe, link: Link, labels: Labels) -> Iterator[Channels]:
-    if link.role == "join":
-        axes = [link.record.op.get_attributes()["axis"]]
+def _from_selection(query: GraphQuery, node: PathNode, labels: Labels) -> Iterator[Channels]:
+    if node.role == "concat":
+        axes = [node.record.op.get_attributes()["axis"]]
     else:
-        chosen = link.chosen
-        axes = list(chosen) if chosen and not any(pick.drops for pick in chosen.values()) else []
-    if len(axes) == 1 and labels[axes[0]] and (shape := probe.shape(link.output)):
+        slices = node.slices
+        axes = list(slices) if slices and not any(each.drops_axis for each in slices.values()) else []
+    if len(axes) == 1 and labels[axes[0]] and (shape := query.shape(node.output)):
         yield Channels(labels[axes[0]], shape[axes[0]])

@@ -1,4 +1,4 @@
-"""The arithmetic of an input normalization, as a value that composes, runs in NumPy and prints as code."""
+"""The formula of an input normalization. It can be composed, run in NumPy and printed as code."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -11,7 +11,7 @@ from graphlab.errors import GraphlabError
 
 
 class Standardize(NamedTuple):
-    """`(x - mean) / std`. Here and below, an array has one value, or one for each channel."""
+    """`(x - mean) / std`. Each array in this module has one value, or one for each channel."""
 
     mean: np.ndarray
     std: np.ndarray
@@ -34,64 +34,69 @@ class Quantize(NamedTuple):
         return bool(np.all(self.low == self.new_low) and np.all(self.high == self.new_high))
 
     def unrounded(self) -> Standardize:
-        """What remains without the clipping and rounding: nothing, unless the two ranges differ."""
+        """The effect without clipping and rounding. It is the identity unless the two ranges differ."""
         if self.only_rounds():
-            return NOTHING
+            return IDENTITY
         std = (self.high - self.low) / (self.new_high - self.new_low)
         return Standardize(self.low - self.new_low * std, std)
 
 
-NOTHING = Standardize(np.zeros(1), np.ones(1))
-Stage = Standardize | Quantize
+IDENTITY = Standardize(np.zeros(1), np.ones(1))
+FormulaStage = Standardize | Quantize
 
 
-def spell_numbers(values: Sequence[float] | np.ndarray, *, brackets: bool = False) -> str:
-    """Numbers for people: six digits, one number if all are alike, and only the ends of a long list."""
-    words = [f"{value + 0.0:.6g}" for value in values]
-    if len(set(words)) == 1 and not brackets:
-        return words[0]
-    return "[" + ", ".join(words if len(words) <= 8 else [*words[:3], "...", *words[-2:]]) + "]"
+def _format_numbers(values: Sequence[float] | np.ndarray, *, brackets: bool = False) -> str:
+    """Six significant digits. Equal values are shown once, and a long list is shortened."""
+    texts = [f"{value + 0.0:.6g}" for value in values]
+    if len(set(texts)) == 1 and not brackets:
+        return texts[0]
+    return "[" + ", ".join(texts if len(texts) <= 8 else [*texts[:3], "...", *texts[-2:]]) + "]"
 
 
-def _numbers(data: Any) -> np.ndarray:
-    refusal = f"Cannot normalize this {type(data).__name__}: give an array of real numbers."
+def _as_array(data: Any) -> np.ndarray:
+    message = f"Cannot normalize this {type(data).__name__}: give an array of real numbers."
     try:
         array = np.asarray(data.detach().cpu() if hasattr(data, "detach") else data)
     except (TypeError, ValueError, RuntimeError) as error:
-        raise GraphlabError(refusal) from error
+        raise GraphlabError(message) from error
     if array.dtype.kind not in "biuf":
-        raise GraphlabError(refusal)
+        raise GraphlabError(message)
     return array
+
+
+def _wrong_layout(x: np.ndarray, reason: str) -> GraphlabError:
+    advice = "Give it in the layout of the model's input."
+    return GraphlabError(f"Cannot normalize an array of shape {list(x.shape)}: {reason}. {advice}")
 
 
 @dataclass(frozen=True, eq=False)
 class Formula:
-    """Channels taken in some order, and then stages: a `Standardize`, and another after each `Quantize`."""
+    """A selection of channels, followed by stages: a `Standardize`, and one more after each `Quantize`."""
 
     dtype: np.dtype
     """The type of the result."""
     axis: int | None = None
-    """The input's channel axis, counted from the end so that a batch axis makes no difference."""
+    """The input's channel axis, counted from the end so that the batch axis is optional."""
     channels: int | None = None
     """How many channels the input has, if that is known."""
-    picked: tuple[int, ...] | None = None
-    stages: tuple[Stage, ...] = (NOTHING,)
+    selected: tuple[int, ...] | None = None
+    stages: tuple[FormulaStage, ...] = (IDENTITY,)
     view: tuple[int, ...] | None = None
-    """The shape, from the channels on, that the model gives to a flat input. `axis` then counts in it."""
+    """For a flat input, the shape that the model gives it, from the channel axis on. `axis` refers to it."""
 
     @property
     def order(self) -> tuple[int, ...] | None:
-        """The input channel behind each of the network's; None if they are the same."""
-        return None if self.picked == tuple(range(self.channels or 0)) else self.picked
+        """For each output channel, the input channel. None if the order is unchanged."""
+        return None if self.selected == tuple(range(self.channels or 0)) else self.selected
 
     @property
     def width(self) -> int | None:
-        """How many channels come out."""
-        return self.channels if self.picked is None else len(self.picked)
+        """The number of output channels."""
+        return self.channels if self.selected is None else len(self.selected)
 
     @property
     def resized(self) -> bool:
-        """Whether it drops or repeats channels, so that another number comes out."""
+        """Whether the numbers of input and output channels differ."""
         return self.width != self.channels
 
     @property
@@ -100,44 +105,50 @@ class Formula:
 
     @property
     def overall(self) -> Standardize:
-        total = NOTHING
+        total = IDENTITY
         for stage in self.stages:
             total = total.then(stage if isinstance(stage, Standardize) else stage.unrounded())
         return total
 
-    def then(self, stage: Stage) -> "Formula":
+    @property
+    def parts(self) -> list[str]:
+        """Which of `"channel_order"`, `"mean"` and `"std"` have an effect."""
+        mean, std = self.overall
+        effects = {"channel_order": self.order, "mean": mean.any(), "std": np.any(std != 1)}
+        return [part for part, effect in effects.items() if effect]
+
+    def then(self, stage: FormulaStage) -> "Formula":
         *earlier, last = self.stages
         assert isinstance(last, Standardize)
-        tail = (last.then(stage),) if isinstance(stage, Standardize) else (last, stage, NOTHING)
+        tail = (last.then(stage),) if isinstance(stage, Standardize) else (last, stage, IDENTITY)
         return replace(self, stages=(*earlier, *tail))
 
-    def pick(self, positions: Sequence[int]) -> "Formula":
-        """The formula for these of its outgoing channels."""
-        picked = tuple(self.picked[at] if self.picked else at for at in positions)
+    def select(self, positions: Sequence[int]) -> "Formula":
+        """The formula that keeps only these output channels."""
+        selected = tuple(self.selected[at] if self.selected else at for at in positions)
         stages = tuple(
             type(stage)(*(part if part.size == 1 else part[list(positions)] for part in stage))
             for stage in self.stages
         )
-        return replace(self, picked=picked, stages=stages)
+        return replace(self, selected=selected, stages=stages)
 
     @staticmethod
-    def join(pieces: Sequence["Formula"]) -> "Formula | None":
-        """The pieces' channels side by side; None unless they are quantized equally often."""
-        if len({len(piece.stages) for piece in pieces}) > 1:
+    def join(branches: Sequence["Formula"]) -> "Formula | None":
+        """Concatenates the channels. None if the branches have different numbers of quantizers."""
+        if len({len(branch.stages) for branch in branches}) > 1:
             return None
+        widths = [branch.width or 1 for branch in branches]
 
-        def side_by_side(parts: Sequence[np.ndarray]) -> np.ndarray:
-            whole = np.concatenate(
-                [np.broadcast_to(part, piece.width or 1) for part, piece in zip(parts, pieces, strict=True)]
-            )
-            return whole[:1] if np.all(whole == whole[0]) else whole
+        def concatenate(parts: Sequence[np.ndarray]) -> np.ndarray:
+            joined = np.concatenate(list(map(np.broadcast_to, parts, widths)))
+            return joined[:1] if np.all(joined == joined[0]) else joined
 
         stages = tuple(
-            type(alike[0])(*map(side_by_side, zip(*alike, strict=True)))
-            for alike in zip(*(piece.stages for piece in pieces), strict=True)
+            type(same_stage[0])(*map(concatenate, zip(*same_stage, strict=True)))
+            for same_stage in zip(*(branch.stages for branch in branches), strict=True)
         )
-        picked = tuple(channel for piece in pieces for channel in piece.picked or range(piece.width or 0))
-        return replace(pieces[0], picked=picked, stages=stages)
+        selected = tuple(index for each in branches for index in each.selected or range(each.width or 0))
+        return replace(branches[0], selected=selected, stages=stages)
 
     @property
     def working_dtype(self) -> np.dtype:
@@ -149,7 +160,7 @@ class Formula:
         return values.astype(self.working_dtype).reshape(shape)
 
     def apply(self, data: Any) -> np.ndarray:
-        return self._in_view(self._forward, _numbers(data).astype(self.working_dtype, copy=False))
+        return self._in_view(self._forward, _as_array(data).astype(self.working_dtype, copy=False))
 
     __call__ = apply
 
@@ -157,10 +168,7 @@ class Formula:
         if self.view is None:
             return function(x)
         if x.size % math.prod(self.view):
-            raise GraphlabError(
-                f"Cannot normalize an array of shape {list(x.shape)}: the model reshapes each sample to "
-                f"{list(self.view)}. Give it in the layout of the model's input."
-            )
+            raise _wrong_layout(x, f"the model reshapes each sample to {list(self.view)}")
         return function(x.reshape(-1, *self.view)).reshape(x.shape)
 
     def _forward(self, x: np.ndarray) -> np.ndarray:
@@ -177,7 +185,7 @@ class Formula:
         return np.asarray(x, self.dtype, order="C")
 
     def undo(self, data: Any) -> np.ndarray:
-        """The values that `apply` turns into these, for a formula that neither rounds nor drops channels."""
+        """The inverse of `apply`, for a formula that does not round or drop channels."""
         return self._in_view(self._backward, np.asarray(data, self.working_dtype))
 
     def _backward(self, x: np.ndarray) -> np.ndarray:
@@ -188,36 +196,33 @@ class Formula:
     def _check(self, x: np.ndarray) -> None:
         per_channel = self.order or any(part.size > 1 for stage in self.stages for part in stage)
         if per_channel and self.axis and (x.ndim < -self.axis or x.shape[self.axis] != self.channels):
-            raise GraphlabError(
-                f"Cannot normalize an array of shape {list(x.shape)}: axis {self.axis} must hold the "
-                f"{self.channels} channels. Give it in the layout of the model's input."
-            )
+            raise _wrong_layout(x, f"axis {self.axis} must hold the {self.channels} channels")
 
     def __str__(self) -> str:
         """The formula on one line, such as `(x[2, 1, 0] - [124, 116, 104]) / 58`."""
         mean, std = self.overall
-        text = "x" + (spell_numbers(self.order, brackets=True) if self.order else "")
+        text = "x" + (_format_numbers(self.order, brackets=True) if self.order else "")
         if mean.any():
-            text += f" + {spell_numbers(-mean)}" if np.all(mean < 0) else f" - {spell_numbers(mean)}"
+            text += f" + {_format_numbers(-mean)}" if np.all(mean < 0) else f" - {_format_numbers(mean)}"
         if np.any(std != 1):
-            text = (f"({text})" if mean.any() else text) + f" / {spell_numbers(std)}"
+            text = (f"({text})" if mean.any() else text) + f" / {_format_numbers(std)}"
         return text
 
     def code(self) -> str:
-        """The source of `normalize(x)`, which does what `apply` does."""
+        """Python source for `normalize(x)`, which is equivalent to `apply`."""
         lines = [f"x = np.asarray(x, np.{self.working_dtype})"]
         if self.view:
             lines += ["shape = x.shape", f"x = x.reshape{(-1, *self.view)}"]
         if self.order:
             lines.append(f"x = np.take(x, {list(self.order)}, axis={self.axis})")
         for stage in self.stages:
-            lines += self._spell(stage)
+            lines += self._stage_code(stage)
         if self.view:
             lines.append("x = x.reshape(shape)")
         lines.append("return x" if self.dtype == self.working_dtype else f"return x.astype(np.{self.dtype})")
         return "import numpy as np\n\n\ndef normalize(x):\n" + "".join(f"    {line}\n" for line in lines)
 
-    def _spell(self, stage: Stage) -> Iterable[str]:
+    def _stage_code(self, stage: FormulaStage) -> Iterable[str]:
         if isinstance(stage, Quantize):
             yield from (f"{name} = {self._literal(part)}" for name, part in stage._asdict().items())
             yield "x = np.round((np.clip(x, low, high) - low) / (high - low) * steps)"
@@ -236,6 +241,5 @@ class Formula:
         numbers = ", ".join(map(str, array.flat))
         if not array.ndim:
             return f"np.{array.dtype}({numbers})"
-        return f"np.array([{numbers}], np.{array.dtype})" + (
-            f".reshape{array.shape}" if array.ndim > 1 else ""
-        )
+        reshape = f".reshape{array.shape}" if array.ndim > 1 else ""
+        return f"np.array([{numbers}], np.{array.dtype}){reshape}"

@@ -1,11 +1,11 @@
-"""Operators that move or average values without changing their scale, and where each axis goes."""
+"""Operators that move or average values without changing their scale, and their effect on the axes."""
 
 import math
 from itertools import takewhile
 
 from graphlab.graph.graph import NodeRecord
-from graphlab.normalization.graph_view import Probe
-from graphlab.normalization.input.slices import picks
+from graphlab.normalization.graph_query import GraphQuery
+from graphlab.normalization.input.slices import axis_slices
 from graphlab.opset.dtypes import Shape
 from graphlab.opset.traits import RESHAPES, SELECTIONS
 
@@ -14,57 +14,55 @@ RESIZES = POOLS | {"Interpolate"}
 MOVES = SELECTIONS | RESHAPES | RESIZES | {"Transpose", "Identity", "Pad"}
 
 Labels = tuple[int | None, ...]
-"""For each axis of a tensor, the axis of the model input that it is (counted from the end), or None."""
+"""For each axis of a tensor, the corresponding axis of the model input (counted from the end), or None."""
 
 
-def carry(probe: Probe, record: NodeRecord, labels: Labels) -> Labels | None:
-    """The labels after a move. An axis that it merges, splits or resizes loses its label."""
-    before, after = probe.shape(record.sources[0]), probe.shape((record.name, 0))
+def propagate_labels(query: GraphQuery, record: NodeRecord, labels: Labels) -> Labels | None:
+    """The labels of the operator's output. An axis that is merged, split or resized loses its label."""
+    before, after = query.shape(record.sources[0]), query.shape((record.name, 0))
     if before is None or after is None:
         return None
     if record.type == "Transpose":
-        order = probe.axes(record.sources[1], len(labels))
+        order = query.axes(record.sources[1], len(labels))
         return None if order is None else tuple(labels[axis] for axis in order) or labels[::-1]
     if record.type == "Interpolate":
-        resized = _resized(probe, record, before, after)
+        resized = _resized(query, record, before, after)
         return tuple(None if axis in resized else label for axis, label in enumerate(labels))
     if record.type in POOLS:
         return labels[:2] + (None,) * (len(labels) - 2)
     if record.type == "Pad":
-        # A letterbox works out its margins from the picture's size, and then only the shapes tell.
+        # A letterbox computes its margins from the image size, so only the shapes show the padded axes.
         grown = [int(old is None or old != new) for old, new in zip(before, after, strict=True)]
-        sides = [probe.integers(ref) or grown for ref in record.sources[1:3]]
+        sides = [query.integers(ref) or grown for ref in record.sources[1:3]]
         return tuple(None if any(more) else label for label, *more in zip(labels, *sides, strict=False))
     if record.type in SELECTIONS:
-        if (chosen := picks(probe, record)) is None:
+        if (slices := axis_slices(query, record)) is None:
             return (None,) * len(after)
-        return tuple(
-            label for axis, label in enumerate(labels) if axis not in chosen or not chosen[axis].drops
-        )
-    if record.type == "Unsqueeze" and (new := probe.axes(record.sources[1], len(after))):
+        dropped = [axis for axis in slices if slices[axis].drops_axis]
+        return tuple(label for axis, label in enumerate(labels) if axis not in dropped)
+    if record.type == "Unsqueeze" and (new := query.axes(record.sources[1], len(after))):
         old = iter(labels)
         return tuple(None if axis in new else next(old) for axis in range(len(after)))
     if record.type == "Squeeze" and len(record.sources) > 1:
-        gone = probe.axes(record.sources[1], len(before)) or []
-        if len(before) - len(gone) == len(after):
-            return tuple(label for axis, label in enumerate(labels) if axis not in gone)
+        removed = query.axes(record.sources[1], len(before)) or []
+        if len(before) - len(removed) == len(after):
+            return tuple(label for axis, label in enumerate(labels) if axis not in removed)
     if record.type not in RESHAPES:
         return labels
     copied = record.type == "Reshape" and record.op.get_attributes()["special_zero"]
-    zeros = (
-        len(list(takewhile(lambda size: size == 0, probe.integers(record.sources[1]) or ()))) if copied else 0
-    )
+    target = query.integers(record.sources[1]) if copied else None
+    zeros = len(list(takewhile(lambda size: size == 0, target or ())))
     return labels[:zeros] + _reshaped(labels[zeros:], before[zeros:], after[zeros:])
 
 
-def _resized(probe: Probe, record: NodeRecord, before: Shape, after: Shape) -> set[int]:
+def _resized(query: GraphQuery, record: NodeRecord, before: Shape, after: Shape) -> set[int]:
     """The axes that an Interpolate changes. It may list all of them, with a scale of 1 for some."""
     attrs = record.op.get_attributes()
     axes_port = 2 if record.op.get_type_info().version_id == "opset11" else 3
-    listed = probe.axes(record.sources[axes_port], len(before)) if len(record.sources) > axes_port else None
+    listed = query.axes(record.sources[axes_port], len(before)) if len(record.sources) > axes_port else None
     axes = listed or attrs.get("axes") or list(range(len(before)))
     if attrs.get("shape_calculation_mode") == "scales":
-        scales = probe.value(record.sources[axes_port - 1])
+        scales = query.value(record.sources[axes_port - 1])
         if scales is not None:
             axes = [axis for axis, scale in zip(axes, scales.flat, strict=False) if scale != 1]
     elif len(axes) == len(before) > 2 and None in (before[1], after[1]):
@@ -78,29 +76,28 @@ def _product(sizes: Shape) -> int | None:
 
 
 def _reshaped(labels: Labels, before: Shape, after: Shape) -> Labels:
-    """An axis survives a Reshape if it keeps its length, and as many values lie before it, or after it."""
+    """An axis keeps its label if its size is unchanged, and so is the product of the sizes on one side."""
 
-    def places(shape: Shape, axis: int) -> set[tuple[str, int | None, int]]:
+    def positions(shape: Shape, axis: int) -> set[tuple[str, int | None, int]]:
         sides = {"before": _product(shape[:axis]), "after": _product(shape[axis + 1 :])}
         return {(side, shape[axis], size) for side, size in sides.items() if size and shape[axis]}
 
-    free = {axis: places(before, axis) for axis in range(len(before))}
+    free = {axis: positions(before, axis) for axis in range(len(before))}
     found = []
     for axis in range(len(after)):
-        source = next((old for old, known in free.items() if known & places(after, axis)), None)
+        source = next((old for old, known in free.items() if known & positions(after, axis)), None)
         found.append(None if source is None else labels[source])
         free.pop(-1 if source is None else source, None)
     return tuple(found)
 
 
-def pads(probe: Probe, record: NodeRecord) -> bool:
-    """Whether an operator puts fixed values around its input, which would not shift along with it."""
+def pads(query: GraphQuery, record: NodeRecord) -> bool:
+    """Whether an operator pads its input with a fixed value, which does not shift with the data."""
     attrs = record.op.get_attributes()
     if record.type == "Pad":
-        sides = [probe.integers(ref) for ref in record.sources[1:3]]
+        sides = [query.integers(ref) for ref in record.sources[1:3]]
         return attrs["pad_mode"] == "constant" and any(side is None or max(side) > 0 for side in sides)
-    if record.type == "AvgPool" and (
-        attrs["auto_pad"].startswith("same") or attrs["rounding_type"] != "floor"
-    ):
+    pool = record.type == "AvgPool"
+    if pool and (attrs["auto_pad"].startswith("same") or attrs["rounding_type"] != "floor"):
         return True
     return any(attrs.get("pads_begin", ())) or any(attrs.get("pads_end", ()))

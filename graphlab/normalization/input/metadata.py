@@ -1,4 +1,4 @@
-"""What a model's metadata says of preprocessing. It may be out of date, and the graph's own numbers win."""
+"""The preprocessing that a model's metadata declares. It may be out of date, so the graph has priority."""
 
 import re
 from collections.abc import Iterator
@@ -26,12 +26,12 @@ class DeclaredNormalization:
     std: np.ndarray
     channel_order: tuple[int, ...] | None
     others: tuple["DeclaredNormalization", ...] = ()
-    """What it states for further inputs, or in its other section."""
+    """The declarations for other inputs, or from the other section."""
 
     @property
     def formula(self) -> str:
         stages = (Standardize(self.mean, self.std),)
-        return str(Formula(self.mean.dtype, picked=self.channel_order, stages=stages))
+        return str(Formula(self.mean.dtype, selected=self.channel_order, stages=stages))
 
     def __repr__(self) -> str:
         more = f", and {len(self.others)} more" if self.others else ""
@@ -39,7 +39,7 @@ class DeclaredNormalization:
 
 
 def declared(graph: Graph) -> DeclaredNormalization | None:
-    found = [each for source in ("model_info", "conversion_parameters") for each in _stated(graph, source)]
+    found = [*_declarations(graph, "model_info"), *_declarations(graph, "conversion_parameters")]
     return replace(found[0], others=tuple(found[1:])) if found else None
 
 
@@ -55,7 +55,7 @@ def _setting(model: ov.Model, section: str, key: str) -> str:
     return ""
 
 
-def _numbers(text: str) -> np.ndarray | None:
+def _parse_numbers(text: str) -> np.ndarray | None:
     try:
         values = np.array(text.replace(",", " ").split(), np.float32)
     except ValueError:
@@ -64,7 +64,7 @@ def _numbers(text: str) -> np.ndarray | None:
 
 
 def _by_input(graph: Graph, text: str, unnamed: list[str]) -> dict[str, np.ndarray]:
-    """Reads `data[1,2,3],info[4]`, `[1,2,3],[4]` and `1 2 3`."""
+    """Parses `data[1,2,3],info[4]`, `[1,2,3],[4]` and `1 2 3`."""
     lists = [(found["name"].strip(" {}:'\""), found["numbers"]) for found in _LIST.finditer(text)]
     by_input = {}
     for number, (name, numbers) in enumerate(lists or [("", text)]):
@@ -72,27 +72,27 @@ def _by_input(graph: Graph, text: str, unnamed: list[str]) -> dict[str, np.ndarr
         if known and known.node in graph.parameters:
             parameter: str | None = known.node
         else:
-            # A lone input may have been renamed since.
+            # If there is only one input, it may have been renamed after conversion.
             usable = number < len(unnamed) and (not name or len(lists) == len(graph.parameters) == 1)
             parameter = unnamed[number] if usable else None
-        if parameter and (values := _numbers(numbers)) is not None:
+        if parameter and (values := _parse_numbers(numbers)) is not None:
             by_input[parameter] = values
     return by_input
 
 
-def _stated(graph: Graph, source: str) -> Iterator[DeclaredNormalization]:
+def _declarations(graph: Graph, source: str) -> Iterator[DeclaredNormalization]:
     def setting(key: str) -> str:
         return _setting(graph.model, source, key)
 
     parameters = graph.parameters
-    pictures = [name for name in parameters if graph.output((name, 0)).get_partial_shape().rank == 4]
-    unnamed = pictures + [name for name in parameters if name not in pictures]
+    images = [name for name in parameters if graph.output((name, 0)).get_partial_shape().rank == 4]
+    unnamed = images + [name for name in parameters if name not in images]
     means = _by_input(graph, setting("mean_values"), unnamed)
     stds = _by_input(graph, setting("scale_values") or setting("scale"), unnamed)
     reverses = setting("reverse_input_channels").lower() in ("true", "yes", "1")
     for parameter in unnamed:
         mean = means.get(parameter, np.zeros(1, np.float32))
         std = stds.get(parameter, np.ones(1, np.float32))
-        order = (2, 1, 0) if reverses and parameter in (pictures or unnamed[:1]) else None
+        order = (2, 1, 0) if reverses and parameter in (images or unnamed[:1]) else None
         if order or mean.any() or np.any(std != 1):
             yield DeclaredNormalization(source, input_name(graph, parameter), mean, std, order)

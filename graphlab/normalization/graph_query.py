@@ -1,8 +1,9 @@
-"""A view of the graph that notes each node it is asked about."""
+"""Read access to a graph that records which nodes were visited."""
 
 from collections.abc import Iterable
 
 import numpy as np
+import openvino as ov
 
 from graphlab.graph.constants import read_value
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
@@ -13,24 +14,24 @@ from graphlab.opset.traits import ARITHMETIC, RESHAPES
 _REPEATS = frozenset({"Broadcast", "ConvertLike", "Tile"})
 
 
-class Probe:
-    """What a search finds through a probe stays true until a node in `seen` changes."""
+class GraphQuery:
+    """A result that was found through one query stays valid until a node in `visited` changes."""
 
-    __slots__ = ("graph", "seen")
+    __slots__ = ("graph", "visited")
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.seen: set[str] = set()
+        self.visited: set[str] = set()
 
     def producer(self, ref: TensorRef) -> NodeRecord:
-        self.seen.add(ref[0])
+        self.visited.add(ref[0])
         return self.graph.records[ref[0]]
 
     def consumers(self, ref: TensorRef) -> list[NodeRecord]:
-        """The nodes that compute with a tensor's values, by name. ShapeOf and Result only look on."""
+        """The consumers of a tensor, sorted by name. ShapeOf and Result do not count."""
         records, names = self.graph.records, self.graph.successors(ref[0])
-        self.seen.add(ref[0])
-        self.seen.update(names)
+        self.visited.add(ref[0])
+        self.visited.update(names)
         return [
             record
             for name in sorted(names)
@@ -48,13 +49,16 @@ class Probe:
         rank = self.producer(ref).op.get_output_partial_shape(ref[1]).rank
         return rank.get_length() if rank.is_static else None
 
+    def element_type(self, ref: TensorRef) -> ov.Type:
+        return self.producer(ref).op.get_output_element_type(ref[1])
+
     def value(self, ref: TensorRef) -> np.ndarray | None:
         """The tensor's values, if they depend on constants alone."""
         record = self.producer(ref)
         if not record.constant:
             return None
         if record.sources:
-            self.seen |= self.graph.upstream([record.name])
+            self.visited |= self.graph.upstream([record.name])
         return read_value(record.op, ref[1])
 
     def integers(self, ref: TensorRef) -> list[int] | None:
@@ -62,41 +66,41 @@ class Probe:
         return None if value is None else [int(number) for number in value.flat]
 
     def axes(self, ref: TensorRef, rank: int) -> list[int] | None:
-        """A constant list of axes, with the negative ones counted from the front."""
+        """A constant list of axes, with negative axes made non-negative."""
         axes = self.integers(ref)
         return None if axes is None or not rank else [axis % rank for axis in axes]
 
     def is_from_shapes(self, ref: TensorRef) -> bool:
-        return depends_only_on_shapes(self.graph, ref, self.seen)
+        return depends_only_on_shapes(self.graph, ref, self.visited)
 
     def with_shapes(self, names: Iterable[str]) -> tuple[str, ...]:
-        return with_shape_subgraphs(self.graph, names, self.seen)
+        return with_shape_subgraphs(self.graph, names, self.visited)
 
-    def is_given(self, ref: TensorRef, depth: int = 4) -> bool:
-        """Whether a tensor is a constant, even one that is put in a shape known only at run time."""
+    def is_broadcast_constant(self, ref: TensorRef, depth: int = 4) -> bool:
+        """Whether a tensor is a constant, possibly broadcast or reshaped to a run-time shape."""
         record = self.producer(ref)
         if record.constant or not depth:
             return record.constant
         if record.type in ARITHMETIC:
-            return all(self.is_given(each, depth - 1) for each in record.sources[::-1])
-        shapes = record.type in RESHAPES or record.type in _REPEATS
-        return shapes and self.is_given(record.sources[0], depth - 1)
+            return all(self.is_broadcast_constant(each, depth - 1) for each in record.sources[::-1])
+        reshapes = record.type in RESHAPES or record.type in _REPEATS
+        return reshapes and self.is_broadcast_constant(record.sources[0], depth - 1)
 
-    def given(self, ref: TensorRef) -> np.ndarray | None:
-        """The values of a tensor that `is_given`, in a shape that broadcasts as it does."""
+    def broadcast_value(self, ref: TensorRef) -> np.ndarray | None:
+        """The values of such a constant, in a shape that broadcasts in the same way as the tensor."""
         record = self.producer(ref)
         if record.constant:
             return self.value(ref)
-        values = self.given(record.sources[0])
+        values = self.broadcast_value(record.sources[0])
         if values is None or (record.type == "Broadcast" and len(record.sources) > 2):
             return None
         if record.type in ARITHMETIC:
-            other = self.given(record.sources[1])
+            other = self.broadcast_value(record.sources[1])
             with np.errstate(all="ignore"):
                 return None if other is None else getattr(np, record.type.lower())(values, other)
         shape = self.shape(ref)
         if record.type == "Tile":
-            # Only along an axis of length 1 is tiling the same as broadcasting.
+            # Tiling is the same as broadcasting only along an axis of size 1.
             sizes = zip(values.shape[::-1], (shape or ())[::-1], strict=False)
             return values if shape is not None and all(old in (1, new) for old, new in sizes) else None
         if record.type in _REPEATS or values.size == 1:
@@ -106,9 +110,9 @@ class Probe:
         return values.reshape([size or -1 for size in shape])
 
     def operands(self, record: NodeRecord) -> tuple[TensorRef, TensorRef] | None:
-        """The data and the constant of an operator that combines one of each. `1 / x` is not such a one."""
+        """The data operand and the constant operand, if there is one of each. None for `1 / x`."""
         first, second = record.sources
-        left, right = self.is_given(first), self.is_given(second)
+        left, right = self.is_broadcast_constant(first), self.is_broadcast_constant(second)
         if left == right or (left and record.type == "Divide"):
             return None
         return (first, second) if right else (second, first)
