@@ -70,14 +70,14 @@ def grouped(x):
     return affine(ops.reshape(mvn(ops.reshape(x, [0, 2, -1], True), [2]), ops.shape_of(x), False), CHANNEL)
 
 
-def spelt_batch_norm(x):
+def decomposed_batch_norm(x):
     return affine(ops.divide(ops.subtract(x, CHANNEL), root(ops.constant(CHANNEL**2))), CHANNEL)
 
 
 FORMS = {
     "the batch norm operator": ("batch", lambda x: ops.batch_norm_inference(x, *[noise(4) ** 2] * 4, 1e-5)),
     "a per-channel Multiply and Add": ("batch", lambda x: affine(x, CHANNEL)),
-    "a batch norm spelt out": ("batch", spelt_batch_norm),
+    "a batch norm, decomposed": ("batch", decomposed_batch_norm),
     "a batch norm without a scale": (
         "batch",
         lambda x: ops.divide(ops.subtract(x, CHANNEL), CHANNEL**2, name="batch_norm"),
@@ -88,7 +88,7 @@ FORMS = {
     "MVN over a whole sample": ("layer", lambda x: ov.opset2.mvn(x, True, True)),
     "MVN over two axes with a scale on both": ("layer", lambda x: affine(mvn(x, [2, 3]), noise(6, 6))),
     "a quantized layer norm": ("layer", lambda x: affine(quantized(mvn(x, [-1])))),
-    "a layer norm spelt out": ("layer", lambda x: affine(standardized(x))),
+    "a layer norm, decomposed": ("layer", lambda x: affine(standardized(x))),
     "a layer norm over the channels": ("layer", lambda x: affine(standardized(x, [1]), CHANNEL)),
     "TensorFlow's layer norm": ("layer", tensorflow_layer_norm),
     "Flax's layer norm": ("layer", flax_layer_norm),
@@ -105,7 +105,7 @@ FORMS = {
     "an instance norm, channels last": ("instance", lambda x: affine(standardized(x, (1, 2)))),
     "NormalizeL2": ("l2", lambda x: ops.multiply(ops.normalize_l2(x, [1], 1e-9, "add"), CHANNEL)),
     "ReduceL2": ("l2", lambda x: ops.divide(x, ops.maximum(ops.reduce_l2(x, [1], True), EPSILON))),
-    "an L2 norm spelt out": ("l2", lambda x: ops.divide(x, root(ops.reduce_sum(square(x), [1], True)))),
+    "an L2 norm, decomposed": ("l2", lambda x: ops.divide(x, root(ops.reduce_sum(square(x), [1], True)))),
 }
 
 
@@ -139,7 +139,7 @@ NOT_NORMALIZATION = {
     "a scale and shift by row": lambda x: affine(x, noise(6, 1)),
     "centring alone": lambda x: ops.subtract(x, mean(x)),
     "MVN without the variance": lambda x: ops.mvn(x, [-1], False, 1e-5, "inside_sqrt"),
-    "softmax spelt out": lambda x: ops.divide(ops.exp(x), ops.reduce_sum(ops.exp(x), [-1], True)),
+    "softmax, decomposed": lambda x: ops.divide(ops.exp(x), ops.reduce_sum(ops.exp(x), [-1], True)),
     "squeeze and excitation": lambda x: ops.multiply(x, ops.sigmoid(mean(x, (2, 3)))),
     "a standard deviation as a feature": lambda x: root(mean(square(ops.subtract(x, mean(x))))),
     "the spread of another tensor": lambda x: ops.divide(ops.exp(x), root(mean(square(x)))),

@@ -46,10 +46,10 @@ NOT_NORMALIZATION = {
     "a FakeQuantize to one value": lambda x: conv(
         imagenet(ops.fake_quantize(x, f32(0), HALF, HALF, HALF, 2))
     ),
-    "Gelu spelt out": lambda x: conv(
+    "Gelu, decomposed": lambda x: conv(
         ops.multiply(ops.multiply(x, HALF), ops.add(ops.erf(ops.divide(x, f32(1.414))), f32(1)))
     ),
-    "leaky Relu spelt out": lambda x: conv(ops.maximum(x, ops.multiply(x, f32(0.1)))),
+    "leaky Relu, decomposed": lambda x: conv(ops.maximum(x, ops.multiply(x, f32(0.1)))),
     "a Pad and a Clamp": lambda x: conv(ops.clamp(ops.pad(x, [0, 0, 1, 1], [0, 0, 1, 1], "constant"), 0, 1)),
     "arithmetic after an average that takes in zeros": lambda x: imagenet(
         ops.avg_pool(x, [1, 1], [1, 1], [1, 1], [3, 3], False)
@@ -139,8 +139,8 @@ FORMS = {
     ),
     "no batch axis": (lambda x: conv(imagenet(ops.unsqueeze(x, 0))), (3, 6, 6), np.float32, MEAN, STD, None),
     "a batch axis from the constants": (lambda x: conv(imagenet(x)), (3, 6, 6), np.float32, MEAN, STD, None),
-    "grey, broadcast": (lambda x: conv(imagenet(x)), (1, 1, 6, 6), np.float32, MEAN, STD, (0, 0, 0)),
-    "grey, repeated": (
+    "gray, broadcast": (lambda x: conv(imagenet(x)), (1, 1, 6, 6), np.float32, MEAN, STD, (0, 0, 0)),
+    "gray, repeated": (
         lambda x: conv(imagenet(ops.concat([x, x, x], 1))),
         (1, 1, 6, 6),
         np.float32,

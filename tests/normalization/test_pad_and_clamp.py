@@ -83,7 +83,7 @@ def test_pads_and_clamps_on_bytes_become_float(network):
     assert_removable(s, pixels(dtype=np.uint8))
 
 
-def test_a_pad_on_grey_gets_a_value_for_each_color():
+def test_a_pad_on_gray_gets_a_value_for_each_color():
     s = load(lambda x: conv(imagenet(pad(x, f32(114)))), (1, 1, 6, 6))
     assert_numbers(assert_removable(s, pixels(1, 1, 6, 6)), MEAN, STD, (0, 0, 0))
 

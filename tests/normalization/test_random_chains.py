@@ -74,10 +74,10 @@ class RandomChain:
         return ops.gather(self.x, [at - self.count], self.axis - self.rank)
 
     def by_slices(self):
-        pieces = [
+        branches = [
             self.compute(self.channel(at), at * np.ones(1, int), self.numbers(())) for at in range(self.count)
         ]
-        self.x = ops.concat(pieces, self.axis)
+        self.x = ops.concat(branches, self.axis)
 
     def reorder(self):
         way, axis = self.random.integers(6), self.axis

@@ -104,7 +104,7 @@ def _layers(tx: Transaction, chain: Chain) -> tuple[list[FirstLayer], str | None
     if is_output or not path.consumers:
         raise NotFoldable("the normalized values are an output of the model")
     if others := rewrite.outside_consumers(tx.graph, path.nodes):
-        names = rewrite.join_consumers(tx.graph, others)
+        names = join_names(rewrite.display_name(tx.graph, name) for name in others)
         raise NotFoldable(f"{names} would change too, by consuming intermediate values")
     layers = [_as_layer(query, chain, consumer) for consumer in path.consumers]
     return layers, pad or next((layer.record.name for layer in layers if layer.padded), None)

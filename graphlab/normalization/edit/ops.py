@@ -20,6 +20,7 @@ from graphlab.normalization.input.detect import Chain
 from graphlab.normalization.input.formula import Formula
 from graphlab.normalization.normalization import Normalization
 from graphlab.opset.dtypes import holding_dtype
+from graphlab.text import join_names
 
 
 def _of_target(target: Any) -> str:
@@ -42,13 +43,7 @@ def remove_normalization(history: History, cache: NormalizationCache, input: Any
         graph = tx.graph
         found, chain, args = _begin(tx, cache, input)
         formula, parameter = chain.formula, graph.output((chain.parameter, 0))
-        consumers = rewrite.outside_consumers(graph, chain.nodes, with_shape_of=formula.resized)
-        if others := [name for name in consumers if name not in found._names]:
-            reason = f"{rewrite.join_consumers(graph, others)} would change too"
-            raise EditRejected(
-                f"{reason}, by consuming the partly normalized input. Remove or reconnect that first",
-                nodes=others,
-            )
+        _check_consumers(tx, found, chain)
         element = parameter.get_element_type()
         wider = _wider_type(element, chain)
         elements, _ = rewrite.propagate_type(chain, element if wider is None else wider)
@@ -63,6 +58,17 @@ def remove_normalization(history: History, cache: NormalizationCache, input: Any
         tx.feed_through(chain.parameter, formula)
         tx.record_call("remove_normalization", *args)
     return found
+
+
+def _check_consumers(tx: Transaction, found: Normalization, chain: Chain) -> None:
+    consumers = rewrite.outside_consumers(tx.graph, chain.nodes, with_shape_of=chain.formula.resized)
+    names = [rewrite.display_name(tx.graph, name) for name in consumers]
+    if others := [name for name in names if name not in found._names]:
+        raise EditRejected(
+            f"{join_names(others)} would change too, by consuming the partly normalized input. "
+            "Remove or reconnect that first",
+            nodes=[name for name in others if name in tx.graph.records],
+        )
 
 
 def _wider_type(element: ov.Type, chain: Chain) -> ov.Type | None:

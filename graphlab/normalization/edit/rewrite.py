@@ -16,7 +16,6 @@ from graphlab.normalization.graph_query import GraphQuery
 from graphlab.normalization.input.data_path import CHANNEL_AXIS_KEY, PathNode
 from graphlab.normalization.input.detect import Chain
 from graphlab.normalization.input.formula import Formula
-from graphlab.text import join_names
 
 
 def outside_consumers(graph: Graph, nodes: Sequence[PathNode], *, with_shape_of: bool = False) -> list[str]:
@@ -28,9 +27,9 @@ def outside_consumers(graph: Graph, nodes: Sequence[PathNode], *, with_shape_of:
     return [name for name in others if with_shape_of or graph.records[name].type != "ShapeOf"]
 
 
-def join_consumers(graph: Graph, names: Sequence[str]) -> str:
-    """The nodes as text for a message. A Result is shown by the name of its model output."""
-    return join_names(output_name(graph, n) if graph.records[n].type == "Result" else n for n in names)
+def display_name(graph: Graph, name: str) -> str:
+    """A node's name for messages. A Result is shown by the name of its model output."""
+    return output_name(graph, name) if graph.records[name].type == "Result" else name
 
 
 def value_consumers(graph: Graph, ref: TensorRef) -> list[tuple[str, int]]:
