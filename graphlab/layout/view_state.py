@@ -47,7 +47,7 @@ class ViewState:
     def scene(self) -> Scene:
         self.visible = VisibleGraph(self.tree, self.expanded, self.hide_shapes)
         layout = NestedLayout(self.visible, self.labels, self.hide_shapes)
-        self.wires, self.stub_labels = list(layout.wires), layout.stub_labels()
+        self.wires, self.stub_labels = list(layout.wires), layout.stub_labels
         return write_scene(layout, self.hide_shapes)
 
     def toggle(self, key: str) -> None:

@@ -241,8 +241,8 @@ def test_the_canvas_follows_the_dark_theme(lab, show):
     canvas = show()
 
     def lightness():
-        picture = Image.open(io.BytesIO(canvas.root.screenshot()))
-        return np.asarray(picture.convert("L")).mean()
+        image = Image.open(io.BytesIO(canvas.root.screenshot()))
+        return np.asarray(image.convert("L")).mean()
 
     assert lightness() > 220
     lab.theme("dark")

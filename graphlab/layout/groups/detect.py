@@ -135,9 +135,8 @@ class GroupDetector:
     def _is_list(self, part: list[str], depth: int = 1) -> bool:
         """Whether the scope only lists numbered layers. Then each layer is a group, not the list."""
         numbers = {step for name in part for step in self.paths[name][depth : depth + 1]} - {SHARED}
-        if len(numbers) < 2 or not all(map(str.isdecimal, numbers)):
-            return False
-        return self.size(part) >= MIN_BLOCK * len(numbers)
+        numbered = len(numbers) > 1 and all(map(str.isdecimal, numbers))
+        return numbered and self.size(part) >= MIN_BLOCK * len(numbers)
 
     def _in_order(self, members: list[str], parts: list[Unit]) -> list[Unit]:
         """Parts and single nodes in topological order. A part that is on a cycle of parts is split."""

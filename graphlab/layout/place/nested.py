@@ -78,10 +78,8 @@ class NestedLayout:
                 self.placements[child].x, self.placements[child].y = contents.x + x, contents.y + y
         self.wires = {edge: self._route(edge, path) for edge, path in segments_of.items() if path}
         """The points of each wire, as x, y, x, y, ..."""
-
-    def stub_labels(self) -> dict[TensorRef, str]:
+        self.stub_labels = {ref: text for ref, text in self._stub_labels.items() if ref in self._value_stubs}
         """The label of each tensor with a stub, except tensors whose stubs only lead to ShapeOf."""
-        return {ref: label for ref, label in self._stub_labels.items() if ref in self._value_stubs}
 
     def _only_shape_of(self, edge: VisibleEdge) -> bool:
         return all(self.labels.graph.records[link.target].type == "ShapeOf" for link in edge.links)

@@ -118,8 +118,8 @@ def _box(box: dict[str, Any]) -> Iterator[Primitive]:
         fill = CATEGORIES[category].colour
         yield Rect(round(left, 1), y + h - 9, round(max(length - 1.5, 0.5), 1), 3, 0, fill)
         left += length
-    for (port, _, _), shape in zip(box["outs"], box["shapes"], strict=False):
-        if len(box["shapes"]) < 3:
+    if len(box["shapes"]) < 3:
+        for (port, _, _), shape in zip(box["outs"], box["shapes"], strict=False):
             yield Text(x + port + 6, y + h + 15, shape)
     for side in ("stubsIn", "stubsOut"):
         for number, (label, _, _) in enumerate(box.get(side, ())):

@@ -94,10 +94,7 @@ def by_error(state: ViewState, errors: Mapping[str, float] | None) -> Overlay:
 
 def by_change(state: ViewState, changes: Mapping[str, str], removed: int) -> Overlay:
     """`changes` gives a key of `CHANGES` for each node that differs from the model as loaded."""
-    kinds: dict[str, str] = {}
-    for name, kind in changes.items():
-        for drawn in state.shown_by(name):
-            kinds.setdefault(drawn, changes.get(drawn, "changed") if drawn != name else kind)
+    kinds = {drawn: changes.get(drawn, "changed") for name in changes for drawn in state.shown_by(name)}
     items = {}
     for item, names in _members(state).items():
         if found := [kinds[name] for name in names if name in kinds]:
