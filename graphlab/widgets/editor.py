@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets
 import traitlets
@@ -15,9 +15,10 @@ from graphlab.analysis.compare.result import Comparison
 from graphlab.analysis.profile import Profile
 from graphlab.errors import EditError
 from graphlab.graph.graph import TensorRef
-from graphlab.widgets import commands
+from graphlab.session import Session
 from graphlab.widgets.canvas.view import GraphView, MenuItem
-from graphlab.widgets.forms import edit, file
+from graphlab.widgets.commands import Command, Place, available
+from graphlab.widgets.forms import edit
 from graphlab.widgets.forms.edit import Form
 from graphlab.widgets.notifications import Message, between_edits, outcome
 from graphlab.widgets.panels import last_inputs
@@ -26,12 +27,9 @@ from graphlab.widgets.panels.history import HistoryPanel
 from graphlab.widgets.panels.inspector import Inspector
 from graphlab.widgets.panels.normalization import NormalizationPanel
 from graphlab.widgets.panels.panel import Host, Panel, require_session
-from graphlab.widgets.selection import Focus, node_names
+from graphlab.widgets.selection import Selection, node_names
 from graphlab.widgets.status_bar import RestoreOffer, StatusLine
 from graphlab.widgets.toolbar import TRAINING, Toolbar
-
-if TYPE_CHECKING:
-    from graphlab.session import Session
 
 _TABS: dict[str, type[Panel]] = {
     "Inspector": Inspector,
@@ -69,7 +67,7 @@ class Editor(ipywidgets.VBox):
 
     selection = traitlets.List(traitlets.Unicode())
 
-    def __init__(self, session: "Session", *, transient: bool = False, **traits: Any) -> None:
+    def __init__(self, session: Session, *, transient: bool = False, **traits: Any) -> None:
         require_session(session, self)
         self._session, self._transient = session, transient
         self._stops: list[Callable[[], None]] = []
@@ -143,13 +141,13 @@ class Editor(ipywidgets.VBox):
 
     def _edited(self) -> None:
         self._revision = self._session._graph.revision
-        self._toolbar.follow(self._focus())
+        self._toolbar.update(self._current_selection())
 
     # The selection
 
-    def _focus(self) -> Focus:
+    def _current_selection(self) -> Selection:
         view = self.view
-        return Focus(self._session, view.selection, view.output, view.edge, view.group)
+        return Selection(self._session, view.selection, view.output, view.edge, view.group)
 
     def _select(self, names: list[str]) -> None:
         """Show these nodes on the canvas, also if they were selected already or through an output's box."""
@@ -169,7 +167,7 @@ class Editor(ipywidgets.VBox):
     def _share_selection(self) -> None:
         view = self.view
         self._inspector._pick(view.selection, view.output, view.edge, view.group)
-        self._toolbar.follow(self._focus())
+        self._toolbar.update(self._current_selection())
         self.selection = view.selection
 
     def _picked(self, _: object) -> None:
@@ -217,7 +215,7 @@ class Editor(ipywidgets.VBox):
             except EditError as error:
                 if error.code != "ambiguous_keep" or not self.view.selection:
                     raise
-                self._open(edit.remove(self._focus()))
+                self._open(edit.remove(self._current_selection()))
                 return Message("warning", error._message({"keep": "Choose one."}))
             if isinstance(result, Form):
                 self._open(result)
@@ -229,37 +227,24 @@ class Editor(ipywidgets.VBox):
         self._inspector._open(form)
         self._turn_to("Inspector")
 
-    def _pressed(self, label: str) -> None:
-        def act() -> object:
-            session = self._session
-            actions: dict[str, Callable[[], object]] = {
-                "Undo": session.undo,
-                "Redo": session.redo,
-                "Remove normalization": self._remove_normalization,
-                "Export": partial(file.export, session),
-                **{offer.label: offer.action for offer in commands.main(self._focus())},
-            }
-            return actions[label]() if label in actions else None
+    def _execute(self, command: Command, selection: Selection) -> object:
+        result = command.run(selection)
+        if command.tab:
+            self._turn_to(command.tab)
+        return result
 
-        self._attempt(act)
+    def _pressed(self, label: str) -> None:
+        def execute() -> object:
+            selection = self._current_selection()
+            found = [each for each in available(selection, Place.TOOLBAR) if each.label == label]
+            return self._execute(found[0], selection) if found else None
+
+        self._attempt(execute)
 
     def _menu(self, on: str) -> list[MenuItem]:
-        focus = Focus(self._session) if on == "canvas" else self._focus()
-        found = [*commands.main(focus), *commands.further(focus)]
-        items = [MenuItem(offer.label, offer.action, offer.keys) for offer in found]
-        if (norm := focus.normalization) and norm.kind == "input":
-            items.insert(0, MenuItem("Remove normalization", self._remove_normalization))
-        return [*self.view.default_menu(on), *items] if on == "canvas" else items
-
-    def _remove_normalization(self) -> Message | None:
-        session, chosen = self._session, self._focus().normalization
-        found = session._normalizations.inputs()
-        if len(found) > 1 and chosen not in found:
-            self._turn_to("Normalization")
-            return Message("warning", "Several inputs are normalized. Choose which one to remove.")
-        session.remove_normalization(chosen.input if chosen and len(found) > 1 else None)
-        self._turn_to("Normalization")
-        return None
+        selection = Selection(self._session) if on == "canvas" else self._current_selection()
+        found = available(selection, Place.MENU)
+        return [MenuItem(each.label, partial(self._execute, each, selection), each.keys) for each in found]
 
     # Colours
 

@@ -5,13 +5,11 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from graphlab.errors import GraphlabError, GraphlabWarning
+from graphlab.session import Session
 from graphlab.widgets.vdom import Element, bar, button, tag
-
-if TYPE_CHECKING:
-    from graphlab.session import Session
 
 _log = logging.getLogger("graphlab")
 _PATIENCE = 0.5
@@ -55,7 +53,7 @@ def fault(error: Exception) -> Message:
 
 
 @contextmanager
-def between_edits(session: "Session") -> Iterator[bool]:
+def between_edits(session: Session) -> Iterator[bool]:
     """Keep a running cell from editing meanwhile. Gives False if one is in the middle of an edit.
 
     JupyterLab delivers clicks on a thread of their own, and what they read from the graph is cached.
@@ -69,7 +67,7 @@ def between_edits(session: "Session") -> Iterator[bool]:
             history._lock.release()
 
 
-def outcome(session: "Session", action: Callable[[], object]) -> Message | None:
+def outcome(session: Session, action: Callable[[], object]) -> Message | None:
     """Run the action. Returns its refusal, its warnings, or else the `Message` that it returned."""
     with between_edits(session) as free:
         return _outcome(action) if free else BUSY

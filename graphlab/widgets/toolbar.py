@@ -1,66 +1,42 @@
-"""The editor's toolbar, of plain ipywidgets."""
+"""The editor's toolbar, made of plain ipywidgets."""
 
 from collections.abc import Callable
 
 import ipywidgets
 
-from graphlab.widgets import commands
 from graphlab.widgets.canvas.view import GraphView
-from graphlab.widgets.panels.history import one_line
-from graphlab.widgets.selection import Focus
+from graphlab.widgets.commands import COMMANDS, Place, available
+from graphlab.widgets.selection import Selection
 
 TRAINING = "will train"
-"""A choice of "Colour by" that the canvas shows as marks."""
+"""The choice of "Colour by" that the canvas shows as marks."""
 
-# Each button's CSS classes, and its tooltip while there is nothing for it to do.
-_BUTTONS = {
-    "Undo": ("icon-undo", "There is nothing to undo"),
-    "Redo": ("icon-redo", "There is nothing to redo"),
-    "Replace": ("icon-replace apart", "Select a node first"),
-    "Remove": ("icon-remove", "Select a node first"),
-    "Freeze": ("icon-freeze", "Select a node first"),
-    "Remove normalization": ("icon-normalization apart", "No normalization of an input is visible"),
-    "Export": ("icon-export", ""),
-}
+_BUTTONS = {each.label: each for each in COMMANDS if Place.TOOLBAR in each.places and not each.replaces}
 
 
 class Toolbar(ipywidgets.HBox):
-    def __init__(self, pressed: Callable[[str], None], layout: ipywidgets.Layout) -> None:
-        """`pressed` gets a button's label. All share one layout and one style, since each is a widget too."""
+    def __init__(self, on_click: Callable[[str], None], layout: ipywidgets.Layout) -> None:
+        """`on_click` gets a button's label. The buttons share a layout and a style, which are widgets too."""
         self.button_style = ipywidgets.ButtonStyle()
         self.buttons = {
-            label: ipywidgets.Button(
-                description=label,
-                layout=layout,
-                style=self.button_style,
-                _dom_classes=[f"glp-{each}" for each in classes.split()],
-            )
-            for label, (classes, _) in _BUTTONS.items()
+            label: ipywidgets.Button(description=label, layout=layout, style=self.button_style)
+            for label in _BUTTONS
         }
         for button in self.buttons.values():
-            button.on_click(lambda button: pressed(button.description))
+            button.on_click(lambda button: on_click(button.description))
         options = [(each.capitalize(), each) for each in (*GraphView.COLOURINGS, TRAINING)]
         self.colour_by = ipywidgets.Dropdown(description="Colour by", options=options, layout=layout)
         *edits, export = self.buttons.values()
         super().__init__([*edits, self.colour_by, export], layout=layout, _dom_classes=["glp-toolbar"])
 
-    def follow(self, focus: Focus) -> None:
-        session, history = focus.session, focus.session._history
-        hints = {offer.label: offer.hint for offer in commands.main(focus)}
-        hints["Export"] = "Write the model, the session, the script or a picture"
-        if history.edits:
-            hints["Undo"] = f"Undo {one_line(str(history.edits[-1]))}"
-        if history.undone:
-            hints["Redo"] = f"Redo {one_line(str(history.undone[-1]))}"
-        if session._normalizations.inputs():
-            hints["Remove normalization"] = "Take the input's normalization out, and show it as NumPy code"
-        for name, button in self.buttons.items():
-            label = "Unfreeze" if name == "Freeze" and "Unfreeze" in hints else name
+    def update(self, selection: Selection) -> None:
+        enabled = {each.replaces or each.label: each for each in available(selection, Place.TOOLBAR)}
+        for label, button in self.buttons.items():
+            command = enabled.get(label, _BUTTONS[label])
             with button.hold_sync():
-                button.description, button.disabled = label, label not in hints
-                button.tooltip = hints.get(label, _BUTTONS[name][1])
-                if name == "Freeze":
-                    button._dom_classes = [f"glp-icon-{label.lower()}"]
+                button.description, button.disabled = command.label, label not in enabled
+                button.tooltip = command.disabled_hint if button.disabled else command.tooltip(selection)
+                button._dom_classes = [f"glp-{each}" for each in command.icon.split()]
 
     def close(self) -> None:
         if self.comm is not None:

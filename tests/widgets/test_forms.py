@@ -211,7 +211,7 @@ def test_cancelling_changes_nothing(desk):
 
 def test_every_verb_of_every_node_edits_or_answers_in_words(open_desk, shared):
     for desk in open_desk(gl.example()), open_desk(shared / "opens" / "loop_2d_add.xml"):
-        desk.editor._inspector._all_verbs = True
+        desk.editor._inspector._show_all = True
         for name in [node.name for node in desk.session.find()][-16:]:
             footer = [node for node, _ in desk.select(name).elements if node[1].get("aria-label") == "Edit"]
             for label in [each[2] for group in footer for each in group[2:] if each[2] != "Less"]:

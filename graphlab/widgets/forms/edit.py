@@ -4,17 +4,16 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from graphlab.graph.graph import Graph, TensorRef
-from graphlab.graph.handles import Node, Tensor
+from graphlab.graph.handles import Node
 from graphlab.graph.names import is_node
+from graphlab.opset import schema
+from graphlab.session import Session
 from graphlab.widgets.forms import parse
-from graphlab.widgets.selection import Focus
+from graphlab.widgets.selection import Selection
 from graphlab.widgets.vdom import REDRAW, Element, Values, choice_field, muted, suggestions, text_field
-
-if TYPE_CHECKING:
-    from graphlab.session import Session
 
 _SUGGESTED = 150
 OPERAND_HINT = "tensor or numbers"
@@ -63,8 +62,15 @@ def path_field(name: str, label: str, *suffixes: str, hint: str = "") -> list[El
     return [field, suggestions(identity, files[:_SUGGESTED])]
 
 
-def rename(session: "Session", target: Node | Tensor) -> Form:
-    name = target.name
+def port_names(node: Node) -> list[str]:
+    operator, count = schema.operator_of(node._record.op), len(node._record.sources)
+    named = operator.ports if operator and operator.counts else ()
+    return [named[port] if port < len(named) else f"input {port}" for port in range(count)]
+
+
+def rename(selection: Selection) -> Form:
+    target = selection.node if selection.node and not selection.is_input else selection.tensors[0]
+    session, name = selection.session, target.name
     return Form(
         "Rename",
         "Rename",
@@ -74,25 +80,24 @@ def rename(session: "Session", target: Node | Tensor) -> Form:
     )
 
 
-def _tensor_field(label: str, tensors: list[Tensor]) -> Element | None:
+def mark_output(selection: Selection) -> Form:
+    session, tensors = selection.session, selection.new_outputs
     options = {str(number): tensor.name for number, tensor in enumerate(tensors)}
-    return choice_field("tensor", label, options, "0") if len(tensors) > 1 else None
+    fields = [
+        choice_field("tensor", "Tensor", options, "0"),
+        text_field("name", "Output name", hint="the tensor's"),
+    ]
+
+    def submit(values: Values) -> None:
+        session.add_output(tensors[int(values["tensor"])], values["name"] or None)
+
+    return Form("Mark as output", "Mark", lambda _: fields, submit, "It becomes the model's last output.")
 
 
-def mark_output(session: "Session", tensors: list[Tensor]) -> Form:
-    return Form(
-        "Mark as output",
-        "Mark",
-        lambda _: [_tensor_field("Tensor", tensors), text_field("name", "Output name", hint="the tensor's")],
-        lambda values: session.add_output(tensors[int(values.get("tensor", 0))], values["name"] or None),
-        "It becomes the model's last output.",
-    )
-
-
-def remove(focus: Focus) -> Form:
+def remove(selection: Selection) -> Form:
     """For when the plain Remove cannot tell, or is not what the user wants."""
-    session, target = focus.session, focus.node or focus.piece
-    inputs = focus.piece.inputs
+    session, target = selection.session, selection.node or selection.subgraph
+    inputs = selection.subgraph.inputs
     options = {str(number): f"Let {each.name} pass through" for number, each in enumerate(inputs)}
     options["after"] = "Remove all that follows too"
 
@@ -103,22 +108,22 @@ def remove(focus: Focus) -> Form:
             session.remove(target, keep=inputs[int(values["how"])])
 
     field = choice_field("how", "What takes its place", options, next(iter(options)), wide=True)
-    return Form("Remove", "Remove", lambda _: field, submit, focus.title)
+    return Form("Remove", "Remove", lambda _: field, submit, selection.title)
 
 
-def connect(session: "Session", node: Node, ports: list[str], port: int = 0) -> Form:
-    graph = session._graph
+def connect(selection: Selection) -> Form:
+    session, graph, node = selection.session, selection.graph, selection.nodes[0]
 
     def source(values: Values) -> tuple[int, TensorRef]:
-        number = int(values.get("port", port))
+        number = int(values.get("port", 0))
         return number, node._record.sources[number]
 
     def fields(values: Values) -> list[Any]:
         identity, listed = nearby_tensors(graph, node.name)
         now = parse.operand_text(graph, source(values)[1])
-        options = {str(number): f"{number}: {name}" for number, name in enumerate(ports)}
+        options = {str(number): f"{number}: {name}" for number, name in enumerate(port_names(node))}
         return [
-            choice_field("port", "Port", options, str(port), live=REDRAW),
+            choice_field("port", "Port", options, "0", live=REDRAW),
             text_field("source", "Reads", now, hint=OPERAND_HINT, list=identity, data_operand="needed"),
             listed,
             muted(CLICK_TO_FILL),
@@ -133,7 +138,8 @@ def connect(session: "Session", node: Node, ports: list[str], port: int = 0) -> 
     return Form("Rewire", "Connect", fields, submit, node.name)
 
 
-def load_value(session: "Session", tensor: Tensor) -> Form:
+def load_value(selection: Selection) -> Form:
+    session, tensor = selection.session, selection.tensors[0]
     field = path_field("path", "File", ".npy", hint="weights.npy")
     return Form(
         "Load from .npy",
@@ -144,7 +150,7 @@ def load_value(session: "Session", tensor: Tensor) -> Form:
     )
 
 
-def run(session: "Session", done: Callable[[], None]) -> Form:
+def run(session: Session, done: Callable[[], None]) -> Form:
     def submit(values: Values) -> None:
         session.run(parse.inputs(values["path"]))
         done()
@@ -154,7 +160,8 @@ def run(session: "Session", done: Callable[[], None]) -> Form:
     return Form("Run on a file", "Run", lambda _: field, submit, about, "Running the model")
 
 
-def reshape(session: "Session", inputs: list[Tensor]) -> Form:
+def reshape(selection: Selection) -> Form:
+    session, inputs = selection.session, selection.tensors or selection.session.inputs
     before = {each.name: each._output.get_partial_shape().to_string().replace(",", ", ") for each in inputs}
 
     def fields(_: Values) -> list[Element]:
@@ -171,7 +178,8 @@ def reshape(session: "Session", inputs: list[Tensor]) -> Form:
     return Form("Change shape", "Change", fields, submit)
 
 
-def fix_input(session: "Session", tensor: Tensor) -> Form:
+def fix_input(selection: Selection) -> Form:
+    session, tensor = selection.session, selection.tensors[0]
     return Form(
         "Fix to a value",
         "Fix",

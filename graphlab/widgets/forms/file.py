@@ -4,18 +4,16 @@ import glob
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from graphlab.errors import EditError, ExportError
 from graphlab.formats.atomic_write import destination
-from graphlab.graph.handles import Tensor
+from graphlab.session import Session
 from graphlab.text import join_names
 from graphlab.widgets.forms.edit import Form, Question, path_field
 from graphlab.widgets.notifications import Message
+from graphlab.widgets.selection import Selection
 from graphlab.widgets.vdom import REDRAW, Element, Values, choice_field, muted, text_field
-
-if TYPE_CHECKING:
-    from graphlab.session import Session
 
 
 class Format(NamedTuple):
@@ -70,11 +68,11 @@ FORMATS = {
 _PRECISIONS = {"": "As it is", "fp16": "FP16", "fp32": "FP32"}
 
 
-def _stem(session: "Session") -> str:
+def _stem(session: Session) -> str:
     return re.sub(r"[^\w.-]+", "_", Path(session._name).stem).strip("._") or "model"
 
 
-def script_stem(session: "Session") -> str:
+def script_stem(session: Session) -> str:
     return f"{_stem(session)}-edits"
 
 
@@ -106,7 +104,7 @@ def _objection(targets: Iterable[tuple[Path, Format]], values: Values) -> Questi
     return None if values.get("agreed") == text else Question(text, "Overwrite")
 
 
-def _suggested(session: "Session", typed: str, kind: Format) -> str:
+def _suggested(session: Session, typed: str, kind: Format) -> str:
     """What was typed stays, with a suffix that suits the format."""
     usual = {
         each: (script_stem(session) if each.method == "script" else f"{_stem(session)}-edited")
@@ -120,7 +118,7 @@ def _suggested(session: "Session", typed: str, kind: Format) -> str:
     return typed.removesuffix(suffix) + kind.suffixes[0] if suffix.lower() in foreign else typed
 
 
-def export(session: "Session", first: str = "ir") -> Form:
+def export(session: Session, first: str = "ir") -> Form:
     def fields(values: Values) -> list[Element | bool]:
         key = values.get("format", first)
         kind = FORMATS[key]
@@ -152,7 +150,9 @@ def export(session: "Session", first: str = "ir") -> Form:
     )
 
 
-def split(session: "Session", at: list[Tensor]) -> Form:
+def split(selection: Selection) -> Form:
+    session, at = selection.session, selection.activations
+
     def fields(_: Values) -> list[Element]:
         return [
             text_field("head", "First half", f"{_stem(session)}-1.xml", wide=True),
@@ -174,7 +174,8 @@ def split(session: "Session", at: list[Tensor]) -> Form:
     return Form("Split in two", "Split", fields, submit, about, "Writing the two halves")
 
 
-def append(session: "Session") -> Form:
+def append(selection: Selection) -> Form:
+    session = selection.session
     outputs = [tensor.name for tensor in session.outputs]
     fields = [
         path_field("path", "Model file", ".xml", ".onnx", ".tflite", ".graphlab", hint="head.xml"),

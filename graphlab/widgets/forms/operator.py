@@ -1,7 +1,7 @@
 """Replace, insert and add: a searchable list, and then the fields that the catalogue gives the operator."""
 
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from graphlab.errors import EditError, EditRejected
@@ -13,7 +13,7 @@ from graphlab.opset.schema import OpSchema
 from graphlab.text import join_names, plural
 from graphlab.widgets.forms import op_suggestions, parse
 from graphlab.widgets.forms.edit import CLICK_TO_FILL, OPERAND_HINT, Form, nearby_tensors
-from graphlab.widgets.selection import Focus
+from graphlab.widgets.selection import Selection
 from graphlab.widgets.vdom import REDRAW, Element, Values, choice_field, muted, tag, tail, text_field
 
 
@@ -32,6 +32,8 @@ class Choice:
             self.operator = schema.operator(values.get(f"{kind.type} version", kind.qualified_name))
         except EditRejected as reason:
             raise reason._wrapped(EditError, "") from None
+        # Error messages repeat this argument, so it names the opset only for an older version.
+        self.op = self.operator.type if schema.is_newest(self.operator) else self.operator.qualified_name
 
     @classmethod
     def so_far(cls, values: Values) -> "Choice | None":
@@ -134,13 +136,13 @@ def _picker(first: list[str]) -> Element:
     )
 
 
-def _inputs_for(operator: OpSchema, focus: Focus) -> tuple[list[TensorRef], bool]:
+def _inputs_for(operator: OpSchema, selection: Selection) -> tuple[list[TensorRef], bool]:
     """What the new operator reads at first, and whether `replace` would choose the same by itself."""
-    graph, most = focus.graph, max(operator.counts) if operator.counts else None
-    if focus.node is None:
-        inputs = [each._ref for each in focus.piece.inputs]
+    graph, most = selection.graph, max(operator.counts) if operator.counts else None
+    if selection.node is None:
+        inputs = [each._ref for each in selection.subgraph.inputs]
     else:
-        inputs = list(focus.node._record.sources)
+        inputs = list(selection.node._record.sources)
         if most is not None and most < len(inputs):
             inputs = [ref for ref in inputs if not graph.records[ref[0]].constant]
     if operator.type == "Constant":
@@ -161,20 +163,20 @@ def _attributes_for(operator: OpSchema, node: Node | None) -> dict[str, Any]:
     return found
 
 
-def replace(focus: Focus) -> Form:
-    session, graph, node = focus.session, focus.graph, focus.node
-    kinds = {each.type for each in focus.nodes}
+def replace(selection: Selection) -> Form:
+    session, graph, node = selection.session, selection.graph, selection.node
+    kinds = {each.type for each in selection.nodes}
     kind = next(iter(kinds)) if len(kinds) == 1 else None
-    scopes: dict[str, tuple[str, list[Focus]]] = {}
+    scopes: dict[str, tuple[str, list[Selection]]] = {}
     if node or kind:
-        label = "Only this node" if node else f"Each of the {len(focus.names)} selected"
-        scopes["each"] = (label, [Focus(session, [name]) for name in focus.names])
+        label = "Only this node" if node else f"Each of the {len(selection.names)} selected"
+        scopes["each"] = (label, [Selection(session, [name]) for name in selection.names])
     if not node:
-        scopes["piece"] = ("The selection, as one piece", [focus])
-    if kind and len(same := session.find(type=kind)) > len(focus.names):
+        scopes["piece"] = ("The selection, as one piece", [selection])
+    if kind and len(same := session.find(type=kind)) > len(selection.names):
         # The selected node comes first, since the fields show its inputs.
-        names = dict.fromkeys([focus.names[0], *(each.name for each in same)])
-        scopes["all"] = (f"All {plural(len(same), kind + ' node')}", [Focus(session, [n]) for n in names])
+        names = dict.fromkeys([selection.names[0], *(each.name for each in same)])
+        scopes["all"] = (f"All {plural(len(same), kind + ' node')}", [Selection(session, [n]) for n in names])
     first = next(iter(scopes))
     picker = _picker(op_suggestions.in_place_of(kind) if kind else op_suggestions.FOR_A_PIECE)
 
@@ -193,10 +195,12 @@ def replace(focus: Focus) -> Form:
     def submit(values: Values) -> None:
         _replace_each(Choice(values), scopes[values.get("scope", first)][1])
 
-    return Form("Replace", "Replace", fields, submit, f"{node.name} ({node.type})" if node else focus.title)
+    return Form(
+        "Replace", "Replace", fields, submit, f"{node.name} ({node.type})" if node else selection.title
+    )
 
 
-def _replace_each(choice: Choice, targets: list[Focus]) -> None:
+def _replace_each(choice: Choice, targets: list[Selection]) -> None:
     operator, sample = choice.operator, targets[0]
     session, graph, shown = sample.session, sample.graph, _inputs_for(operator, sample)[0]
     changed = choice.changed_attributes(_attributes_for(operator, sample.node))
@@ -213,21 +217,18 @@ def _replace_each(choice: Choice, targets: list[Focus]) -> None:
             for name, value in _attributes_for(operator, target.node).items()
             if name not in inherited and value != operator.attributes[name].default
         }
-        calls.append((target.node or target.piece, operands, carried | changed))
+        calls.append((target.node or target.subgraph, operands, carried | changed))
     if len(calls) > 1 and all(not operands and attrs == calls[0][2] for _, operands, attrs in calls):
         nodes = [Node(graph, name) for name in graph.sorted(each.names[0] for each in targets)]
-        session.replace(nodes, operator.qualified_name, **calls[0][2])
-    elif len(calls) > 1:
-        with session.transaction():
-            for what, operands, attrs in calls:
-                session.replace(what, operator.qualified_name, *operands, **attrs)
-    else:
-        what, operands, attrs = calls[0]
-        session.replace(what, operator.qualified_name, *operands, **attrs)
+        session.replace(nodes, choice.op, **calls[0][2])
+        return
+    with session.transaction() if len(calls) > 1 else nullcontext():
+        for what, operands, attrs in calls:
+            session.replace(what, choice.op, *operands, **attrs)
 
 
-def insert(focus: Focus) -> Form:
-    session, graph, edge, tensors = focus.session, focus.graph, focus.edge, focus.tensors
+def insert(selection: Selection) -> Form:
+    session, graph, edge, tensors = selection.session, selection.graph, selection.edge, selection.tensors
     picker = _picker(op_suggestions.INSERTED)
     # Each place is a tensor, and those of its consumers that move to the new node; None for all.
     places: dict[str, tuple[Tensor, list[Any] | None]] = {}
@@ -248,20 +249,18 @@ def insert(focus: Focus) -> Form:
     def submit(values: Values) -> Node:
         (tensor, before), choice = place(values), Choice(values)
         operands = choice.operands(graph, [tensor._ref], [tensor._ref], first=1)
-        return session.insert(
-            tensor, choice.operator.qualified_name, *operands, before=before, **choice.changed_attributes({})
-        )
+        return session.insert(tensor, choice.op, *operands, before=before, **choice.changed_attributes({}))
 
     return Form(
-        "Insert a node", "Insert", fields, submit, f"After {tensors[0].name if edge else focus.title}"
+        "Insert a node", "Insert", fields, submit, f"After {tensors[0].name if edge else selection.title}"
     )
 
 
-def add(focus: Focus) -> Form:
+def add(selection: Selection) -> Form:
     """The selected nodes' outputs are the first inputs, in the order clicked, for a Concat to join."""
-    session, graph = focus.session, focus.graph
-    place = {name: number for number, name in enumerate(focus.as_clicked)}
-    tensors = sorted(focus.tensors, key=lambda tensor: place[tensor._ref[0]])
+    session, graph = selection.session, selection.graph
+    place = {name: number for number, name in enumerate(selection.click_order)}
+    tensors = sorted(selection.tensors, key=lambda tensor: place[tensor._ref[0]])
     picker = _picker(op_suggestions.JOINING if tensors else op_suggestions.ADDED)
     selected = [tensor._ref for tensor in tensors]
 
@@ -277,7 +276,7 @@ def add(focus: Focus) -> Form:
         choice = Choice(values)
         given = inputs(choice.operator)
         operands, attrs = choice.operands(graph, given, given), choice.changed_attributes({})
-        return session.add(choice.operator.qualified_name, *operands, name=values["name"] or None, **attrs)
+        return session.add(choice.op, *operands, name=values["name"] or None, **attrs)
 
     about = "It is exported once something reads it, or it is an output."
     if tensors:

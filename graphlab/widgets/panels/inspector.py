@@ -1,4 +1,4 @@
-"""`Inspector`: all about what is selected, and the verbs that apply to it."""
+"""`Inspector`: the details of the selection, and the commands that apply to it."""
 
 from functools import partial
 from typing import Any
@@ -6,17 +6,15 @@ from typing import Any
 import traitlets
 
 from graphlab.graph.graph import TensorRef
-from graphlab.widgets import commands
-from graphlab.widgets.canvas.commands import Edge
-from graphlab.widgets.commands import Offer
+from graphlab.widgets.commands import Command, Place, available
 from graphlab.widgets.forms.edit import Form
 from graphlab.widgets.panels.inspector_pages import Details
 from graphlab.widgets.panels.panel import Panel
-from graphlab.widgets.selection import Focus
+from graphlab.widgets.selection import Edge, Selection
 from graphlab.widgets.vdom import body, button, tag
 
 _FEW = 5
-"""So many verbs fit in two rows."""
+"""The number of buttons that fit in two rows."""
 
 
 class Inspector(Panel):
@@ -36,23 +34,23 @@ class Inspector(Panel):
     """
 
     _picked = traitlets.Tuple((None, None, None))
-    """What the canvas knows beyond the selection: the output, the edge and the group."""
+    """The output, the edge and the group that are selected on the canvas."""
 
     def _begin(self) -> None:
-        self._all_verbs = False
-        self._offered: list[Offer] = []
-        self._taken: tuple[str, list[Offer]] | None = None
-        """The last verb that was pressed for this selection, and all that were on offer then."""
-        self._asked: TensorRef | None = None
-        """The tensor for whose sake the model was run."""
+        self._show_all = False
+        self._commands: list[Command] = []
+        self._last_click: tuple[str, list[Command]] | None = None
+        """The label that was last clicked for this selection, and the commands that were shown then."""
+        self._run_for: TensorRef | None = None
+        """The tensor from whose page the model was run."""
 
     @traitlets.observe("_picked")
     def _repicked(self, _: object) -> None:
-        self._taken = None
+        self._last_click = None
         self._open(None)
 
     def _selected(self, change: object) -> None:
-        self._taken = None
+        self._last_click = None
         super()._selected(change)
 
     def _pick(self, names: list[str], output: str | None, edge: Edge | None, group: str | None) -> None:
@@ -66,42 +64,42 @@ class Inspector(Panel):
         self._forget()
         self._refresh()
 
-    def _take(self, offer: Offer) -> object:
-        self._taken = (offer.label, self._offered)
-        result = offer.action()
+    def _execute(self, command: Command, selection: Selection) -> object:
+        self._last_click = (command.label, self._commands)
+        result = command.run(selection)
         if isinstance(result, Form):
             self._open(result)
         return result
 
-    def _in_their_places(self, verbs: list[Offer]) -> list[Offer]:
-        """A verb that has used itself up keeps its place, or a second click there would run its neighbour."""
-        label, before = self._taken or ("", [])
-        now, earlier = [each.label for each in verbs], [each.label for each in before]
-        # A new verb, such as Drop output after Mark as output, takes the place by itself.
+    def _keeping_positions(self, commands: list[Command]) -> list[Command]:
+        """A clicked command that no longer applies keeps its position, or a second click would run another."""
+        label, before = self._last_click or ("", [])
+        now, earlier = {each.label: each for each in commands}, [each.label for each in before]
+        # A new command, such as Drop output after Mark as output, fills the position instead.
         if label in now or label not in earlier or not set(earlier).issuperset(now):
-            return verbs
-        fresh = {each.label: each for each in verbs}
-        return [fresh.get(each.label, each) for each in before]
+            return commands
+        return [now.get(each.label, each) for each in before]
 
-    def _toggle_verbs(self) -> None:
-        self._all_verbs = not self._all_verbs
+    def _toggle_more(self) -> None:
+        self._show_all = not self._show_all
 
     def _draw(self) -> list[Any]:
-        focus = Focus(self._session, self.selection, *self._picked)
-        live = [*([] if self._in_editor else commands.main(focus)), *commands.further(focus)]
-        verbs = self._offered = self._in_their_places(live)
-        rare = [each for each in verbs if each.rare] if len(verbs) > _FEW else []
-        verbs = [each for each in verbs if each not in rare] + rare * self._all_verbs
+        selection = Selection(self._session, self.selection, *self._picked)
+        enabled = available(selection, Place.INSPECTOR)
+        if self._in_editor:
+            enabled = [each for each in enabled if Place.TOOLBAR not in each.places]
+        commands = self._commands = self._keeping_positions(enabled)
+        rare = [each for each in commands if Place.MORE in each.places] if len(commands) > _FEW else []
         controls = [
-            button(each.label, partial(self._take, each), title=each.hint)
-            if each in live
+            button(each.label, partial(self._execute, each, selection), title=each.tooltip(selection))
+            if each in enabled
             else tag("button", each.label, type="button", style="button", disabled=True)
-            for each in verbs
+            for each in [each for each in commands if each not in rare] + rare * self._show_all
         ]
         if rare:
-            controls.append(button("Less" if self._all_verbs else "More", self._toggle_verbs, "quiet"))
-        about = str((focus.names[:1], len(focus.names), focus.output, focus.edge))
+            controls.append(button("Less" if self._show_all else "More", self._toggle_more, "quiet"))
+        about = str((selection.names[:1], len(selection.names), selection.output, selection.edge))
         return [
-            body(Details(self, focus).page(), key=about),
+            body(Details(self, selection).page(), key=about),
             controls and tag("div", controls, style="footer", role="group", aria_label="Edit"),
         ]

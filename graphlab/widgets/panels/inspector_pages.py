@@ -14,10 +14,9 @@ from graphlab.opset.dtypes import format_output, type_name
 from graphlab.runtime import memory
 from graphlab.runtime.run import tensor_values
 from graphlab.text import format_bytes, format_count
-from graphlab.widgets import commands
 from graphlab.widgets.forms import edit, parse
 from graphlab.widgets.panels import last_inputs, tensor_preview
-from graphlab.widgets.selection import Focus
+from graphlab.widgets.selection import Selection
 from graphlab.widgets.vdom import (
     Element,
     Values,
@@ -56,16 +55,21 @@ _SUMMED_AT_ONCE, _SUMMED_NODES = 100, 4000
 class Details:
     """One drawing of one page."""
 
-    def __init__(self, panel: "Inspector", focus: Focus) -> None:
-        self.panel, self.focus, self.session, self.graph = panel, focus, focus.session, focus.graph
+    def __init__(self, panel: "Inspector", selection: Selection) -> None:
+        self.panel, self.selection, self.session, self.graph = (
+            panel,
+            selection,
+            selection.session,
+            selection.graph,
+        )
 
     def page(self) -> list[Any]:
-        focus = self.focus
-        if focus.edge or focus.output is not None:
-            return self._tensor(focus.tensors[0])
-        if focus.node:
-            return self._node(focus.node)
-        return self._piece() if focus.names else self._model()
+        selection = self.selection
+        if selection.edge or selection.output is not None:
+            return self._tensor(selection.tensors[0])
+        if selection.node:
+            return self._node(selection.node)
+        return self._piece() if selection.names else self._model()
 
     def _link(self, name: str, label: str | None = None) -> Element:
         return self.panel._link(name, tail(label or name, _NAME))
@@ -119,14 +123,14 @@ class Details:
     # One node
 
     def _marks(self) -> Any:
-        if not self.focus.frozen:
+        if not self.selection.frozen:
             return None
-        locked = any(self.graph.frozen[node.name] for node in self.focus.frozen_by())
+        locked = any(self.graph.frozen[node.name] for node in self.selection.frozen_by())
         return badge("Frozen" if locked else "Won't train", "frozen")
 
     def _node(self, node: Node) -> list[Any]:
         record, graph = node._record, self.graph
-        is_input, norm = node.name in graph.parameters, self.focus.normalization
+        is_input, norm = node.name in graph.parameters, self.selection.normalization
         whole = norm and link(TITLES[norm.kind].lower(), lambda: self.panel._select(list(norm._names)))
         kind = "Input" if is_input else node.type
         return [
@@ -183,7 +187,7 @@ class Details:
             equals = "" if value is None else f" = {parse.spelt(value.ravel() if value.ndim else value[()])}"
             return port, label, equals, format_output(tensor._output)
 
-        ports = list(zip(commands.port_names(node), node.inputs, strict=True))
+        ports = list(zip(edit.port_names(node), node.inputs, strict=True))
         on_one_line = all(len("".join(parts(*each))) <= _LINE for each in ports[: 2 * _ROWS])
 
         def one(item: tuple[str, Tensor]) -> Element:
@@ -294,17 +298,17 @@ class Details:
         panel = self.panel
 
         def ran() -> None:
-            panel._asked = tensor._ref
+            panel._run_for = tensor._ref
 
         def run() -> None:
             panel._progress(0.2, "Running the model")
             session.run()
             ran()
 
-        on_file = button(f"Run on a file{commands.ELLIPSIS}", lambda: panel._open(edit.run(session, ran)))
+        on_file = button("Run on a file…", lambda: panel._open(edit.run(session, ran)))
         if runtime.last_run is None:
             return section(title, buttons(button("Run", run, title="Run on seeded inputs"), on_file))
-        quick = len(self.graph.records) < _QUICK_NODES or self.panel._asked == tensor._ref
+        quick = len(self.graph.records) < _QUICK_NODES or self.panel._run_for == tensor._ref
 
         def values() -> list[Any]:
             made_up = not last_inputs.in_use(runtime) and muted(f"On {last_inputs.default_words(runtime)}.")
@@ -318,7 +322,7 @@ class Details:
     def _tensor(self, tensor: Tensor) -> list[Any]:
         return [
             header(
-                "Tensor" if self.focus.output is None else "Output",
+                "Tensor" if self.selection.output is None else "Output",
                 full_name(tensor.name),
                 colour=CATEGORIES["interface"].colour,
             ),
@@ -334,10 +338,10 @@ class Details:
     # Several nodes
 
     def _piece(self) -> list[Any]:
-        focus, graph = self.focus, self.graph
-        piece, norm, cost = focus.piece, focus.normalization, memory.cost(graph, focus.names)
-        norm = norm if norm and len(norm) == len(focus.names) else None
-        entering, leaving = memory.crossing(graph, focus.names)
+        selection, graph = self.selection, self.graph
+        piece, norm, cost = selection.subgraph, selection.normalization, memory.cost(graph, selection.names)
+        norm = norm if norm and len(norm) == len(selection.names) else None
+        entering, leaving = memory.crossing(graph, selection.names)
         outputs = [each for each in piece.outputs if not each.node._record.constant]
         figures = {
             "Operators": f"{cost.operators:,}",
@@ -346,10 +350,10 @@ class Details:
             "Multiply-adds": cost.multiply_adds and format_count(cost.multiply_adds),
             "Activations": str(cost.activations),
         }
-        operators = [name for name in focus.names if graph.records[name].type != "Constant"]
+        operators = [name for name in selection.names if graph.records[name].type != "Constant"]
         return [
             header(
-                TITLES[norm.kind] if norm else tail(focus.title, 2 * _NAME),
+                TITLES[norm.kind] if norm else tail(selection.title, 2 * _NAME),
                 colour=CATEGORIES["normalization" if norm else "group"].colour,
                 badges=self._marks(),
             ),

@@ -1,7 +1,7 @@
 """Measuring from a button: on the inputs that the user gave last, and saying which those were."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,15 +12,13 @@ from graphlab.runtime.inputs.feed import default_feed, feed_for, recent_feed
 from graphlab.runtime.inputs.validate import ports
 from graphlab.runtime.model import Feed, RunnableModel, SessionRuntime
 from graphlab.runtime.worker.engine import Settings
+from graphlab.session import Session
 from graphlab.widgets.notifications import Message
-
-if TYPE_CHECKING:
-    from graphlab.session import Session
 
 _LISTED = 3
 
 
-def compare(session: "Session", other: str | None = None, **options: Any) -> Message:
+def compare(session: Session, other: str | None = None, **options: Any) -> Message:
     runtime, against = session._runtime, None if other is None else session._session_of(other)
     given = _were_given(runtime)
     inputs = _for_comparing(runtime, None if against is None else against._runtime) if given else None
@@ -29,7 +27,7 @@ def compare(session: "Session", other: str | None = None, **options: Any) -> Mes
         return _report(runtime, "Compared", "both models" if given and inputs is None else "")
 
 
-def profile(session: "Session", **options: Any) -> Message:
+def profile(session: Session, **options: Any) -> Message:
     runtime = session._runtime
     given, fitting = _were_given(runtime), in_use(runtime)
     with runtime.keeping_last_run():

@@ -1,7 +1,7 @@
 """`NormalizationPanel`: is the preprocessing inside this model, and with which numbers?"""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import openvino as ov
 
@@ -10,6 +10,7 @@ from graphlab.graph.scopes import scopes
 from graphlab.normalization.input.formula import Formula
 from graphlab.normalization.input.report import TITLES, Explanation, by_kind, explain
 from graphlab.normalization.normalization import Kind, Normalization
+from graphlab.session import Session
 from graphlab.text import plural
 from graphlab.widgets.forms import parse
 from graphlab.widgets.forms.edit import Form
@@ -33,9 +34,6 @@ from graphlab.widgets.vdom import (
     tail,
     text_field,
 )
-
-if TYPE_CHECKING:
-    from graphlab.session import Session
 
 _CARDS = 3
 """With more inputs that show no normalization, as a cache has, they share one card."""
@@ -172,7 +170,7 @@ class NormalizationPanel(Panel):
         ]
 
 
-def _removed(session: "Session") -> dict[str, Formula]:
+def _removed(session: Session) -> dict[str, Formula]:
     """By input, what the edits in force have left to the user's own pipeline."""
     found: dict[str, Formula] = {}
     if any(call.verb == "remove_normalization" for edit in session.history for call in edit._calls):
@@ -184,7 +182,7 @@ def _removed(session: "Session") -> dict[str, Formula]:
     return found
 
 
-def _adding(session: "Session", answers: list[Explanation], removed: Formula | None) -> Form:
+def _adding(session: Session, answers: list[Explanation], removed: Formula | None) -> Form:
     """Filled in with the numbers that were removed, or else those that the metadata declares."""
     declared, several = answers[0].declared, len(session.inputs) > 1
     mean, std, order = ("0", "1", None)

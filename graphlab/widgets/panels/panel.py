@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import anywidget
 import traitlets
@@ -11,6 +11,7 @@ import traitlets
 from graphlab.graph.graph import TensorRef
 from graphlab.graph.handles import Node
 from graphlab.graph.names import is_node
+from graphlab.session import Session
 from graphlab.widgets.forms.edit import Form, Question
 from graphlab.widgets.notifications import BUSY, Message, between_edits, fault, outcome, shown
 from graphlab.widgets.selection import node_names
@@ -29,9 +30,6 @@ from graphlab.widgets.vdom import (
     submit,
     tag,
 )
-
-if TYPE_CHECKING:
-    from graphlab.session import Session
 
 _STATIC = Path(__file__).parents[1] / "static"
 _KEPT = 16
@@ -67,7 +65,7 @@ class Panel(anywidget.AnyWidget):
     """True behind another tab, where drawing would be wasted."""
     _tree = traitlets.Unicode("[]").tag(sync=True)
 
-    def __init__(self, session: "Session", *, _host: Host | None = None, **traits: Any) -> None:
+    def __init__(self, session: Session, *, _host: Host | None = None, **traits: Any) -> None:
         require_session(session, self)
         self._session, self._graph = session, session._graph
         self._in_editor = _host is not None

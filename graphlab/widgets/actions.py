@@ -1,0 +1,78 @@
+"""The commands that have no form, but take more than one line."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import networkx as nx
+
+from graphlab.graph.handles import Node, Tensor
+from graphlab.graph.names import input_name, tensor_name
+from graphlab.session import Session
+from graphlab.text import join_names
+from graphlab.widgets.notifications import Message
+from graphlab.widgets.selection import Selection
+
+
+def remove(session: Session, names: list[str], output: str | None) -> None:
+    graph = session._graph
+    nodes = [Node(graph, name) for name in graph.sorted(names)]
+    if output is not None:
+        session.remove_output(output)
+    elif len(nodes) == 1:
+        session.remove(nodes[0])
+    elif nodes:
+        connected = nx.is_weakly_connected(graph.nx.subgraph(names))
+        session.remove(session.subgraph(nodes) if connected else nodes)
+
+
+def remove_normalization(selection: Selection) -> Message | None:
+    found, selected = selection.session._normalizations.inputs(), selection.normalization
+    if len(found) > 1 and selected not in found:
+        return Message("warning", "Several inputs are normalized. Choose which one to remove.")
+    selection.session.remove_normalization(selected.input if selected and len(found) > 1 else None)
+    return None
+
+
+class _NoChange(Exception):
+    """Rolls back an edit that has no steps."""
+
+
+def _unless_no_change(session: Session, what: str, edit: Callable[[], None], text: str) -> Message | None:
+    """If `edit` changes nothing, show `text`, and keep the undo and redo stacks as they are."""
+    with suppress(_NoChange), session._history.edit(what) as tx:
+        edit()
+        if not tx.steps:
+            raise _NoChange
+        return None
+    return Message("good", text)
+
+
+def fold_constants(selection: Selection) -> Message | None:
+    s = selection.session
+    return _unless_no_change(s, "fold the constants", s.fold_constants, "There was nothing to fold.")
+
+
+def remove_unused(selection: Selection) -> Message | None:
+    s = selection.session
+    return _unless_no_change(s, "remove what is unused", s.remove_unused, "Nothing was unused.")
+
+
+def cut_above(selection: Selection, outputs: list[Tensor] | None = None) -> Message | None:
+    """If an old model input is still needed after the cut, the message says why."""
+    graph = selection.graph
+    others = set(graph.parameters) - {each._ref[0] for each in selection.inputs}
+    selection.session.cut(inputs=selection.inputs, outputs=outputs)
+    if not (kept := [name for name in graph.parameters if name in others]):
+        return None
+    new = [name for name in graph.parameters if name not in others]
+    below = {*new, *graph.downstream(new)}
+    around = {*kept, *graph.downstream(kept)} - below
+    bypasses = (
+        f"{name!r} reads {tensor_name(graph, ref)!r}, which bypasses the cut"
+        for name in graph.sorted(below)
+        for ref in graph.records[name].sources
+        if ref[0] in around
+    )
+    names = join_names(input_name(graph, name) for name in kept)
+    start = f"The inputs {names} stay" if kept[1:] else f"The input {names} stays"
+    return Message("warning", f"{start}: {next(bypasses, 'an output is reached without passing the cut')}.")
