@@ -1,4 +1,4 @@
-"""The editor and its parts, each usable alone."""
+"""The editor and its parts. Each part also works alone."""
 
 from graphlab.widgets.canvas.view import GraphView
 from graphlab.widgets.editor import Editor

@@ -1,4 +1,4 @@
-"""`Editor`: the toolbar, the canvas, the side panel and the status line, wired together."""
+"""`Editor`: the toolbar, the canvas, the side panel and the status line in one widget."""
 
 import gc
 import sys
@@ -20,7 +20,7 @@ from graphlab.widgets.canvas.view import GraphView, MenuItem
 from graphlab.widgets.commands import Command, Place, available
 from graphlab.widgets.forms import edit
 from graphlab.widgets.forms.edit import Form
-from graphlab.widgets.notifications import Message, between_edits, outcome
+from graphlab.widgets.notifications import Message, between_edits, run_action
 from graphlab.widgets.panels import last_inputs
 from graphlab.widgets.panels.compare import ComparePanel
 from graphlab.widgets.panels.history import HistoryPanel
@@ -28,7 +28,7 @@ from graphlab.widgets.panels.inspector import Inspector
 from graphlab.widgets.panels.normalization import NormalizationPanel
 from graphlab.widgets.panels.panel import Host, Panel, require_session
 from graphlab.widgets.selection import Selection, node_names
-from graphlab.widgets.status_bar import RestoreOffer, StatusLine
+from graphlab.widgets.status_bar import RestorePrompt, StatusBar
 from graphlab.widgets.toolbar import TRAINING, Toolbar
 
 _TABS: dict[str, type[Panel]] = {
@@ -37,15 +37,15 @@ _TABS: dict[str, type[Panel]] = {
     "History": HistoryPanel,
     "Compare": ComparePanel,
 }
-_GRACE = 2.0
-"""Seconds that a transient editor outlives its output. Moving a cell takes it off the page for a moment."""
+_CLOSE_DELAY = 2.0
+"""Seconds until a transient editor without an output closes. Moving a cell removes its output briefly."""
 
 
 def _close_unless_shown(held: list["Editor"]) -> None:
-    """The timer holds the editor through a list, so that it can let go before it ends."""
+    """The timer refers to the editor through a list, so that the reference can be dropped here."""
     if not held[0].view.on_page:
         held.pop().close()
-        # Widgets and sessions are cyclic. Python alone would keep a model for each run of a cell for long.
+        # Widgets and sessions form reference cycles, which would keep one model alive per run of a cell.
         gc.collect()
 
 
@@ -54,7 +54,7 @@ class Editor(ipywidgets.VBox):
 
     Every click is a call of a `Session` method, so code and clicks share one history. `selection` is a
     list of node names, and `view` is the `GraphView`. A `transient` editor closes itself once no output
-    shows it; any other stops following the session until it is displayed again.
+    shows it. Other editors then stop updating until they are displayed again.
 
     >>> s = gl.example()
     >>> editor = s.editor()
@@ -70,27 +70,27 @@ class Editor(ipywidgets.VBox):
     def __init__(self, session: Session, *, transient: bool = False, **traits: Any) -> None:
         require_session(session, self)
         self._session, self._transient = session, transient
-        self._stops: list[Callable[[], None]] = []
+        self._unsubscribe: list[Callable[[], None]] = []
         self._panels: dict[str, Panel] = {}
         self._comparison: tuple[Comparison | None, int] = (None, -1)
         self._measured: dict[str, int] = {}
-        """For error and time, the revision of the graph that the canvas has figures for."""
+        """For error and time, the revision of the graph on which the canvas's values were measured."""
         self._revision = session._graph.revision
         self._linking = False
         layout = self._shared_layout = ipywidgets.Layout()
         view = self.view = GraphView(session)
-        self._status = StatusLine(session, layout=layout, _dom_classes=["glp-status"])
-        self._host = Host(self._status._say, self._select, self._stub_label)
-        self._strips: list[Panel] = [self._status]
+        self._status = StatusBar(session, layout=layout, _dom_classes=["glp-status"])
+        self._host = Host(self._status._show_message, self._select, self._stub_label)
+        self._bars: list[Panel] = [self._status]
         if session._restorable:
-            self._strips.append(RestoreOffer(session, _host=self._host, layout=layout))
+            self._bars.append(RestorePrompt(session, _host=self._host, layout=layout))
         self._toolbar = Toolbar(self._pressed, layout)
-        # The other tabs are made on first use: every widget delays the first picture.
+        # The other tabs are created on first use, because every widget delays the first drawing.
         self._pages = [self._panel("Inspector"), *(ipywidgets.Box(layout=layout) for _ in range(3))]
         self._tabs = ipywidgets.Tab(self._pages, titles=list(_TABS), layout=layout, _dom_classes=["glp-side"])
         self._main = ipywidgets.HBox([view, self._tabs], layout=layout, _dom_classes=["glp-main"])
         selection = traits.pop("selection", [])
-        rows = [self._toolbar, *self._strips[1:], self._main, self._status]
+        rows = [self._toolbar, *self._bars[1:], self._main, self._status]
         classes = ["graphlab-editor", *(["glp-journalled"] if session._autosave else [])]
         super().__init__(rows, _dom_classes=classes, **traits)
         view.attempt, view.menu = self._attempt, self._menu
@@ -99,7 +99,7 @@ class Editor(ipywidgets.VBox):
         view.observe(self._follow, "on_page")
         view.observe(self._show_colouring, ["colour_by", "show_trainable"])
         self.observe(self._selection_set, "selection")
-        self._tabs.observe(self._turned, "selected_index")
+        self._tabs.observe(self._tab_changed, "selected_index")
         self._toolbar.colour_by.observe(self._colour, "value")
         self._follow()
         self.selection = selection
@@ -108,7 +108,7 @@ class Editor(ipywidgets.VBox):
         """Free the listeners and all the widgets."""
         if getattr(self, "comm", None) is not None:
             self._transient = False
-            parts = [self.view, *self._strips, *self._panels.values(), *self._pages, self._tabs, self._main]
+            parts = [self.view, *self._bars, *self._panels.values(), *self._pages, self._tabs, self._main]
             for part in (*parts, self._toolbar, self._shared_layout, self.view.layout, self.layout):
                 part.close()
         super().close()
@@ -126,16 +126,16 @@ class Editor(ipywidgets.VBox):
     # Following the session
 
     def _follow(self, _: object = None) -> None:
-        while self._stops:
-            self._stops.pop()()
-        for panel in (*self._strips, *self._panels.values()):
+        while self._unsubscribe:
+            self._unsubscribe.pop()()
+        for panel in (*self._bars, *self._panels.values()):
             panel._following = self.view.on_page
         if self.view.on_page:
             session = self._session
-            self._stops = [session._history.observe(self._edited), session._runtime.observe(self._ran)]
+            self._unsubscribe = [session._history.observe(self._edited), session._runtime.observe(self._ran)]
             self._edited()
-        elif self._transient and not sys.is_finalizing():  # Starting a thread would then wait for ever.
-            timer = threading.Timer(_GRACE, _close_unless_shown, [[self]])
+        elif self._transient and not sys.is_finalizing():  # Starting a thread at exit would hang.
+            timer = threading.Timer(_CLOSE_DELAY, _close_unless_shown, [[self]])
             timer.daemon = True
             timer.start()
 
@@ -150,7 +150,7 @@ class Editor(ipywidgets.VBox):
         return Selection(self._session, view.selection, view.output, view.edge, view.group)
 
     def _select(self, names: list[str]) -> None:
-        """Show these nodes on the canvas, also if they were selected already or through an output's box."""
+        """Show these nodes on the canvas, even if they are selected already, directly or as an output."""
         view, self._linking = self.view, True
         try:
             with view.hold_sync():
@@ -174,11 +174,11 @@ class Editor(ipywidgets.VBox):
         if self._linking:
             return
         self._share_selection()
-        # An edit can change the selection too, and that is no wish to see the inspector.
+        # An edit can change the selection too. Only a selection by the user opens the inspector.
         if self._revision == self._session._graph.revision and (self.view.selection or self.view.edge):
-            self._turn_to("Inspector")
+            self._show_tab("Inspector")
             if self._status._message and self._status._message.tone != "warning":
-                self._status._say(None)
+                self._status._show_message(None)
 
     # The side panel
 
@@ -194,10 +194,10 @@ class Editor(ipywidgets.VBox):
     def _stub_label(self, ref: TensorRef) -> str | None:
         return self.view._view_state.stub_labels.get(ref)
 
-    def _turn_to(self, title: str) -> None:
+    def _show_tab(self, title: str) -> None:
         self._tabs.selected_index = list(_TABS).index(title)
 
-    def _turned(self, _: object) -> None:
+    def _tab_changed(self, _: object) -> None:
         index = self._tabs.selected_index or 0
         with between_edits(self._session):
             shown = self._panel(list(_TABS)[index])
@@ -206,10 +206,10 @@ class Editor(ipywidgets.VBox):
             for panel in self._panels.values():
                 panel._hidden = panel is not shown
 
-    # Acting
+    # Commands
 
     def _attempt(self, action: Callable[[], object]) -> None:
-        def carry_out() -> object:
+        def execute() -> object:
             try:
                 result = action()
             except EditError as error:
@@ -221,16 +221,16 @@ class Editor(ipywidgets.VBox):
                 self._open(result)
             return result
 
-        self._status._say(outcome(self._session, carry_out))
+        self._status._show_message(run_action(self._session, execute))
 
     def _open(self, form: Form) -> None:
         self._inspector._open(form)
-        self._turn_to("Inspector")
+        self._show_tab("Inspector")
 
     def _execute(self, command: Command, selection: Selection) -> object:
         result = command.run(selection)
         if command.tab:
-            self._turn_to(command.tab)
+            self._show_tab(command.tab)
         return result
 
     def _pressed(self, label: str) -> None:
@@ -249,17 +249,20 @@ class Editor(ipywidgets.VBox):
     # Colours
 
     def _colour(self, change: Any) -> None:
-        kind, view, session = change["new"], self.view, self._session
-        if kind == self._colouring():
+        colouring, view, session = change["new"], self.view, self._session
+        if colouring == self._colouring():
             return
 
         def apply() -> Message | None:
             with view.hold_trait_notifications():
-                view.colour_by, view.show_trainable = "family" if kind == TRAINING else kind, kind == TRAINING
+                view.colour_by, view.show_trainable = (
+                    "family" if colouring == TRAINING else colouring,
+                    colouring == TRAINING,
+                )
             revision, progress = session._graph.revision, self._status._progress
-            if kind not in ("error", "time") or self._measured.get(kind) == revision:
+            if colouring not in ("error", "time") or self._measured.get(colouring) == revision:
                 return None
-            if kind == "time":
+            if colouring == "time":
                 return last_inputs.profile(session, progress=progress)
             if self._comparison[1] != revision:
                 return last_inputs.compare(session, progress=progress)

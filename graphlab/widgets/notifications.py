@@ -1,4 +1,4 @@
-"""Running what a click asks for, so that whatever comes of it reaches the user in words."""
+"""Runs the action of a click, and turns its result, warnings or error into a message."""
 
 import logging
 import traceback
@@ -12,16 +12,18 @@ from graphlab.session import Session
 from graphlab.widgets.vdom import Element, bar, button, tag
 
 _log = logging.getLogger("graphlab")
-_PATIENCE = 0.5
+_LOCK_TIMEOUT = 0.5
 _SUGGESTIONS = {
     "add_output": "Use Mark as output.",
     "channel_axis": "Fill in Channel axis.",
+    "connect_by_name": "To join by name, undo, and type the input's name beside each output.",
+    "connect_inputs": "Its inputs are {inputs}. Beside each output, type the input that it feeds.",
     "cut": "Use Cut above or Cut below to keep a part without them.",
     "cut_outputs": "Add another output first, or use Cut below.",
     "find": "Search on the canvas lists the nodes.",
     "fix_input": "Use Fix to a value, or Cut above on a later node.",
     "give_shape": "Give sizes such as 1, 3, 224, 224, with ? for a dynamic axis.",
-    "insert_before": "Click the one edge that it should go on.",
+    "insert_before": "Select the edge on which to insert it.",
     "insert_before_output": "To change the output alone, undo, and insert on the edge that leads to it.",
     "make_constant": "To make it one, use Rewire or Replace.",
     "make_input_constant": "To make it one, use Fix to a value.",
@@ -31,22 +33,21 @@ _SUGGESTIONS = {
     "save": "Export a Session, or set GRAPHLAB_CACHE_DIR to another folder.",
     "set_value": "Change its Values, or use Load from .npy.",
 }
-"""The editor's words for each `Suggestion.code`: buttons and fields, where Python names methods."""
+"""The editor's text for each `Suggestion.code`. It names buttons and fields instead of Python methods."""
 
 
 class Message(NamedTuple):
     tone: Literal["good", "warning", "refusal", "progress"]
     text: str
-    share: float = 0
-    """How much of the work is done."""
+    progress: float = 0
     trace: str = ""
-    """The traceback of a fault in graphlab itself."""
+    """The traceback of an internal error."""
 
 
 BUSY = Message("refusal", "A running cell is editing the model. Try again when it has finished.")
 
 
-def fault(error: Exception) -> Message:
+def internal_error(error: Exception) -> Message:
     _log.error("A widget failed.", exc_info=error)
     trace = "".join(traceback.format_exception(error))
     return Message("refusal", f"Something went wrong in graphlab: {error!r}", trace=trace)
@@ -54,12 +55,12 @@ def fault(error: Exception) -> Message:
 
 @contextmanager
 def between_edits(session: Session) -> Iterator[bool]:
-    """Keep a running cell from editing meanwhile. Gives False if one is in the middle of an edit.
+    """Block edits from a running cell. Yields False if a cell is in the middle of an edit.
 
-    JupyterLab delivers clicks on a thread of their own, and what they read from the graph is cached.
+    JupyterLab delivers clicks on a separate thread, and their handlers fill the graph's caches.
     """
     history = session._history
-    free = history._lock.acquire(timeout=_PATIENCE)
+    free = history._lock.acquire(timeout=_LOCK_TIMEOUT)
     try:
         yield free and history._transaction is None
     finally:
@@ -67,13 +68,13 @@ def between_edits(session: Session) -> Iterator[bool]:
             history._lock.release()
 
 
-def outcome(session: Session, action: Callable[[], object]) -> Message | None:
-    """Run the action. Returns its refusal, its warnings, or else the `Message` that it returned."""
+def run_action(session: Session, action: Callable[[], object]) -> Message | None:
+    """Returns the action's error, its warnings, or else the `Message` that it returned."""
     with between_edits(session) as free:
-        return _outcome(action) if free else BUSY
+        return _run(action) if free else BUSY
 
 
-def _outcome(action: Callable[[], object]) -> Message | None:
+def _run(action: Callable[[], object]) -> Message | None:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", GraphlabWarning)
         try:
@@ -83,22 +84,21 @@ def _outcome(action: Callable[[], object]) -> Message | None:
         except KeyboardInterrupt:
             return Message("warning", "Interrupted.")
         except Exception as error:
-            # An exception in a widget's callback would vanish without a trace on the page.
-            return fault(error)
-    said = [
+            # The page would not show an exception that is raised in a widget's callback.
+            return internal_error(error)
+    warned = [
         each.message._message(_SUGGESTIONS) for each in caught if isinstance(each.message, GraphlabWarning)
     ]
     returned = result if isinstance(result, Message) else None
-    if said:
-        return Message("warning", " ".join(dict.fromkeys([*([returned.text] if returned else []), *said])))
+    if warned:
+        return Message("warning", " ".join(dict.fromkeys([*([returned.text] if returned else []), *warned])))
     return returned
 
 
-def shown(message: Message, *more: Any, dismiss: Callable[[], object] | None = None) -> Element:
+def message_box(message: Message, *more: Any, dismiss: Callable[[], object] | None = None) -> Element:
     if message.tone == "progress":
-        done = bar(
-            message.share, role="progressbar", aria_label=message.text, aria_valuenow=message.share * 100
-        )
+        percent = message.progress * 100
+        done = bar(message.progress, role="progressbar", aria_label=message.text, aria_valuenow=percent)
         return tag("div", tag("div", message.text, done, style="grow"), style="message", key="progress")
     trace = message.trace and tag("details", tag("summary", "Traceback"), tag("pre", message.trace))
     return tag(

@@ -1,4 +1,4 @@
-"""The editor's two strips: the status line, and the offer to restore edits."""
+"""The editor's status line, and its prompt to restore unsaved edits."""
 
 from typing import Any
 
@@ -11,14 +11,14 @@ from graphlab.widgets.panels.panel import Panel
 from graphlab.widgets.vdom import button, tag
 
 
-class StatusLine(Panel):
-    """The last edit as Python. Below it comes whatever the editor has to say."""
+class StatusBar(Panel):
+    """Shows the last edit as Python, and the editor's message below it."""
 
-    def _begin(self) -> None:
+    def _init_state(self) -> None:
         self._before: list[Edit] = self._session.history
         self._undone: Edit | None = None
         self._moved = 0
-        """How many edits were made, or undone, at once."""
+        """The number of edits that the last change applied or undid."""
 
     def _edited(self) -> None:
         now = self._session.history
@@ -46,35 +46,25 @@ def _python(edits: list[Recorded]) -> list[str]:
     return ["\n".join(format_call(call, _describe) for call in calls) for _, calls in edits]
 
 
-class RestoreOffer(Panel):
-    """Asks about the edits that an earlier kernel left unsaved. It never restores them by itself."""
+class RestorePrompt(Panel):
+    """Asks whether to restore the edits that an earlier kernel left unsaved."""
 
-    def _begin(self) -> None:
+    def _init_state(self) -> None:
         self._offered = _python(self._session._restorable)
 
     def _missing(self) -> list[str]:
-        """A notebook that is run again has typed the first edits again. Any other history ends the offer."""
+        """A notebook that runs again repeats the first edits. After any other edit, nothing is offered."""
         offered, made = self._offered, _python(recorded(self._session.history))
         return offered[len(made) :] if offered[: len(made)] == made else []
 
     def _draw(self) -> list[Any]:
         if not (missing := self._missing()):
             return []
-        text = f"{plural(len(missing), 'unsaved edit')} to {self._session._name} from an earlier session."
-        return [
-            tag(
-                "div",
-                tag(
-                    "span",
-                    f"There {'is' if len(missing) == 1 else 'are'} {text}",
-                    style="grow",
-                    title="\n".join(missing)[:2000],
-                ),
-                button("Restore", self._restore, "primary"),
-                button("Discard", self._discard),
-                style="offer",
-            )
-        ]
+        count = f"{'is' if len(missing) == 1 else 'are'} {plural(len(missing), 'unsaved edit')}"
+        text = f"There {count} to {self._session._name} from an earlier session."
+        question = tag("span", text, style="grow", title="\n".join(missing)[:2000])
+        answers = button("Restore", self._restore, "primary"), button("Discard", self._discard)
+        return [tag("div", question, answers, style="offer")]
 
     def _discard(self) -> None:
         self._session._decline_restore()
@@ -82,8 +72,8 @@ class RestoreOffer(Panel):
 
     def _restore(self) -> Message | None:
         session = self._session
-        # Another editor may have answered the offer.
-        self._begin()
+        # Another editor may have restored or discarded the edits.
+        self._init_state()
         if not (missing := self._missing()):
             return None
         self._progress(0.1, "Restoring the edits")

@@ -1,4 +1,4 @@
-"""What a panel is made of: a tree of elements, some with an action. Strings in it are always text."""
+"""The virtual DOM of a panel: a tree of elements, some with an action. Its strings are never HTML."""
 
 import json
 import re
@@ -32,16 +32,16 @@ class Element:
         return self.attributes.get("aria-label") or self.text
 
 
-def flattened(children: Iterable[Any]) -> Iterator[Element | str]:
-    """Nested lists as one, without whatever is empty, None or False."""
+def flatten(children: Iterable[Any]) -> Iterator[Element | str]:
+    """Flatten nested lists, and drop the items that are empty, None or False."""
     for child in children:
         if child and isinstance(child, Element | str):
             yield child
         elif child:
-            yield from flattened(child)
+            yield from flatten(child)
 
 
-def tag(kind: str, /, *children: Any, style: str = "", action: Action | None = None, **more: Any) -> Element:
+def tag(name: str, /, *children: Any, style: str = "", action: Action | None = None, **more: Any) -> Element:
     """`style` lists CSS classes, without their prefix. `css` is an inline style."""
     attributes = {
         "style" if key == "css" else key.replace("_", "-"): value
@@ -50,14 +50,14 @@ def tag(kind: str, /, *children: Any, style: str = "", action: Action | None = N
     }
     if style:
         attributes["class"] = " ".join(f"glp-{each}" for each in style.split())
-    return Element(kind, attributes, list(flattened(children)), action)
+    return Element(name, attributes, list(flatten(children)), action)
 
 
-def serialized(elements: Iterable[Any]) -> tuple[str, dict[str, Element]]:
+def serialize(elements: Iterable[Any]) -> tuple[str, dict[str, Element]]:
     """The tree as JSON, and the elements that have an action, by key.
 
-    Keys are made of labels and not of positions: the browser may be a drawing behind, and a click there
-    must never reach another control.
+    Keys come from labels, not from positions. The browser may still show the previous tree, and a click
+    there must not reach a different control.
     """
     actions: dict[str, Element] = {}
     seen: Counter[str] = Counter()
@@ -72,28 +72,28 @@ def serialized(elements: Iterable[Any]) -> tuple[str, dict[str, Element]]:
             actions[key], attributes = element, attributes | {"act": key}
         return [element.tag, attributes, *map(plain, element.children)]
 
-    return json.dumps([plain(each) for each in flattened(elements)], separators=(",", ":")), actions
+    return json.dumps([plain(each) for each in flatten(elements)], separators=(",", ":")), actions
 
 
 def plain_text(elements: Iterable[Any]) -> str:
-    """What the tree says, without its controls, for where widgets do not run."""
+    """The text of the tree without its controls, for front ends that do not run widgets."""
 
-    def said(element: Element | str) -> str:
+    def text_of(element: Element | str) -> str:
         if isinstance(element, str):
             return element
-        attributes, kind = element.attributes, element.tag
-        if kind in ("details", "datalist", "select") or "glp-button " in attributes.get("class", "") + " ":
+        attributes, name = element.attributes, element.tag
+        if name in ("details", "datalist", "select") or "glp-button " in attributes.get("class", "") + " ":
             return ""
         text = attributes.get("text", attributes.get("defaultValue", "")) + "".join(
-            map(said, element.children)
+            map(text_of, element.children)
         )
-        if kind == "h4":
-            return ": ".join(said(each).strip() for each in element.children) + "\n"
-        if kind in ("span", "dt", "label", "h3"):
+        if name == "h4":
+            return ": ".join(text_of(each).strip() for each in element.children) + "\n"
+        if name in ("span", "dt", "label", "h3"):
             return text + "  "
-        return text if kind in ("wbr", "i") or attributes.get("class") == "glp-link" else text + "\n"
+        return text if name in ("wbr", "i") or attributes.get("class") == "glp-link" else text + "\n"
 
-    lines = "".join(map(said, flattened(elements))).replace("\N{ZERO WIDTH SPACE}", "").splitlines()
+    lines = "".join(map(text_of, flatten(elements))).replace("\N{ZERO WIDTH SPACE}", "").splitlines()
     return "\n".join(line.rstrip() for line in lines if line.strip())
 
 
@@ -101,7 +101,7 @@ def plain_text(elements: Iterable[Any]) -> str:
 
 
 def tail(name: str, most: int) -> str:
-    """Names differ at their ends, so a long one loses its start, up to a separator if one is near."""
+    """Shorten a name from the start, since names differ at the end. The cut moves to a nearby separator."""
     if len(name) <= most:
         return name
     end = name[-most:]
@@ -110,7 +110,7 @@ def tail(name: str, most: int) -> str:
 
 
 def full_name(name: str) -> Element:
-    """Wraps after its separators."""
+    """A name that wraps after `.` and `/`."""
     return tag("code", ([part, tag("wbr")] for part in re.split(r"(?<=[./])", name)), style="muted")
 
 
@@ -134,7 +134,7 @@ def section(title: str, *children: Any, aside: str = "") -> Element:
 
 
 def body(*children: Any, key: str | None = None) -> Element:
-    """The part that scrolls. A new `key` starts it from the top."""
+    """The part that scrolls. A new `key` scrolls it to the top."""
     return tag("div", children, style="body", key=key)
 
 
@@ -154,7 +154,7 @@ def bar(share: float, **attributes: Any) -> Element:
 
 
 def formula(text: str) -> Element:
-    """A normalization's formula. A long one is broken before its division, and not within a list."""
+    """A normalization's formula. The line breaks before the division, so that no list is split."""
     return tag("pre", text.replace(") / [", ")\n/ ["), aria_label="Formula", style="formula")
 
 
@@ -235,6 +235,6 @@ def checkbox(name: str, label: str, default: bool = False, **attributes: Any) ->
     return tag("label", control, label, style="check", key=f"{name}={default}")
 
 
-def suggestions(identity: str, values: Iterable[str]) -> Element:
-    """What a text field with `list=identity` offers while the user types."""
-    return tag("datalist", (tag("option", value=value) for value in values), id=identity, key=identity)
+def suggestions(list_id: str, values: Iterable[str]) -> Element:
+    """The completions for a text field with `list=list_id`."""
+    return tag("datalist", (tag("option", value=value) for value in values), id=list_id, key=list_id)

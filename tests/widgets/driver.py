@@ -142,7 +142,7 @@ class Desk:
         return self.inspector
 
     def tab(self, title):
-        self.editor._turn_to(title)
+        self.editor._show_tab(title)
         return Screen(self.editor._panel(title), self.editor._status)
 
     @property

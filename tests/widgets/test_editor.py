@@ -173,7 +173,7 @@ def restart(open_desk):
 
     def again():
         desk = open_desk("model.xml")
-        offers = [Screen(each, desk.editor._status) for each in desk.editor._strips[1:]]
+        offers = [Screen(each, desk.editor._status) for each in desk.editor._bars[1:]]
         return desk, *offers
 
     return again

@@ -37,14 +37,14 @@ def test_shapes_are_read_in_any_usual_spelling(text):
 
 
 def test_an_f32_attribute_is_shown_with_few_digits():
-    assert parse.spelt([float(np.float32(1e-5)), 0.1, 2]) == "[1e-05, 0.1, 2]"
+    assert parse.format_value([float(np.float32(1e-5)), 0.1, 2]) == "[1e-05, 0.1, 2]"
 
 
 def test_every_default_in_the_catalogue_survives_its_field():
     for operator in (each for kind in schema.types() for each in schema.versions(kind)):
         for name, attribute in operator.attributes.items():
             if not attribute.required:
-                back = parse.attribute_value(attribute, parse.attribute_text(attribute, attribute.default))
+                back = parse.attribute_value(attribute, parse.format_attribute(attribute, attribute.default))
                 wanted = attributes.checked(operator, {name: attribute.default})[name]
                 assert attributes.checked(operator, {name: back})[name] == pytest.approx(wanted)
 

@@ -1,4 +1,4 @@
-"""The forms of the verbs that need a few words from the user. Each ends in public `Session` calls."""
+"""`Form`, and the forms of the simple edits. Each form calls public `Session` methods."""
 
 import secrets
 from collections.abc import Callable
@@ -21,7 +21,7 @@ CLICK_TO_FILL = "Click a field and then a node to fill it in."
 
 
 class Question(NamedTuple):
-    """What `submit` returns to ask first. It is then called again, with `values["agreed"] == text`."""
+    """`submit` returns this to ask for confirmation. It is called again with `values["agreed"] == text`."""
 
     text: str
     answer: str
@@ -30,18 +30,16 @@ class Question(NamedTuple):
 @dataclass
 class Form:
     title: str
-    verb: str
-    """The label of its button."""
+    button: str
     fields: Callable[[Values], Any]
-    """Given the values so far, which may be none."""
+    """Builds the fields from the values entered so far, which may be empty."""
     submit: Callable[[Values], object]
     about: str = ""
-    doing: str = ""
-    """What to say meanwhile, if it can take long."""
+    progress_text: str = ""
 
 
 def nearby_tensors(graph: Graph, name: str | None) -> tuple[str, Element]:
-    """A list of suggestions for an operand, and its id: the tensors before and after a node, or the last."""
+    """Completions for an operand, and their list's id: the tensors around a node, or else the last ones."""
     order = graph.order(graph.records[name].parent if name else None)
     names = [
         each for each in order if is_node(graph, each) and (not graph.records[each].constant or each == name)
@@ -49,17 +47,17 @@ def nearby_tensors(graph: Graph, name: str | None) -> tuple[str, Element]:
     at = names.index(name) if name in names else len(names)
     near = names[max(0, at - _SUGGESTED) : at + _SUGGESTED // 3]
     # The id must be the same in each drawing, and differ between the forms on one page.
-    identity = f"glp-tensors-{id(graph)}-{at}"
+    list_id = f"glp-tensors-{id(graph)}-{at}"
     refs = (ref for each in reversed(near) for ref in graph.outputs(each))
-    return identity, suggestions(identity, (parse.operand_text(graph, ref) for ref in refs))
+    return list_id, suggestions(list_id, (parse.operand_text(graph, ref) for ref in refs))
 
 
 def path_field(name: str, label: str, *suffixes: str, hint: str = "") -> list[Element]:
     """A path on the kernel's machine. The files in its working folder are suggested."""
-    identity = f"glp-files-{secrets.token_hex(4)}"
+    list_id = f"glp-files-{secrets.token_hex(4)}"
     files = sorted(file.name for suffix in suffixes for file in Path().glob(f"*{suffix}"))
-    field = text_field(name, label, hint=hint, wide=True, list=identity)
-    return [field, suggestions(identity, files[:_SUGGESTED])]
+    field = text_field(name, label, hint=hint, wide=True, list=list_id)
+    return [field, suggestions(list_id, files[:_SUGGESTED])]
 
 
 def port_names(node: Node) -> list[str]:
@@ -95,9 +93,8 @@ def mark_output(selection: Selection) -> Form:
 
 
 def remove(selection: Selection) -> Form:
-    """For when the plain Remove cannot tell, or is not what the user wants."""
-    session, target = selection.session, selection.node or selection.subgraph
-    inputs = selection.subgraph.inputs
+    """Asks which input passes through, when that is ambiguous or the user wants another one."""
+    session, target, inputs = selection.session, selection.node or selection.subgraph, selection.inputs
     options = {str(number): f"Let {each.name} pass through" for number, each in enumerate(inputs)}
     options["after"] = "Remove all that follows too"
 
@@ -119,12 +116,12 @@ def connect(selection: Selection) -> Form:
         return number, node._record.sources[number]
 
     def fields(values: Values) -> list[Any]:
-        identity, listed = nearby_tensors(graph, node.name)
+        list_id, listed = nearby_tensors(graph, node.name)
         now = parse.operand_text(graph, source(values)[1])
         options = {str(number): f"{number}: {name}" for number, name in enumerate(port_names(node))}
         return [
             choice_field("port", "Port", options, "0", live=REDRAW),
-            text_field("source", "Reads", now, hint=OPERAND_HINT, list=identity, data_operand="needed"),
+            text_field("source", "Reads", now, hint=OPERAND_HINT, list=list_id, data_operand="needed"),
             listed,
             muted(CLICK_TO_FILL),
             muted("Numbers make a constant for this port alone. You can also drag from an output to a port."),
@@ -145,7 +142,7 @@ def load_value(selection: Selection) -> Form:
         "Load from .npy",
         "Load",
         lambda _: field,
-        lambda values: session.set_value(tensor, parse.array_in(values["path"])),
+        lambda values: session.set_value(tensor, parse.read_npy(values["path"])),
         f"The new value of {tensor.name}",
     )
 
@@ -155,8 +152,8 @@ def run(session: Session, done: Callable[[], None]) -> Form:
         session.run(parse.inputs(values["path"]))
         done()
 
-    field = path_field("path", "File", ".png", ".jpg", ".jpeg", ".npy", hint="seeded values")
-    about = "A picture or a .npy file. For several inputs, one each, separated by semicolons."
+    field = path_field("path", "File", ".png", ".jpg", ".jpeg", ".npy", hint="random values")
+    about = "An image or a .npy file. For several inputs, one each, separated by semicolons."
     return Form("Run on a file", "Run", lambda _: field, submit, about, "Running the model")
 
 

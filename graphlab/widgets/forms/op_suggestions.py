@@ -1,11 +1,11 @@
-"""Which operators to offer first."""
+"""The operators that the forms list first."""
 
 from graphlab.layout.style.op_categories import category_of
 from graphlab.opset import schema
 from graphlab.opset.aliases import ALIASES
 
-# Operators that take each other's place, the most usual first.
-_ALIKE = [
+# Operators that often replace each other, the most common first.
+_SIMILAR = [
     "Relu Gelu Swish HSwish Clamp PRelu Elu Mish Sigmoid HSigmoid Tanh SoftPlus Selu",
     "Softmax LogSoftmax Sigmoid",
     "MaxPool AvgPool AdaptiveAvgPool AdaptiveMaxPool",
@@ -21,25 +21,25 @@ _ALIKE = [
 INSERTED = ["Relu", "Clamp", "Multiply", "Add", "Softmax", "Sigmoid", "Convert", "Transpose", "Reshape"]
 ADDED = ["Concat", "Add", "Multiply", "MatMul", "ReduceMean", "Softmax", "TopK", "Constant", "Parameter"]
 JOINING = ["Concat", "Add", "Multiply", "Subtract", "Divide", "Maximum", "Minimum", "MatMul"]
-FOR_A_PIECE = ["Identity", "Relu", "Gelu", "Swish", "MVN", "Add", "Multiply"]
+FOR_SUBGRAPH = ["Identity", "Relu", "Gelu", "Swish", "MVN", "Add", "Multiply"]
 
 
-def in_place_of(kind: str) -> list[str]:
-    """Its look-alikes, or else its family; and itself, if it has other versions."""
+def replacements_for(op_type: str) -> list[str]:
+    """Similar operators, or else those of its category; and the type itself, if it has other versions."""
     known = schema.types()
-    alike = next((group.split() for group in _ALIKE if kind in group.split()), None)
-    family = category_of(kind)
-    alike = alike or [each for each in known if category_of(each) == family and family.key != "other"][:10]
-    itself = [kind] if kind in known and len(schema.versions(kind)) > 1 else []
-    return [each for each in alike if each != kind] + itself
+    similar = next((group.split() for group in _SIMILAR if op_type in group.split()), None)
+    category = category_of(op_type)
+    similar = (
+        similar or [each for each in known if category_of(each) == category and category.key != "other"][:10]
+    )
+    itself = [op_type] if op_type in known and len(schema.versions(op_type)) > 1 else []
+    return [each for each in similar if each != op_type] + itself
 
 
 def choices(likely: list[str]) -> tuple[list[tuple[str, ...]], int]:
-    """Each operator with its family, colour and synonyms, the likely ones first; and how many those are."""
+    """Each operator with its category, colour and aliases, the likely ones first; and their number."""
     known = schema.types()
-    first = [kind for kind in likely if kind in known]
-    ordered = dict.fromkeys([*first, *known])
-    items = [
-        (kind, category_of(kind).label, category_of(kind).colour, *ALIASES.get(kind, ())) for kind in ordered
-    ]
+    first = [op_type for op_type in likely if op_type in known]
+    categories = {each: category_of(each) for each in [*first, *known]}
+    items = [(each, its.label, its.colour, *ALIASES.get(each, ())) for each, its in categories.items()]
     return items, len(first)

@@ -1,4 +1,4 @@
-"""Between the text in a field and the value that it stands for."""
+"""Parsing the text of a field, and formatting a value for a field."""
 
 import re
 from pathlib import Path
@@ -13,17 +13,17 @@ from graphlab.opset.schema import Attribute
 from graphlab.widgets.vdom import Element, choice_field, flag_field, text_field
 
 _TOKEN = re.compile(r"[\[\]()]|[^\s,\[\]()]+")
-_WORDS = {"true": True, "false": False}
-_HINTS = {"int": "whole number", "float": "number", "str": "text"}
+_BOOLEANS = {"true": True, "false": False}
+_HINTS = {"int": "integer", "float": "number", "str": "text"}
 
 
 def _number(word: str) -> bool | int | float:
-    if word.lower() in _WORDS:
-        return _WORDS[word.lower()]
+    if word.lower() in _BOOLEANS:
+        return _BOOLEANS[word.lower()]
     return int(word) if word.lstrip("+-").isdecimal() else float(word)
 
 
-def _parsed(text: str) -> Any:
+def _parse(text: str) -> Any:
     """Raises ValueError. Commas are optional, so that what NumPy prints can be pasted."""
     open_lists: list[list[Any]] = [[]]
     for token in _TOKEN.findall(text):
@@ -44,15 +44,17 @@ def _parsed(text: str) -> Any:
 def numbers(text: str, what: str) -> Any:
     """A number or nested lists of them; or the array in a `.npy` file."""
     if text.strip().lower().endswith(".npy"):
-        return array_in(text)
+        return read_npy(text)
     try:
-        return _parsed(text)
+        return _parse(text)
     except ValueError:
-        wrong = f"{text.strip()!r:.60} is no number or list of numbers" if text.strip() else "it is empty"
+        wrong = (
+            f"{text.strip()!r:.60} is not a number or a list of numbers" if text.strip() else "it is empty"
+        )
         raise EditError(f"Cannot read {what}: {wrong}. Write it like 0.5 or [1, 2].") from None
 
 
-def array_in(path: str) -> np.ndarray:
+def read_npy(path: str) -> np.ndarray:
     if not path.strip():
         raise EditError("Give the path of a .npy file.")
     try:
@@ -61,29 +63,29 @@ def array_in(path: str) -> np.ndarray:
     except OSError as error:
         raise EditError(f"Cannot read '{path}': {error.strerror or error}.") from error
     except (ValueError, EOFError, MemoryError) as error:
-        raise EditError(f"Cannot read '{path}': it is no whole .npy file of numbers.") from error
+        raise EditError(f"Cannot read '{path}': it is not a complete .npy file of numbers.") from error
 
 
 def inputs(text: str) -> Any:
-    """What `Session.run` takes, from a picture or a `.npy` file for each input, separated by semicolons."""
+    """Inputs for `Session.run`, from one image or `.npy` path per input, separated by semicolons."""
     paths = [path.strip() for path in text.split(";") if path.strip()]
-    given = [array_in(path) if path.lower().endswith(".npy") else path for path in paths]
+    given = [read_npy(path) if path.lower().endswith(".npy") else path for path in paths]
     return given if len(given) > 1 else next(iter(given), None)
 
 
 def operand(text: str) -> Any:
     """Numbers, a `.npy` file, or else the name of a tensor."""
     try:
-        return _parsed(text)
+        return _parse(text)
     except ValueError:
-        return array_in(text) if text.strip().lower().endswith(".npy") else text.strip()
+        return read_npy(text) if text.strip().lower().endswith(".npy") else text.strip()
 
 
 def operand_text(graph: Graph, ref: TensorRef) -> str:
-    """What `operand` reads as this tensor. Nodes from ONNX are often named by a bare number."""
+    """The text that `operand` parses as this tensor. The name of a node from ONNX is often a number."""
     name = serialize_tensor(graph, ref)
     try:
-        _parsed(name)
+        _parse(name)
     except ValueError:
         if name == name.strip() and not name.lower().endswith(".npy"):
             return name
@@ -98,27 +100,29 @@ def shape(text: str) -> str:
     return f"[{','.join(axes)}]"
 
 
-def spelt(value: Any) -> str:
-    """The shortest text that reads back as this value."""
+def format_value(value: Any) -> str:
+    """The shortest text that parses to this value."""
     if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim):
-        return f"[{', '.join(map(spelt, value))}]"
+        return f"[{', '.join(map(format_value, value))}]"
     # OpenVINO keeps most attributes as f32, so that 1e-05 comes back as 9.999999747378752e-06.
     if isinstance(value, float) and abs(value) < 1e38 and float(np.float32(value)) == value:
         return str(np.float32(value))
     return str(value)
 
 
-def attribute_text(attribute: Attribute, value: Any) -> str | bool:
-    """What the attribute's field holds for this value."""
+def format_attribute(attribute: Attribute, value: Any) -> str | bool:
+    """The content of the attribute's field for this value."""
     if attribute.kind == "bool" and not attribute.many:
         return bool(value)
     if value is None:
         return ""
-    return next((each for each in attribute.choices if each.lower() == str(value).lower()), spelt(value))
+    return next(
+        (each for each in attribute.choices if each.lower() == str(value).lower()), format_value(value)
+    )
 
 
 def attribute_field(name: str, attribute: Attribute, value: Any, **more: Any) -> Element:
-    text = attribute_text(attribute, value)
+    text = format_attribute(attribute, value)
     if isinstance(text, bool):
         return flag_field(name, attribute.name, text, **more)
     if attribute.choices and not attribute.many:

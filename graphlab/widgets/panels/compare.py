@@ -1,4 +1,4 @@
-"""`ComparePanel`: did the edits break the model, where, and is it faster?"""
+"""`ComparePanel`: whether the edits changed the outputs, where they diverge, and the model's speed."""
 
 import math
 from typing import Any
@@ -9,7 +9,7 @@ from graphlab.analysis.profile import Profile
 from graphlab.opset.dtypes import format_shape
 from graphlab.text import format_time
 from graphlab.widgets.forms import parse
-from graphlab.widgets.notifications import Message, shown
+from graphlab.widgets.notifications import Message, message_box
 from graphlab.widgets.panels import last_inputs
 from graphlab.widgets.panels.panel import Panel
 from graphlab.widgets.vdom import (
@@ -33,7 +33,7 @@ _OUTPUTS, _SLOWEST = 6, 8
 
 
 class ComparePanel(Panel):
-    """One button that compares the model with itself as loaded, and a verdict in words; and a profile.
+    """Compares the edited model with the model as loaded and shows the verdict. It also runs a profile.
 
     The verdict links to the first divergence through `selection`. It also shows the result of a
     `compare` or `profile` that was typed in a cell.
@@ -45,36 +45,34 @@ class ComparePanel(Panel):
     True
     """
 
-    def _begin(self) -> None:
+    def _init_state(self) -> None:
         self._results: dict[type, tuple[Any, int, str]] = {}
-        """The last comparison and profile, each with the graph's revision and the inputs in words."""
+        """The last comparison and profile, each with the graph's revision and a description of the inputs."""
 
     def _ran(self, result: Any) -> None:
         if isinstance(result, Comparison | Profile):
-            self._results[type(result)] = (
-                result,
-                self._graph.revision,
-                last_inputs.spelt(self._session._runtime),
-            )
+            inputs = last_inputs.describe(self._session._runtime)
+            self._results[type(result)] = (result, self._graph.revision, inputs)
             self._refresh()
 
     def _compare(self, values: Values) -> Message | None:
         tolerances = {name: parse.numbers(values[name], name) for name in ("rtol", "atol")}
-        other = values["other"].strip() or None
-        if (inputs := parse.inputs(values["inputs"])) is None:
-            return _if_news(last_inputs.compare(self._session, other, progress=self._progress, **tolerances))
-        self._session.compare(inputs, other=other, progress=self._progress, **tolerances)
-        return None
+        return self._measure("compare", values, other=values["other"].strip() or None, **tolerances)
 
     def _profile(self, values: Values) -> Message | None:
-        if (inputs := parse.inputs(values["inputs"])) is None:
-            return _if_news(last_inputs.profile(self._session, progress=self._progress))
-        self._session.profile(inputs, progress=self._progress)
-        return None
+        return self._measure("profile", values)
+
+    def _measure(self, method: str, values: Values, **options: Any) -> Message | None:
+        if (inputs := parse.inputs(values["inputs"])) is not None:
+            getattr(self._session, method)(inputs, progress=self._progress, **options)
+            return None
+        message = getattr(last_inputs, method)(self._session, progress=self._progress, **options)
+        # The panel already says which inputs were used.
+        return message if message.tone == "warning" else None
 
     def _draw(self) -> list[Any]:
         options = [
-            text_field("inputs", "Inputs", hint="picture or .npy file"),
+            text_field("inputs", "Inputs", hint="image or .npy file"),
             text_field("other", "Other model", hint="the model as loaded"),
             text_field("rtol", "rtol", "1e-4"),
             text_field("atol", "atol", "1e-5"),
@@ -103,10 +101,14 @@ class ComparePanel(Panel):
 
     def _verdict(self, comparison: Comparison) -> list[Any]:
         node = comparison.first_divergence
-        where = node and [" The models part at ", self._link(node.name), f", which {comparison.cause}."]
+        where = node and [
+            " The outputs first diverge at ",
+            self._link(node.name),
+            f", which {comparison.cause}.",
+        ]
         worst_first = sorted(comparison.outputs.items(), key=lambda item: item[1].equal)
         return [
-            shown(Message("good" if comparison.equal else "warning", comparison.verdict), where),
+            message_box(Message("good" if comparison.equal else "warning", comparison.verdict), where),
             limited(worst_first, _OUTPUTS, lambda item: _output(*item)),
             [muted(note) for note in comparison.notes],
         ]
@@ -116,29 +118,24 @@ class ComparePanel(Panel):
         slowest = [(name, seconds) for name, seconds in profile.items() if seconds][:_SLOWEST]
 
         def one(name: str, seconds: float) -> Element:
-            guests = sum(host == name for host in profile.fused.values())
+            fused = sum(into == name for into in profile.fused.values())
             label = [
                 self._link(name, tail(name, 24)),
-                guests and tag("span", f" +{guests} fused", style="muted"),
+                fused and tag("span", f" +{fused} fused", style="muted"),
             ]
             return row(label, f"{format_time(seconds)}, {seconds / total:.0%}", bar(seconds / slowest[0][1]))
 
         return [tag("b", profile.verdict), [one(*item) for item in slowest]]
 
 
-def _if_news(message: Message) -> Message | None:
-    """The panel itself says which inputs were used."""
-    return message if message.tone == "warning" else None
-
-
 def _output(name: str, output: Distance) -> list[Element]:
     heading = row(tag("b", name), format_shape(output.shape))
     if output.shape != output.original_shape:
         return [heading, muted(f"Its shape was {format_shape(output.original_shape)}.")]
-    figures = {
+    metrics = {
         "Largest error": f"{output.max_error:.3g}",
         "Mean error": f"{output.mean_error:.3g}",
         "Cosine similarity": not math.isnan(output.cosine) and f"{output.cosine:.6f}",
         "Top-1 agreement": output.top1 is not None and f"{math.floor(output.top1 * 1000) / 10:g}%",
     }
-    return [heading, facts(figures)]
+    return [heading, facts(metrics)]

@@ -13,22 +13,22 @@ from graphlab.widgets.forms import file
 from graphlab.widgets.panels.panel import Panel
 from graphlab.widgets.vdom import Element, body, copyable, link, muted, section, tag, tail
 
-_LONGEST, _ROOM, _NAME = 400, 100, 36
-"""In characters."""
+_LONGEST, _SHORTEN_ABOVE, _NAME = 400, 100, 36
+"""Lengths in characters."""
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _NAMES = re.compile(rf"\[\s*{_STRING}(?:,\s*{_STRING}){{2,}},?\s*\]|{_STRING}")
 
 
-def _abridged(found: re.Match[str]) -> str:
+def _shorten(found: re.Match[str]) -> str:
     first, *rest = re.findall(_STRING, found[0])
     name = f'"{tail(first[1:-1], _NAME)}"'
     return f"[{name}, \N{HORIZONTAL ELLIPSIS} {len(rest):,} more]" if rest else name
 
 
 def one_line(python: str) -> str:
-    """A long edit gives up parts of its names first, since what it does comes after them."""
-    if len(python) > _ROOM:
-        python = _NAMES.sub(_abridged, python)
+    """An edit on one line. If it is long, names are shortened first, since the arguments follow them."""
+    if len(python) > _SHORTEN_ABOVE:
+        python = _NAMES.sub(_shorten, python)
     lines = [line.strip() for line in python[: 4 * _LONGEST].splitlines()]
     if len(lines) > 1 and lines[0] == "with s.transaction():":
         lines = [line + ";" * line.endswith(")") for line in lines[1:]]
@@ -42,7 +42,7 @@ def one_line(python: str) -> str:
 
 
 class HistoryPanel(Panel):
-    """Lists the edits, typed or clicked, and shows them as a script. A click on one goes to that point.
+    """Lists the edits, and shows them as a script. A click on an edit undoes or redoes up to it.
 
     It also sets `selection` to the nodes that the edit names, which can be linked to a `GraphView`'s.
 
@@ -71,10 +71,10 @@ class HistoryPanel(Panel):
         steps = [step(number, tag("code", one_line(str(edit)))) for number, edit in enumerate(edits, 1)]
         listed = tag("div", step(0, tag("span", "As loaded")), steps, style="steps")
         undone = f", {len(history.undone):,} undone" if history.undone else ""
-        edited = section("Edits", listed, self._caution(), aside=plural(done, "edit") + undone)
+        edited = section("Edits", listed, self._unsaved_warning(), aside=plural(done, "edit") + undone)
         return [body(edited, done and self._script())]
 
-    def _caution(self) -> Element | None:
+    def _unsaved_warning(self) -> Element | None:
         if self._session._autosave:
             return None
         save = link("Save the session", lambda: self._open(file.export(self._session, "session")))

@@ -5,7 +5,6 @@ from typing import Any
 
 import traitlets
 
-from graphlab.graph.graph import TensorRef
 from graphlab.widgets.commands import Command, Place, available
 from graphlab.widgets.forms.edit import Form
 from graphlab.widgets.panels.inspector_pages import Details
@@ -20,8 +19,8 @@ _FEW = 5
 class Inspector(Panel):
     """Shows the nodes in `selection`, or the whole model if there are none, and edits them.
 
-    A node has its attributes in typed fields, and links to its neighbours. A weight has its types,
-    statistics and histogram, and so has any tensor after a run.
+    For a node it shows editable attributes, and links to its producers and consumers. For a weight it
+    shows the element types, statistics and a histogram. After a run it shows these for any tensor.
 
     >>> import ipywidgets
     >>> from graphlab.widgets import GraphView, Inspector
@@ -36,13 +35,11 @@ class Inspector(Panel):
     _picked = traitlets.Tuple((None, None, None))
     """The output, the edge and the group that are selected on the canvas."""
 
-    def _begin(self) -> None:
+    def _init_state(self) -> None:
         self._show_all = False
         self._commands: list[Command] = []
         self._last_click: tuple[str, list[Command]] | None = None
         """The label that was last clicked for this selection, and the commands that were shown then."""
-        self._run_for: TensorRef | None = None
-        """The tensor from whose page the model was run."""
 
     @traitlets.observe("_picked")
     def _repicked(self, _: object) -> None:
@@ -61,7 +58,7 @@ class Inspector(Panel):
             self._hidden = hidden
 
     def _ran(self, result: Any) -> None:
-        self._forget()
+        self._clear_cache()
         self._refresh()
 
     def _execute(self, command: Command, selection: Selection) -> object:
@@ -72,7 +69,7 @@ class Inspector(Panel):
         return result
 
     def _keeping_positions(self, commands: list[Command]) -> list[Command]:
-        """A clicked command that no longer applies keeps its position, or a second click would run another."""
+        """Keep a clicked command that no longer applies, so that a second click does not hit another."""
         label, before = self._last_click or ("", [])
         now, earlier = {each.label: each for each in commands}, [each.label for each in before]
         # A new command, such as Drop output after Mark as output, fills the position instead.
@@ -98,8 +95,8 @@ class Inspector(Panel):
         ]
         if rare:
             controls.append(button("Less" if self._show_all else "More", self._toggle_more, "quiet"))
-        about = str((selection.names[:1], len(selection.names), selection.output, selection.edge))
+        key = str((selection.names[:1], len(selection.names), selection.output, selection.edge))
         return [
-            body(Details(self, selection).page(), key=about),
+            body(Details(self, selection).page(), key=key),
             controls and tag("div", controls, style="footer", role="group", aria_label="Edit"),
         ]

@@ -1,7 +1,7 @@
 """The inspector's pages: for the model, a node, several nodes, and a tensor."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from graphlab.edits.build.operands import SMALL
 from graphlab.graph.constants import stored_bytes, stored_constant
@@ -11,11 +11,13 @@ from graphlab.layout.style.op_categories import CATEGORIES, category_of
 from graphlab.normalization.input.report import TITLES
 from graphlab.opset import schema
 from graphlab.opset.dtypes import format_output, type_name
+from graphlab.pytorch.to_torch.trainable import trainable, weights
 from graphlab.runtime import memory
 from graphlab.runtime.run import tensor_values
 from graphlab.text import format_bytes, format_count
 from graphlab.widgets.forms import edit, parse
 from graphlab.widgets.panels import last_inputs, tensor_preview
+from graphlab.widgets.panels.panel import Panel
 from graphlab.widgets.selection import Selection
 from graphlab.widgets.vdom import (
     Element,
@@ -38,24 +40,21 @@ from graphlab.widgets.vdom import (
     tail,
 )
 
-if TYPE_CHECKING:
-    from graphlab.widgets.panels.inspector import Inspector
-
 _ROWS, _CONSUMERS = 12, 6
 _NAME, _LINE, _ASIDE = 42, 44, 16
-"""In characters."""
+"""Lengths in characters."""
 _QUICK_VALUES = 4_000_000
-"""The statistics of a larger weight take long enough to wait for a click."""
+"""The statistics of a larger weight are slow, so they are computed on request."""
 _QUICK_NODES = 600
-"""So does compiling a larger model for one tensor."""
+"""A larger model is compiled for one tensor only on request."""
 _SUMMED_AT_ONCE, _SUMMED_NODES = 100, 4000
-"""The totals of a middling model come after the first picture, and those of a huge one on request."""
+"""From the first number of nodes, totals load after drawing. Above the second, they load on request."""
 
 
 class Details:
-    """One drawing of one page."""
+    """Builds the page for one selection."""
 
-    def __init__(self, panel: "Inspector", selection: Selection) -> None:
+    def __init__(self, panel: Panel, selection: Selection) -> None:
         self.panel, self.selection, self.session, self.graph = (
             panel,
             selection,
@@ -69,13 +68,13 @@ class Details:
             return self._tensor(selection.tensors[0])
         if selection.node:
             return self._node(selection.node)
-        return self._piece() if selection.names else self._model()
+        return self._subgraph() if selection.names else self._model()
 
     def _link(self, name: str, label: str | None = None) -> Element:
         return self.panel._link(name, tail(label or name, _NAME))
 
     def _tensor_link(self, tensor: Tensor, name: str) -> list[Any]:
-        """A tensor that the canvas draws as stubs goes by their label, with its own name after that."""
+        """If the canvas draws the tensor as stubs, the link has their label, followed by the name."""
         label = self.panel._stub_label(tensor._ref)
         if label in (None, name):
             return [self._link(tensor.node.name, name)]
@@ -100,16 +99,14 @@ class Details:
                 "Size",
                 self._totals()
                 if len(self.graph.records) < _SUMMED_AT_ONCE
-                else panel._later("totals", self._totals, "Add up" if large else None),
+                else panel._lazy("totals", self._totals, "Compute the totals" if large else None),
             ),
         ]
 
     def _totals(self) -> list[Any]:
-        from graphlab.pytorch.to_torch.trainable import trainable, weights
-
         summary, training, panel = self.session.summary(), trainable(self.graph), self.panel
         peak = format_bytes(summary.peak_activation_bytes)
-        figures = {
+        totals = {
             "Operators": f"{summary.operators:,}",
             "Parameters": format_count(summary.parameters),
             "Weights": format_bytes(summary.weight_bytes),
@@ -118,7 +115,7 @@ class Details:
             "Weights that train": f"{len(training):,} of {len(weights(self.graph)):,}",
             "Values that train": format_count(sum(training.values())),
         }
-        return [facts(figures), summary.dynamic and muted("A dynamic axis counts as 1.")]
+        return [facts(totals), summary.dynamic and muted("A dynamic axis counts as 1.")]
 
     # One node
 
@@ -130,16 +127,16 @@ class Details:
 
     def _node(self, node: Node) -> list[Any]:
         record, graph = node._record, self.graph
-        is_input, norm = node.name in graph.parameters, self.selection.normalization
-        whole = norm and link(TITLES[norm.kind].lower(), lambda: self.panel._select(list(norm._names)))
-        kind = "Input" if is_input else node.type
+        norm = self.selection.normalization
+        norm_link = norm and link(TITLES[norm.kind].lower(), lambda: self.panel._select(list(norm._names)))
         return [
             header(
-                kind,
+                "Input" if self.selection.is_input else node.type,
                 full_name(node.name),
-                whole and muted("Part of the ", whole, "."),
+                norm_link and muted("Part of the ", norm_link, "."),
                 record.parent and muted("In a body of ", self._link(record.parent), "."),
-                node.name in graph.dangling and muted("Loose: it is not exported until something reads it."),
+                node.name in graph.dangling
+                and muted("Dangling: it is not exported until it has a consumer."),
                 colour=category_of(node.type).colour,
                 badges=[self._marks(), node.type not in ("Constant", "Parameter") and badge(node.version)],
             ),
@@ -160,7 +157,9 @@ class Details:
         if not values:
             return None
         if operator is None or (node.type == "Parameter" and node.parent):
-            return section("Attributes", facts({name: parse.spelt(each) for name, each in values.items()}))
+            return section(
+                "Attributes", facts({name: parse.format_value(each) for name, each in values.items()})
+            )
         known = {name: each for name, each in operator.attributes.items() if name in values}
         locked = self._locked(node) and node.type != "Parameter"
 
@@ -168,7 +167,7 @@ class Details:
             changed = {
                 name: parse.attribute_value(each, given[name])
                 for name, each in known.items()
-                if given[name] != parse.attribute_text(each, values[name])
+                if given[name] != parse.format_attribute(each, values[name])
             }
             if changed:
                 self.session.set_attrs(node, **changed)
@@ -184,7 +183,11 @@ class Details:
             small = tensor.node.type == "Constant" and math.prod(tensor._output.get_shape()) <= 6
             value = tensor.value if small else None
             label = tensor.node.name + (f":{tensor.index}" if len(tensor.node.outputs) > 1 else "")
-            equals = "" if value is None else f" = {parse.spelt(value.ravel() if value.ndim else value[()])}"
+            equals = (
+                ""
+                if value is None
+                else f" = {parse.format_value(value.ravel() if value.ndim else value[()])}"
+            )
             return port, label, equals, format_output(tensor._output)
 
         ports = list(zip(edit.port_names(node), node.inputs, strict=True))
@@ -208,9 +211,7 @@ class Details:
             self.graph.records[name].type == "Result" for name, _ in self.graph.consumers(tensor._ref)
         ):
             shown.append("the body's output")
-        return [[", " if number else "to ", each] for number, each in enumerate(shown)] or [
-            "Nothing reads it."
-        ]
+        return [[", " if n else "to ", each] for n, each in enumerate(shown)] or ["It has no consumers."]
 
     def _outputs(self, tensors: list[Tensor], work: int = 0) -> Element:
         def one(tensor: Tensor) -> Element:
@@ -233,8 +234,6 @@ class Details:
         return section("Body", rows) if inside else None
 
     def _weight(self, node: Node) -> list[Element]:
-        from graphlab.pytorch.to_torch.trainable import weights
-
         op, tensor = node._record.op, node.outputs[0]
         size, element = math.prod(tensor._output.get_shape()), type_name(tensor._output.element_type)
         stored = type_name(stored_constant(op).get_element_type())
@@ -248,15 +247,15 @@ class Details:
         def values() -> list[Any]:
             array = tensor.value
             if array is None:
-                return [muted("OpenVINO cannot work out the values.")]
+                return [muted("OpenVINO cannot compute the values.")]
             editable = size <= SMALL and array.dtype.kind in "biuf"
             return [
-                tensor_preview.figures(array),
+                tensor_preview.stats(array),
                 self._editable(tensor) if editable else tensor_preview.first_values(array),
             ]
 
         content = (
-            values() if size <= _QUICK_VALUES else self.panel._later(node.name, values, "Show the values")
+            values() if size <= _QUICK_VALUES else self.panel._lazy(node.name, values, "Show the values")
         )
         locked = size <= SMALL and self._locked(node)
         return [section("", facts(storage)), section("Values", content, aside="Unfreeze to edit" * locked)]
@@ -264,18 +263,18 @@ class Details:
     def _editable(self, tensor: Tensor) -> Element:
         session, array = self.session, tensor.value
         assert array is not None
-        # One value for each channel reads better without the axes of size 1 around it.
+        # One value for each channel is easier to read without the axes of size 1.
         flat = array.ndim > 1 and array.size > 1 and max(array.shape) == array.size
-        text = parse.spelt(array.ravel() if flat else array[()])
+        text = parse.format_value(array.ravel() if flat else array[()])
         consumers = [each for each in self.graph.consumers(tensor._ref) if each[0] not in self.graph.results]
-        options = {"all": f"All {len(consumers)} readers"} | {
+        options = {"all": f"All {len(consumers)} consumers"} | {
             str(number): f"Only {name}, port {port}" for number, (name, port) in enumerate(consumers)
         }
 
         def apply(values: Values) -> None:
             value = parse.numbers(values["value"], "the value")
-            if values.get("reader", "all") != "all":
-                name, port = consumers[int(values["reader"])]
+            if values.get("consumer", "all") != "all":
+                name, port = consumers[int(values["consumer"])]
                 session.connect(value, Node(self.graph, name), port)
             elif values["value"] != text:
                 session.set_value(tensor, value)
@@ -289,13 +288,12 @@ class Details:
             spellcheck=False,
             disabled=locked or None,
         )
-        whose = len(consumers) > 1 and choice_field("reader", "Change for", options)
-        return inline_form("Constant", f"{tensor.name} {self.panel._epoch}", apply, field, whose)
+        consumer_field = len(consumers) > 1 and choice_field("consumer", "Change for", options)
+        return inline_form("Constant", f"{tensor.name} {self.panel._epoch}", apply, field, consumer_field)
 
     def _values(self, tensor: Tensor, numbered: bool = False) -> Element:
-        session, runtime = self.session, self.session._runtime
+        session, runtime, panel = self.session, self.session._runtime, self.panel
         title = f"Values of output {tensor.index}" if numbered else "Values"
-        panel = self.panel
 
         def ran() -> None:
             panel._run_for = tensor._ref
@@ -307,14 +305,16 @@ class Details:
 
         on_file = button("Run on a file…", lambda: panel._open(edit.run(session, ran)))
         if runtime.last_run is None:
-            return section(title, buttons(button("Run", run, title="Run on seeded inputs"), on_file))
+            return section(title, buttons(button("Run", run, title="Run on random inputs"), on_file))
         quick = len(self.graph.records) < _QUICK_NODES or self.panel._run_for == tensor._ref
 
         def values() -> list[Any]:
-            made_up = not last_inputs.in_use(runtime) and muted(f"On {last_inputs.default_words(runtime)}.")
-            return [made_up, tensor_preview.activation(tensor_values(runtime, [tensor._ref])[0])]
+            default_note = not last_inputs.in_use(runtime) and muted(
+                f"On {last_inputs.describe_default(runtime)}."
+            )
+            return [default_note, tensor_preview.activation(tensor_values(runtime, [tensor._ref])[0])]
 
-        content = self.panel._later(f"values of {tensor._ref}", values, None if quick else "Show the values")
+        content = self.panel._lazy(f"values of {tensor._ref}", values, None if quick else "Show the values")
         return section(title, content, buttons(on_file), aside="on the last inputs")
 
     # A tensor
@@ -337,13 +337,12 @@ class Details:
 
     # Several nodes
 
-    def _piece(self) -> list[Any]:
+    def _subgraph(self) -> list[Any]:
         selection, graph = self.selection, self.graph
-        piece, norm, cost = selection.subgraph, selection.normalization, memory.cost(graph, selection.names)
+        norm, cost = selection.normalization, memory.cost(graph, selection.names)
         norm = norm if norm and len(norm) == len(selection.names) else None
         entering, leaving = memory.crossing(graph, selection.names)
-        outputs = [each for each in piece.outputs if not each.node._record.constant]
-        figures = {
+        totals = {
             "Operators": f"{cost.operators:,}",
             "Parameters": cost.parameters and format_count(cost.parameters),
             "Weights": cost.weight_bytes and format_bytes(cost.weight_bytes),
@@ -358,9 +357,9 @@ class Details:
                 badges=self._marks(),
             ),
             norm and norm._chain and section("Formula", formula(str(norm._chain.formula))),
-            self._tensor_rows("Going in", piece.inputs, str(entering)),
-            self._tensor_rows("Coming out", outputs, str(leaving)),
-            section("Size", facts(figures)),
+            self._tensor_rows("Going in", selection.inputs, str(entering)),
+            self._tensor_rows("Coming out", selection.activations, str(leaving)),
+            section("Size", facts(totals)),
             section("Nodes", limited(operators, _ROWS, lambda n: row(self._link(n), graph.records[n].type))),
-            len(outputs) == 1 and self._values(outputs[0]),
+            len(selection.activations) == 1 and self._values(selection.activations[0]),
         ]

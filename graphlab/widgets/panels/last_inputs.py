@@ -1,4 +1,4 @@
-"""Measuring from a button: on the inputs that the user gave last, and saying which those were."""
+"""Compare and profile from a button. They use the user's last inputs, and report which inputs they used."""
 
 from contextlib import suppress
 from typing import Any
@@ -40,21 +40,21 @@ def in_use(runtime: SessionRuntime) -> bool:
     return _were_given(runtime) and recent_feed(runtime) is not default_feed(runtime)
 
 
-def default_words(runtime: SessionRuntime) -> str:
+def describe_default(runtime: SessionRuntime) -> str:
     return "the inputs that came with the model" if runtime.stored else "random inputs"
 
 
-def spelt(runtime: SessionRuntime) -> str:
-    """What the run that has just ended was fed."""
+def describe(runtime: SessionRuntime) -> str:
+    """The inputs of the run that has just ended."""
     feed, known = runtime.last_feed or {}, ports(runtime.graph)
     shapes = [f"{port.name} {format_shape(feed[port.parameter].shape)}" for port in known[:_LISTED]]
     shapes += [f"and {len(known) - _LISTED:,} more"] * (len(known) > _LISTED)
-    whose = "your inputs" if _were_given(runtime) else default_words(runtime)
+    whose = "your inputs" if _were_given(runtime) else describe_default(runtime)
     return f"{whose}: {', '.join(shapes)}" if shapes else "no inputs"
 
 
 def _report(runtime: SessionRuntime, did: str, unfit_for: str) -> Message:
-    text = f"{did} on {spelt(runtime)}."
+    text = f"{did} on {describe(runtime)}."
     if unfit_for:
         return Message("warning", f"{text} Your last inputs do not fit {unfit_for}.")
     return Message("good", text)
@@ -70,7 +70,7 @@ def _numbered(model: RunnableModel, feed: Feed) -> dict[int, np.ndarray]:
 
 
 def _were_given(runtime: SessionRuntime) -> bool:
-    """Whether the last run had other inputs than those that graphlab makes up."""
+    """Whether the inputs of the last run differ from the default inputs."""
     if (last := runtime.last_run) is None:
         return False
     with suppress(GraphlabError):
@@ -85,7 +85,7 @@ def _within(feed: Feed, defaults: Feed) -> bool:
 
 
 def _for_comparing(runtime: SessionRuntime, other: SessionRuntime | None) -> dict[int, np.ndarray] | None:
-    """The last inputs as the model as loaded takes them; None if either side of the comparison cannot."""
+    """The last inputs, in the form that the model as loaded takes. None if they do not fit both models."""
     last, old, fixed = runtime.last_run, _as_loaded(runtime), runtime.history.fixed_inputs()
     assert last is not None
     source = last.source or {

@@ -1,5 +1,6 @@
-"""`NormalizationPanel`: is the preprocessing inside this model, and with which numbers?"""
+"""`NormalizationPanel`: the normalizations of the inputs, with their values, and those inside the model."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -36,54 +37,53 @@ from graphlab.widgets.vdom import (
 )
 
 _CARDS = 3
-"""With more inputs that show no normalization, as a cache has, they share one card."""
+"""If more inputs than this have no normalization, as with a KV cache, they share one card."""
 _PAGE = 100
 
 
 class NormalizationPanel(Panel):
-    """Each input's normalization as a formula, to freeze, remove, fold, add or copy; and the inner ones.
+    """Shows each input's normalization as a formula, and lists the inner normalizations.
 
-    A click on one sets `selection`, which can be linked to a `GraphView`'s.
+    It can freeze, remove, fold, add or copy one. A click on one sets `selection`, which can be linked to a
+    `GraphView`'s.
 
     >>> from graphlab.widgets import NormalizationPanel
     >>> panel = NormalizationPanel(gl.example())
     """
 
-    def _begin(self) -> None:
+    def _init_state(self) -> None:
         self._listed: dict[Kind, int] = {}
-        """How many of each kind are unfolded."""
+        """For each kind, the number of rows that are listed."""
 
     def _draw(self) -> list[Any]:
         session = self._session
         answers, removed = explain(self._graph, session._normalizations), _removed(session)
-        blank = [each for each in answers if each.answer == "none" and each.input not in removed]
-        blank = blank if len(blank) > _CARDS else []
+        plain = [each for each in answers if each.answer == "none" and each.input not in removed]
+        plain = plain if len(plain) > _CARDS else []
         kinds = {kind: found for kind, found in by_kind(session._normalizations).items() if kind != "input"}
         cards = [
             self._card(each, removed.get(each.input), len(answers) > 1)
             for each in answers
-            if each.input not in {other.input for other in blank}
+            if each.input not in {other.input for other in plain}
         ]
-        if blank:
-            add = self._adder([each for each in blank if self._can_add(each)], None)
+        if plain:
+            add = self._add_button([each for each in plain if self._can_add(each)], None)
             cards.append(
-                section(plural(len(blank), "input"), muted("No normalization of these is visible."), add)
+                section(plural(len(plain), "input"), muted("No normalization of these is visible."), add)
             )
         inner = [self._kind(kind, found) for kind, found in kinds.items()]
         none = muted("There is no batch, layer, RMS, group, instance or L2 normalization.")
         return [body(cards, section("Inside the network", inner or none))]
 
-    def _adder(self, answers: list[Explanation], removed: Formula | None) -> Element | None:
-        add = button(
-            "Add\N{HORIZONTAL ELLIPSIS}", lambda: self._open(_adding(self._session, answers, removed))
-        )
+    def _add_button(self, answers: list[Explanation], removed: Formula | None) -> Element | None:
+        add = button("Add…", lambda: self._open(_add_form(self._session, answers, removed)))
         return buttons(add) if answers else None
 
     def _card(self, answer: Explanation, removed: Formula | None, several: bool) -> Element:
         session, found, title = self._session, answer.normalization, tail(answer.input, 30)
-        # With one input, the script reads better without its name.
+        # With one input, the script does not need its name.
         target = [answer.input] * several
-        add = self._adder([answer] * self._can_add(answer), removed)
+        add = self._add_button([answer] * self._can_add(answer), removed)
         if found is None and removed:
             return section(
                 "Input",
@@ -105,49 +105,43 @@ class NormalizationPanel(Panel):
             report = session.fold_normalization(*target)
             return Message("warning" if report.stayed else "good", str(report))
 
-        def named(label: str, action: Any, hint: str) -> Element:
-            return button(
-                label, action, title=hint, aria_label=f"{label} {answer.input}" if several else None
-            )
-
-        verb = "Unfreeze" if found.frozen else "Freeze"
+        toggle = "Unfreeze" if found.frozen else "Freeze"
+        actions: list[tuple[str, str, Callable[[], object]]] = [
+            ("Show", "Select it on the canvas", partial(self._show, [found])),
+            (toggle, "A frozen one is locked against edits", lambda: getattr(session, toggle.lower())(found)),
+            ("Remove", "Leave it to your own pipeline", lambda: session.remove_normalization(*target)),
+            ("Fold", "Fold into the first weights where the result stays the same", fold),
+        ]
+        controls = (
+            button(label, action, title=hint, aria_label=f"{label} {answer.input}" if several else None)
+            for label, hint, action in actions
+        )
         return section(
             "Input",
             explained,
-            buttons(
-                named("Show", partial(self._show, [found]), "Select it on the canvas"),
-                named(
-                    verb,
-                    lambda: getattr(session, verb.lower())(found),
-                    "A frozen one is locked against edits",
-                ),
-                named(
-                    "Remove", lambda: session.remove_normalization(*target), "Leave it to your own pipeline"
-                ),
-                named("Fold", fold, "Move into the first weights whatever can move exactly"),
-            ),
+            buttons(controls),
             tag("details", tag("summary", "As NumPy code"), copyable(found.code(), "Copy the code")),
             aside=title + (", frozen" if found.frozen else ""),
         )
 
     def _can_add(self, answer: Explanation) -> bool:
-        """Not to token ids or masks."""
+        """False for token ids and masks."""
         element = lookup.tensor(self._graph, answer.input)._output.get_element_type()
         return bool(element.is_real() or (element.bitwidth <= 16 and element != ov.Type.boolean))
 
     def _show(self, found: list[Normalization]) -> None:
         self._select([name for each in found for name in each._names])
 
-    def _freezer(self, found: list[Normalization], what: str, words: str = "") -> Element:
-        verb = "Unfreeze" if all(each.frozen for each in found) else "Freeze"
-        action = getattr(self._session, verb.lower())
+    def _freeze_button(self, found: list[Normalization], what: str, words: str = "") -> Element:
+        toggle = "Unfreeze" if all(each.frozen for each in found) else "Freeze"
+        action = getattr(self._session, toggle.lower())
         make = button if words else link
-        return make(verb + words, lambda: action(found), aria_label=f"{verb} {what}")
+        return make(toggle + words, lambda: action(found), aria_label=f"{toggle} {what}")
 
     def _kind(self, kind: Kind, found: list[Normalization]) -> list[Any]:
         title, listed, frozen = TITLES[kind], self._listed.get(kind, 0), sum(each.frozen for each in found)
 
-        def unfold(count: int) -> None:
+        def expand(count: int) -> None:
             self._listed[kind] = count
             if not listed:
                 self._show(found)
@@ -156,14 +150,14 @@ class NormalizationPanel(Panel):
             name = each._names[-1]
             scope = scopes(self._graph)[name]
             shown = link(tail(scope or name, 34), partial(self._show, [each]), title=name)
-            return row(shown, self._freezer([each], name))
+            return row(shown, self._freeze_button([each], name))
 
-        heading = link(title, lambda: unfold(0 if listed else _PAGE), aria_expanded=bool(listed))
+        heading = link(title, lambda: expand(0 if listed else _PAGE), aria_expanded=bool(listed))
         count = (
             badge(f"{frozen:,} of {len(found):,} frozen", "frozen") if frozen else badge(f"{len(found):,}")
         )
-        rest = len(found) > listed > 0 and link("Show more", lambda: unfold(listed + _PAGE))
-        everything = self._freezer(found, f"all {title}", " all")
+        rest = len(found) > listed > 0 and link("Show more", lambda: expand(listed + _PAGE))
+        everything = self._freeze_button(found, f"all {title}", " all")
         return [
             buttons(tag("b", heading), count, tag("span", style="grow"), everything),
             listed and tag("div", map(one, found[:listed]), rest, style="fields nested"),
@@ -171,9 +165,9 @@ class NormalizationPanel(Panel):
 
 
 def _removed(session: Session) -> dict[str, Formula]:
-    """By input, what the edits in force have left to the user's own pipeline."""
+    """For each input, the formula that the applied edits removed. The user's pipeline must now apply it."""
     found: dict[str, Formula] = {}
-    if any(call.verb == "remove_normalization" for edit in session.history for call in edit._calls):
+    if any(call.toggle == "remove_normalization" for edit in session.history for call in edit._calls):
         origins = session._history.input_origins()
         for tensor in session.inputs:
             converters = origins[tensor.node.name].converters if tensor.node.name in origins else ()
@@ -182,21 +176,27 @@ def _removed(session: Session) -> dict[str, Formula]:
     return found
 
 
-def _adding(session: Session, answers: list[Explanation], removed: Formula | None) -> Form:
-    """Filled in with the numbers that were removed, or else those that the metadata declares."""
+def _add_form(session: Session, answers: list[Explanation], removed: Formula | None) -> Form:
+    """The initial values are those that were removed, or else those in the model's metadata."""
     declared, several = answers[0].declared, len(session.inputs) > 1
     mean, std, order = ("0", "1", None)
     if removed:
-        mean, std = (parse.spelt(each.astype(removed.working_dtype) + 0.0) for each in removed.overall)
+        mean, std = (parse.format_value(each.astype(removed.working_dtype) + 0.0) for each in removed.overall)
         order = removed.order
     elif declared:
-        mean, std, order = parse.spelt(declared.mean), parse.spelt(declared.std), declared.channel_order
+        mean, std, order = (
+            parse.format_value(declared.mean),
+            parse.format_value(declared.std),
+            declared.channel_order,
+        )
     inputs = {each.input: each.input for each in answers}
     fields = [
         len(inputs) > 1 and choice_field("input", "Input", inputs),
         text_field("mean", "Mean", mean, wide=True),
         text_field("std", "Std", std, wide=True),
-        text_field("order", "Channel order", parse.spelt(order) if order else "", hint="2, 1, 0 reverses"),
+        text_field(
+            "order", "Channel order", parse.format_value(order) if order else "", hint="2, 1, 0 reverses"
+        ),
         text_field("axis", "Channel axis", hint="automatic"),
     ]
 

@@ -1,4 +1,4 @@
-"""`Panel`: a widget that draws itself from a session, follows its edits, and can show a form."""
+"""`Panel`: a widget that shows a session, redraws after each edit, and can show a form."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,7 @@ from graphlab.graph.handles import Node
 from graphlab.graph.names import is_node
 from graphlab.session import Session
 from graphlab.widgets.forms.edit import Form, Question
-from graphlab.widgets.notifications import BUSY, Message, between_edits, fault, outcome, shown
+from graphlab.widgets.notifications import BUSY, Message, between_edits, internal_error, run_action, message_box
 from graphlab.widgets.selection import node_names
 from graphlab.widgets.vdom import (
     REDRAW,
@@ -26,33 +26,31 @@ from graphlab.widgets.vdom import (
     link,
     muted,
     plain_text,
-    serialized,
+    serialize,
     submit,
     tag,
 )
 
 _STATIC = Path(__file__).parents[1] / "static"
-_KEPT = 16
+_CACHE_SIZE = 16
 
 
 def require_session(session: object, widget: object) -> None:
-    from graphlab.session import Session
-
     if not isinstance(session, Session):
         raise TypeError(f"{type(widget).__name__} takes a Session. Make one with gl.load(source).")
 
 
 class Host(NamedTuple):
-    """What an editor does on behalf of its panels."""
+    """The editor's callbacks for its panels."""
 
     report: Callable[[Message | None], None]
     select: Callable[[list[str]], None]
     stub_label: Callable[[TensorRef], str | None] = lambda _: None
-    """What the canvas calls a tensor that it draws as stubs."""
+    """The canvas's label for a tensor whose edges are drawn as stubs."""
 
 
 class Panel(anywidget.AnyWidget):
-    """A subclass gives `_draw`. An exception in it, or in a control's action, is shown and never lost."""
+    """A subclass implements `_draw`. An exception in it or in a control's action is shown to the user."""
 
     _esm = (_STATIC / "panels.js").read_text("utf-8")
     _css = (_STATIC / "theme.css").read_text("utf-8") + (_STATIC / "panels.css").read_text("utf-8")
@@ -62,14 +60,14 @@ class Panel(anywidget.AnyWidget):
     _following = traitlets.Bool(True)
     """False while no output shows the panel. The session then holds no reference to it."""
     _hidden = traitlets.Bool(False)
-    """True behind another tab, where drawing would be wasted."""
+    """True while another tab is shown. The panel is then not drawn."""
     _tree = traitlets.Unicode("[]").tag(sync=True)
 
     def __init__(self, session: Session, *, _host: Host | None = None, **traits: Any) -> None:
         require_session(session, self)
         self._session, self._graph = session, session._graph
         self._in_editor = _host is not None
-        host = _host or Host(self._say, partial(setattr, self, "selection"))
+        host = _host or Host(self._show_message, partial(setattr, self, "selection"))
         self._report, self._select, self._stub_label = host
         self._message: Message | None = None
         self._form: Form | None = None
@@ -77,11 +75,13 @@ class Panel(anywidget.AnyWidget):
         self._reply: Message | Question | None = None
         self._actions: dict[str, Element] = {}
         self._selected_ops: dict[str, Any] = {}
-        self._loaded: dict[str, Any] = {}
+        self._cache: dict[str, Any] = {}
         self._epoch = 0
+        self._run_for: TensorRef | None = None
+        """The tensor from whose page the model was run."""
         self._pages: set[str] = set()
-        self._stops: list[Callable[[], None]] = []
-        self._begin()
+        self._unsubscribe: list[Callable[[], None]] = []
+        self._init_state()
         super().__init__(**traits)
         self.observe(self._selected, "selection")
         self.observe(self._follow, "_following")
@@ -91,7 +91,7 @@ class Panel(anywidget.AnyWidget):
         self._follow()
 
     def close(self) -> None:
-        if getattr(self, "_stops", None):
+        if getattr(self, "_unsubscribe", None):
             self._following = False
         self._actions = {}
         super().close()
@@ -105,46 +105,46 @@ class Panel(anywidget.AnyWidget):
 
     # For subclasses
 
-    def _begin(self) -> None:
-        """Set up state, before the first drawing."""
+    def _init_state(self) -> None:
+        """Called before the first `_draw`."""
 
     def _draw(self) -> list[Any]:
         raise NotImplementedError
 
     def _ran(self, result: Any) -> None:
-        """Hears the result of each run, compare and profile, typed or clicked."""
+        """Called with the result of each run, compare and profile, from a cell or from a click."""
 
     def _link(self, name: str, label: str | None = None) -> Element:
-        """Selects a node. It is plain text if the node is gone."""
+        """A link that selects a node, or plain text if the node no longer exists."""
         if not is_node(self._graph, name):
             return tag("span", label or name)
         return link(label or name, lambda: self._select([name]), title=name)
 
-    def _later(self, key: str, compute: Callable[[], Any], button_label: str | None = None) -> Any:
-        """Costly content, kept until the next edit or run. It loads by itself, or else from a button."""
+    def _lazy(self, key: str, compute: Callable[[], Any], button_label: str | None = None) -> Any:
+        """Slow content, cached until the next edit or run. It loads after drawing, or from a button."""
 
         def load(_: object = None) -> None:
             def keep() -> None:
-                self._loaded = dict(list(self._loaded.items())[-_KEPT:]) | {key: compute()}
+                self._cache = dict(list(self._cache.items())[-_CACHE_SIZE:]) | {key: compute()}
 
-            if failure := outcome(self._session, keep):
-                self._loaded.setdefault(key, shown(failure))
+            if failure := run_action(self._session, keep):
+                self._cache.setdefault(key, message_box(failure))
             self._refresh()
 
-        if key in self._loaded:
-            return self._loaded[key]
+        if key in self._cache:
+            return self._cache[key]
         if button_label:
             return buttons(button(button_label, load))
         return tag("soon", action=load, aria_label=key, key=f"{key} {self._epoch}")
 
-    def _forget(self) -> None:
-        self._loaded, self._epoch = {}, self._epoch + 1
+    def _clear_cache(self) -> None:
+        self._cache, self._epoch = {}, self._epoch + 1
 
-    def _progress(self, share: float, doing: str) -> None:
-        self._report(Message("progress", doing, share))
+    def _progress(self, done: float, text: str) -> None:
+        self._report(Message("progress", text, done))
 
     def _attempt(self, action: Callable[[], object]) -> None:
-        self._report(outcome(self._session, action))
+        self._report(run_action(self._session, action))
         self._refresh()
 
     # Following the session
@@ -154,11 +154,11 @@ class Panel(anywidget.AnyWidget):
         return node_names(self._graph, proposal["value"])
 
     def _follow(self, _: object = None) -> None:
-        while self._stops:
-            self._stops.pop()()
+        while self._unsubscribe:
+            self._unsubscribe.pop()()
         if self._following:
             session = self._session
-            self._stops = [session._history.observe(self._edited), session._runtime.observe(self._ran)]
+            self._unsubscribe = [session._history.observe(self._edited), session._runtime.observe(self._ran)]
             self._edited()
 
     def _remember_selection(self) -> None:
@@ -176,28 +176,28 @@ class Panel(anywidget.AnyWidget):
             renamed = records.get(op.get_friendly_name())
             kept.append(renamed.name if renamed and renamed.op is op else name)
         self._form = self._message = None
-        self._forget()
+        self._clear_cache()
         self.selection = [name for name in kept if is_node(self._graph, name)]
         self._remember_selection()
         self._refresh()
 
     # Drawing
 
-    def _say(self, message: Message | None) -> None:
+    def _show_message(self, message: Message | None) -> None:
         self._message = message
         self._refresh()
 
     def _refresh(self) -> None:
         if self._hidden or not self._following:
             return
-        message = self._message and shown(self._message, dismiss=lambda: self._say(None))
+        message = self._message and message_box(self._message, dismiss=lambda: self._show_message(None))
         try:
             content = [self._dialog(self._form)] if self._form else [self._draw(), message]
-            tree, self._actions = serialized(content)
+            tree, self._actions = serialize(content)
         except Exception as error:
             # This may run inside the user's own edit, which has succeeded and must not seem to fail.
             self._form = None
-            tree, self._actions = serialized([shown(fault(error))])
+            tree, self._actions = serialize([message_box(internal_error(error))])
         self._tree = tree
 
     def _receive(self, _: object, event: dict[str, Any], __: object) -> None:
@@ -222,7 +222,7 @@ class Panel(anywidget.AnyWidget):
         elif key in ("undo", "redo"):
             self._attempt(getattr(self._session, key))
         elif control and (action := control.action):
-            # Forms report for themselves, and what loads by itself must not clear a message.
+            # Forms report for themselves, and lazy content must not clear a message.
             if self._form or control.tag == "soon":
                 action(values)
             else:
@@ -235,27 +235,22 @@ class Panel(anywidget.AnyWidget):
         self._refresh()
 
     def _dialog(self, form: Form) -> Element:
-        reply = self._reply
-        said: Element | None
+        reply, cancel = self._reply, button("Cancel", lambda: self._open(None), "cancel")
+        notice: Element | None
         if isinstance(reply, Question):
-            answer = tag(
-                "button",
-                reply.answer,
-                type="button",
-                style="button",
-                action=lambda values: self._submit(form, {**values, "agreed": reply.text}),
-            )
-            said = shown(Message("warning", reply.text), buttons(answer))
+            def agree(values: Values) -> None:
+                self._submit(form, {**values, "agreed": reply.text})
+
+            answer = tag("button", reply.answer, type="button", style="button", action=agree)
+            notice = message_box(Message("warning", reply.text), buttons(answer))
         else:
-            said = reply and shown(reply)
+            notice = reply and message_box(reply)
         return tag(
             "form",
             header(form.title, form.about and muted(form.about)),
             body(form.fields(self._values)),
-            said,
-            tag(
-                "div", button("Cancel", lambda: self._open(None), "cancel"), submit(form.verb), style="footer"
-            ),
+            notice,
+            tag("div", cancel, submit(form.button), style="footer"),
             style="dialog",
             role="dialog",
             aria_label=form.title,
@@ -266,9 +261,9 @@ class Panel(anywidget.AnyWidget):
     def _submit(self, form: Form, values: Values) -> None:
         self._values, self._reply = values, None
 
-        def carry_out() -> object:
-            if form.doing:
-                self._progress(0.1, form.doing)
+        def execute() -> object:
+            if form.progress_text:
+                self._progress(0.1, form.progress_text)
             result = form.submit(values)
             if isinstance(result, Question):
                 self._reply = result
@@ -276,7 +271,7 @@ class Panel(anywidget.AnyWidget):
                 self._select([result.name])
             return result
 
-        result = outcome(self._session, carry_out)
+        result = run_action(self._session, execute)
         if result and result.tone == "refusal" and self._form:
             self._reply = result
         self._form = self._form if self._reply else None
