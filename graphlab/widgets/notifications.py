@@ -14,6 +14,7 @@ from graphlab.widgets.vdom import Element, bar, button, tag
 _log = logging.getLogger("graphlab")
 _LOCK_TIMEOUT = 0.5
 _SUGGESTIONS = {
+    "add_batch_axis": "Save the array with a batch axis of size 1 first.",
     "add_output": "Use Mark as output.",
     "channel_axis": "Fill in Channel axis.",
     "connect_by_name": "To join by name, undo, and type the input's name beside each output.",
@@ -27,11 +28,14 @@ _SUGGESTIONS = {
     "insert_before_output": "To change the output alone, undo, and insert on the edge that leads to it.",
     "make_constant": "To make it one, use Rewire or Replace.",
     "make_input_constant": "To make it one, use Fix to a value.",
+    "pass_array": "Give a .npy file.",
+    "pass_weights": "",
     "pick_output": "Click the edge of one, or add its number to the name, as in :0.",
     "remove_normalization": "Unfreeze it first, or press Remove normalization.",
     "remove_or_replace": "Use Remove or Replace on it.",
     "save": "Export a Session, or set GRAPHLAB_CACHE_DIR to another folder.",
     "set_value": "Change its Values, or use Load from .npy.",
+    "transpose_input": "Save the array transposed to {shape}.",
 }
 """The editor's text for each `Suggestion.code`. It names buttons and fields instead of Python methods."""
 
@@ -70,12 +74,9 @@ def between_edits(session: Session) -> Iterator[bool]:
 
 def run_action(session: Session, action: Callable[[], object]) -> Message | None:
     """Returns the action's error, its warnings, or else the `Message` that it returned."""
-    with between_edits(session) as free:
-        return _run(action) if free else BUSY
-
-
-def _run(action: Callable[[], object]) -> Message | None:
-    with warnings.catch_warnings(record=True) as caught:
+    with between_edits(session) as free, warnings.catch_warnings(record=True) as caught:
+        if not free:
+            return BUSY
         warnings.simplefilter("always", GraphlabWarning)
         try:
             result = action()

@@ -171,13 +171,11 @@ def limited(items: list[Any], most: int, show: Callable[[Any], Any]) -> list[Any
 
 
 def button(label: str, action: Callable[[], object], style: str = "", **attributes: Any) -> Element:
-    return tag(
-        "button", label, type="button", style=f"button {style}", action=lambda _: action(), **attributes
-    )
+    return link(label, action, f"button {style}", **attributes)
 
 
-def link(label: str, action: Callable[[], object], **attributes: Any) -> Element:
-    return tag("button", label, type="button", style="link", action=lambda _: action(), **attributes)
+def link(label: str, action: Callable[[], object], style: str = "link", **attributes: Any) -> Element:
+    return tag("button", label, type="button", style=style, action=lambda _: action(), **attributes)
 
 
 def buttons(*children: Any, style: str = "") -> Element:
@@ -228,11 +226,6 @@ def flag_field(name: str, label: str, default: bool = False, **attributes: Any) 
     return _field(
         label, tag("input", type="checkbox", name=name, defaultChecked=default, **attributes), default
     )
-
-
-def checkbox(name: str, label: str, default: bool = False, **attributes: Any) -> Element:
-    control = tag("input", type="checkbox", name=name, defaultChecked=default, aria_label=label, **attributes)
-    return tag("label", control, label, style="check", key=f"{name}={default}")
 
 
 def suggestions(list_id: str, values: Iterable[str]) -> Element:

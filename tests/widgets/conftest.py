@@ -1,17 +1,17 @@
 import pytest
 
 import graphlab as gl
-from tests.widgets.driver import Desk
+from tests.widgets.driver import EditorDriver
 
 
 @pytest.fixture
-def open_desk(tmp_path, monkeypatch):
+def open_editor(tmp_path, monkeypatch):
     """Opens editors, with an empty working folder."""
     monkeypatch.chdir(tmp_path)
     opened = []
 
     def on(source):
-        opened.append(Desk(source if isinstance(source, gl.Session) else gl.load(source)))
+        opened.append(EditorDriver(source if isinstance(source, gl.Session) else gl.load(source)))
         return opened[-1]
 
     yield on
@@ -20,9 +20,9 @@ def open_desk(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def desk(open_desk):
+def ui(open_editor):
     """An editor on the bundled model."""
-    return open_desk(gl.example())
+    return open_editor(gl.example())
 
 
 @pytest.fixture(scope="session")

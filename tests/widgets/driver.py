@@ -1,4 +1,4 @@
-"""Uses a panel as its browser half does: reads the tree that it sends, and sends events back."""
+"""Drives a panel as the browser does: reads the tree that it sends, and sends events back."""
 
 import json
 
@@ -34,8 +34,8 @@ def default_of(node):
     return attributes.get("defaultChecked", attributes.get("defaultValue", ""))
 
 
-class Screen:
-    """A fault in graphlab, which a panel shows and does not raise, fails the test."""
+class PanelDriver:
+    """A panel shows an internal error instead of raising it, so each event checks for one."""
 
     def __init__(self, panel, status=None):
         self.panel, self.status, self.typed = panel, status or panel, {}
@@ -67,7 +67,9 @@ class Screen:
         fields = [node for node, _ in walk(form[2:] if form else []) if "name" in node[1]]
         values = {node[1]["name"]: self._value(node) for node in fields}
         self.panel._receive(None, {"key": key, "ticket": "", "values": values}, [])
-        assert "went wrong" not in self.panel._tree + self.status._tree, self.text + Screen(self.status).text
+        assert "went wrong" not in self.panel._tree + self.status._tree, (
+            self.text + PanelDriver(self.status).text
+        )
         if not any(
             node[0] == "form" and node[1].get("key") == form[1].get("key")
             for node, _ in self.elements
@@ -96,20 +98,20 @@ class Screen:
         return self._send(node[1].get("act") or form[1]["act"], form)
 
     def wait(self):
-        """Stay long enough for what loads by itself."""
+        """Load the lazy content."""
         for node, _ in self.elements:
             if node[0] == "soon":
                 self._send(node[1]["act"], None)
         return self
 
 
-class Desk:
+class EditorDriver:
     """A whole editor."""
 
     def __init__(self, session):
         self.session, self.editor = session, session.editor()
-        self.status = Screen(self.editor._status)
-        self.inspector = Screen(self.editor._inspector, self.editor._status)
+        self.status = PanelDriver(self.editor._status)
+        self.inspector = PanelDriver(self.editor._inspector, self.editor._status)
 
     def select(self, *names):
         self.editor.selection = list(names)
@@ -143,7 +145,7 @@ class Desk:
 
     def tab(self, title):
         self.editor._show_tab(title)
-        return Screen(self.editor._panel(title), self.editor._status)
+        return PanelDriver(self.editor._panel(title), self.editor._status)
 
     @property
     def shown_tab(self):

@@ -14,147 +14,147 @@ from ipywidgets.widgets.widget import _instances
 import graphlab as gl
 from graphlab.widgets import editor as editor_module
 from graphlab.widgets.panels.inspector_pages import Details
-from tests.widgets.driver import Screen
+from tests.widgets.driver import PanelDriver
 
 
 def listeners(session):
     return len(session._history._observers) + len(session._runtime._observers)
 
 
-def test_the_toolbar_offers_what_can_be_done(desk):
-    assert desk.tools == ["Remove normalization", "Export"]
-    desk.select("relu1")
-    assert desk.tools == ["Replace", "Remove", "Freeze", "Remove normalization", "Export"]
-    desk.tool("Freeze")
-    desk.tool("Remove normalization")
-    desk.tool("Undo")
-    assert desk.tools == ["Undo", "Redo", "Replace", "Remove", "Unfreeze", "Remove normalization", "Export"]
+def test_the_toolbar_offers_what_can_be_done(ui):
+    assert ui.tools == ["Remove normalization", "Export"]
+    ui.select("relu1")
+    assert ui.tools == ["Replace", "Remove", "Freeze", "Remove normalization", "Export"]
+    ui.tool("Freeze")
+    ui.tool("Remove normalization")
+    ui.tool("Undo")
+    assert ui.tools == ["Undo", "Redo", "Replace", "Remove", "Unfreeze", "Remove normalization", "Export"]
 
 
-def test_the_status_line_shows_typed_and_clicked_edits_as_python(desk):
-    desk.session.replace("relu1", "Gelu")
-    assert desk.status.text == 's.replace("relu1", "Gelu")1 edit'
-    desk.select("relu2")
-    desk.tool("Remove")
-    assert desk.status.text == 's.remove("relu2")2 edits'
-    desk.gesture("undo")
-    assert desk.status.text == 'Undids.remove("relu2")1 edit'
+def test_the_status_line_shows_typed_and_clicked_edits_as_python(ui):
+    ui.session.replace("relu1", "Gelu")
+    assert ui.status.text == 's.replace("relu1", "Gelu")1 edit'
+    ui.select("relu2")
+    ui.tool("Remove")
+    assert ui.status.text == 's.remove("relu2")2 edits'
+    ui.gesture("undo")
+    assert ui.status.text == 'Undids.remove("relu2")1 edit'
 
 
-def test_a_refusal_is_shown_until_the_user_moves_on(desk):
-    desk.select("subtract_mean")
-    desk.gesture("delete")
-    assert "Cannot remove 'subtract_mean'" in desk.status.text
-    desk.select("relu1")
-    assert "Cannot" not in desk.status.text
+def test_an_error_is_shown_until_the_user_moves_on(ui):
+    ui.select("subtract_mean")
+    ui.gesture("delete")
+    assert "Cannot remove 'subtract_mean'" in ui.status.text
+    ui.select("relu1")
+    assert "Cannot" not in ui.status.text
 
 
-def test_a_fault_in_a_callback_is_shown_and_logged(desk, monkeypatch, caplog):
+def test_an_internal_error_in_a_callback_is_shown_and_logged(ui, monkeypatch, caplog):
     monkeypatch.setattr(gl.Session, "remove", lambda *_: 1 / 0)
-    desk.select("relu1")
-    desk.tool("Remove")
-    assert "Something went wrong in graphlab: ZeroDivisionError" in desk.status.text
-    assert "in remove" in desk.status.text
+    ui.select("relu1")
+    ui.tool("Remove")
+    assert "Something went wrong in graphlab: ZeroDivisionError" in ui.status.text
+    assert "in remove" in ui.status.text
     assert "ZeroDivisionError" in caplog.text
 
 
-def test_a_fault_in_drawing_is_shown_and_does_not_fail_the_users_edit(desk, monkeypatch):
+def test_an_internal_error_in_drawing_is_shown_and_does_not_fail_the_users_edit(ui, monkeypatch):
     monkeypatch.setattr(Details, "page", lambda _: 1 / 0)
-    desk.session.remove("relu1")
-    assert "ZeroDivisionError" in desk.inspector.text
+    ui.session.remove("relu1")
+    assert "ZeroDivisionError" in ui.inspector.text
     monkeypatch.undo()
-    assert desk.select("relu2").text.startswith("Relu")
+    assert ui.select("relu2").text.startswith("Relu")
 
 
-def test_a_click_does_not_join_the_transaction_of_a_running_cell(desk):
-    desk.select("relu1")
-    with desk.session.transaction():
-        click = threading.Thread(target=desk.tool, args=["Remove"])
+def test_a_click_does_not_join_the_transaction_of_a_running_cell(ui):
+    ui.select("relu1")
+    with ui.session.transaction():
+        click = threading.Thread(target=ui.tool, args=["Remove"])
         click.start()
         click.join()
-        assert "A running cell is editing" in desk.status.text
-    assert "relu1" in desk.session
+        assert "A running cell is editing" in ui.status.text
+    assert "relu1" in ui.session
 
 
-def test_two_editors_share_edits_and_nothing_else(desk, open_desk):
-    other = open_desk(desk.session)
+def test_two_editors_share_edits_and_nothing_else(ui, open_editor):
+    other = open_editor(ui.session)
     other.select("relu2")
-    desk.select("conv1")
-    desk.tool("Remove")
+    ui.select("conv1")
+    ui.tool("Remove")
     assert "Cannot" not in other.status.text
-    desk.select("relu2")
-    desk.tool("Replace").fill(Operator="Tanh").press("Replace")
+    ui.select("relu2")
+    ui.tool("Replace").fill(Operator="Tanh").press("Replace")
     assert other.inspector.text.startswith("Tanh")
-    assert other.status.text == desk.status.text
+    assert other.status.text == ui.status.text
 
 
-def test_a_panels_link_keeps_its_tab_and_a_click_on_the_canvas_brings_the_inspector(desk):
-    desk.tab("Normalization").press("Show")
-    assert (desk.shown_tab, desk.editor.view.group) == ("Normalization", "Input normalization")
-    assert desk.editor.selection == desk.editor.view.selection
-    desk.session.rename("divide_std", "scale")
-    assert desk.shown_tab == "Normalization"
-    assert desk.gesture("select", ids=["nrelu1"], mode="only").text.startswith("Relu")
-    assert desk.shown_tab == "Inspector"
+def test_a_panels_link_keeps_its_tab_and_a_click_on_the_canvas_brings_the_inspector(ui):
+    ui.tab("Normalization").press("Show")
+    assert (ui.shown_tab, ui.editor.view.group) == ("Normalization", "Input normalization")
+    assert ui.editor.selection == ui.editor.view.selection
+    ui.session.rename("divide_std", "scale")
+    assert ui.shown_tab == "Normalization"
+    assert ui.gesture("select", ids=["nrelu1"], mode="only").text.startswith("Relu")
+    assert ui.shown_tab == "Inspector"
 
 
-def test_the_link_from_an_output_to_its_node_leaves_the_output(desk):
-    desk.click_output().press("softmax")
-    desk.tool("Remove")
-    assert desk.edits == ['s.remove("softmax")']
+def test_the_link_from_an_output_to_its_node_leaves_the_output(ui):
+    ui.click_output().press("softmax")
+    ui.tool("Remove")
+    assert ui.edits == ['s.remove("softmax")']
 
 
-def test_a_hidden_tab_catches_up_when_it_is_shown(desk):
-    history = desk.tab("History")
-    desk.tab("Inspector")
-    desk.session.remove("relu1")
+def test_a_hidden_tab_catches_up_when_it_is_shown(ui):
+    history = ui.tab("History")
+    ui.tab("Inspector")
+    ui.session.remove("relu1")
     assert "relu1" not in history.text
-    assert "relu1" in desk.tab("History").text
+    assert "relu1" in ui.tab("History").text
 
 
-def test_removing_the_normalization_shows_the_code_that_takes_its_place(desk):
-    desk.tool("Remove normalization")
-    assert desk.shown_tab == "Normalization"
-    assert "def normalize(x)" in desk.tab("Normalization").text
+def test_removing_the_normalization_shows_the_code_that_takes_its_place(ui):
+    ui.tool("Remove normalization")
+    assert ui.shown_tab == "Normalization"
+    assert "def normalize(x)" in ui.tab("Normalization").text
 
 
-def test_with_several_normalized_inputs_the_user_chooses(open_desk):
+def test_with_several_normalized_inputs_the_user_chooses(open_editor):
     inputs = [ops.parameter([1, 3], np.float32, name=name) for name in "ab"]
     scaled = [ops.divide(each, np.float32(255), name=f"{each.friendly_name}_scale") for each in inputs]
-    desk = open_desk(ov.Model([ops.concat(scaled, 0)], inputs))
-    desk.tool("Remove normalization")
-    assert (desk.edits, desk.shown_tab) == ([], "Normalization")
-    desk.select("b_scale")
-    desk.tool("Remove normalization")
-    assert desk.edits == ['s.remove_normalization("b")']
+    ui = open_editor(ov.Model([ops.concat(scaled, 0)], inputs))
+    ui.tool("Remove normalization")
+    assert (ui.edits, ui.shown_tab) == ([], "Normalization")
+    ui.select("b_scale")
+    ui.tool("Remove normalization")
+    assert ui.edits == ['s.remove_normalization("b")']
 
 
-def test_the_context_menu_has_the_verbs_and_opens_their_forms(desk):
-    desk.select("relu1")
-    desk.tab("History")
-    desk.gesture("open_menu", on="nodes", serial=1)
+def test_the_context_menu_has_the_commands_and_opens_their_forms(ui):
+    ui.select("relu1")
+    ui.tab("History")
+    ui.gesture("open_menu", on="nodes", serial=1)
     assert {"Replace", "Remove", "Freeze", "Cut above"} < {
-        label for label, _ in desk.editor.view._menu["items"]
+        label for label, _ in ui.editor.view._menu["items"]
     }
-    assert "New name" in desk.gesture("menu", label="Rename…").fields
-    assert desk.shown_tab == "Inspector"
+    assert "New name" in ui.gesture("menu", label="Rename…").fields
+    assert ui.shown_tab == "Inspector"
 
 
 @pytest.mark.parametrize("kind", ["error", "time"])
-def test_colouring_by_a_measurement_makes_it(desk, kind):
-    desk.session.replace("relu3", "Tanh")
-    desk.editor._toolbar.colour_by.value = kind
-    values = desk.editor.view._measurements[kind].values
-    assert desk.editor.view.colour_by == kind
+def test_colouring_by_a_measurement_makes_it(ui, kind):
+    ui.session.replace("relu3", "Tanh")
+    ui.editor._toolbar.colour_by.value = kind
+    values = ui.editor.view._measurements[kind].values
+    assert ui.editor.view.colour_by == kind
     assert (
         (values["relu2"], values["relu3"] > 0) == (0, True) if kind == "error" else sum(values.values()) > 0
     )
-    assert {"error": "relu3", "time": "One run takes"}[kind] in desk.tab("Compare").text
-    assert desk.status.text.endswith("on random inputs: image [1, 3, 32, 32].")
+    assert {"error": "relu3", "time": "One run takes"}[kind] in ui.tab("Compare").text
+    assert ui.status.text.endswith("on random inputs: image [1, 3, 32, 32].")
 
 
-def test_the_weights_that_will_train_are_marked_and_counted(desk):
-    choice, view = desk.editor._toolbar.colour_by, desk.editor.view
+def test_the_weights_that_will_train_are_marked_and_counted(ui):
+    choice, view = ui.editor._toolbar.colour_by, ui.editor.view
     choice.value = "will train"
     assert "10 weights" in json.loads(view._marks)["trainable"]["label"]
     choice.value = "change"
@@ -164,48 +164,48 @@ def test_the_weights_that_will_train_are_marked_and_counted(desk):
 
 
 @pytest.fixture
-def restart(open_desk):
-    """Loads a file that an earlier session left two edits to."""
+def restart(open_editor):
+    """Loads a file that has two unsaved edits from an earlier session."""
     gl.example().export("model.xml")
     earlier = gl.load("model.xml")
     earlier.remove("relu1")
     earlier.replace("relu2", "Tanh")
 
     def again():
-        desk = open_desk("model.xml")
-        offers = [Screen(each, desk.editor._status) for each in desk.editor._bars[1:]]
-        return desk, *offers
+        ui = open_editor("model.xml")
+        offers = [PanelDriver(each, ui.editor._status) for each in ui.editor._bars[1:]]
+        return ui, *offers
 
     return again
 
 
 def test_unsaved_edits_are_restored_only_when_asked(restart):
-    desk, offer = restart()
+    ui, offer = restart()
     assert "2 unsaved edits to model.xml" in offer.text
-    assert desk.edits == []
+    assert ui.edits == []
     assert offer.press("Restore").text == ""
-    assert desk.edits == ['s.remove("relu1")', 's.replace("relu2", "Tanh")']
+    assert ui.edits == ['s.remove("relu1")', 's.replace("relu2", "Tanh")']
 
 
 def test_edits_that_the_notebook_typed_again_are_not_restored_twice(restart):
-    desk, offer = restart()
-    desk.session.remove("relu3")
+    ui, offer = restart()
+    ui.session.remove("relu3")
     assert offer.text == ""
-    desk.session.undo()
-    desk.session.remove("relu1")
+    ui.session.undo()
+    ui.session.remove("relu1")
     assert "1 unsaved edit " in offer.text
     offer.press("Restore")
-    assert len(desk.edits) == 2
+    assert len(ui.edits) == 2
 
 
 def test_a_discarded_offer_does_not_come_back(restart):
-    desk, offer = restart()
+    ui, offer = restart()
     assert offer.press("Discard").text == ""
-    assert (desk.edits, len(restart())) == ([], 1)
+    assert (ui.edits, len(restart())) == ([], 1)
 
 
-def test_the_output_carries_a_static_picture(desk):
-    bundle = desk.editor._repr_mimebundle_()
+def test_the_output_carries_a_static_image(ui):
+    bundle = ui.editor._repr_mimebundle_()
     assert "application/vnd.jupyter.widget-view+json" in bundle
     assert "Convolution" in bundle["image/svg+xml"]
 
@@ -225,13 +225,13 @@ def test_closing_frees_the_listeners_the_widgets_and_the_session():
     assert session() is None
 
 
-def test_an_editor_off_the_page_rests_and_catches_up_when_it_is_shown_again(desk):
-    desk.editor.view.on_page = False
-    assert listeners(desk.session) == 0
-    desk.session.remove("relu1")
-    desk.editor.view.on_page = True
-    assert "relu1" in desk.status.text
-    assert "Undo" in desk.tools
+def test_an_editor_off_the_page_stops_listening_and_updates_when_it_is_shown_again(ui):
+    ui.editor.view.on_page = False
+    assert listeners(ui.session) == 0
+    ui.session.remove("relu1")
+    ui.editor.view.on_page = True
+    assert "relu1" in ui.status.text
+    assert "Undo" in ui.tools
 
 
 def test_python_exits_while_an_editor_is_on_display():
@@ -263,10 +263,10 @@ def test_the_model_of_a_cell_that_ran_again_is_freed_with_its_editor(monkeypatch
     assert graph() is None
 
 
-def test_a_gesture_sends_the_scene_first_and_each_panel_once(desk, monkeypatch):
-    desk.select("relu1")
+def test_a_gesture_sends_the_scene_first_and_each_panel_once(ui, monkeypatch):
+    ui.select("relu1")
     sent = []
     monkeypatch.setattr("ipywidgets.Widget._send", lambda widget, *_, **__: sent.append(widget))
-    desk.gesture("delete")
-    assert sent[0] is desk.editor.view
-    assert desk.editor._inspector in sent and len(sent) == len(set(sent))
+    ui.gesture("delete")
+    assert sent[0] is ui.editor.view
+    assert ui.editor._inspector in sent and len(sent) == len(set(sent))

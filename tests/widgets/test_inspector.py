@@ -11,22 +11,22 @@ from PIL import Image
 import graphlab as gl
 from graphlab.widgets import GraphView, Inspector
 from graphlab.widgets.panels import tensor_preview
-from tests.widgets.driver import Screen
+from tests.widgets.driver import PanelDriver
 
 
 def inspecting(session, *names):
-    return Screen(Inspector(session, selection=list(names)))
+    return PanelDriver(Inspector(session, selection=list(names)))
 
 
 def test_a_node_shows_its_type_attributes_and_shapes():
     screen = inspecting(gl.example(), "conv1")
     assert screen.text.startswith("Convolution opset1 conv1")
     assert screen.fields["strides"] == "[1, 1]"
-    for shape in "f32 [?, 3, 32, 32]", "f32 [16, 3, 3, 3]", "f32 [?, 16, 32, 32]", "442k multiply-adds":
+    for shape in "f32 [?, 3, 32, 32]", "f32 [16, 3, 3, 3]", "f32 [?, 16, 32, 32]", "442k MACs":
         assert shape in screen.text
 
 
-def test_links_lead_to_producers_and_readers():
+def test_links_lead_to_producers_and_consumers():
     screen = inspecting(gl.example(), "pool1")
     assert screen.press("skip").panel.selection == ["skip"]
     assert screen.press("bias3").panel.selection == ["bias3"]
@@ -41,7 +41,7 @@ def test_the_model_is_shown_when_nothing_is_selected():
     assert "Weights that train 9 of 12" in screen.text
 
 
-def test_a_compressed_weight_shows_both_types_and_decompressed_figures():
+def test_a_compressed_weight_shows_both_types_and_decompressed_statistics():
     x = ops.parameter([1, 100], np.float32)
     stored = ops.constant(np.arange(-50, 50, dtype=np.int8))
     weight = ops.multiply(ops.convert(stored, "f32"), np.float32(0.5), name="weight")
@@ -79,7 +79,7 @@ def test_odd_constants_are_shown(values):
     assert "Stored as" in screen.text
 
 
-def test_a_run_in_a_cell_gives_the_tensor_its_figures_and_maps(images):
+def test_a_run_in_a_cell_gives_the_tensor_its_statistics_and_maps(images):
     s = gl.example()
     screen = inspecting(s, "relu1")
     assert "Max " not in screen.wait().text
@@ -90,9 +90,9 @@ def test_a_run_in_a_cell_gives_the_tensor_its_figures_and_maps(images):
     assert "Max 1 " in screen.wait().text
 
 
-def test_the_model_is_run_from_the_inspector_on_a_picture(desk):
+def test_the_model_is_run_from_the_inspector_on_an_image(ui):
     Image.new("RGB", (50, 40), (200, 200, 200)).save("grey.png")
-    form = desk.select("image").press("Run on a file…")
+    form = ui.select("image").press("Run on a file…")
     assert "other.png" in form.fill(File="other.png").press("Run").text
     assert "Mean 200 Std 0" in form.fill(File="grey.png").press("Run").wait().text
 
@@ -111,7 +111,7 @@ def test_a_normalization_shows_its_formula():
     assert "[123.675, 116.28, 103.53]" in inspecting(s, *(node.name for node in s.normalizations[0])).text
 
 
-def test_alone_it_has_the_main_verbs_and_shows_its_own_refusals():
+def test_alone_it_has_the_main_commands_and_shows_its_own_errors():
     s = gl.example()
     screen = inspecting(s, "conv1").press("Remove")
     assert "Cannot remove 'conv1'" in screen.text
@@ -131,7 +131,7 @@ def test_a_linked_selection_follows_renames_and_removals(order):
     assert first.selection == second.selection == ["softmax"]
 
 
-def test_a_click_on_a_control_that_has_gone_does_nothing():
+def test_a_click_on_a_removed_control_does_nothing():
     s = gl.example()
     screen = inspecting(s, "relu1")
     key = next(node[1]["act"] for node, _ in screen.elements if node[2:] == ["Remove"])

@@ -7,7 +7,7 @@ import pytest
 
 import graphlab as gl
 from graphlab.widgets import ComparePanel, Editor, HistoryPanel, Inspector, NormalizationPanel
-from tests.widgets.driver import Screen, infer
+from tests.widgets.driver import PanelDriver, infer
 
 
 def run_code(screen, label):
@@ -31,7 +31,7 @@ def test_a_widget_says_that_it_needs_a_session(widget):
 
 def test_the_formula_is_explained_and_shown_on_the_canvas():
     s = gl.example()
-    screen = Screen(NormalizationPanel(s))
+    screen = PanelDriver(NormalizationPanel(s))
     for words in "[123.675, 116.28, 103.53]", "ImageNet", "0 to 255, in BGR order", "frozen":
         assert words in screen.text
     assert screen.press("Show").panel.selection == [node.name for node in s.normalizations[0]]
@@ -42,13 +42,13 @@ def test_the_formula_is_explained_and_shown_on_the_canvas():
 def test_the_code_of_a_removed_normalization_stays_to_be_copied(images):
     s = gl.example()
     s.remove_normalization()
-    normalize = run_code(Screen(NormalizationPanel(s)), "Copy the code")["normalize"]
+    normalize = run_code(PanelDriver(NormalizationPanel(s)), "Copy the code")["normalize"]
     np.testing.assert_allclose(infer(s, normalize(images)), infer(gl.example(), images), atol=1e-5)
 
 
 def test_adding_starts_from_the_numbers_that_were_removed(images):
     s = gl.example()
-    screen = Screen(NormalizationPanel(s)).press("Remove").press("Add…")
+    screen = PanelDriver(NormalizationPanel(s)).press("Remove").press("Add…")
     assert "Cannot" in screen.fill(Std="0").press("Add").text
     screen.press("Cancel").press("Add…").press("Add")
     assert s.normalizations[0].frozen
@@ -57,13 +57,13 @@ def test_adding_starts_from_the_numbers_that_were_removed(images):
 
 def test_folding_says_what_stayed_and_why():
     s = gl.example()
-    assert "The mean stayed: 'conv1' pads with zeros" in Screen(NormalizationPanel(s)).press("Fold").text
+    assert "The mean stayed: 'conv1' pads with zeros" in PanelDriver(NormalizationPanel(s)).press("Fold").text
     assert s.history[0].verb == "fold_normalization"
 
 
 def test_inner_normalizations_are_counted_shown_and_frozen_singly_or_together():
     s = two_layer_norms()
-    screen = Screen(NormalizationPanel(s))
+    screen = PanelDriver(NormalizationPanel(s))
     assert "No normalization of 'x' is visible" in screen.text
     assert screen.press("Layer norm").panel.selection == ["first", "second"]
     assert screen.press("second").panel.selection == ["second"]
@@ -75,7 +75,7 @@ def test_inner_normalizations_are_counted_shown_and_frozen_singly_or_together():
 def test_many_plain_inputs_share_one_card():
     inputs = [ops.parameter([1, 3], np.float32, name=f"past{number}") for number in range(5)]
     s = gl.load(ov.Model([ops.concat(inputs, 0)], inputs))
-    screen = Screen(NormalizationPanel(s))
+    screen = PanelDriver(NormalizationPanel(s))
     assert "5 inputs" in screen.text
     screen.press("Add…").fill(Input="past3", Mean="2").press("Add")
     assert s.normalizations[0].input.name == "past3"
@@ -83,7 +83,7 @@ def test_many_plain_inputs_share_one_card():
 
 def test_the_history_jumps_to_any_point_with_one_redraw():
     s, heard = gl.example(), []
-    screen = Screen(HistoryPanel(s))
+    screen = PanelDriver(HistoryPanel(s))
     for name in "relu1", "relu2", "relu3":
         s.replace(name, "Tanh")
     s._history.observe(lambda: heard.append(len(s.history)))
@@ -98,14 +98,14 @@ def test_the_history_jumps_to_any_point_with_one_redraw():
 def test_the_script_is_the_sessions_own():
     s = gl.example()
     s.remove("relu1")
-    assert Screen(HistoryPanel(s)).find("Copy the script")[1]["text"] == s.script()
+    assert PanelDriver(HistoryPanel(s)).find("Copy the script")[1]["text"] == s.script()
 
 
 def test_a_script_with_a_large_array_runs_once_it_is_saved(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     s, fresh = gl.example(), gl.example()
     s.set_value("conv1_w", np.ones((16, 3, 3, 3)))
-    screen = Screen(HistoryPanel(s)).press("Save it").press("Export")
+    screen = PanelDriver(HistoryPanel(s)).press("Save it").press("Export")
     run_code(screen, "Copy the script")["edit"](fresh)
     assert not fresh.diff(s)
 
@@ -114,18 +114,20 @@ def test_the_history_says_when_a_restart_would_lose_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     s = gl.example()
     s.remove("relu1")
-    Screen(HistoryPanel(s)).press("Save the session").press("Export")
+    PanelDriver(HistoryPanel(s)).press("Save the session").press("Export")
     again = gl.load("fruit-edited.graphlab")
-    assert len(again.history) == 1 and "a restart loses" not in Screen(HistoryPanel(again)).text
+    assert len(again.history) == 1 and "a restart loses" not in PanelDriver(HistoryPanel(again)).text
 
 
 def test_the_verdict_links_to_the_first_divergence_and_goes_stale():
     s = gl.example()
-    screen = Screen(ComparePanel(s))
+    screen = PanelDriver(ComparePanel(s))
     assert "The outputs are identical." in screen.press("Compare").text
     s.replace("relu2", "Tanh")
     assert "has changed since" in screen.text
-    assert "The models part at relu2, which is now Tanh, and was Relu." in screen.press("Compare").text
+    assert (
+        "The outputs first diverge at relu2, which is now Tanh, and was Relu." in screen.press("Compare").text
+    )
     assert f"Largest error {s.compare().max_error:.3g}" in screen.text
     assert screen.press("relu2").panel.selection == ["relu2"]
 
@@ -135,7 +137,7 @@ def test_a_comparison_takes_inputs_another_model_and_tolerances(tmp_path, images
     s.replace("relu2", "Tanh")
     s.export(tmp_path / "same.xml")
     np.save(tmp_path / "images.npy", images)
-    screen = Screen(ComparePanel(s)).fill(Inputs=str(tmp_path / "images.npy"), atol="1")
+    screen = PanelDriver(ComparePanel(s)).fill(Inputs=str(tmp_path / "images.npy"), atol="1")
     assert "The outputs agree" in screen.press("Compare").text
     assert "[4, 8]" in screen.text
     assert "identical" in screen.fill({"Other model": str(tmp_path / "same.xml")}).press("Compare").text
@@ -143,7 +145,7 @@ def test_a_comparison_takes_inputs_another_model_and_tolerances(tmp_path, images
 
 
 def test_long_work_shows_its_progress_and_the_profile_links_to_nodes():
-    screen, seen = Screen(ComparePanel(gl.example())), []
+    screen, seen = PanelDriver(ComparePanel(gl.example())), []
     screen.panel.observe(lambda _: seen.append(screen.text), "_tree")
     screen.press("Profile")
     assert any("Timing the whole model" in text for text in seen)

@@ -26,13 +26,13 @@ def test_numbers_are_read_as_people_write_and_paste_them(text, value):
 
 
 @pytest.mark.parametrize("text", ["", "[1, 2", "1]", "one", "1 + 1", "__import__('os')"])
-def test_other_text_is_refused_with_an_example(text):
+def test_other_text_is_rejected_with_an_example(text):
     with pytest.raises(gl.EditError, match=r"Cannot read the mean: .*like 0.5"):
         parse.numbers(text, "the mean")
 
 
 @pytest.mark.parametrize("text", ["?, 3, 8", "(None, 3, 8)", "[-1 3 8]", "?x3x8", "?\u00d73\u00d78"])
-def test_shapes_are_read_in_any_usual_spelling(text):
+def test_shapes_are_read_in_any_usual_notation(text):
     assert str(attributes.partial_shape(parse.shape(text))) == "[?,3,8]"
 
 
@@ -40,7 +40,7 @@ def test_an_f32_attribute_is_shown_with_few_digits():
     assert parse.format_value([float(np.float32(1e-5)), 0.1, 2]) == "[1e-05, 0.1, 2]"
 
 
-def test_every_default_in_the_catalogue_survives_its_field():
+def test_every_default_in_the_schemas_survives_its_field():
     for operator in (each for kind in schema.types() for each in schema.versions(kind)):
         for name, attribute in operator.attributes.items():
             if not attribute.required:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from graphlab.graph.graph import Graph, TensorRef
+from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node
 from graphlab.graph.names import is_node
 from graphlab.opset import schema
@@ -31,8 +31,8 @@ class Question(NamedTuple):
 class Form:
     title: str
     button: str
-    fields: Callable[[Values], Any]
-    """Builds the fields from the values entered so far, which may be empty."""
+    fields: Element | list[Any] | Callable[[Values], Any]
+    """The fields, or a function that builds them from the values entered so far, which may be empty."""
     submit: Callable[[Values], object]
     about: str = ""
     progress_text: str = ""
@@ -69,13 +69,13 @@ def port_names(node: Node) -> list[str]:
 def rename(selection: Selection) -> Form:
     target = selection.node if selection.node and not selection.is_input else selection.tensors[0]
     session, name = selection.session, target.name
-    return Form(
-        "Rename",
-        "Rename",
-        lambda _: text_field("name", "New name", name, wide=True),
-        lambda values: None if values["name"] == name else session.rename(target, values["name"]),
-        name,
-    )
+    field = text_field("name", "New name", name, wide=True)
+
+    def submit(values: Values) -> None:
+        if values["name"] != name:
+            session.rename(target, values["name"])
+
+    return Form("Rename", "Rename", field, submit, name)
 
 
 def mark_output(selection: Selection) -> Form:
@@ -89,7 +89,7 @@ def mark_output(selection: Selection) -> Form:
     def submit(values: Values) -> None:
         session.add_output(tensors[int(values["tensor"])], values["name"] or None)
 
-    return Form("Mark as output", "Mark", lambda _: fields, submit, "It becomes the model's last output.")
+    return Form("Mark as output", "Mark", fields, submit, "It becomes the model's last output.")
 
 
 def remove(selection: Selection) -> Form:
@@ -105,19 +105,16 @@ def remove(selection: Selection) -> Form:
             session.remove(target, keep=inputs[int(values["how"])])
 
     field = choice_field("how", "What takes its place", options, next(iter(options)), wide=True)
-    return Form("Remove", "Remove", lambda _: field, submit, selection.title)
+    return Form("Remove", "Remove", field, submit, selection.title)
 
 
 def connect(selection: Selection) -> Form:
     session, graph, node = selection.session, selection.graph, selection.nodes[0]
-
-    def source(values: Values) -> tuple[int, TensorRef]:
-        number = int(values.get("port", 0))
-        return number, node._record.sources[number]
+    sources = [parse.operand_text(graph, ref) for ref in node._record.sources]
 
     def fields(values: Values) -> list[Any]:
         list_id, listed = nearby_tensors(graph, node.name)
-        now = parse.operand_text(graph, source(values)[1])
+        now = sources[int(values.get("port", 0))]
         options = {str(number): f"{number}: {name}" for number, name in enumerate(port_names(node))}
         return [
             choice_field("port", "Port", options, "0", live=REDRAW),
@@ -128,20 +125,18 @@ def connect(selection: Selection) -> Form:
         ]
 
     def submit(values: Values) -> None:
-        number, ref = source(values)
-        if values["source"] != parse.operand_text(graph, ref):
-            session.connect(parse.operand(values["source"]), node, number)
+        if values["source"] != sources[port := int(values["port"])]:
+            session.connect(parse.operand(values["source"]), node, port)
 
     return Form("Rewire", "Connect", fields, submit, node.name)
 
 
 def load_value(selection: Selection) -> Form:
     session, tensor = selection.session, selection.tensors[0]
-    field = path_field("path", "File", ".npy", hint="weights.npy")
     return Form(
         "Load from .npy",
         "Load",
-        lambda _: field,
+        path_field("path", "File", ".npy", hint="weights.npy"),
         lambda values: session.set_value(tensor, parse.read_npy(values["path"])),
         f"The new value of {tensor.name}",
     )
@@ -154,18 +149,14 @@ def run(session: Session, done: Callable[[], None]) -> Form:
 
     field = path_field("path", "File", ".png", ".jpg", ".jpeg", ".npy", hint="random values")
     about = "An image or a .npy file. For several inputs, one each, separated by semicolons."
-    return Form("Run on a file", "Run", lambda _: field, submit, about, "Running the model")
+    return Form("Run on a file", "Run", field, submit, about, "Running the model")
 
 
 def reshape(selection: Selection) -> Form:
     session, inputs = selection.session, selection.tensors or selection.session.inputs
     before = {each.name: each._output.get_partial_shape().to_string().replace(",", ", ") for each in inputs}
-
-    def fields(_: Values) -> list[Element]:
-        return [
-            *(text_field(f"shape {n}", name, before[name], wide=True) for n, name in enumerate(before)),
-            muted("A question mark makes an axis dynamic, and 1..8 bounds it."),
-        ]
+    fields = [text_field(f"shape {n}", name, before[name], wide=True) for n, name in enumerate(before)]
+    fields.append(muted("A question mark makes an axis dynamic, and 1..8 bounds it."))
 
     def submit(values: Values) -> None:
         given = {name: values[f"shape {number}"] for number, name in enumerate(before)}
@@ -180,7 +171,7 @@ def fix_input(selection: Selection) -> Form:
     return Form(
         "Fix to a value",
         "Fix",
-        lambda _: text_field("value", "Value", hint="a number, a list or a .npy file", wide=True),
+        text_field("value", "Value", hint="a number, a list or a .npy file", wide=True),
         lambda values: session.fix_input(tensor, parse.numbers(values["value"], "the value")),
         f"{tensor.name} becomes a constant. One number fills all of it.",
     )

@@ -90,16 +90,15 @@ class Details:
 
     def _model(self) -> list[Any]:
         session, panel = self.session, self.panel
-        large = len(self.graph.records) > _SUMMED_NODES
+        count = len(self.graph.records)
+        label = "Compute the totals" if count > _SUMMED_NODES else None
         return [
             header(session._name, muted("Select a node or an edge to inspect it.")),
             self._tensor_rows("Inputs", session.inputs),
             self._tensor_rows("Outputs", session.outputs),
             section(
                 "Size",
-                self._totals()
-                if len(self.graph.records) < _SUMMED_AT_ONCE
-                else panel._lazy("totals", self._totals, "Compute the totals" if large else None),
+                self._totals() if count < _SUMMED_AT_ONCE else panel._lazy("totals", self._totals, label),
             ),
         ]
 
@@ -110,7 +109,7 @@ class Details:
             "Operators": f"{summary.operators:,}",
             "Parameters": format_count(summary.parameters),
             "Weights": format_bytes(summary.weight_bytes),
-            "Multiply-adds": format_count(summary.multiply_adds),
+            "MACs": format_count(summary.multiply_adds),
             "Peak activations": summary.peak_node and panel._link(summary.peak_node, peak),
             "Weights that train": f"{len(training):,} of {len(weights(self.graph)):,}",
             "Values that train": format_count(sum(training.values())),
@@ -148,7 +147,7 @@ class Details:
         ]
 
     def _locked(self, node: Node) -> bool:
-        return any(self.graph.frozen[holder] for holder in self.graph.frozen_by(node.name))
+        return any(self.graph.frozen[name] for name in self.graph.frozen_by(node.name))
 
     def _attributes(self, node: Node) -> Element | None:
         operator, values = schema.operator_of(node._record.op), node.attrs
@@ -218,13 +217,10 @@ class Details:
             number = f"{tensor.index}: " * (len(tensors) > 1)
             size = str(memory.amount(self.graph, [tensor._ref]))
             label = self.panel._stub_label(tensor._ref)
-            return row(
-                number + format_output(tensor._output),
-                size,
-                [label and f"as {label}, ", self._consumers(tensor)],
-            )
+            below = [label and f"as {label}, ", self._consumers(tensor)]
+            return row(number + format_output(tensor._output), size, below)
 
-        aside = f"{format_count(work)} multiply-adds" if work else ""
+        aside = f"{format_count(work)} MACs" if work else ""
         return section("Outputs" if len(tensors) > 1 else "Output", limited(tensors, _ROWS, one), aside=aside)
 
     def _body(self, node: Node) -> Element | None:
@@ -279,14 +275,9 @@ class Details:
             elif values["value"] != text:
                 session.set_value(tensor, value)
 
-        locked = self._locked(tensor.node) and len(consumers) < 2
+        locked = (self._locked(tensor.node) and len(consumers) < 2) or None
         field = tag(
-            "textarea",
-            name="value",
-            defaultValue=text,
-            aria_label="Value",
-            spellcheck=False,
-            disabled=locked or None,
+            "textarea", name="value", defaultValue=text, aria_label="Value", spellcheck=False, disabled=locked
         )
         consumer_field = len(consumers) > 1 and choice_field("consumer", "Change for", options)
         return inline_form("Constant", f"{tensor.name} {self.panel._epoch}", apply, field, consumer_field)
@@ -320,12 +311,9 @@ class Details:
     # A tensor
 
     def _tensor(self, tensor: Tensor) -> list[Any]:
+        title = "Tensor" if self.selection.output is None else "Output"
         return [
-            header(
-                "Tensor" if self.selection.output is None else "Output",
-                full_name(tensor.name),
-                colour=CATEGORIES["interface"].colour,
-            ),
+            header(title, full_name(tensor.name), colour=CATEGORIES["interface"].colour),
             section(
                 "",
                 row(format_output(tensor._output), str(memory.amount(self.graph, [tensor._ref]))),
@@ -346,7 +334,7 @@ class Details:
             "Operators": f"{cost.operators:,}",
             "Parameters": cost.parameters and format_count(cost.parameters),
             "Weights": cost.weight_bytes and format_bytes(cost.weight_bytes),
-            "Multiply-adds": cost.multiply_adds and format_count(cost.multiply_adds),
+            "MACs": cost.multiply_adds and format_count(cost.multiply_adds),
             "Activations": str(cost.activations),
         }
         operators = [name for name in selection.names if graph.records[name].type != "Constant"]

@@ -202,17 +202,11 @@ def _add_form(session: Session, answers: list[Explanation], removed: Formula | N
 
     def submit(values: Values) -> None:
         optional = {"channel_order": values["order"], "channel_axis": values["axis"]}
-        session.add_normalization(
-            parse.numbers(values["mean"], "the mean"),
-            parse.numbers(values["std"], "the std"),
-            input=values.get("input", answers[0].input) if several else None,
-            **{
-                key: parse.numbers(text, f"the {key.replace('_', ' ')}")
-                for key, text in optional.items()
-                if text
-            },
-        )
+        given = {
+            key: parse.numbers(text, f"the {key.replace('_', ' ')}") for key, text in optional.items() if text
+        }
+        mean, std = (parse.numbers(values[name], f"the {name}") for name in ("mean", "std"))
+        target = values.get("input", answers[0].input) if several else None
+        session.add_normalization(mean, std, input=target, **given)
 
-    return Form(
-        "Add normalization", "Add", lambda _: fields, submit, "The network will see (x[order] - mean) / std."
-    )
+    return Form("Add normalization", "Add", fields, submit, "The network will see (x[order] - mean) / std.")

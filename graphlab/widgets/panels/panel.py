@@ -13,7 +13,14 @@ from graphlab.graph.handles import Node
 from graphlab.graph.names import is_node
 from graphlab.session import Session
 from graphlab.widgets.forms.edit import Form, Question
-from graphlab.widgets.notifications import BUSY, Message, between_edits, internal_error, run_action, message_box
+from graphlab.widgets.notifications import (
+    BUSY,
+    Message,
+    between_edits,
+    internal_error,
+    message_box,
+    run_action,
+)
 from graphlab.widgets.selection import node_names
 from graphlab.widgets.vdom import (
     REDRAW,
@@ -238,6 +245,7 @@ class Panel(anywidget.AnyWidget):
         reply, cancel = self._reply, button("Cancel", lambda: self._open(None), "cancel")
         notice: Element | None
         if isinstance(reply, Question):
+
             def agree(values: Values) -> None:
                 self._submit(form, {**values, "agreed": reply.text})
 
@@ -248,7 +256,7 @@ class Panel(anywidget.AnyWidget):
         return tag(
             "form",
             header(form.title, form.about and muted(form.about)),
-            body(form.fields(self._values)),
+            body(form.fields(self._values) if callable(form.fields) else form.fields),
             notice,
             tag("div", cancel, submit(form.button), style="footer"),
             style="dialog",
