@@ -167,7 +167,7 @@ class NormalizationPanel(Panel):
 def _removed(session: Session) -> dict[str, Formula]:
     """For each input, the formula that the applied edits removed. The user's pipeline must now apply it."""
     found: dict[str, Formula] = {}
-    if any(call.toggle == "remove_normalization" for edit in session.history for call in edit._calls):
+    if any(call.verb == "remove_normalization" for edit in session.history for call in edit._calls):
         origins = session._history.input_origins()
         for tensor in session.inputs:
             converters = origins[tensor.node.name].converters if tensor.node.name in origins else ()
