@@ -28,14 +28,18 @@ _SUGGESTIONS = {
     "insert_before_output": "To change the output alone, undo, and insert on the edge that leads to it.",
     "make_constant": "To make it one, use Rewire or Replace.",
     "make_input_constant": "To make it one, use Fix to a value.",
+    "make_traceable": "Use Change shape or Fix to a value, cut that part off, or export PyTorch source.",
     "pass_array": "Give a .npy file.",
     "pass_weights": "",
     "pick_output": "Click the edge of one, or add its number to the name, as in :0.",
     "remove_normalization": "Unfreeze it first, or press Remove normalization.",
     "remove_or_replace": "Use Remove or Replace on it.",
+    "reshape_input": "Use Change shape first.",
+    "same_inputs": "In a cell, compare(adapt=False) gives both models the same values.",
     "save": "Export a Session, or set GRAPHLAB_CACHE_DIR to another folder.",
     "set_value": "Change its Values, or use Load from .npy.",
     "transpose_input": "Save the array transposed to {shape}.",
+    "which_input": "Choose the input in the Normalization tab.",
 }
 """The editor's text for each `Suggestion.code`. It names buttons and fields instead of Python methods."""
 
