@@ -1,1 +1,1 @@
-"""PyTorch both ways. A graph is written as Python source; the module is that source, executed."""
+"""Conversion to and from PyTorch. A graph becomes Python source, which is executed to get the module."""

@@ -1,4 +1,4 @@
-"""Compiling a model in this process, for the little that cannot go to the worker."""
+"""Compiling a model in this process, for the few cases that cannot use the worker process."""
 
 from functools import cache
 from typing import Any
@@ -8,8 +8,8 @@ import openvino as ov
 
 @cache
 def _core() -> ov.Core:
-    # Each Core's CPU plugin installs a stack for signal handlers, and puts the earlier one back when it is
-    # freed. After two are freed out of order, the next interrupt kills the process. So this one stays.
+    # Each Core's CPU plugin installs a stack for signal handlers, and restores the previous one when it is
+    # freed. If two are freed out of order, the next interrupt kills the process. So this one is never freed.
     return ov.Core()
 
 

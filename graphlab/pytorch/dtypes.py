@@ -1,10 +1,10 @@
-"""The PyTorch type in which each OpenVINO element type is held."""
+"""The torch dtype for each OpenVINO element type."""
 
 import torch
 
 # Every narrow float is computed in float32, as OpenVINO does on a CPU, so that it trains and follows
 # `Module.to`. PyTorch has almost no operators for unsigned types above 8 bits, so those are widened.
-HELD = {
+DTYPES = {
     **dict.fromkeys(["f32", "f16", "bf16", "f8e4m3", "f8e5m2", "f8e8m0", "f4e2m1", "nf4"], torch.float32),
     **dict.fromkeys(["u8", "u6", "u4", "u3", "u2", "u1"], torch.uint8),
     **dict.fromkeys(["i8", "i4"], torch.int8),
@@ -15,8 +15,8 @@ HELD = {
     "boolean": torch.bool,
 }
 
-# The types that a model's inputs and outputs have, where that is not the type in which they are held.
-DECLARED = {
+# The dtypes of model inputs and outputs, where they differ from the dtype used for computing.
+IO_DTYPES = {
     "f16": torch.float16,
     "bf16": torch.bfloat16,
     "f8e4m3": torch.float8_e4m3fn,
@@ -28,4 +28,4 @@ DECLARED = {
 
 
 def is_float(element: str) -> bool:
-    return element in HELD and HELD[element].is_floating_point
+    return element in DTYPES and DTYPES[element].is_floating_point

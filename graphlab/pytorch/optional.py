@@ -1,4 +1,4 @@
-"""Asking about PyTorch without importing it."""
+"""Checks for the optional PyTorch dependency, which do not import it."""
 
 import sys
 from importlib.util import find_spec
@@ -7,7 +7,7 @@ from graphlab.errors import ExportError
 
 
 def is_module(value: object) -> bool:
-    # Nobody has a module without having imported torch.
+    # If torch was never imported, the value cannot be a module.
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(value, torch.nn.Module)
 

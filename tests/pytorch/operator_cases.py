@@ -10,7 +10,7 @@ CASES = []
 
 
 class Fed:
-    """An array that is given to the model, and is no constant of it."""
+    """An array that is a model input, not a constant."""
 
     def __init__(self, array):
         self.array = np.asarray(array)

@@ -6,7 +6,7 @@ import pytest
 PROGRAM = """
 import gc, os, signal, time
 import graphlab, openvino as ov, torch
-from graphlab.pytorch.fallback import InOpenVINO
+from graphlab.pytorch.to_torch.fallback import InOpenVINO
 
 x = ov.opset13.parameter([2], ov.Type.f32)
 modules = [InOpenVINO(ov.Model([ov.opset13.relu(x)], [x])) for _ in range(2)]

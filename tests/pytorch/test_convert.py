@@ -49,7 +49,7 @@ def test_example_inputs_may_be_given_by_name(judge):
     assert [y[0, 0] for y in found.to_tuple()] == [4, 10]
 
 
-def test_freshly_made_weights_survive_though_they_are_all_zeros_or_ones(judge):
+def test_initial_weights_are_kept_though_they_are_all_zeros_or_ones(judge):
     module = nn.Sequential(nn.Linear(4, 4), nn.LayerNorm(4), nn.Linear(4, 4))
     nn.init.zeros_(module[0].bias)
     s = gl.load(module, example_input=torch.randn(2, 4))
@@ -83,7 +83,7 @@ def test_a_module_that_cannot_be_opened_says_why(module, example, reason):
         gl.load(module, example_input=example)
 
 
-def test_a_module_takes_the_place_of_a_block(judge, tmp_path):
+def test_a_module_replaces_a_block(judge, tmp_path):
     s, block = gl.example(), nn.Sequential(nn.Conv2d(16, 16, 3, padding=1), nn.SiLU())
     expected = s.to_torch()
     expected.conv2, expected.conv3 = nn.Identity(), block
@@ -93,14 +93,14 @@ def test_a_module_takes_the_place_of_a_block(judge, tmp_path):
     assert any(torch.equal(parameter, block[0].weight) for parameter in s.to_torch().parameters())
 
 
-def test_a_module_of_another_precision_is_fitted_in(judge):
+def test_a_module_of_another_precision_gets_converts_around_it(judge):
     s = gl.example()
     s.insert("average", nn.Linear(32, 32).double())
     assert s.outputs[0].dtype == np.float32
     judge.agree(s, s.to_torch(), IMAGES)
 
 
-def test_a_module_that_does_not_fit_is_refused():
+def test_a_module_that_does_not_fit_is_rejected():
     s = gl.example()
     with pytest.raises(gl.EditError, match=r"Conv2d on f32 \[\?, 16, 32, 32\].*channels"):
         s.replace("relu1", nn.Conv2d(5, 16, 1))
@@ -110,14 +110,14 @@ def test_a_module_that_does_not_fit_is_refused():
 # Inputs and outputs
 
 
-def test_inputs_are_named_after_their_arguments_past_a_none():
+def test_inputs_are_named_after_their_arguments_even_after_a_none():
     x = torch.ones(1, 2)
     s = gl.load(Optional(), example_input=(x, None, x))
     assert [each.name for each in s.inputs] == ["a", "c"]
     assert s.to_torch()(x, 2 * x).tolist() == [[21, 21]]
 
 
-def test_a_key_that_the_module_swallows_is_pointed_out():
+def test_an_unused_example_key_gives_a_warning():
     class Lenient(nn.Module):
         def forward(self, x, **rest):
             return x + 1
@@ -126,14 +126,14 @@ def test_a_key_that_the_module_swallows_is_pointed_out():
         gl.load(Lenient(), example_input={"x": torch.ones(1), "msak": torch.ones(1)})
 
 
-def test_outputs_keep_their_keys_and_leave_out_what_is_no_tensor():
+def test_outputs_keep_their_keys_and_omit_non_tensors():
     module = Of(lambda _, x: {"u": x + 1, "cache": object(), "loss": None, "v": x * 2 + 0, "w": (-x,)})
     with pytest.warns(GraphlabWarning, match="leaves out.*'cache'"):
         s = gl.load(module, example_input=torch.randn(1, 4))
     assert [each.name for each in s.outputs] == ["u", "v", "w_0"]
 
 
-def test_a_module_that_works_in_place_leaves_the_example_alone():
+def test_a_module_that_works_in_place_does_not_change_the_example():
     x = torch.ones(1, 2)
     gl.load(Of(lambda _, x: x.mul_(2)), example_input=x)
     assert x.tolist() == [[1, 1]]
@@ -158,7 +158,7 @@ def test_a_script_module_takes_its_type_from_the_example(judge):
         gl.load(torch.jit.script(module)).to_torch()
 
 
-def test_the_weights_of_a_frozen_script_module_are_judged_by_their_use():
+def test_the_weights_of_a_frozen_script_module_are_inferred_from_their_use():
     s = gl.load(torch.jit.freeze(torch.jit.script(Skip().eval())), example_input=torch.randn(2, 4))
     assert len(list(s.to_torch().parameters())) == 2
 
@@ -248,14 +248,14 @@ BLOCKS = {
 
 
 @pytest.mark.parametrize("name", BLOCKS)
-def test_what_trains_is_what_the_module_says(name):
+def test_the_trainable_constants_are_the_modules_parameters(name):
     block, s = BLOCKS[name](), gl.example()
     before = sizes(s.to_torch())
     s.insert("pool1", block)
     assert sizes(s.to_torch()) == sorted(before + sizes(block))
 
 
-def test_what_the_module_says_outlasts_training_and_files(tmp_path):
+def test_recorded_roles_survive_training_and_saving(tmp_path):
     module = nn.Sequential(nn.Linear(4, 4).requires_grad_(False), nn.PReLU(), nn.LayerNorm([2, 4]))
     s = gl.load(module, example_input=torch.randn(3, 2, 4))
     assert list(s.to_torch().state_dict())[:3] == ["0.weight", "0.bias", "1.weight"]
@@ -276,7 +276,7 @@ def test_what_the_module_says_outlasts_training_and_files(tmp_path):
         (nn.Linear(4, 4), nn.BatchNorm1d(4), (2, 4)),
     ],
 )
-def test_a_batch_norm_joins_the_layer_before_it_under_that_name(judge, layer, norm, shape):
+def test_a_batch_norm_is_folded_into_the_layer_before_it_and_keeps_its_names(judge, layer, norm, shape):
     module, x = nn.Sequential(layer, norm, nn.ReLU()).eval(), torch.randn(shape)
     assert list(dict(gl.load(module, example_input=x).to_torch().named_parameters())) == [
         "0.weight",
@@ -287,7 +287,7 @@ def test_a_batch_norm_joins_the_layer_before_it_under_that_name(judge, layer, no
     judge.agree(gl.load(module, example_input=x), module, x.numpy())
 
 
-def test_a_bias_has_as_many_axes_as_its_data():
+def test_a_bias_has_the_rank_of_its_data():
     assert gl.load(nn.Linear(4, 2), example_input=torch.zeros(1, 4))["self.bias"].outputs[0].shape == (1, 2)
 
 

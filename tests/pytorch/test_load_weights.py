@@ -35,7 +35,7 @@ def test_the_exported_model_gives_the_trained_modules_outputs(network, judge, tm
     assert files(s, tmp_path) == before
 
 
-def test_training_on_leaves_the_session_alone_and_can_be_loaded_again(judge):
+def test_further_training_does_not_change_the_session_and_can_be_loaded_again(judge):
     s = gl.example()
     module = nudge(s.to_torch())
     s.load_weights(module)
@@ -64,7 +64,7 @@ def test_unchanged_weights_keep_their_bytes_and_precision(tmp_path):
     assert (stored["dense_w"], stored["conv1_w_compressed"]) == (ov.Type.f32, ov.Type.f16)
 
 
-def test_the_script_and_the_session_file_repeat_it(judge, tmp_path):
+def test_the_script_and_the_session_file_replay_it(judge, tmp_path):
     s = gl.example()
     module = nudge(s.to_torch())
     s.load_weights(module)
@@ -78,7 +78,7 @@ def test_the_script_and_the_session_file_repeat_it(judge, tmp_path):
 
 
 @pytest.mark.parametrize("wrap", [torch.nn.DataParallel, torch.nn.Module.state_dict])
-def test_a_wrapped_module_or_a_state_dict_will_do(wrap, judge):
+def test_a_wrapped_module_or_a_state_dict_is_accepted(wrap, judge):
     s = gl.example()
     module = nudge(s.to_torch())
     s.load_weights(wrap(module))
@@ -95,7 +95,7 @@ def test_weights_come_back_from_exported_source(network, exported, judge):
     judge.agree(s, module, x.numpy())
 
 
-def test_a_module_that_does_not_fit_is_refused_with_the_names():
+def test_a_module_that_does_not_fit_is_rejected_with_the_names():
     s = gl.example()
     module = nudge(s.to_torch())
     module.dense = torch.nn.Linear(32, 3)
@@ -115,13 +115,13 @@ def test_a_module_that_does_not_fit_is_refused_with_the_names():
 @pytest.mark.parametrize(
     ("make", "reason"), [(lambda m: "model.pt", "not this str"), (lambda m: m.to("meta"), "meta")]
 )
-def test_what_holds_no_weights_is_refused(make, reason):
+def test_an_object_without_weights_is_rejected(make, reason):
     s = gl.example()
     with pytest.raises(gl.EditError, match=reason):
         s.load_weights(make(s.to_torch()))
 
 
-def test_a_change_to_a_locked_constant_refuses_all():
+def test_a_change_to_a_locked_constant_rejects_the_whole_edit():
     s = gl.example()
     module = nudge(s.to_torch())
     weight = s["conv1_w"].outputs[0].value.copy()
@@ -131,7 +131,7 @@ def test_a_change_to_a_locked_constant_refuses_all():
     assert np.array_equal(s["conv1_w"].outputs[0].value, weight)
 
 
-def test_weights_that_were_untied_are_refused(network):
+def test_weights_that_were_untied_are_rejected(network):
     _, s, _ = network
     module = s.to_torch()
     if not hasattr(module, "words"):
@@ -141,7 +141,7 @@ def test_weights_that_were_untied_are_refused(network):
         s.load_weights(module)
 
 
-def test_nan_is_taken_with_a_warning():
+def test_nan_is_loaded_with_a_warning():
     s = gl.example()
     module = s.to_torch()
     module.dense.bias.data[0] = torch.nan

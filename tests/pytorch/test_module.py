@@ -22,7 +22,7 @@ def test_the_module_gives_what_openvino_gives_for_any_batch(judge):
         judge.agree(s, s.to_torch(), IMAGES[:count])
 
 
-def test_a_fixed_batch_does_not_bind_a_module_whose_operators_do_not(judge):
+def test_a_fixed_batch_does_not_restrict_the_module_unless_an_operator_holds_it(judge):
     x = ops.parameter([1, 2, 3], np.float32)
     module = gl.load(ov.Model([ops.reshape(x, [1, -1], False)], [x])).to_torch()
     assert module(torch.zeros(4, 2, 3)).shape == (4, 6)
@@ -107,6 +107,12 @@ def test_the_module_and_its_parts_can_be_copied_pickled_and_inspected(network):
     assert "def forward(self" in inspect.getsource(type(module))
 
 
+def test_the_names_in_pickles_of_the_first_release_still_load():
+    blank = pickle.loads(b"cgraphlab.pytorch.module\nblank\n.")
+    assert isinstance(blank("from torch import nn\nclass Model(nn.Module): ...", "Model"), nn.Module)
+    assert issubclass(pickle.loads(b"cgraphlab.pytorch.fallback\nInOpenVINO\n."), nn.Module)
+
+
 def test_a_saved_module_runs_in_another_process(tmp_path):
     module, x = gl.example().to_torch(), torch.from_numpy(IMAGES)
     torch.save((module, x, module(x).detach()), tmp_path / "saved.pt")
@@ -152,7 +158,7 @@ def test_epsilons_exponents_statistics_and_ranges_are_buffers():
     assert torch.equal(module.train()(torch.ones(2, 3)), module.eval()(torch.ones(2, 3)))
 
 
-def test_a_weight_read_in_two_layouts_is_one_parameter(judge):
+def test_a_weight_used_in_two_layouts_is_one_parameter(judge):
     x, weight = ops.parameter([-1, 3], np.float32), ops.constant(np.arange(6, dtype="f").reshape(3, 2))
     s = gl.load(ov.Model([ops.matmul(ops.matmul(x, weight, False, False), weight, False, True)], [x]))
     module = s.to_torch()
@@ -218,7 +224,7 @@ def with_rare_operators():
     return gl.load(ov.Model([ops.add(pooled, sensitive), y], [x]))
 
 
-def test_operators_without_a_form_are_all_listed_at_once():
+def test_operators_without_a_translation_are_all_listed_at_once():
     with pytest.raises(gl.ExportError, match="fallback=True") as caught:
         with_rare_operators().to_torch()
     assert "ROIPooling (opset2) at 'pooled'" in str(caught.value)
@@ -242,7 +248,7 @@ def test_with_fallback_they_run_in_openvino_and_the_rest_trains(judge):
     judge.agree(s, module.float(), x)
 
 
-def test_loose_nodes_are_left_out():
+def test_dangling_nodes_are_left_out():
     s = gl.example()
     s.add("ROIPooling", "relu4", np.float32([[0, 0, 0, 3, 3]]), pooled_h=2, pooled_w=2, spatial_scale=1.0)
     assert len(list(s.to_torch().parameters())) == 10

@@ -95,7 +95,7 @@ def test_a_detection_head_is_exported(runtime, judge):
         judge.close(run(exported, *inputs), judge.openvino(s.to_openvino(), *inputs))
 
 
-def test_a_mask_of_truth_values_can_be_gathered(runtime):
+def test_a_mask_of_booleans_can_be_gathered(runtime):
     mask, places = ops.parameter([-1], bool), ops.parameter([-1], np.int32)
     exported = runtime(gl.load(ov.Model([ops.gather(mask, places, 0)], [mask, places])))
     assert run(exported, np.array([False, True]), np.int32([1, 0, -1, 5]))[0].tolist() == [
@@ -120,7 +120,7 @@ def test_an_input_that_is_an_output_and_an_output_given_twice(runtime):
     assert [y.tolist() for y in run(exported, np.float32([-1, 1]))] == [[-1, 1], [0, 1], [0, 1]]
 
 
-def test_what_cannot_be_traced_is_refused_and_the_old_file_stays(tmp_path, capfd):
+def test_what_cannot_be_traced_is_rejected_and_the_old_file_stays(tmp_path, capfd):
     x, axis = ops.parameter([2, 3], np.float32), ops.parameter([], np.int64)
     (tmp_path / "model.onnx").write_text("old")
     with pytest.raises(gl.ExportError, match="depends on the values of a tensor"):

@@ -48,7 +48,7 @@ def test_a_shared_model_matches_openvino(name, shared, judge):
 
 def test_an_int8_detector_matches_within_5_percent_and_all_its_weights_get_gradients(shared, judge):
     s = gl.load(shared / "opens" / INT8_MODELS[0])
-    # One rounding that falls the other way reorders the detections, so the tensors before those are compared.
+    # One different rounding reorders the detections, so the tensors before those are compared.
     s.cut(outputs=s.find(type="DetectionOutput")[0].inputs[:2])
     module, (x,) = s.to_torch(), inputs_for(s)
     found = module(torch.from_numpy(x))

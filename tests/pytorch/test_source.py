@@ -197,7 +197,7 @@ def test_names_from_a_model_stay_text(name, exported, judge):
     judge.agree(s, code.load(), X)
 
 
-def test_an_operator_without_a_form_writes_nothing(tmp_path):
+def test_an_operator_without_a_translation_writes_nothing(tmp_path):
     x = ops.parameter([1, 4, 4, 4], np.float32)
     s = gl.load(ov.Model([ops.roi_pooling(x, np.float32([[0, 0, 0, 3, 3]]), [2, 2], 1.0, "max")], [x]))
     with pytest.raises(gl.ExportError, match="ROIPooling"):
@@ -206,7 +206,7 @@ def test_an_operator_without_a_form_writes_nothing(tmp_path):
 
 
 def test_the_functions_that_are_copied_need_nothing_but_pytorch():
-    """One that reads a constant of its file, or has another's name, would break only when it is used."""
+    """A function that reads a module constant, or shares a name, would fail only when it is called."""
     defined = [
         f
         for family in FAMILIES

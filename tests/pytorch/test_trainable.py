@@ -47,7 +47,7 @@ def after_one_unit(x, c):
         pytest.param(lambda x, c: ops.concat([c, x], 0), np.zeros((1, 4)), False, id="padding"),
     ],
 )
-def test_a_constant_is_judged_by_its_use(use, value, trains):
+def test_a_constant_is_classified_by_its_use(use, value, trains):
     x = ops.parameter([4, 4], np.float32)
     graph = Graph(ov.Model([use(x, ops.constant(np.array(value, "f"), name="c"))], [x]))
     assert trainable(graph) == ({"c": np.size(value)} if trains else {})
@@ -59,7 +59,7 @@ def test_the_count_is_that_of_the_modules_parameters(network):
     assert sum(trainable(s._graph).values()) == sum(p.numel() for p in s.to_torch().parameters())
 
 
-def test_a_shared_constant_is_frozen_if_any_reader_is():
+def test_a_shared_constant_is_frozen_if_any_consumer_is():
     x, weight = ops.parameter([4, 4], np.float32), ops.constant(LEARNED, name="shared")
     s = gl.load(
         ov.Model([ops.matmul(ops.matmul(x, weight, False, False), weight, False, False, name="last")], [x])

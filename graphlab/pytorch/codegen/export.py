@@ -6,7 +6,7 @@ from safetensors.torch import save_file
 
 from graphlab.graph.graph import Graph
 from graphlab.opset.dtypes import format_output
-from graphlab.pytorch.codegen.emit_file import imports, write_text
+from graphlab.pytorch.codegen.emit_file import imports, write_source
 from graphlab.pytorch.codegen.ir import literal
 from graphlab.pytorch.to_torch.lowering import Lowering
 
@@ -36,30 +36,29 @@ def load(weights: str | Path = WEIGHTS) -> Model:
 
 def export_source(graph: Graph, path: Path) -> None:
     """Write `path`, and the weights beside it with the suffix `.safetensors`."""
-    text = write_text(Lowering(graph, spell_floats=True).run())
+    source = write_source(Lowering(graph, inline_floats=True).run())
     weights = path.with_suffix(".safetensors")
-    # Of a tied tensor's names, `load_model` is content with any one.
-    tensors = {names[0]: stored.tensor() for stored, names in text.tensors() if stored.view}
+    # `load_model` needs only one of the names of a tied tensor.
+    tensors = {names[0]: stored.tensor() for stored, names in source.tensors() if stored.view}
     save_file(tensors, weights, {"format": "pt"})
 
     def listing(names: list[str], tensors: list) -> str:
-        return "\n".join(
-            f"    {_prose(name)}: {format_output(x)}" for name, x in zip(names, tensors, strict=True)
-        )
+        pairs = zip(names, tensors, strict=True)
+        return "\n".join(f"    {_escaped(name)}: {format_output(x)}" for name, x in pairs)
 
     path.write_text(
         _FILE.format(
-            title=f"{_prose(graph.model.get_friendly_name())}, written by graphlab from an OpenVINO model.",
-            inputs=listing(text.program.input_names, graph.model.inputs) or "    none",
-            outputs=listing(text.program.output_names, graph.model.outputs),
-            imports=imports(text.definitions, loading=True),
+            title=f"{_escaped(graph.model.get_friendly_name())}, written by graphlab from an OpenVINO model.",
+            inputs=listing(source.program.input_names, graph.model.inputs) or "    none",
+            outputs=listing(source.program.output_names, graph.model.outputs),
+            imports=imports(source.definitions, loading=True),
             weights=literal(weights.name),
-            definitions=text.definitions,
+            definitions=source.definitions,
         ),
         encoding="utf-8",
     )
 
 
-def _prose(name: str) -> str:
-    """A name that cannot end the docstring, or the line, that it stands in."""
+def _escaped(name: str) -> str:
+    """The name, escaped so that it cannot end the line or the docstring."""
     return name.encode("unicode_escape").decode("ascii").replace("\\", "\\\\").replace('"', '\\"')

@@ -1,10 +1,12 @@
-"""Python names. Text from a model gets into generated code through these functions or as a literal."""
+"""Python identifiers. Text from a model enters generated code only through these functions or `literal`."""
 
 import keyword
 import re
 from collections.abc import Container
 
-_MADE_UP = re.compile(r"[A-Z][A-Za-z0-9]*(_\d+)*|[\d_]*|.*\d{4}.*")
+from graphlab.text import unique_name
+
+_GENERATED = re.compile(r"[A-Z][A-Za-z0-9]*(_\d+)*|[\d_]*|.*\d{4}.*")
 
 
 def identifier(text: str, default: str = "x") -> str:
@@ -15,7 +17,7 @@ def identifier(text: str, default: str = "x") -> str:
 
 
 def verbatim(text: str, default: str = "x") -> str:
-    """The text itself if it is a plain name, so that `LayerNorm.weight` stays what it was in PyTorch."""
+    """The text unchanged if it is a valid identifier, so that `LayerNorm.weight` keeps its PyTorch name."""
     return text if re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,79}", text) else identifier(text, default)
 
 
@@ -23,14 +25,10 @@ def class_name(text: str) -> str:
     return "".join(word.capitalize() for word in identifier(text, "block").split("_"))
 
 
-def unique(name: str, taken: Container[str], joint: str = "_") -> str:
-    candidate, number = name, 1
-    while candidate in taken or keyword.iskeyword(candidate):
-        number += 1
-        candidate = f"{name}{joint}{number}"
-    return candidate
+def unique(name: str, taken: Container[str], separator: str = "_") -> str:
+    return unique_name(name, taken, keyword.kwlist, start=2, separator=separator)
 
 
-def chosen_name(node: str) -> str | None:
-    """A node's name if a person chose it, and not a converter."""
-    return None if _MADE_UP.fullmatch(node) or "/" in node or "::" in node else node
+def explicit_name(node: str) -> str | None:
+    """The node's name, or None if it looks like one that a converter generated."""
+    return None if _GENERATED.fullmatch(node) or "/" in node or "::" in node else node

@@ -1,7 +1,7 @@
-"""A graph as Python statements, before anything has a name.
+"""The intermediate representation: a graph as Python statements, before identifiers are assigned.
 
-The text of a statement refers to variables, stored tensors and submodules by *marks*. A mark is fenced by
-NUL characters, which `repr` escapes, so no text that came from a model can pass for one.
+The text of a statement refers to variables, stored tensors and submodules by *symbols*. A symbol is enclosed
+in NUL characters, which `repr` escapes, so text from a model can never be mistaken for one.
 """
 
 from __future__ import annotations
@@ -17,28 +17,28 @@ import torch
 
 from graphlab.pytorch.to_torch.parameter_views import View
 
-MARK = re.compile("\0[a-z]\\d+\0")
-# Empty buffers that follow `Module.to`, and so tell the type and device of tensors that `forward` makes.
+SYMBOL = re.compile("\0[a-z]\\d+\0")
+# Empty buffers that follow `Module.to`, and so give the dtype and device of tensors that `forward` creates.
 FLOAT, DOUBLE = "\0a32\0", "\0a64\0"
 
 
 class Code(str):
-    """Python text that can stand as an operand without brackets."""
+    """A Python expression that needs no parentheses as an operand."""
 
 
 class Size(Code):
-    """A Python integer or truth value that is known only when the module runs."""
+    """A Python integer or boolean that is known only when the module runs."""
 
-    natural = False
-    """Whether it is certain not to be negative."""
+    nonnegative = False
+    """Whether it is guaranteed to be 0 or more."""
 
 
-class NoFormError(Exception):
-    """This use of an operator has no PyTorch form. The message says which aspect of it."""
+class UnsupportedError(Exception):
+    """The operator has no PyTorch translation. The message names the unsupported option, if there is one."""
 
 
 def literal(value: Any) -> Code:
-    """Python text for plain data, in which `Code` stands for itself."""
+    """Python source for plain data. `Code` is left as it is."""
     if isinstance(value, Code):
         return value
     if isinstance(value, np.ndarray | np.generic):
@@ -56,12 +56,12 @@ def literal(value: Any) -> Code:
 
 
 def bare(value: Any) -> str:
-    """`literal`, for a place where a formula needs no brackets."""
+    """`literal` without outer parentheses, for use as an argument or a list element."""
     return value[1:-1] if isinstance(value, Size) and value.startswith("(") else literal(value)
 
 
 @dataclass
-class Stored:
+class StoredTensor:
     """A parameter or buffer."""
 
     name: str
@@ -69,17 +69,17 @@ class Stored:
     dtype: torch.dtype
     read: Callable[[], np.ndarray]
     view: View | None
-    """The graph's constant that it holds. Without one, its few values are spelt out in the source."""
+    """The graph's constant that it holds. If None, the values are a literal in the source."""
     trains: bool = False
 
     def tensor(self) -> torch.Tensor:
-        """A fresh copy of the values."""
+        """A new copy of the values."""
         held = torch.empty(0, dtype=self.dtype, device="cpu").numpy().dtype
         return torch.from_numpy(np.array(self.read(), dtype=held, order="C"))
 
 
 @dataclass
-class Layer:
+class TorchLayer:
     """A layer of `torch.nn`."""
 
     name: str
@@ -87,7 +87,7 @@ class Layer:
     arguments: dict[str, tuple[Any, Any]]
     """Each argument's value and default. Those whose default is None are passed by position."""
     tensors: dict[str, str]
-    """The mark of the stored tensor behind each of its attributes."""
+    """The symbol of the stored tensor behind each of its attributes."""
     named_by_scope: bool = False
 
 
@@ -98,23 +98,23 @@ class Statement:
     node: str = ""
     scope: tuple[str, ...] = ()
     movable: bool = False
-    """Whether the scope is a guess, which may give way to keep another scope in one piece."""
+    """Whether the scope is a guess, which may be changed to keep another scope contiguous."""
     rearranges: bool = False
-    """Whether it only gives a tensor another shape."""
+    """Whether it only reshapes or transposes a tensor."""
     problem: str | None = None
-    """Why the node has no PyTorch form. It counts only if the statement turns out to be needed."""
+    """Why the node has no translation. It is reported only if the statement is not dead code."""
 
-    def marks(self, kinds: str) -> list[str]:
-        return list(dict.fromkeys(mark for mark in MARK.findall(self.text) if mark[1] in kinds))
+    def symbols(self, kinds: str) -> list[str]:
+        return list(dict.fromkeys(symbol for symbol in SYMBOL.findall(self.text) if symbol[1] in kinds))
 
     @property
     def reads(self) -> list[str]:
-        return self.marks("vn")
+        return self.symbols("vn")
 
 
 @dataclass(eq=False)
 class Routine:
-    """What one `forward` computes: that of the model, of a scope, or of the body of an If or a loop."""
+    """One `forward` method: of the model, of a scope, or of the body of an If or a loop."""
 
     name: str
     inputs: list[str] = field(default_factory=list)
@@ -126,28 +126,28 @@ class Routine:
 
 @dataclass
 class Program:
-    """The model's routine, and all that its marks stand for.
+    """The model's routine, and the symbol tables.
 
-    The kinds of mark are `v` (a tensor), `n` (a size), `c` (a stored tensor), `l` (a layer), `b` (a routine),
-    `o` (an operator left to OpenVINO), `s` (a state) and `a` (`FLOAT` and `DOUBLE`).
+    A symbol's kind is its letter, `symbol[1]`: `v` (a tensor), `n` (a size), `c` (a stored tensor), `l` (a
+    layer), `b` (a routine), `o` (a fallback to OpenVINO), `s` (a state) or `a` (`FLOAT` and `DOUBLE`).
     """
 
     main: Routine = field(default_factory=lambda: Routine("Model"))
     input_names: list[str] = field(default_factory=list)
     output_names: list[str] = field(default_factory=list)
     hints: dict[str, str] = field(default_factory=dict)
-    """What a variable or a state might be called."""
-    stored: dict[str, Stored] = field(default_factory=dict)
-    layers: dict[str, Layer] = field(default_factory=dict)
+    """Suggested names for variables and states."""
+    stored: dict[str, StoredTensor] = field(default_factory=dict)
+    layers: dict[str, TorchLayer] = field(default_factory=dict)
     routines: dict[str, Routine] = field(default_factory=dict)
     fallbacks: dict[str, tuple[str, list[int]]] = field(default_factory=dict)
-    """The node's name, and the ports whose tensors it is handed."""
+    """The node's name, and the input ports that are passed to it."""
     functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
     _count: int = 0
 
-    def mark(self, kind: str, hint: str | None = None) -> Code:
+    def new_symbol(self, kind: str, hint: str | None = None) -> Code:
         self._count += 1
-        mark = Code(f"\0{kind}{self._count}\0")
+        symbol = Code(f"\0{kind}{self._count}\0")
         if hint:
-            self.hints[mark] = hint
-        return mark
+            self.hints[symbol] = hint
+        return symbol

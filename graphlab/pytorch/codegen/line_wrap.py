@@ -1,4 +1,4 @@
-"""Breaks long lines of generated code at their brackets."""
+"""Wrapping long lines of generated code at their brackets."""
 
 import re
 from itertools import pairwise

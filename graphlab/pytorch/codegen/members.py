@@ -1,6 +1,6 @@
-"""What each generated class holds, and which routines can share a class.
+"""The members of each generated class, and which routines can share a class.
 
-Routines share one if they differ at most in the numbers given to their members' constructors, such as
+Routines share a class if they differ only in the numbers passed to their members' constructors, such as
 widths and strides. The numbers that differ become the parameters of the class.
 """
 
@@ -12,7 +12,7 @@ from typing import Any
 from torch import nn
 
 from graphlab.pytorch.codegen.identifiers import unique
-from graphlab.pytorch.codegen.ir import DOUBLE, MARK, Program, Routine, literal
+from graphlab.pytorch.codegen.ir import DOUBLE, SYMBOL, Program, Routine, literal
 
 _TAKEN = frozenset({*dir(nn.ModuleDict()), "reset_state"})
 _WIDTHS = ("channels", "features", "size", "shape", "groups", "rows", "columns")
@@ -22,11 +22,11 @@ _WIDTHS = ("channels", "features", "size", "shape", "groups", "rows", "columns")
 class Member:
     """A submodule, parameter or buffer."""
 
-    mark: str
+    symbol: str
     name: str
     """An attribute, an index such as `0`, or an index into an attribute such as `layers.0`."""
-    form: Any
-    """All that members must have in common, beside their numbers, to be built by the same line."""
+    key: Any
+    """Members with equal keys can be built by the same line, even if their numbers differ."""
     numbers: dict[str, str] = field(default_factory=dict)
     child: "Instance | None" = None
 
@@ -35,11 +35,11 @@ class Member:
 class Instance:
     routine: Routine
     members: list[Member]
-    kind: "Kind"
+    cls: "ModuleClass"
     arguments: dict[str, str] = field(default_factory=dict)
 
     def walk(self, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Member]]:
-        """Every member at any depth, with the names that lead to it."""
+        """Every member at any depth, with its attribute path."""
         for member in self.members:
             yield (*path, member.name), member
             if member.child:
@@ -47,73 +47,65 @@ class Instance:
 
 
 @dataclass(eq=False)
-class Kind:
+class ModuleClass:
     """One generated class."""
 
     instances: list[Instance] = field(default_factory=list)
     parameters: dict[tuple[int, str], str] = field(default_factory=dict)
-    """The parameter that stands for each number that varies, by its member's place and its own name."""
+    """The `__init__` parameter for each number that varies, by member index and argument name."""
     name: str = ""
 
 
-def classify(program: Program) -> list[Kind]:
+def classify(program: Program) -> list[ModuleClass]:
     """The classes, each after those that it uses. The last is the model's."""
-    kinds: dict[Any, Kind] = defaultdict(Kind)
+    classes: dict[Any, ModuleClass] = defaultdict(ModuleClass)
 
     def visit(routine: Routine) -> Instance:
-        marks = dict.fromkeys(
-            mark
-            for s in routine.statements
-            for mark in [*s.marks("clbosa"), *s.targets]
-            if mark[1] not in "vn"
-        )
+        used = (symbol for s in routine.statements for symbol in [*s.symbols("clbosa"), *s.targets])
         members = [
-            _member(program, mark, visit(program.routines[mark]) if mark[1] == "b" else None)
-            for mark in marks
+            _member(program, symbol, visit(program.routines[symbol]) if symbol[1] == "b" else None)
+            for symbol in dict.fromkeys(used)
+            if symbol[1] not in "vn"
         ]
-        _name_apart(members)
-        key = (
-            routine is program.main,
-            _pattern(routine),
-            *((member.name, member.form) for member in members),
-        )
-        instance = Instance(routine, members, kinds[key])
-        instance.kind.instances.append(instance)
+        _make_names_unique(members)
+        key = routine is program.main, _pattern(routine), *((each.name, each.key) for each in members)
+        instance = Instance(routine, members, classes[key])
+        instance.cls.instances.append(instance)
         return instance
 
     visit(program.main)
-    for kind in kinds.values():
-        _find_parameters(kind)
-    return list(kinds.values())
+    for cls in classes.values():
+        _find_parameters(cls)
+    return list(classes.values())
 
 
 def _pattern(routine: Routine) -> str:
-    """The routine's text, with its marks numbered from the start."""
+    """The routine's text, with its symbols renumbered from 0."""
     lines = [routine.inputs, *([*s.targets, "=", s.text] for s in routine.statements), routine.outputs]
     numbers: dict[str, str] = {}
     text = "\n".join(" ".join(line) for line in lines) + str(routine.tupled)
-    return MARK.sub(lambda found: numbers.setdefault(found[0], f"\0{found[0][1]}{len(numbers)}"), text)
+    return SYMBOL.sub(lambda found: numbers.setdefault(found[0], f"\0{found[0][1]}{len(numbers)}"), text)
 
 
-def _member(program: Program, mark: str, child: Instance | None) -> Member:
+def _member(program: Program, symbol: str, child: Instance | None) -> Member:
     if child:
-        return Member(mark, child.routine.name, child.kind, child=child)
-    if mark[1] == "l":
-        layer = program.layers[mark]
-        frozen = tuple(name for name, held in layer.tensors.items() if not program.stored[held].trains)
+        return Member(symbol, child.routine.name, child.cls, child=child)
+    if symbol[1] == "l":
+        layer = program.layers[symbol]
+        frozen = tuple(name for name, tensor in layer.tensors.items() if not program.stored[tensor].trains)
         numbers = {name: _argument(value) for name, (value, _) in layer.arguments.items()}
-        return Member(mark, layer.name, (layer.kind, frozen), numbers)
-    if mark[1] == "c":
-        stored = program.stored[mark]
+        return Member(symbol, layer.name, (layer.kind, frozen), numbers)
+    if symbol[1] == "c":
+        stored = program.stored[symbol]
         if stored.view is None:
-            return Member(mark, stored.name, (stored.dtype, stored.shape, literal(stored.read())))
+            return Member(symbol, stored.name, (stored.dtype, stored.shape, literal(stored.read())))
         names = {1: ["size"], 2: ["rows", "columns"]}.get(len(stored.shape))
         names = names or [f"size{axis}" for axis in range(len(stored.shape))]
         numbers = dict(zip(names, map(str, stored.shape), strict=True))
-        return Member(mark, stored.name, (stored.dtype, stored.trains, len(names)), numbers)
-    if mark[1] == "a":
-        return Member(mark, "like_double" if mark == DOUBLE else "like", mark)
-    return Member(mark, program.hints[mark], mark[1])
+        return Member(symbol, stored.name, (stored.dtype, stored.trains, len(names)), numbers)
+    if symbol[1] == "a":
+        return Member(symbol, "like_double" if symbol == DOUBLE else "like", symbol)
+    return Member(symbol, program.hints[symbol], symbol[1])
 
 
 def _argument(value: Any) -> str:
@@ -122,7 +114,7 @@ def _argument(value: Any) -> str:
     return literal(value)
 
 
-def _name_apart(members: list[Member]) -> None:
+def _make_names_unique(members: list[Member]) -> None:
     taken = set(_TAKEN)
     lists: dict[str, str] = {}
     for member in members:
@@ -138,22 +130,22 @@ def _name_apart(members: list[Member]) -> None:
         taken.add(member.name)
 
 
-def _find_parameters(kind: Kind) -> None:
-    for instance in kind.instances:
+def _find_parameters(cls: ModuleClass) -> None:
+    for instance in cls.instances:
         for member in instance.members:
             if member.child:
                 member.numbers = member.child.arguments
     found: dict[tuple[str, ...], str] = {}
-    for place, member in enumerate(kind.instances[0].members):
+    for position, member in enumerate(cls.instances[0].members):
         for number in member.numbers:
-            values = [instance.members[place].numbers[number] for instance in kind.instances]
+            values = [instance.members[position].numbers[number] for instance in cls.instances]
             if len(set(values)) == 1:
                 continue
             stem = number.rstrip("_0123456789")
-            # Widths that are always equal are one width, but a stride that equals a padding is chance.
+            # Widths that are always equal share a parameter. A stride equals a padding only by chance.
             family = "width" if stem.endswith(_WIDTHS) and stem != "kernel_size" else stem
             if (family, *values) not in found:
                 found[family, *values] = name = unique(stem, found.values())
-                for instance, value in zip(kind.instances, values, strict=True):
+                for instance, value in zip(cls.instances, values, strict=True):
                     instance.arguments[name] = value
-            kind.parameters[place, number] = found[family, *values]
+            cls.parameters[position, number] = found[family, *values]

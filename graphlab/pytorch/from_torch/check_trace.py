@@ -1,4 +1,4 @@
-"""Runs a traced model beside its module on other inputs, to find what the trace took for constant."""
+"""Comparing a traced model with its module on other inputs, to find what tracing made constant."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,55 +11,55 @@ from openvino.preprocess import PrePostProcessor
 from torch import Tensor
 
 from graphlab.pytorch.compile import compile_here
-from graphlab.pytorch.from_torch.flatten_io import Call
+from graphlab.pytorch.from_torch.flatten_io import ExampleCall
 
 Axis = tuple[int, int]
-"""An input's number, and an axis of it."""
-# Errors are shares of an output's largest value.
-_FINE, _COARSE = 2e-3, 0.1
+"""An input index and an axis."""
+# Tolerances, relative to an output's largest value.
+_TIGHT, _WIDE = 2e-3, 0.1
 
 
 @dataclass
-class Findings:
+class TraceCheck:
     differs: bool = False
-    """Whether the two disagree even on the example."""
-    holds_values: bool = False
+    """Whether the model and the module disagree even on the example."""
+    constant_values: bool = False
     """Whether they disagree on other values of the same shapes."""
-    held_axes: list[Axis] = field(default_factory=list)
-    """Dynamic axes whose length the module lets change, and the model does not follow."""
-    rigid_axes: list[Axis] = field(default_factory=list)
-    """Dynamic axes at which the module itself takes no other length."""
+    constant_axes: list[Axis] = field(default_factory=list)
+    """Dynamic axes for which the module accepts another size, and the model is then wrong."""
+    static_axes: list[Axis] = field(default_factory=list)
+    """Dynamic axes for which the module itself accepts only one size."""
 
 
-def probe(model: ov.Model, call: Call, *, values: bool) -> Findings:
-    """`values` asks for other values to be tried as well as other sizes."""
-    example, found = list(call.inputs.values()), Findings()
+def check_trace(model: ov.Model, call: ExampleCall, *, values: bool) -> TraceCheck:
+    """Try other sizes of the dynamic axes, and other input values if `values` is true."""
+    example, found = list(call.inputs.values()), TraceCheck()
     if not example or not call.fits(model):
         return found
     try:
         pair = _Pair(model, call)
     except (RuntimeError, TypeError, ValueError):
-        # What cannot run here gives no wrong numbers either, and may still be looked at and edited.
+        # A model that cannot run here gives no wrong results, and can still be viewed and edited.
         return found
     found.differs = pair.differs
-    if values:
-        found.holds_values = any(pair.agree([_varied(x, sign) for x in example]) is False for sign in (1, -1))
+    trials = ([_varied(x, sign) for x in example] for sign in (1, -1))
+    found.constant_values = values and any(pair.agree(trial) is False for trial in trials)
     # An example of zeros would hide most errors, so other values are used if the two agree on them.
     varied = [_varied(x, 1) if x.is_floating_point() else x for x in example]
-    start, refused = varied if pair.agree(varied) else example, []
+    start, rejected = varied if pair.agree(varied) else example, []
     for (_, length), axes in _dynamic_axes(model, example).items():
-        verdict = _follows(pair, start, axes, length)
+        verdict = _agrees_at_other_size(pair, start, axes, length)
         if verdict is None:
-            refused.append(axes)
+            rejected.append(axes)
         elif not verdict:
-            found.held_axes += axes
-    # Several may depend on one another, as a mask is as long as the past and the new tokens together.
-    found.rigid_axes = refused[0] if len(refused) == 1 else []
+            found.constant_axes += axes
+    # Several axes may depend on each other: a mask is as long as the past and the new tokens together.
+    found.static_axes = rejected[0] if len(rejected) == 1 else []
     return found
 
 
 class _Pair:
-    def __init__(self, model: ov.Model, call: Call) -> None:
+    def __init__(self, model: ov.Model, call: ExampleCall) -> None:
         self._call, example = call, list(call.inputs.values())
         steps = PrePostProcessor(model.clone())
         for ports, side in ((model.inputs, steps.input), (model.outputs, steps.output)):
@@ -70,18 +70,15 @@ class _Pair:
         self._compiled = compile_here(steps.build(), exact)
         expected = call.outputs(example)
         errors = self._errors(example, expected)
-        self.differs = any(
-            e > _COARSE for e, y in zip(errors, expected, strict=True) if y.is_floating_point()
-        )
+        self.differs = any(e > _WIDE for e, y in zip(errors, expected, strict=True) if y.is_floating_point())
         tensors = (*example, *expected, *call.module.parameters())
-        rounds = any(x.dtype in (torch.float16, torch.bfloat16) for x in tensors) or any(
-            op.get_type_name() == "FakeQuantize" for op in model.get_ops()
-        )
-        # What differs on the example, such as random numbers, says nothing about other inputs.
-        self._bounds = [max(_COARSE if rounds else _FINE, 10 * error) for error in errors]
+        is_half = any(x.dtype in (torch.float16, torch.bfloat16) for x in tensors)
+        rounds = is_half or any(op.get_type_name() == "FakeQuantize" for op in model.get_ops())
+        # An output that differs on the example, such as a random one, gets a wider tolerance.
+        self._bounds = [max(_WIDE if rounds else _TIGHT, 10 * error) for error in errors]
 
     def agree(self, tensors: Sequence[Tensor]) -> bool | None:
-        """None if the module does not take these inputs."""
+        """None if the module does not accept these inputs."""
         try:
             expected = self._call.outputs(tensors)
         except Exception:
@@ -112,29 +109,29 @@ def _error(got: np.ndarray, wanted: np.ndarray) -> float:
 
 
 def _dynamic_axes(model: ov.Model, example: list[Tensor]) -> dict[tuple[bool, int], list[Axis]]:
-    """Axes of equal length change together, as those of tokens and their mask must. Batches are apart."""
+    """Groups of axes of equal size, such as those of tokens and their mask. Batch axes are separate."""
     groups = defaultdict(list)
-    for number, (port, tensor) in enumerate(zip(model.inputs, example, strict=True)):
+    for index, (port, tensor) in enumerate(zip(model.inputs, example, strict=True)):
         for axis, length in enumerate(tensor.shape):
             if length and port.get_partial_shape()[axis].is_dynamic:
-                groups[axis == 0, length].append((number, axis))
+                groups[axis == 0, length].append((index, axis))
     return groups
 
 
-def _follows(pair: _Pair, example: list[Tensor], axes: list[Axis], length: int) -> bool | None:
-    """Whether the two agree at another length. None if the module takes none of those tried."""
+def _agrees_at_other_size(pair: _Pair, example: list[Tensor], axes: list[Axis], length: int) -> bool | None:
+    """Whether model and module agree at another size. None if the module accepts no size that is tried."""
     for other in dict.fromkeys([length + 1, length * 2, length - 1 or 2, length // 2 or 2]):
         tensors = list(example)
-        for number, axis in axes:
-            places = torch.arange(other, device=tensors[number].device) % length
-            tensors[number] = tensors[number].index_select(axis, places)
+        for index, axis in axes:
+            indices = torch.arange(other, device=tensors[index].device) % length
+            tensors[index] = tensors[index].index_select(axis, indices)
         if (verdict := pair.agree(tensors)) is not None:
             return verdict
     return None
 
 
 def _varied(x: Tensor, sign: int) -> Tensor:
-    """Other values, which still fit where these are indices or a mask."""
+    """Different values, which are still valid if the tensor holds indices or a mask."""
     if x.is_floating_point() and not (x.any() and ((x == 0) | (x == 1)).all()):
         noise = torch.rand(x.shape, generator=torch.Generator().manual_seed(1)).to(x)
         return sign * (x + noise) / 2

@@ -1,4 +1,4 @@
-"""A module and its example, as a function from a flat list of named tensors to another."""
+"""Flattening a module's nested inputs and outputs into lists of named tensors."""
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,23 +10,24 @@ import torch
 from torch import Tensor, nn
 
 from graphlab.pytorch.codegen.identifiers import unique, verbatim
+from graphlab.pytorch.torch_internals import copy_members
 from graphlab.text import join_names
 
 _Argument = inspect.Parameter
 
 
 class UntraceableError(Exception):
-    """Why a module cannot be converted, in words that follow a colon."""
+    """Why a module cannot be converted, as a clause that completes an error message."""
 
 
-class Call:
-    """Tensors, arrays and numbers in the example are inputs. Anything else is passed on as it is."""
+class ExampleCall:
+    """A module with its example. Tensors, arrays and numbers are inputs, and the rest is passed unchanged."""
 
     def __init__(self, module: nn.Module, example: Any) -> None:
         self.module = module
         self.inputs: dict[str, Tensor] = {}
         self.left_out: list[str] = []
-        """What the last run returned that is no tensor."""
+        """The results of the last run that are not tensors."""
         self._bound = _bind(module, example)
         for argument, value in self._bound.arguments.items():
             by_keyword = self._bound.signature.parameters[argument].kind is _Argument.VAR_KEYWORD
@@ -36,16 +37,16 @@ class Call:
                     self.inputs[name] = leaf.detach() if isinstance(leaf, Tensor) else _tensor(leaf)
 
     def copies(self) -> list[Tensor]:
-        """The inputs, for a module that may change them in place."""
+        """Copies of the inputs, for a module that may change them in place."""
         return [tensor.clone() for tensor in self.inputs.values()]
 
     def fits(self, model: ov.Model) -> bool:
-        """Whether the model's inputs are these. A script module keeps those that the example omits."""
+        """Whether the model has exactly these inputs. A script module also keeps omitted arguments."""
         ranks = [port.get_partial_shape().rank for port in model.inputs]
         return ranks == [ov.Dimension(tensor.ndim) for tensor in self.inputs.values()]
 
     def run(self, tensors: Sequence[Tensor]) -> dict[str, Tensor] | tuple[Tensor, ...]:
-        """The tensors that the module returns, by name if it names them."""
+        """The tensors that the module returns, by key if it returns a mapping."""
         supply = iter(tensors)
         arguments = _rebuilt(self._bound.arguments, lambda leaf: next(supply) if _is_input(leaf) else leaf)
         bound = inspect.BoundArguments(self._bound.signature, arguments)
@@ -65,7 +66,7 @@ class Call:
         return list(returned.values() if isinstance(returned, dict) else returned)
 
     def flattened(self) -> nn.Module:
-        """A module for the tracer. It adopts the parts, since holding the module would prefix their names."""
+        """A module for the tracer. It shares the members, because a wrapper would prefix their names."""
 
         def forward(*tensors: Tensor) -> Any:
             returned = self.run(tensors)
@@ -73,8 +74,7 @@ class Call:
 
         arguments = [_Argument(name, _Argument.POSITIONAL_OR_KEYWORD) for name in self.inputs]
         vars(forward)["__signature__"] = inspect.Signature(arguments)
-        root, own = nn.Module(), vars(self.module)
-        vars(root).update({key: dict(own[key]) for key in ("_modules", "_parameters", "_buffers")})
+        root, own = copy_members(self.module), vars(self.module)
         vars(root)["forward"] = forward
         if "config" in own:
             # The converter reads from it how a Hugging Face model is quantized.
@@ -102,16 +102,11 @@ def _signature(module: nn.Module) -> inspect.Signature:
     schema = getattr(module.forward, "schema", None)
     if schema is None:
         return inspect.signature(module.forward)
-    return inspect.Signature(
-        [
-            _Argument(
-                each.name,
-                _Argument.POSITIONAL_OR_KEYWORD,
-                default=each.default_value if each.has_default_value() else _Argument.empty,
-            )
-            for each in schema.arguments[1:]
-        ]
-    )
+    arguments = []
+    for each in schema.arguments[1:]:
+        default = each.default_value if each.has_default_value() else _Argument.empty
+        arguments.append(_Argument(each.name, _Argument.POSITIONAL_OR_KEYWORD, default=default))
+    return inspect.Signature(arguments)
 
 
 def _is_input(leaf: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Turns a module's batch normalizations into weights that keep their layers' names."""
+"""Folding a module's batch norms into weights that keep their layers' names."""
 
 import numpy as np
 import openvino as ov
@@ -8,12 +8,12 @@ from graphlab.graph.constants import make_constant, read_value
 from graphlab.graph.control_flow import all_ops
 from graphlab.pytorch.from_torch.keep_parameters import Parameters, move_consumers
 
-# The axis of each layer's parameter along which its outputs lie.
+# The axis of the output channels in the weight as PyTorch stores it, before any Reshape into groups.
 _OUTPUT_AXES = {"Convolution": 0, "GroupConvolution": 0, "MatMul": 0, "ConvolutionBackpropData": 1}
 
 
 def fold_batch_norms(model: ov.Model, parameters: Parameters) -> None:
-    """Each joins the layer before it, or else becomes a scale and a shift. `parameters` gains new biases."""
+    """Fold each into the layer before it, or into a Multiply and an Add. New biases join `parameters`."""
     for op in list(all_ops(model)):
         if op.get_type_name() == "BatchNormInference":
             _fold(op, parameters)
@@ -37,8 +37,8 @@ def _fold(norm: ov.Node, parameters: Parameters) -> None:
         move_consumers(weight, _constant(values * factors, element, name))
         if bias is not None:
             shift, shift_name = shift + _value(bias) * scale, bias.get_friendly_name()
-        elif (usual := f"{name.rpartition('.')[0]}.bias") not in parameters:
-            shift_name, parameters[usual] = usual, parameters[name]
+        elif (bias_name := f"{name.rpartition('.')[0]}.bias") not in parameters:
+            shift_name, parameters[bias_name] = bias_name, parameters[name]
         scaled = layer
     else:
         scaled = opset13.multiply(data, _constant(scale.reshape(shape), element, gamma.get_friendly_name()))
@@ -51,28 +51,28 @@ def _fold(norm: ov.Node, parameters: Parameters) -> None:
 def _layer_before(
     norm: ov.Node, parameters: Parameters, affine: list[ov.Node]
 ) -> tuple[ov.Node, ov.Node, ov.Node | None] | None:
-    """The layer with its weight and bias, if nothing else reads them, and they train as the norm does."""
+    """The layer, weight and bias, if each has one consumer, and the same `requires_grad` as the norm."""
     layer, bias = norm.input_value(0).get_node(), None
-    if layer.get_type_name() == "Add" and _is_read_once(layer):
+    if layer.get_type_name() == "Add" and _has_one_consumer(layer):
         layer, bias = layer.input_value(0).get_node(), _origin(layer.input_value(1), "Convert", "Reshape")
-    kind = layer.get_type_name()
-    if kind not in _OUTPUT_AXES or not _is_read_once(layer):
+    op_type = layer.get_type_name()
+    if op_type not in _OUTPUT_AXES or not _has_one_consumer(layer):
         return None
-    if kind == "MatMul" and not (
-        layer.get_attributes()["transpose_b"] and len(norm.get_input_partial_shape(0)) == 2
-    ):
+    is_linear = layer.get_attributes().get("transpose_b") and len(norm.get_input_partial_shape(0)) == 2
+    if op_type == "MatMul" and not is_linear:
         return None
-    weight = _origin(layer.input_value(1), "Convert", *["Reshape"] * (kind == "GroupConvolution"))
-    held = [op for op in (weight, bias, *affine) if op is not None]
-    if not all(_is_parameter(op, parameters) and _is_read_once(op) for op in held):
+    weight = _origin(layer.input_value(1), "Convert", *["Reshape"] * (op_type == "GroupConvolution"))
+    constants = [op for op in (weight, bias, *affine) if op is not None]
+    if not all(_is_parameter(op, parameters) and _has_one_consumer(op) for op in constants):
         return None
     channels = list(affine[0].get_output_shape(0))
     fits = (
-        [weight.get_output_shape(0)[_OUTPUT_AXES[kind]]] == channels
+        [weight.get_output_shape(0)[_OUTPUT_AXES[op_type]]] == channels
         and weight.get_element_type() == norm.get_input_element_type(0)
         and (bias is None or _is_bias(norm.input_value(0).get_node(), layer))
     )
-    return (layer, weight, bias) if fits and len({parameters[op.friendly_name] for op in held}) == 1 else None
+    roles = {parameters[op.friendly_name] for op in constants}
+    return (layer, weight, bias) if fits and len(roles) == 1 else None
 
 
 def _is_bias(add: ov.Node, layer: ov.Node) -> bool:
@@ -91,7 +91,7 @@ def _is_parameter(op: ov.Node, parameters: Parameters) -> bool:
     return op.get_type_name() == "Constant" and op.get_friendly_name() in parameters
 
 
-def _is_read_once(op: ov.Node) -> bool:
+def _has_one_consumer(op: ov.Node) -> bool:
     consumers = (port.get_node() for port in op.output(0).get_target_inputs())
     return sum(consumer.get_type_name() != "ShapeOf" for consumer in consumers) == 1
 

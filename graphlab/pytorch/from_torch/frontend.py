@@ -1,6 +1,8 @@
-"""The stages of `ov.convert_model`, run one by one so that the parameters can be kept in between."""
+"""The stages of `ov.convert_model`, called one by one.
 
-from typing import Any
+Only this module uses OpenVINO's private converter APIs: the TorchScript decoder, its table of types, and
+`_offline_transformations`. `ov.convert_model` simplifies parameters away, and has no hook between its stages.
+"""
 
 import openvino as ov
 import torch
@@ -9,12 +11,13 @@ from openvino.frontend import FrontEndManager
 from openvino.frontend.pytorch.ts_decoder import TorchScriptPythonDecoder
 from openvino.frontend.pytorch.utils import pt_to_ov_type_map
 
-from graphlab.pytorch.from_torch.flatten_io import Call
+from graphlab.pytorch.from_torch.flatten_io import ExampleCall
 from graphlab.pytorch.from_torch.fold_batch_norm import fold_batch_norms
-from graphlab.pytorch.from_torch.keep_parameters import find_parameters, hidden, note_roles
+from graphlab.pytorch.from_torch.keep_parameters import find_parameters, record_roles, with_placeholders
+from graphlab.pytorch.torch_internals import exposes_parameters
 
 
-def translate(call: Call) -> ov.Model:
+def translate(call: ExampleCall) -> ov.Model:
     """The module as a model with dynamic axes, in which each parameter is one constant of its own name."""
     decoder = TorchScriptPythonDecoder(
         call.module if isinstance(call.module, torch.jit.ScriptModule) else call.flattened(),
@@ -25,7 +28,7 @@ def translate(call: Call) -> ov.Model:
     frontend = FrontEndManager().load_by_framework("pytorch")
     source = frontend.load(decoder)
     for place in source.get_inputs():
-        # TorchScript numbers its names, as in `x.1`. Among them is `self`, if it is called otherwise.
+        # TorchScript numbers its names, as in `x.1`. `self` may be among the inputs under another name.
         if (tensor := call.inputs.get(min(place.get_names()).partition(".")[0])) is not None:
             source.set_partial_shape(place, ov.PartialShape([-1] * tensor.ndim))
             source.set_element_type(place, pt_to_ov_type_map.get(str(tensor.dtype), ov.Type.dynamic))
@@ -35,26 +38,20 @@ def translate(call: Call) -> ov.Model:
     interface = {name for port in (*model.inputs, *model.outputs) for name in port.get_names()}
     parameters = find_parameters(model, decoder.pt_module)
     fold_batch_norms(model, parameters)
-    with hidden(model, parameters):
+    with with_placeholders(model, parameters):
         transformations.apply_moc_transformations(model, cf=False, smart_reshape=True)
-    if _tells_parameters(decoder.pt_module):
-        note_roles(model, parameters)
+    if exposes_parameters(decoder.pt_module):
+        record_roles(model, parameters)
     transformations.compress_quantize_weights_transformation(model)
     transformations.apply_fused_names_cleanup(model)
     for port in (*model.inputs, *model.outputs):
-        # A tensor inherits the names of those that were simplified away, and one might hide its own.
+        # A tensor inherits the names of removed tensors, and one of those could be shown as its name.
         port.get_tensor().set_names(port.get_names() & interface)
     return model
 
 
-def _tells_parameters(script: Any) -> bool:
-    """False after `torch.jit.freeze`, which also removes the mode, and for packed, quantized weights."""
-    parts = [part._c for part in script.modules()]
-    return parts[0].hasattr("training") and not any(part.hasattr("_packed_params") for part in parts)
-
-
-def _complete_inputs(model: ov.Model, call: Call) -> None:
-    """The parts of a script module's tuple become inputs only during conversion, and are then untyped."""
+def _complete_inputs(model: ov.Model, call: ExampleCall) -> None:
+    """The elements of a script module's tuple argument become inputs during conversion, without types."""
     for parameter, tensor in zip(model.get_parameters(), call.inputs.values(), strict=True):
         if parameter.get_partial_shape().rank.is_dynamic:
             parameter.set_partial_shape(ov.PartialShape([-1] * tensor.ndim))

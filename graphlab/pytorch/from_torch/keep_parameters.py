@@ -1,7 +1,7 @@
-"""Keeps a module's parameters through OpenVINO's simplifications, and notes in the model which they are.
+"""Keeping a module's parameters through OpenVINO's transformations, and recording them in `rt_info`.
 
-Left to themselves, the simplifications remove an addition of zeros and a multiplication by ones, which is
-just what new layers hold. They also merge parameters, and copy one for each way in which it is read.
+The transformations remove an addition of zeros and a multiplication by ones, which are the initial values of
+many layers. They also merge equal parameters, and copy a parameter for each layout in which it is used.
 """
 
 from collections.abc import Iterator
@@ -13,44 +13,43 @@ from torch import nn
 
 from graphlab.graph.control_flow import all_ops
 from graphlab.opset.traits import RESHAPES
-from graphlab.pytorch.to_torch.trainable import Role, note_role
+from graphlab.pytorch.to_torch.trainable import Role, record_role
 
 Parameters = dict[str, Role]
 """Whether each parameter is frozen, by the name of its constant."""
 
 
 def find_parameters(model: ov.Model, module: nn.Module) -> Parameters:
-    """The parameters that a model holds as it comes from the frontend. Tied ones get one name."""
+    """The parameters of a model that the frontend has just converted. Tied parameters get one name."""
     own = {f"self.{name}": tensor for name, tensor in module.named_parameters(remove_duplicate=False)}
     names: dict[Any, str] = {}
     found: Parameters = {}
     for op in _float_constants(model):
         if (tensor := own.get(op.get_friendly_name())) is not None and tensor.numel():
-            name = names.setdefault(
-                (tensor.data_ptr(), tensor.shape, tensor.stride()), op.get_friendly_name()
-            )
+            memory = tensor.data_ptr(), tensor.shape, tensor.stride()
+            name = names.setdefault(memory, op.get_friendly_name())
             op.set_friendly_name(name)
             found[name] = "parameter" if tensor.requires_grad else "frozen parameter"
     return found
 
 
-class _StandIn(ov.Op):
+class _Placeholder(ov.Op):
     """A tensor of known type and shape, whose values no transformation can see."""
 
     def __init__(self, key: str, element: ov.Type, shape: ov.PartialShape) -> None:
         super().__init__(self)
-        self._facts = key, element, shape
+        self._spec = key, element, shape
         self.set_output_size(1)
         self.validate_and_infer_types()
 
     def validate_and_infer_types(self) -> None:
-        self.set_output_type(0, *self._facts[1:])
+        self.set_output_type(0, *self._spec[1:])
 
-    def clone_with_new_inputs(self, inputs: Any) -> "_StandIn":
-        return _StandIn(*self._facts)
+    def clone_with_new_inputs(self, inputs: Any) -> "_Placeholder":
+        return _Placeholder(*self._spec)
 
     def visit_attributes(self, visitor: Any) -> bool:
-        visitor.on_attributes({"key": self._facts[0]})
+        visitor.on_attributes({"key": self._spec[0]})
         return True
 
     def has_evaluate(self) -> bool:
@@ -61,32 +60,31 @@ class _StandIn(ov.Op):
 
 
 @contextmanager
-def hidden(model: ov.Model, parameters: Parameters) -> Iterator[None]:
-    """Within this, the model has stand-ins in place of the parameters."""
+def with_placeholders(model: ov.Model, parameters: Parameters) -> Iterator[None]:
+    """Replace the parameters by placeholders for the duration of the context."""
     constants: dict[str, ov.Node] = {}
-    stand_ins: dict[str, ov.Node] = {}
+    placeholders: dict[str, ov.Node] = {}
     for op in _float_constants(model):
         if (name := op.get_friendly_name()) in parameters:
             if name not in constants:
                 constants[name] = op
-                stand_ins[name] = _StandIn(name, op.get_element_type(), op.get_output_partial_shape(0))
-            move_consumers(op, stand_ins[name])
+                placeholders[name] = _Placeholder(name, op.get_element_type(), op.get_output_partial_shape(0))
+            move_consumers(op, placeholders[name])
     yield
     for op in list(all_ops(model)):
-        if isinstance(op, _StandIn):
-            _restore(op, constants[op._facts[0]], op._facts[0])
+        if isinstance(op, _Placeholder):
+            _restore(op, constants[op._spec[0]], op._spec[0])
     model.validate_nodes_and_infer_types()
 
 
-def _restore(stand_in: ov.Node, constant: ov.Node, name: str) -> None:
-    """A parameter that is read in one shape only, such as the bias of a convolution, is stored in that."""
-    ends = [stand_in]
+def _restore(placeholder: ov.Node, constant: ov.Node, name: str) -> None:
+    """Put the constant back. If it is used in one shape only, like a convolution's bias, reshape it."""
+    ends = [placeholder]
     while True:
         consumers = [port.get_node() for end in ends for port in end.output(0).get_target_inputs()]
         shapes = {str(op.get_output_partial_shape(0)) for op in consumers}
-        if len(shapes) != 1 or not all(
-            op.get_type_name() in RESHAPES and op.get_output_partial_shape(0).is_static for op in consumers
-        ):
+        reshapes = all(op.get_type_name() in RESHAPES for op in consumers)
+        if len(shapes) != 1 or not reshapes or consumers[0].get_output_partial_shape(0).is_dynamic:
             break
         ends = consumers
     shape = _aligned(list(ends[0].get_output_shape(0)), consumers)
@@ -101,21 +99,21 @@ def _restore(stand_in: ov.Node, constant: ov.Node, name: str) -> None:
 
 
 def _aligned(shape: list[int], consumers: list[ov.Node]) -> list[int]:
-    """A bias or scale has as many axes as its data, as in any model from OpenVINO's converter."""
+    """Give a bias or scale the rank of its data, as OpenVINO's converter does."""
     ranks = [op.get_output_partial_shape(0).rank for op in consumers]
     if len(shape) != 1 or not all(op.get_type_name() in ("Add", "Multiply") for op in consumers):
         return shape
     return [1] * (min((rank.get_min_length() for rank in ranks), default=1) - 1) + shape
 
 
-def note_roles(model: ov.Model, parameters: Parameters) -> None:
-    """Notes at each consumer of a float constant what that was in the module."""
+def record_roles(model: ov.Model, parameters: Parameters) -> None:
+    """Record the role of each float constant in the `rt_info` of its consumers."""
     for op in _float_constants(model):
         ports = list(op.output(0).get_target_inputs())
         while ports:
             port = ports.pop()
             consumer = port.get_node()
-            note_role(consumer, port.get_index(), parameters.get(op.get_friendly_name(), "constant"))
+            record_role(consumer, port.get_index(), parameters.get(op.get_friendly_name(), "constant"))
             if consumer.get_type_name() == "Convert":
                 # A Convert that widens counts as part of the constant.
                 ports += consumer.output(0).get_target_inputs()
@@ -127,6 +125,5 @@ def move_consumers(old: ov.Node, new: ov.Node) -> None:
 
 
 def _float_constants(model: ov.Model) -> list[ov.Node]:
-    return [
-        op for op in all_ops(model) if op.get_type_name() == "Constant" and op.get_element_type().is_real()
-    ]
+    constants = (op for op in all_ops(model) if op.get_type_name() == "Constant")
+    return [op for op in constants if op.get_element_type().is_real()]

@@ -1,5 +1,6 @@
-"""Stand-ins, during the export to ONNX, for the few functions whose course is known only when they run."""
+"""Replacements, during ONNX export, for the functions whose control flow depends on tensor values."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -13,7 +14,7 @@ OPSET = 20
 
 @torch.library.custom_op("graphlab::suppress", mutates_args=())
 def _suppress(boxes: Tensor, scores: Tensor, limit: int, overlap: float, floor: float) -> Tensor:
-    raise NotImplementedError("This operator is only ever traced.")
+    raise NotImplementedError("This operator can only be traced.")
 
 
 @_suppress.register_fake
@@ -22,12 +23,9 @@ def _(boxes: Tensor, scores: Tensor, limit: int, overlap: float, floor: float) -
 
 
 def _suppress_in_onnx(boxes: Any, scores: Any, limit: int, overlap: float, floor: float) -> Any:
-    settings: Any = (
-        onnx.Constant(value_ints=[limit]),
-        onnx.Constant(value_floats=[overlap]),
-        onnx.Constant(value_floats=[floor]),
-    )
-    return onnx.NonMaxSuppression(boxes, scores, *settings)
+    max_boxes: Any = onnx.Constant(value_ints=[limit])
+    thresholds: list[Any] = [onnx.Constant(value_floats=[value]) for value in (overlap, floor)]
+    return onnx.NonMaxSuppression(boxes, scores, max_boxes, *thresholds)
 
 
 def suppress(
@@ -44,19 +42,20 @@ def ranking(x: Tensor, count: int, axis: int = -1, largest: bool = True) -> Tens
     return x.topk(count, axis, largest=largest).indices
 
 
+def _copies(tensors: Iterable[Tensor]) -> tuple[Tensor, ...]:
+    # An exported branch or loop body must not return one of its inputs.
+    return tuple(x.clone(memory_format=torch.contiguous_format) for x in tensors)
+
+
 def branch(
     condition: Tensor, then_body: Any, then_inputs: list[Tensor], else_body: Any, else_inputs: list[Tensor]
 ) -> Any:
-    # An exported branch may not hand back one of its inputs, hence the copies.
-    return torch.cond(
-        condition.reshape(()),
-        lambda: tuple(y.clone(memory_format=torch.contiguous_format) for y in then_body(*then_inputs)),
-        lambda: tuple(y.clone(memory_format=torch.contiguous_format) for y in else_body(*else_inputs)),
-    )
+    branches = lambda: _copies(then_body(*then_inputs)), lambda: _copies(else_body(*else_inputs))
+    return torch.cond(condition.reshape(()), *branches)
 
 
 def loop(body: Any, inputs: list[Tensor], outputs: list[list[Any]], **settings: Any) -> list[Tensor]:
-    """A loop whose number of steps is known is unrolled. The others become ONNX loops."""
+    """A loop with a known number of iterations is unrolled. The others become ONNX loops."""
     sliced, trips = settings.get("sliced") or [], settings.get("trips", -1)
     counts = [control.loop_steps(inputs[place], *how)[1] for place, *how in sliced]
     running, condition = settings.get("running", True), settings.get("condition")
@@ -91,9 +90,7 @@ def loop(body: Any, inputs: list[Tensor], outputs: list[list[Any]], **settings: 
         elif counts or type(trips) is not int or trips >= 0:
             kept.append(trial[result].new_zeros((counts[0] if counts else trips, *trial[result].shape)))
         else:
-            raise NotImplementedError(
-                "a loop joins the results of its steps, and has no limit on their number"
-            )
+            raise NotImplementedError("a loop concatenates its results, and has no maximum trip count")
 
     def advance(step: Tensor, going: Tensor, *rest: Tensor) -> tuple[Tensor, ...]:
         results = run(step, *rest)
@@ -101,13 +98,12 @@ def loop(body: Any, inputs: list[Tensor], outputs: list[list[Any]], **settings: 
         for old, (result, axis, which) in zip(rest[len(carried) :], outputs, strict=True):
             if axis is not None:
                 updated.append(old.index_copy(0, step[None], results[result][None]))
+            elif which == -1:
+                updated.append(results[result])
             else:
-                updated.append(
-                    results[result] if which == -1 else torch.where(step == which, results[result], old)
-                )
+                updated.append(torch.where(step == which, results[result], old))
         going = going if condition is None else results[condition].reshape(())
-        values = [going, *(results[result] for result in carried.values()), *updated]
-        return step + 1, *(value.clone(memory_format=torch.contiguous_format) for value in values)
+        return step + 1, *_copies([going, *(results[result] for result in carried.values()), *updated])
 
     going = torch.full((), running, dtype=torch.bool, device=device)
     steps, _, *last = torch.while_loop(
@@ -116,11 +112,8 @@ def loop(body: Any, inputs: list[Tensor], outputs: list[list[Any]], **settings: 
     finished = []
     for value, (_, axis, stride) in zip(last[len(carried) :], outputs, strict=True):
         if axis is not None:
-            value = (
-                value
-                if condition is None and running is True
-                else value[torch.arange(value.shape[0]) < steps]
-            )
+            if condition is not None or running is not True:
+                value = value[torch.arange(value.shape[0]) < steps]
             axis %= value.ndim - 1
             value = (value if stride > 0 else value.flip(0)).movedim(0, axis).flatten(axis, axis + 1)
         finished.append(value)
@@ -146,7 +139,7 @@ def sequence(
     attrs: dict[str, Any] = {"hidden_size": size, "direction": direction, **({"clip": clip} if clip else {})}
     attrs["activations"] = [name.capitalize() for name in activations] * sides
     if kind == "LSTM":
-        # From forget, input, cell, output to input, output, forget, cell.
+        # Reorder the gates from forget, input, cell, output to input, output, forget, cell.
         w, r, b = (torch.cat([part.chunk(4, 1)[gate] for gate in (1, 3, 0, 2)], 1) for part in (w, r, b))
     if kind == "GRU":
         attrs["linear_before_reset"] = int(b.shape[1] > rows)

@@ -1,4 +1,4 @@
-"""Operators that have no PyTorch form, run by OpenVINO inside the module."""
+"""Operators without a PyTorch translation, which OpenVINO runs inside the module."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +14,7 @@ from graphlab.graph.control_flow import all_ops
 from graphlab.graph.graph import Graph
 from graphlab.opset.dtypes import holding_dtype, type_name
 from graphlab.pytorch.compile import compile_here
-from graphlab.pytorch.dtypes import HELD
+from graphlab.pytorch.dtypes import DTYPES
 
 
 class InOpenVINO(nn.Module):
@@ -29,27 +29,20 @@ class InOpenVINO(nn.Module):
         self.register_buffer("like", torch.empty(0), persistent=False)
 
     def forward(self, *inputs: Tensor) -> Tensor | tuple[Tensor, ...]:
-        arrays = [
-            (x.detach().double() if x.is_floating_point() else x)
-            .cpu()
-            .numpy()
-            .astype(holding_dtype(port.element_type))
-            for x, port in zip(inputs, self.model.inputs, strict=True)
-        ]
+        arrays = [_array(x, port) for x, port in zip(inputs, self.model.inputs, strict=True)]
         try:
             if self.compiled is None:
                 self.compiled = compile_here(self.model, {"INFERENCE_PRECISION_HINT": "f32"})
             results = self.compiled(arrays).to_tuple()
         except RuntimeError as error:
             raise RunError(f"OpenVINO cannot run {self.extra_repr()}: {plain_reason(error)}.") from error
-        held = [HELD[type_name(port.element_type)] for port in self.model.outputs]
-        outputs = tuple(
-            torch.from_numpy(np.array(array)).to(
-                self.like.device, self.like.dtype if dtype == torch.float32 else dtype
-            )
-            for array, dtype in zip(results, held, strict=True)
-        )
+        outputs = tuple(map(self._tensor, results, self.model.outputs))
         return outputs[0] if len(outputs) == 1 else outputs
+
+    def _tensor(self, array: np.ndarray, port: ov.Output) -> Tensor:
+        dtype = DTYPES[type_name(port.element_type)]
+        dtype = self.like.dtype if dtype == torch.float32 else dtype
+        return torch.from_numpy(np.array(array)).to(self.like.device, dtype)
 
     def extra_repr(self) -> str:
         return repr(self.model.get_friendly_name())
@@ -64,17 +57,20 @@ class InOpenVINO(nn.Module):
         super().__setstate__({**state, "model": ov.Core().read_model(*state["model"])})
 
 
-def leave_to_openvino(graph: Graph, nodes: list[tuple[str, list[int]]]) -> list[InOpenVINO]:
-    """A module for each node, which takes the tensors at the given ports. The other inputs are fixed."""
+def _array(x: Tensor, port: ov.Output) -> np.ndarray:
+    x = x.double() if x.is_floating_point() else x
+    return x.numpy(force=True).astype(holding_dtype(port.element_type))
+
+
+def fallback_modules(graph: Graph, nodes: list[tuple[str, list[int]]]) -> list[InOpenVINO]:
+    """A module for each node, which takes the tensors at the given ports. Other inputs are constant."""
     copies = {op.get_friendly_name(): op for op in all_ops(graph.model.clone())} if nodes else {}
     modules = []
     for name, ports in nodes:
         op = copies[name]
-        parameters = [
-            ov.opset13.parameter(op.get_input_partial_shape(port), op.get_input_element_type(port))
-            for port in ports
-        ]
-        for port, parameter in zip(ports, parameters, strict=True):
-            op.input(port).replace_source_output(parameter.output(0))
+        parameters = []
+        for port in map(op.input, ports):
+            parameters.append(ov.opset13.parameter(port.get_partial_shape(), port.get_element_type()))
+            port.replace_source_output(parameters[-1].output(0))
         modules.append(InOpenVINO(ov.Model(op.outputs(), parameters, name).clone()))
     return modules

@@ -1,4 +1,4 @@
-"""`load_weights`: a trained module's tensors, back in the graph."""
+"""`load_weights`: copying a trained module's tensors into the graph."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,12 +12,11 @@ from graphlab.edits.ops.insert import write_value
 from graphlab.errors import EditError, EditRejected, ExportError
 from graphlab.graph.graph import Graph
 from graphlab.opset.dtypes import format_shape
-from graphlab.pytorch.codegen.emit_file import write_text
-from graphlab.pytorch.codegen.ir import Stored
+from graphlab.pytorch.codegen.emit_file import write_source
+from graphlab.pytorch.codegen.ir import StoredTensor
 from graphlab.pytorch.to_torch.lowering import Lowering
+from graphlab.pytorch.torch_internals import unwrap
 from graphlab.text import join_names
-
-_WRAPPERS = (nn.DataParallel, nn.parallel.DistributedDataParallel)
 
 
 def load_weights(history: History, module: Any) -> None:
@@ -33,8 +32,7 @@ def load_weights(history: History, module: Any) -> None:
         changes = [
             (stored.view, names[0], array)
             for stored, names in expected
-            if stored.view
-            and (array := _changed(stored, [name for name in names if name in state], state)) is not None
+            if stored.view and (array := _changed(stored, names, state)) is not None
         ]
         for view, _, array in changes:
             write_value(tx, (view.constant, 0), view.undo(array))
@@ -43,14 +41,10 @@ def load_weights(history: History, module: Any) -> None:
 
 
 def _state(module: Any) -> Mapping[str, Tensor]:
-    # `torch.compile` and the parallel wrappers put a prefix before every name.
-    while isinstance(module, _WRAPPERS) or hasattr(module, "_orig_mod"):
-        module = module.module if isinstance(module, _WRAPPERS) else module._orig_mod
-    state = module.state_dict() if isinstance(module, nn.Module) else module
+    state = unwrap(module).state_dict() if isinstance(module, nn.Module) else module
     if not isinstance(state, Mapping):
-        raise EditRejected(
-            f"that takes a module from to_torch(), or its state dict, and not this {type(module).__name__}"
-        )
+        given = type(module).__name__
+        raise EditRejected(f"that takes a module from to_torch(), or its state dict, and not this {given}")
     state = {name: _tensor(name, value) for name, value in state.items()}
     if any(tensor.is_meta for tensor in state.values()):
         raise EditRejected("the module is on the meta device, where tensors have no values")
@@ -61,33 +55,31 @@ def _tensor(name: str, value: Any) -> Tensor:
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
         return torch.from_numpy(np.array(value, order="C"))
     if not isinstance(value, Tensor):
-        raise EditRejected(
-            f"{name!r} must be a tensor or an array of numbers, and is a {type(value).__name__}"
-        )
+        raise EditRejected(f"{name!r} must be a tensor or a numeric array, and is a {type(value).__name__}")
     return value
 
 
-def _expected(graph: Graph) -> list[tuple[Stored, list[str]]]:
+def _expected(graph: Graph) -> list[tuple[StoredTensor, list[str]]]:
     try:
-        text = write_text(Lowering(graph, fallback=True).run())
+        source = write_source(Lowering(graph, fallback=True).run())
     except ExportError as error:
         raise EditRejected("no module fits this model, since to_torch() cannot convert it") from error
-    return [(stored, names) for stored, names in text.tensors() if stored.view]
+    return [(stored, names) for stored, names in source.tensors() if stored.view]
 
 
-def _require_fit(state: Mapping[str, Tensor], expected: list[tuple[Stored, list[str]]]) -> None:
+def _require_fit(state: Mapping[str, Tensor], expected: list[tuple[StoredTensor, list[str]]]) -> None:
     shapes = {name: stored.shape for stored, names in expected for name in names}
     # A safetensors file keeps only one name of a tied tensor.
     missing = [names[0] for _, names in expected if not any(name in state for name in names)]
-    surplus = [name for name in state if name not in shapes]
-    misshapen = [name for name in state if name in shapes and tuple(state[name].shape) != shapes[name]]
+    unexpected = [name for name in state if name not in shapes]
+    mismatched = [name for name in state if name in shapes and tuple(state[name].shape) != shapes[name]]
     reasons = [f"it lacks {join_names(missing, 8)}"] if missing else []
-    reasons += [f"the model has no {join_names(surplus, 8)}"] if surplus else []
+    reasons += [f"the model has no {join_names(unexpected, 8)}"] if unexpected else []
     reasons += [
         f"{name!r} is {format_shape(tuple(state[name].shape))} and should be {format_shape(shapes[name])}"
-        for name in misshapen[:8]
+        for name in mismatched[:8]
     ]
-    reasons += [f"{len(misshapen) - 8} more shapes differ"] if len(misshapen) > 8 else []
+    reasons += [f"{len(mismatched) - 8} more shapes differ"] if len(mismatched) > 8 else []
     if reasons:
         raise EditRejected(
             f"the module does not fit this model: {'; '.join(reasons)}. "
@@ -95,17 +87,18 @@ def _require_fit(state: Mapping[str, Tensor], expected: list[tuple[Stored, list[
         )
 
 
-def _changed(stored: Stored, names: list[str], state: Mapping[str, Tensor]) -> np.ndarray | None:
-    """A copy of the module's values, or None if they are the graph's as far as its precision can tell."""
+def _changed(stored: StoredTensor, names: list[str], state: Mapping[str, Tensor]) -> np.ndarray | None:
+    """A copy of the module's values, or None if they equal the graph's at the module's precision."""
+    names = [name for name in names if name in state]
     tensor = state[names[0]].detach().cpu()
     for name in names[1:]:
         if not _same(state[name].detach().cpu(), tensor):
             raise EditRejected(
-                f"{names[0]!r} and {name!r} are one weight in the model, but differ in the module"
+                f"{names[0]!r} and {name!r} are one weight in the model, but not in the module"
             )
     present = stored.tensor()
     if not stored.trains and tensor.is_floating_point() and tensor.isinf().any():
-        # A huge constant stays infinite in a module that has been through half precision.
+        # A huge constant stays infinite in a module that was once converted to half precision.
         tensor = torch.where(tensor.isinf() & (tensor == present.half()), present, tensor.to(present.dtype))
     if _same(tensor, present.to(tensor.dtype)) or _same(tensor.to(present.dtype), present):
         return None

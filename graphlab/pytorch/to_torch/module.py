@@ -10,44 +10,39 @@ import torch
 from torch import nn
 
 from graphlab.graph.graph import Graph
-from graphlab.pytorch.codegen.emit_file import Text, imports, write_text
+from graphlab.pytorch.codegen.emit_file import Source, imports, write_source
 from graphlab.pytorch.codegen.ir import DOUBLE
-from graphlab.pytorch.to_torch.fallback import leave_to_openvino
+from graphlab.pytorch.to_torch.fallback import fallback_modules
 from graphlab.pytorch.to_torch.lowering import Lowering
 
 
 def to_torch(graph: Graph, *, fallback: bool = False) -> nn.Module:
-    text = write_text(Lowering(graph, fallback=fallback).run())
-    module = build(text)
-    found = [
-        (".".join(path), text.program.fallbacks[m.mark]) for path, m in text.root.walk() if m.mark[1] == "o"
-    ]
-    for (name, _), operator in zip(found, leave_to_openvino(graph, [node for _, node in found]), strict=True):
+    generated = write_source(Lowering(graph, fallback=fallback).run())
+    module = build(generated)
+    nodes, members = generated.program.fallbacks, generated.root.walk()
+    found = {".".join(path): nodes[member.symbol] for path, member in members if member.symbol in nodes}
+    for name, operator in zip(found, fallback_modules(graph, list(found.values())), strict=True):
         module.set_submodule(name, operator)
     return module
 
 
-def build(text: Text, overrides: dict[str, Any] | None = None) -> nn.Module:
-    """`overrides` take the place of the source's functions of the same names."""
-    source = f"{imports(text.definitions)}\n\n{text.definitions}"
-    # The comment gives this text a namespace of its own.
+def build(generated: Source, overrides: dict[str, Any] | None = None) -> nn.Module:
+    """`overrides` replace the functions of the same names in the source."""
+    source = f"{imports(generated.definitions)}\n\n{generated.definitions}"
+    # The comment changes the hash, so that the overrides get their own namespace.
     namespace = _execute(f"{source}# Overridden: {', '.join(overrides)}\n" if overrides else source)
     vars(namespace).update(overrides or {})
-    # Without memory, so that initial values take no time, and none of the user's random numbers.
+    # On the meta device, initialization takes no time and does not advance the user's random generator.
     with torch.device("meta"):
         module: nn.Module = namespace.Model()
     tensors = [
         (nn.Parameter(stored.tensor()) if stored.trains else stored.tensor(), names)
-        for stored, names in text.tensors()
+        for stored, names in generated.tensors()
     ]
-    tensors += [
-        (
-            torch.empty(0, dtype=torch.float64 if member.mark == DOUBLE else torch.float32, device="cpu"),
-            [".".join(path)],
-        )
-        for path, member in text.root.walk()
-        if member.mark[1] == "a"
-    ]
+    for path, member in generated.root.walk():
+        if member.symbol[1] == "a":
+            dtype = torch.float64 if member.symbol == DOUBLE else torch.float32
+            tensors.append((torch.empty(0, dtype=dtype, device="cpu"), [".".join(path)]))
     for tensor, names in tensors:
         for name in names:
             owner, _, attribute = name.rpartition(".")
@@ -65,7 +60,7 @@ def _execute(source: str) -> Any:
         exec(compile(source, file, "exec"), vars(namespace))
 
         def reduce(self: nn.Module, protocol: int) -> tuple[Any, ...]:
-            # Another process cannot import these classes, so a pickle carries their source.
+            # Another process cannot import these classes, so a pickle contains their source.
             return blank, (source, type(self).__name__), self.__getstate__()
 
         for value in vars(namespace).values():

@@ -7,18 +7,18 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from graphlab.pytorch.codegen.ir import literal
-from graphlab.pytorch.dtypes import HELD, is_float
+from graphlab.pytorch.dtypes import DTYPES, is_float
 from graphlab.pytorch.to_torch.op_context import Op
-from graphlab.pytorch.to_torch.operators.templates import Form, calls
+from graphlab.pytorch.to_torch.operators.templates import Translation, calls
 
 
 def write_clamp(op: Op) -> str:
     low, high = op.attrs["min"], op.attrs["max"]
     if is_float(op.element(0)):
-        # PyTorch refuses a bound that the tensor's type cannot hold.
+        # PyTorch rejects a bound that the tensor's type cannot hold.
         low, high = (math.copysign(math.inf, bound) if abs(bound) > 3e38 else bound for bound in (low, high))
     else:
-        limits = torch.iinfo(HELD[op.element(0)])
+        limits = torch.iinfo(DTYPES[op.element(0)])
         low, high = math.ceil(max(low, limits.min)), math.floor(min(high, limits.max))
     return f"torch.clamp({op[0]}, {literal(low)}, {literal(high)})"
 
@@ -35,7 +35,7 @@ def write_swish(op: Op) -> str:
 
 def write_prelu(op: Op) -> str:
     slope = op.known(1)
-    if slope is not None and op.is_scalar_beside(1, 0):
+    if slope is not None and op.is_scalar_for(1, 0):
         return f"F.leaky_relu({op[0]}, {literal(slope.item())})"
     return op.call(prelu, op[0], op.tensor(1, "weight"))
 
@@ -50,7 +50,7 @@ def selu(x: Tensor, alpha: Tensor, scale: Tensor) -> Tensor:
     return scale.reshape(()) * torch.where(x > 0, x, alpha.reshape(()) * torch.expm1(x.clamp(max=0)))
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "Clamp 1": write_clamp,
     "Elu 1": "F.elu({0}, {alpha})",
     "Gelu 2 7": write_gelu,

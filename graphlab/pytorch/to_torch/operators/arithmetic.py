@@ -3,44 +3,39 @@
 import torch
 from torch import Tensor
 
-from graphlab.pytorch.codegen.ir import NoFormError
+from graphlab.opset.traits import ARITHMETIC
+from graphlab.pytorch.codegen.ir import UnsupportedError
 from graphlab.pytorch.dtypes import is_float
 from graphlab.pytorch.to_torch.op_context import Op
-from graphlab.pytorch.to_torch.operators.templates import Form, Writer, calls
+from graphlab.pytorch.to_torch.operators.templates import Translation, Writer, calls
 
-# What a stored operand is called if it is a weight, and if it is not.
-ROLES = {"Add": "bias", "Subtract": "mean", "Multiply": "weight", "Divide": "std"}
-SETTINGS = {
-    "Add": "offset",
-    "Subtract": "offset",
-    "Multiply": "scale",
-    "Divide": "scale",
-    "Power": "exponent",
-}
+# Attribute names for a stored operand: the first table is for weights, the second for other constants.
+WEIGHT_NAMES = {"Add": "bias", "Subtract": "mean", "Multiply": "weight", "Divide": "std"}
+NAMES = {"Add": "offset", "Subtract": "offset", "Multiply": "scale", "Divide": "scale", "Power": "exponent"}
 
 
 def require_numpy_broadcast(op: Op) -> None:
     ranks = {op.rank(port) for port in range(op.count)} - {0}
     if op.attrs.get("auto_broadcast") == "pdpd" and len(ranks) > 1:
-        raise NoFormError("with PaddlePaddle broadcasting")
+        raise UnsupportedError("with PaddlePaddle broadcasting")
 
 
 def operands(op: Op) -> tuple[str, str]:
-    """Both sides, of which at most one is a Python number."""
+    """Both operands, of which at most one is a Python number."""
     require_numpy_broadcast(op)
     if right := op.scalar(1, 0):
         return operand(op, 0), right
-    left = op.scalar(0, 1) if op.type in ("Add", "Subtract", "Multiply", "Divide") else None
+    left = op.scalar(0, 1) if op.type in ARITHMETIC else None
     return left or operand(op, 0), operand(op, 1)
 
 
 def operand(op: Op, port: int) -> str:
     if not op.is_weight(port):
-        return op.tensor(port, usual=SETTINGS.get(op.type, "constant"))
+        return op.tensor(port, default=NAMES.get(op.type, "constant"))
     # Converters give a vector leading axes of 1, which it did not have in its module.
     shape = op.static_shape(port) or ()
     is_vector = set(shape[:-1]) == {1} and len(shape) <= (op.rank(1 - port) or 0)
-    return op.tensor(port, ROLES.get(op.type), shape[-1:] if is_vector else None)
+    return op.tensor(port, WEIGHT_NAMES.get(op.type), shape[-1:] if is_vector else None)
 
 
 def infix(symbol: str) -> Writer:
@@ -48,14 +43,14 @@ def infix(symbol: str) -> Writer:
 
 
 def write_multiply(op: Op) -> str:
-    negates = op.is_scalar_beside(1, 0) and op.known(1) == -1
+    negates = op.is_scalar_for(1, 0) and op.known(1) == -1
     return f"-{op[0]}" if negates else " * ".join(operands(op))
 
 
-def pairwise(function: str) -> Writer:
+def broadcasting(function: str) -> Writer:
     def write(op: Op) -> str:
         require_numpy_broadcast(op)
-        return f"{function}({op[0]}, {op[1]})"
+        return f"{function}({', '.join(op.tensors())})"
 
     return write
 
@@ -70,7 +65,7 @@ def real(function: str) -> Writer:
     return write
 
 
-def whole(function: str) -> Writer:
+def rounding(function: str) -> Writer:
     return lambda op: f"{function}({op[0]})" if is_float(op.element(0)) else op[0]
 
 
@@ -78,24 +73,17 @@ def write_divide(op: Op) -> str:
     left, right = operands(op)
     if is_float(op.element(0)):
         return f"{left} / {right}"
-    return (
-        f"{left} // {right}"
-        if op.attrs["m_pythondiv"]
-        else f'torch.div({left}, {right}, rounding_mode="trunc")'
-    )
+    if op.attrs["m_pythondiv"]:
+        return f"{left} // {right}"
+    return f'torch.div({left}, {right}, rounding_mode="trunc")'
 
 
 def write_power(op: Op) -> str:
     if is_float(op.element(0)):
         return " ** ".join(operands(op))
     require_numpy_broadcast(op)
-    # PyTorch refuses a negative Python exponent for integers.
+    # PyTorch rejects a negative Python exponent for integers.
     return f"{op[0]} ** {op[1]}"
-
-
-def write_select(op: Op) -> str:
-    require_numpy_broadcast(op)
-    return f"torch.where({op[0]}, {op[1]}, {op[2]})"
 
 
 def write_round(op: Op) -> str:
@@ -118,7 +106,7 @@ def is_infinite(x: Tensor, *, detect_negative: bool = True, detect_positive: boo
     return (torch.isneginf(x) & detect_negative) | (torch.isposinf(x) & detect_positive)
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "Abs 1": "torch.abs({0})",
     "Acos 1": real("torch.acos"),
     "Acosh 4": real("torch.acosh"),
@@ -133,7 +121,7 @@ OPERATORS: dict[str, Form] = {
     "BitwiseOr 13": infix("|"),
     "BitwiseRightShift 15": infix(">>"),
     "BitwiseXor 13": infix("^"),
-    "Ceiling 1": whole("torch.ceil"),
+    "Ceiling 1": rounding("torch.ceil"),
     "Cos 1": real("torch.cos"),
     "Cosh 1": real("torch.cosh"),
     "Divide 1": write_divide,
@@ -141,7 +129,7 @@ OPERATORS: dict[str, Form] = {
     "Erf 1": real("torch.erf"),
     "ErfInv 17": "torch.erfinv({0})",
     "Exp 1": real("torch.exp"),
-    "Floor 1": whole("torch.floor"),
+    "Floor 1": rounding("torch.floor"),
     "FloorMod 1": infix("%"),
     "Greater 1": infix(">"),
     "GreaterEqual 1": infix(">="),
@@ -151,19 +139,19 @@ OPERATORS: dict[str, Form] = {
     "Less 1": infix("<"),
     "LessEqual 1": infix("<="),
     "Log 1": real("torch.log"),
-    "LogicalAnd 1": pairwise("torch.logical_and"),
+    "LogicalAnd 1": broadcasting("torch.logical_and"),
     "LogicalNot 1": "torch.logical_not({0})",
-    "LogicalOr 1": pairwise("torch.logical_or"),
-    "LogicalXor 1 2": pairwise("torch.logical_xor"),
-    "Maximum 1": pairwise("torch.maximum"),
-    "Minimum 1": pairwise("torch.minimum"),
-    "Mod 1": pairwise("torch.fmod"),
+    "LogicalOr 1": broadcasting("torch.logical_or"),
+    "LogicalXor 1 2": broadcasting("torch.logical_xor"),
+    "Maximum 1": broadcasting("torch.maximum"),
+    "Minimum 1": broadcasting("torch.minimum"),
+    "Mod 1": broadcasting("torch.fmod"),
     "Multiply 1": write_multiply,
     "Negative 1": "-{0}",
     "NotEqual 1": infix("!="),
     "Power 1": write_power,
     "Round 5": write_round,
-    "Select 1": write_select,
+    "Select 1": broadcasting("torch.where"),
     "Sign 1": "torch.sign({0})",
     "Sin 1": real("torch.sin"),
     "Sinh 1": real("torch.sinh"),
@@ -172,5 +160,5 @@ OPERATORS: dict[str, Form] = {
     "Subtract 1": infix("-"),
     "Tan 1": real("torch.tan"),
     "Tanh 1": real("torch.tanh"),
-    "Xor 1": pairwise("torch.logical_xor"),
+    "Xor 1": broadcasting("torch.logical_xor"),
 }

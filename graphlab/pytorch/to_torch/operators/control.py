@@ -5,10 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from graphlab.opset.dtypes import type_name
+from graphlab.opset.dtypes import shape_of, type_name
 from graphlab.pytorch.codegen.ir import Code, literal
 from graphlab.pytorch.to_torch.op_context import Op
-from graphlab.pytorch.to_torch.operators.templates import Form
+from graphlab.pytorch.to_torch.operators.templates import Translation
 
 
 def write_if(op: Op) -> str:
@@ -47,9 +47,7 @@ def write_loop(op: Op) -> str:
         elif hasattr(d, "body_value_index"):
             carried.append([d.body_parameter_index, d.body_value_index])
     outputs = [
-        [d.body_value_index, d.axis, d.stride]
-        if hasattr(d, "axis")
-        else [d.body_value_index, None, d.iteration]
+        [d.body_value_index, *((d.axis, d.stride) if hasattr(d, "axis") else (None, d.iteration))]
         for d in sorted(op.node.get_output_descriptions(), key=lambda d: d.output_index)
     ]
     keywords: dict[str, Any] = {"sliced": sliced or None, "carried": carried or None}
@@ -57,7 +55,7 @@ def write_loop(op: Op) -> str:
         counter, condition = op.node.get_special_body_ports()
         keywords.update(trips=op.number(0), running=op.number(1))
         passed = model.get_results()[condition].input_value(0).get_node()
-        # A loop that only counts hands its condition from step to step untouched.
+        # A loop that only counts passes its condition to the next iteration unchanged.
         untouched = any(
             result == condition and model.get_parameters()[place] is passed and place in true_at_first
             for place, result in carried
@@ -66,12 +64,8 @@ def write_loop(op: Op) -> str:
             keywords["condition"] = condition
         if counter >= 0:
             parameter = model.get_parameters()[counter]
-            sizes = (
-                [1] * len(parameter.get_partial_shape())
-                if parameter.get_partial_shape().rank.is_static
-                else []
-            )
-            dtype = op.held(type_name(parameter.get_element_type()))
+            sizes = [1] * len(shape_of(parameter.get_partial_shape()) or ())
+            dtype = op.dtype_of(type_name(parameter.get_element_type()))
             inputs[counter] = Code(f"torch.zeros({sizes}, dtype={dtype}, device={op.device})")
             keywords["counter"] = counter
     text = op.call(loop, body, literal(inputs), literal(outputs), **keywords)
@@ -105,7 +99,7 @@ def loop(
     """Run `body` until the slices or `trips` are used up, or its result number `condition` is false.
 
     `sliced` rows are (input, axis, start, stride, part, end), and `carried` rows (input, result).
-    `outputs` rows are (result, axis, stride) to join all steps, or (result, None, step) to take one.
+    `outputs` rows are (result, axis, stride) to concatenate all steps, or (result, None, step) to take one.
     """
     slices = {place: loop_slices(inputs[place], *how) for place, *how in sliced or []}
     limit = min([len(parts) for parts in slices.values()] + ([trips] if trips >= 0 else []), default=None)
@@ -127,7 +121,7 @@ def loop(
         running = condition is None or bool(results[condition])
         step += 1
     if step == 0:
-        # Carried values stay as they came. One trial step tells the shapes of the rest, which are empty.
+        # Carried values keep their initial values. One trial step gives the shapes of the other outputs.
         initial = {result: inputs[place] for place, result in carried or []}
         if all(axis is None and result in initial for result, axis, _ in outputs):
             return [initial[result] for result, _, _ in outputs]
@@ -153,12 +147,12 @@ def write_read_value(op: Op) -> str:
 
 
 def write_assign(op: Op) -> str:
-    # Without `detach`, the next step's backward pass would run into this one's freed graph.
+    # Without `detach`, the next step's backward pass would reach this step's freed autograd graph.
     op.assign(f"{op[0]}.detach().clone()")
     return op[0]
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "Assign 3 6": write_assign,
     "If 8": write_if,
     "Loop 5": write_loop,

@@ -7,10 +7,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from graphlab.pytorch.codegen.ir import Code, NoFormError, literal
+from graphlab.opset.traits import GROUPED
+from graphlab.pytorch.codegen.ir import Code, UnsupportedError, literal
 from graphlab.pytorch.dtypes import is_float
 from graphlab.pytorch.to_torch.op_context import Op
-from graphlab.pytorch.to_torch.operators.templates import Form, calls
+from graphlab.pytorch.to_torch.operators.templates import Translation, calls
 
 
 def same_padding(
@@ -50,7 +51,7 @@ def fixed_padding(op: Op, window: Any) -> tuple[list[int], list[int]] | None:
 
 
 def options(**given: tuple[Any, int]) -> str:
-    """Keyword arguments from pairs of a value and its default, as briefly as PyTorch takes them."""
+    """Keyword arguments from pairs of a value and its default, without those that equal the default."""
     text = ""
     for name, (value, default) in given.items():
         brief = value[0] if isinstance(value, list) and len(set(value)) == 1 else value
@@ -63,8 +64,8 @@ def filters(op: Op) -> tuple[Code, int | Code, tuple[int | None, ...]]:
     """The weight with its groups merged into the first axis, the number of groups, and the window."""
     axes, shape = len(op.attrs["strides"]), op.shape(1)
     if not 1 <= axes <= 3 or shape is None:
-        raise NoFormError(f"over {axes} axes" if shape else "with filters of unknown rank")
-    if not op.type.startswith("Group"):
+        raise UnsupportedError(f"over {axes} axes" if shape else "with filters of unknown rank")
+    if op.type not in GROUPED:
         return op.tensor(1, "weight"), 1, shape[2:]
     if (fixed := op.static_shape(1)) is None:
         return Code(f"{op[1]}.flatten(0, 1)"), Code(f"{op[1]}.shape[0]"), shape[3:]
@@ -76,9 +77,8 @@ def write_convolution(op: Op) -> str:
     strides, dilations = op.attrs["strides"], op.attrs["dilations"]
     x, padding = str(op[0]), [0]
     if (pads := fixed_padding(op, window)) is None:
-        x = op.call(
-            pad_same, x, f"{weight}.shape[2:]", *map(literal, (strides, dilations, op.attrs["auto_pad"]))
-        )
+        arguments = map(literal, (strides, dilations, op.attrs["auto_pad"]))
+        x = op.call(pad_same, x, f"{weight}.shape[2:]", *arguments)
     elif pads[0] == pads[1] and min(pads[0]) >= 0:
         padding = pads[0]
     else:
@@ -86,7 +86,7 @@ def write_convolution(op: Op) -> str:
     rest = options(stride=(strides, 1), padding=(padding, 0), dilation=(dilations, 1), groups=(groups, 1))
     if not is_float(op.element(0)):
         return f"F.conv{len(strides)}d({x}.double(), {weight}.double(){rest}).to({op.dtype()})"
-    bias = op.absorb("Add", 1, "bias")
+    bias = op.fuse("Add", 1, "bias")
     if layer := convolution_layer(op, "Conv", weight, bias, groups, padding=(padding, 0)):
         return f"{layer}({x})"
     return f"F.conv{len(strides)}d({x}, {weight}{f', {bias}' if bias else ''}{rest})"
@@ -123,7 +123,7 @@ def write_transposed(op: Op) -> str:
     function = f"F.conv_transpose{len(strides)}d"
     rest = options(stride=(strides, 1), dilation=(dilations, 1), groups=(groups, 1))
     if op.count == 2 and begin == end and all(e < s for e, s in zip(extra, strides, strict=True)):
-        bias = op.absorb("Add", 1, "bias")
+        bias = op.fuse("Add", 1, "bias")
         padding = {"padding": (begin, 0), "output_padding": (extra, 0)}
         if layer := convolution_layer(op, "ConvTranspose", weight, bias, groups, **padding):
             return f"{layer}({op[0]})"
@@ -137,7 +137,7 @@ def write_transposed(op: Op) -> str:
 
 
 def trim_to(x: Tensor, sizes: list[int], begin: list[int], extra: list[int], auto_pad: str) -> Tensor:
-    """Cut the full result of a transposed convolution to the sizes that were asked for."""
+    """Crop or pad the full result of a transposed convolution to the requested sizes."""
     if auto_pad.startswith("same"):
         totals = [
             max(full + more - size, 0) for full, more, size in zip(x.shape[2:], extra, sizes, strict=True)
@@ -217,7 +217,7 @@ def columns_to_image(
     return F.pad(image, [-amount for amount in last_axis_first(pads_begin, pads_end)])
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "Col2Im 15": calls(columns_to_image),
     "Convolution 1": write_convolution,
     "ConvolutionBackpropData 1": write_transposed,

@@ -5,13 +5,13 @@ from torch import Tensor
 
 from graphlab.pytorch.dtypes import is_float
 from graphlab.pytorch.to_torch.op_context import Op
-from graphlab.pytorch.to_torch.operators.templates import Form, calls
+from graphlab.pytorch.to_torch.operators.templates import Translation, calls
 
 
 def write_range(op: Op) -> str:
     if not is_float(op.output_element()) and all(op.items(port) for port in range(3)):
         start, stop, step = (op.items(port)[0] for port in range(3))  # type: ignore[index]
-        if start == 0 and step == 1 and getattr(stop, "natural", False):
+        if start == 0 and step == 1 and getattr(stop, "nonnegative", False):
             return f"torch.arange({stop}, dtype={op.dtype()}, device={op.device})"
     return calls(number_range)(op)
 
@@ -21,7 +21,7 @@ def number_range(
 ) -> Tensor:
     if not dtype.is_floating_point:
         start, stop, step = torch.sym_int(start), torch.sym_int(stop), torch.sym_int(step)
-    # PyTorch refuses a range that runs the wrong way, where OpenVINO gives an empty one.
+    # PyTorch rejects a step that points away from `stop`, where OpenVINO gives an empty range.
     stop = max(stop, start) if step > 0 else min(stop, start)
     return torch.arange(start, stop, step, dtype=dtype, device=device)
 
@@ -48,7 +48,7 @@ def random_uniform(
     return torch.randint(int(low), int(high), sizes, dtype=dtype, device=device)
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "Eye 9": calls(eye),
     "RandomUniform 8": calls(random_uniform),
     "Range 1 4": write_range,

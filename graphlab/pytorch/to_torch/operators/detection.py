@@ -1,4 +1,4 @@
-"""Detection heads: prior boxes, decoding and suppression. Choosing boxes has no gradient."""
+"""Detection heads: prior boxes, decoding and suppression. Selecting boxes has no gradient."""
 
 import math
 
@@ -6,10 +6,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from graphlab.pytorch.codegen.ir import NoFormError
+from graphlab.pytorch.codegen.ir import UnsupportedError
 from graphlab.pytorch.to_torch.op_context import Op
 from graphlab.pytorch.to_torch.operators.reduction import ranking
-from graphlab.pytorch.to_torch.operators.templates import Form, calls
+from graphlab.pytorch.to_torch.operators.templates import Translation, calls
 
 
 def tiled_priors(
@@ -21,7 +21,7 @@ def tiled_priors(
     clip: bool,
     variance: list[float],
 ) -> Tensor:
-    """Boxes of the given (width, height) around the centre of each cell, above their variances."""
+    """Boxes of the given (width, height) around the centre of each cell, stacked with their variances."""
     rows, columns = (
         (torch.arange(count, dtype=sizes.dtype, device=sizes.device) + offset) * step
         for count, step in zip(grid, steps, strict=True)
@@ -71,7 +71,7 @@ def prior_boxes(
 
 def write_prior_boxes(op: Op) -> str:
     if op.attrs["fixed_size"] or op.attrs["density"]:
-        raise NoFormError("with fixed sizes and densities")
+        raise UnsupportedError("with fixed sizes and densities")
     return calls(prior_boxes)(op)
 
 
@@ -99,9 +99,8 @@ def clustered_prior_boxes(
 
 def overlaps(box: Tensor, others: Tensor) -> Tensor:
     """Intersection over union of boxes given by their lowest and highest corners."""
-    shared = (
-        (torch.minimum(box[2:], others[:, 2:]) - torch.maximum(box[:2], others[:, :2])).clamp(min=0).prod(-1)
-    )
+    sides = torch.minimum(box[2:], others[:, 2:]) - torch.maximum(box[:2], others[:, :2])
+    shared = sides.clamp(min=0).prod(-1)
     union = (box[2:] - box[:2]).prod() + (others[:, 2:] - others[:, :2]).prod(-1) - shared
     return torch.where(shared > 0, shared / union, 0)
 
@@ -109,7 +108,7 @@ def overlaps(box: Tensor, others: Tensor) -> Tensor:
 def suppress(
     boxes: Tensor, scores: Tensor, limit: int, overlap: float, floor: float, sigma: float = 0.0
 ) -> tuple[Tensor, Tensor]:
-    """Rows of (image, label, box), up to `limit` a label, that score above `floor`; and their scores."""
+    """Rows of (image, label, box) that score above `floor`, at most `limit` per label; and their scores."""
     rows, chosen = [], []
     for image, label in (scores > floor).any(2).nonzero().tolist():
         places = (scores[image, label] > floor).nonzero()[:, 0]
@@ -124,9 +123,8 @@ def suppress(
             alive = rivals > floor if sigma else shared <= overlap
             alive[best] = False
             own, rivals, places, count = own[alive], rivals[alive], places[alive], count + 1
-    return torch.tensor(rows, dtype=torch.int64, device=boxes.device).reshape(-1, 3), scores.new_tensor(
-        chosen
-    )
+    indices = torch.tensor(rows, dtype=torch.int64, device=boxes.device).reshape(-1, 3)
+    return indices, scores.new_tensor(chosen)
 
 
 def non_max_suppression(
@@ -152,7 +150,7 @@ def non_max_suppression(
         indices, chosen = indices[order], chosen[order]
     indices = indices.to(dtype)
     if version < 5:
-        # The early versions have one output of a fixed length, filled up with -1.
+        # The early versions have one output of a fixed length, padded with -1.
         length = min(boxes.shape[1], limit * scores.shape[1])
         if version == 4:
             length = min(boxes.shape[1], limit) * scores.shape[0] * scores.shape[1]
@@ -192,10 +190,8 @@ def detection_output(
 ) -> Tensor:
     """Rows of (image, label, confidence, left, top, right, bottom), ended by one whose image is -1."""
     batch, count = offsets.shape[0], priors.shape[2] // (4 if normalized else 5)
-    offsets, confidences = (
-        offsets.detach().reshape(batch, count, -1, 4),
-        confidences.detach().reshape(batch, count, -1),
-    )
+    offsets = offsets.detach().reshape(batch, count, -1, 4)
+    confidences = confidences.detach().reshape(batch, count, -1)
     corners = priors[:, 0].detach().reshape(priors.shape[0], count, 1, -1)[..., -4:]
     if not normalized:
         corners = corners / corners.new_tensor([input_width, input_height] * 2)
@@ -217,11 +213,11 @@ def detection_output(
 
 
 def contenders(scores: Tensor, background: int, top_k: int, best_only: bool) -> Tensor:
-    """The scores by image, label and box, with minus infinity for boxes that do not compete."""
+    """The scores by image, label and box, with minus infinity for boxes that are not candidates."""
     labels, count = torch.arange(scores.shape[1], device=scores.device)[:, None], scores.shape[2]
     competing, ranked = labels != background, scores
     if best_only:
-        # MXNet's way: a box competes only in its best class, and `top_k` counts across the classes.
+        # As in MXNet, a box is a candidate only in its best class, and `top_k` counts across the classes.
         ranked, best = scores[:, 1:].max(1, keepdim=True)
         competing = competing & (labels == best + 1)
     if 0 <= top_k < count:
@@ -238,9 +234,8 @@ def detection_rows(boxes: Tensor, scores: Tensor, length: int, first_label: int)
     corners = boxes.reshape(batch, -1, 4).gather(1, places[..., None].expand(-1, -1, 4))
     columns = [images.to(best.dtype), (labels + first_label).to(best.dtype), best]
     rows, found = torch.cat([torch.stack(columns, 2), corners], 2).flatten(0, 1), (best > -math.inf).flatten()
-    order = ranking(
-        torch.where(found, (images * classes + labels).flatten(), batch * classes), found.shape[0], 0, False
-    )
+    keys = torch.where(found, (images * classes + labels).flatten(), batch * classes)
+    order = ranking(keys, found.shape[0], 0, False)
     rows = F.pad(torch.where(found[:, None], rows, 0)[order], [0, 0, 0, batch * length - found.shape[0]])
     end = torch.arange(batch * length, device=boxes.device) == found.sum()
     return (rows - F.pad(end[:, None].to(rows.dtype), [0, 6]))[None, None]
@@ -248,7 +243,7 @@ def detection_rows(boxes: Tensor, scores: Tensor, length: int, first_label: int)
 
 def write_detection_output(op: Op) -> str:
     if op.count > 3:
-        raise NoFormError("with refinement inputs")
+        raise UnsupportedError("with refinement inputs")
     return calls(detection_output)(op)
 
 
@@ -269,7 +264,7 @@ def reorg_yolo(x: Tensor, *, stride: list[int]) -> Tensor:
     return blocks.reshape(batch, channels * step**2, height // step, width // step)
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "DetectionOutput 1 8": write_detection_output,
     "NonMaxSuppression 1 3 4 5 9": calls(non_max_suppression),
     "PriorBox 1 8": write_prior_boxes,

@@ -10,14 +10,14 @@ from torch import Tensor
 from graphlab.pytorch.codegen.ir import literal
 from graphlab.pytorch.dtypes import is_float
 from graphlab.pytorch.to_torch.op_context import Op
-from graphlab.pytorch.to_torch.operators.templates import Form, calls
+from graphlab.pytorch.to_torch.operators.templates import Translation, calls
 
 # Converters write "to the end" as the largest 32-bit or 64-bit integer.
-ENDLESS = 2**31 - 1
+TO_THE_END = 2**31 - 1
 
 
 def subscript(x: str, parts: list[Any]) -> str | None:
-    """`x[parts]` as text, or None if a step may be negative, which PyTorch's slices do not take."""
+    """`x[parts]` as text, or None if a step may be negative, which PyTorch's slices do not support."""
     texts = []
     for part in parts:
         if not isinstance(part, slice):
@@ -26,7 +26,7 @@ def subscript(x: str, parts: list[Any]) -> str | None:
         if not isinstance(part.step or 1, int) or (part.step or 1) < 0:
             return None
         start = "" if part.start in (None, 0) else literal(part.start)
-        endless = part.stop is None or (isinstance(part.stop, int) and part.stop >= ENDLESS)
+        endless = part.stop is None or (isinstance(part.stop, int) and part.stop >= TO_THE_END)
         step = "" if part.step in (None, 1) else f":{part.step}"
         texts.append(f"{start}:{'' if endless else literal(part.stop)}{step}")
     while texts and texts[-1] == ":" and "..." not in texts:
@@ -78,18 +78,16 @@ def masked_slices(starts: Any, stops: Any, steps: Any, masks: list[list[int]]) -
         elif shrink:
             parts.append(0 if no_start else start)
         else:
-            parts.append(
-                slice(None if no_start else start, None if no_stop else stop, steps[index] if steps else 1)
-            )
+            step = steps[index] if steps else 1
+            parts.append(slice(None if no_start else start, None if no_stop else stop, step))
     return parts
 
 
 def write_strided_slice(op: Op) -> str:
     masks = [op.attrs[f"{name}_mask"] for name in ("begin", "end", "new_axis", "shrink_axis", "ellipsis")]
     bounds = [op.items(port) if port < op.count else [] for port in (1, 2, 3)]
-    if None not in bounds and (
-        text := subscript(op[0], masked_slices(bounds[0], bounds[1], bounds[2], masks))
-    ):
+    starts, stops, steps = bounds
+    if None not in bounds and (text := subscript(op[0], masked_slices(starts, stops, steps, masks))):
         return text
     given = [op.numbers(port) if port < op.count else "None" for port in (1, 2, 3)]
     return op.call(take_slices, op[0], op.call(masked_slices, *given, literal(masks)))
@@ -135,9 +133,8 @@ def gather(x: Tensor, indices: Tensor, axis: int, *, batch_dims: int = 0) -> Ten
     batch_dims += indices.ndim if batch_dims < 0 else 0
     size, after = x.shape[axis], x.shape[axis + 1 :]
     shape = (*x.shape[:axis], *indices.shape[batch_dims:], *after)
-    rows = x.reshape(
-        math.prod(x.shape[:batch_dims]), math.prod(x.shape[batch_dims:axis]), size, math.prod(after)
-    )
+    batch, before = math.prod(x.shape[:batch_dims]), math.prod(x.shape[batch_dims:axis])
+    rows = x.reshape(batch, before, size, math.prod(after))
     places = indices.reshape(rows.shape[0], 1, math.prod(indices.shape[batch_dims:]), 1)
     taken = rows.gather(2, (places % size).expand(-1, rows.shape[1], -1, rows.shape[3]))
     return taken.masked_fill((places < -size) | (places >= size), 0).reshape(shape)
@@ -247,12 +244,12 @@ def offset_bags(
     *,
     reduction: str = "sum",
 ) -> Tensor:
-    # Indices before the first offset belong to no bag, so they get one of their own, which is dropped.
+    # Indices before the first offset belong to no bag, so they go into an extra bag, which is dropped.
     segments = torch.bucketize(torch.arange(len(indices), device=table.device), offsets.long(), right=True)
     return segment_bags(table, indices, segments, len(offsets) + 1, default, weights, reduction=reduction)[1:]
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "EmbeddingBagOffsets 15": calls(offset_bags),
     "EmbeddingBagOffsetsSum 3": calls(offset_bags),
     "EmbeddingBagPacked 15": calls(packed_bags),

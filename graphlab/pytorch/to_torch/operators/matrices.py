@@ -7,7 +7,7 @@ from torch import Tensor
 from graphlab.pytorch.codegen.ir import literal
 from graphlab.pytorch.dtypes import is_float
 from graphlab.pytorch.to_torch.op_context import Op
-from graphlab.pytorch.to_torch.operators.templates import Form
+from graphlab.pytorch.to_torch.operators.templates import Translation
 
 
 def flipped(x: Tensor) -> Tensor:
@@ -24,14 +24,10 @@ def write_matmul(op: Op) -> str:
     left = side(0, op.attrs["transpose_a"])
     if op.rank(1) == 2 and op.is_constant(1) and is_float(op.element(0)):
         weight = op.tensor(1, "weight") if op.attrs["transpose_b"] else op.transposed(1, "weight")
-        bias = op.absorb("Add", -1, "bias")
+        bias = op.fuse("Add", -1, "bias")
         rows, columns = (op.static_shape(1) or (0, 0))[:: 1 if op.attrs["transpose_b"] else -1]
-        sizes = {
-            "in_features": (columns, None),
-            "out_features": (rows, None),
-            "bias": (bias is not None, True),
-        }
-        if layer := op.layer("Linear", {"weight": weight, "bias": bias}, **sizes):
+        sizes = {"in_features": (columns, None), "out_features": (rows, None)}
+        if layer := op.layer("Linear", {"weight": weight, "bias": bias}, **sizes, bias=(bool(bias), True)):
             return f"{layer}({left})"
         return f"F.linear({left}, {weight}{f', {bias}' if bias else ''})"
     return f"{left} @ {side(1, op.attrs['transpose_b'])}"
@@ -49,7 +45,7 @@ def write_attention(op: Op) -> str:
     if op.attrs["causal"]:
         keywords += ", is_causal=True"
     elif op.count > 3 and op.rank(3) != 0:
-        # PyTorch wants a mask of at least two axes.
+        # PyTorch needs a mask of rank 2 or more.
         keywords += f", attn_mask={op[3] if (op.rank(3) or 0) > 1 else f'torch.atleast_2d({op[3]})'}"
     if op.count > 4 and op.known(4) is not None:
         keywords += f", scale={op.number(4)}"
@@ -57,9 +53,8 @@ def write_attention(op: Op) -> str:
         query, keywords = f"{query} * {op[4]}", f"{keywords}, scale=1.0"
     if op.count > 5:
         mask = "None" if op.attrs["causal"] or op.rank(3) == 0 else op[3]
-        return op.call(
-            attention_with_sink, f"{op[0]} * {op[4]}", op[1], op[2], mask, op[5], causal=op.attrs["causal"]
-        )
+        query = f"{op[0]} * {op[4]}"
+        return op.call(attention_with_sink, query, op[1], op[2], mask, op[5], causal=op.attrs["causal"])
     return f"F.scaled_dot_product_attention({query}, {op[1]}, {op[2]}{keywords})"
 
 
@@ -80,7 +75,7 @@ def write_inverse(op: Op) -> str:
     return f"{inverse} * torch.linalg.det({op[0]})[..., None, None]" if op.attrs["adjoint"] else inverse
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "Einsum 7": write_einsum,
     "Inverse 14": write_inverse,
     "MatMul 1": write_matmul,

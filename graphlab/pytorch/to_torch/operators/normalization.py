@@ -6,11 +6,11 @@ from torch import Tensor
 
 from graphlab.pytorch.codegen.ir import literal
 from graphlab.pytorch.to_torch.op_context import Op
-from graphlab.pytorch.to_torch.operators.templates import Form, calls
+from graphlab.pytorch.to_torch.operators.templates import Translation, calls
 
 
 def write_batch_norm(op: Op) -> str:
-    # Version 1 has the data third.
+    # In version 1 the data is the third input.
     x, weight, bias = (2, 0, 1) if op.version == 1 else (0, 1, 2)
     statistics = f"{op.tensor(3, 'running_mean')}, {op.tensor(4, 'running_var')}"
     affine = f"{op.tensor(weight, 'weight')}, {op.tensor(bias, 'bias')}"
@@ -37,13 +37,10 @@ def write_mvn(op: Op) -> str:
         trailing = sorted(known.ravel() % len(shape)) == list(range(first, len(shape)))
         if trailing and op.attrs["eps_mode"].lower() == "inside_sqrt":
             sizes = f"{op[0]}.shape[{first}:]" if None in shape[first:] else literal(shape[first:])
-            weight = op.absorb("Multiply", -1, "weight") if known.size == 1 else None
-            bias = op.absorb("Add", -1, "bias") if weight else None
-            arguments = {
-                "normalized_shape": (shape[-1], None),
-                "eps": (op.attrs["eps"], 1e-5),
-                "bias": (bool(bias), True),
-            }
+            weight = op.fuse("Multiply", -1, "weight") if known.size == 1 else None
+            bias = op.fuse("Add", -1, "bias") if weight else None
+            arguments = {"normalized_shape": (shape[-1], None), "eps": (op.attrs["eps"], 1e-5)}
+            arguments["bias"] = bool(bias), True
             if weight and (layer := op.layer("LayerNorm", {"weight": weight, "bias": bias}, **arguments)):
                 return f"{layer}({op[0]})"
             return f"F.layer_norm({', '.join(filter(None, [op[0], sizes, weight, bias]))}, eps={eps})"
@@ -63,12 +60,8 @@ def standardize(
 
 
 def write_group_norm(op: Op) -> str:
-    weight, bias, groups, eps = (
-        op.tensor(1, "weight"),
-        op.tensor(2, "bias"),
-        op.attrs["num_groups"],
-        op.attrs["epsilon"],
-    )
+    weight, bias = op.tensor(1, "weight"), op.tensor(2, "bias")
+    groups, eps = op.attrs["num_groups"], op.attrs["epsilon"]
     channels = (op.static_shape(1) or (0,))[0]
     arguments = {"num_groups": (groups, None), "num_channels": (channels, None), "eps": (eps, 1e-5)}
     if layer := op.layer("GroupNorm", {"weight": weight, "bias": bias}, **arguments):
@@ -93,7 +86,7 @@ def local_response_norm(
     return x / (bias + alpha / size ** len(axes) * squares) ** beta
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "BatchNormInference 1 5": write_batch_norm,
     "GRN 1": "{0} * torch.rsqrt({0}.square().sum(1, keepdim=True) + {bias})",
     "GroupNormalization 12": write_group_norm,

@@ -14,7 +14,7 @@ from graphlab.pytorch.to_torch.operators.convolution import (
     options,
     same_padding,
 )
-from graphlab.pytorch.to_torch.operators.templates import Form, calls
+from graphlab.pytorch.to_torch.operators.templates import Translation, calls
 
 
 def pool_padding(
@@ -32,9 +32,8 @@ def pool_padding(
     elif auto_pad == "valid":
         pads = [0] * len(kernel), [0] * len(kernel)
     overhang = []
-    for size, width, stride, dilation, begin, end in zip(
-        x.shape[2:], kernel, strides, dilations, *pads, strict=True
-    ):
+    axes = zip(x.shape[2:], kernel, strides, dilations, *pads, strict=True)
+    for size, width, stride, dilation, begin, end in axes:
         room = size + begin + end - (width - 1) * dilation - 1
         last = (room if rounding_type == "floor" else room + stride - 1) // stride * stride
         if rounding_type == "ceil_torch" and last >= size + begin:
@@ -55,11 +54,10 @@ def max_pool(
     rounding_type: str = "floor",
     axis: int | None = None,
 ) -> Tensor | tuple[Tensor, Tensor]:
-    """With `axis`, also where each maximum is, counted through all axes from that one on."""
+    """With `axis`, also the index of each maximum, flattened over that axis and the later ones."""
     dilations = dilations or [1] * len(kernel)
-    own, overhang = pool_padding(
-        x, kernel, strides, dilations, (pads_begin, pads_end), auto_pad, rounding_type
-    )
+    explicit = pads_begin, pads_end
+    own, overhang = pool_padding(x, kernel, strides, dilations, explicit, auto_pad, rounding_type)
     pads = [first + second for first, second in zip(own, overhang, strict=True)]
     padded = F.pad(x if x.is_floating_point() else x.double(), pads, value=-math.inf)
     pool = getattr(F, f"max_pool{len(kernel)}d")
@@ -67,9 +65,8 @@ def max_pool(
         return pool(padded, kernel, strides, 0, dilations).to(x.dtype)
     values, places = pool(padded, kernel, strides, 0, dilations, return_indices=True)
     numbers = torch.arange(x.numel(), device=x.device).reshape(x.shape) % math.prod(x.shape[axis:])
-    return values.to(x.dtype), F.pad(numbers, pads).flatten(2).gather(2, places.flatten(2)).reshape(
-        places.shape
-    )
+    indices = F.pad(numbers, pads).flatten(2).gather(2, places.flatten(2))
+    return values.to(x.dtype), indices.reshape(places.shape)
 
 
 def average_pool(
@@ -85,16 +82,14 @@ def average_pool(
     rounding_type: str = "floor",
 ) -> Tensor:
     dilations = dilations or [1] * len(kernel)
-    own, overhang = pool_padding(
-        x, kernel, strides, dilations, (pads_begin, pads_end), auto_pad, rounding_type
-    )
+    explicit = pads_begin, pads_end
+    own, overhang = pool_padding(x, kernel, strides, dilations, explicit, auto_pad, rounding_type)
     convolve, window = getattr(F, f"conv{len(kernel)}d"), x.new_ones(1, 1, *kernel)
     padding = 0 if exclude_pad else 1
     counted = F.pad(F.pad(x.new_ones(1, 1, *x.shape[2:]), own, value=padding), overhang, value=padding)
     counts = convolve(counted, window, None, strides, 0, dilations)
-    sums = convolve(
-        F.pad(F.pad(x, own), overhang).flatten(0, 1)[:, None], window, None, strides, 0, dilations
-    )
+    channels = F.pad(F.pad(x, own), overhang).flatten(0, 1)[:, None]
+    sums = convolve(channels, window, None, strides, 0, dilations)
     return (sums / counts.clamp(min=1)).reshape(*x.shape[:2], *sums.shape[2:])
 
 
@@ -115,7 +110,7 @@ def native_arguments(op: Op) -> str | None:
 
 
 def write_max_pool(op: Op) -> list[str]:
-    if op.is_read(1):
+    if op.is_used(1):
         pair = op.let(calls(max_pool)(op))
         return [f"{pair}[0]", f"{pair}[1].to({op.dtype(1)})"]
     if arguments := native_arguments(op):
@@ -125,7 +120,7 @@ def write_max_pool(op: Op) -> list[str]:
 
 
 def write_average_pool(op: Op) -> str:
-    # OpenVINO counts what a last window overhangs as padding, and PyTorch does not.
+    # OpenVINO counts the overhang of the last window as padding, and PyTorch does not.
     counts_alike = op.attrs["exclude_pad"] or op.attrs["rounding_type"] == "floor"
     if counts_alike and set(op.attrs.get("dilations") or [1]) == {1} and (arguments := native_arguments(op)):
         counting = ", count_include_pad=False" if op.attrs["exclude_pad"] else ""
@@ -144,7 +139,7 @@ def adaptive_max_pool(
     return values, places.int() if index_element_type == "i32" else places
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "AdaptiveAvgPool 8": calls(adaptive_average_pool),
     "AdaptiveMaxPool 8": calls(adaptive_max_pool),
     "AvgPool 1 14 16": write_average_pool,

@@ -5,13 +5,13 @@ import math
 import torch
 from torch import Tensor
 
-from graphlab.pytorch.codegen.ir import NoFormError, literal
-from graphlab.pytorch.dtypes import HELD, is_float
+from graphlab.pytorch.codegen.ir import UnsupportedError, literal
+from graphlab.pytorch.dtypes import DTYPES, is_float
 from graphlab.pytorch.to_torch.op_context import Op
-from graphlab.pytorch.to_torch.operators.templates import Form, calls
+from graphlab.pytorch.to_torch.operators.templates import Translation, calls
 from graphlab.pytorch.to_torch.symbolic_shapes import Value
 
-# Bits of the fraction, the smallest exponent, the largest value, and what a larger one becomes.
+# Mantissa bits, the smallest exponent, the largest value, and what a larger one becomes.
 SMALL_FLOATS = {
     "f8e4m3": (3, -6, 448.0, math.nan),
     "f8e5m2": (2, -14, 57344.0, math.inf),
@@ -34,26 +34,23 @@ def convert(op: Op, port: int) -> str:
     if target == "i4":
         return f"(({x}.to(torch.int8) + 8) & 15) - 8"
     if target in ("f8e8m0", "nf4", "u1", "u2", "u3", "u6"):
-        raise NoFormError(f"to {target}")
-    return x if is_float(source) and HELD[source] == HELD[target] else f"{x}.to({op.dtype(port)})"
+        raise UnsupportedError(f"to {target}")
+    return x if is_float(source) and DTYPES[source] == DTYPES[target] else f"{x}.to({op.dtype(port)})"
 
 
 def write_convert(op: Op) -> str | Value:
     # Quantized activations pass through an integer type, which would cut off the gradient.
     if is_float(op.output_element()) and op.output_element() != "f64" and op.inputs[0].unrounded:
         return op.inputs[0].unrounded
-    if (
-        op.source(0).type == "FakeQuantize"
-        and op.output_element() in ("i8", "u8", "i16", "u16")
-        and has_whole_levels(op)
-    ):
+    if op.output_element() in ("i8", "u8", "i16", "u16") and has_integer_levels(op):
         return Value(op.let(convert(op, 0)), unrounded=op.inputs[0])
     return convert(op, 0)
 
 
-def has_whole_levels(op: Op) -> bool:
-    """Whether the FakeQuantize before this node gives only whole numbers."""
-    quantizer = op.source(0)
+def has_integer_levels(op: Op) -> bool:
+    """Whether the producer is a FakeQuantize whose output values are all integers."""
+    if (quantizer := op.source(0)).type != "FakeQuantize":
+        return False
     low, high = quantizer.known(3), quantizer.known(4)
     if low is None or high is None:
         return False
@@ -92,11 +89,11 @@ def fake_convert(x: Tensor, scale: Tensor, shift: Tensor | None = None, *, desti
     form = (3, -6, 448.0, 448.0) if destination_type == "f8e4m3" else (2, -14, 57344.0, 57344.0)
     offset = 0 if shift is None else shift
     x = (x * scale - offset).clamp(-form[2], form[2])
-    # OpenVINO rounds twice, by way of 16 bits.
+    # OpenVINO rounds twice: to f16 first.
     return (round_to_float(straight_through(x, x.half().to(x.dtype)), *form) + offset) / scale
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "Convert 1": write_convert,
     "ConvertLike 1": lambda op: convert(op, 0),
     "ConvertPromoteTypes 14": lambda op: [convert(op, 0), convert(op, 1)],

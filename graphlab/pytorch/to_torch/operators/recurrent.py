@@ -6,12 +6,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from graphlab.pytorch.codegen.ir import NoFormError, literal
+from graphlab.pytorch.codegen.ir import UnsupportedError, literal
 from graphlab.pytorch.to_torch.op_context import Op
 from graphlab.pytorch.to_torch.operators.shape import reverse_sequences
-from graphlab.pytorch.to_torch.operators.templates import Form, Writer
+from graphlab.pytorch.to_torch.operators.templates import Translation, Writer
 
-USUAL_ACTIVATIONS = {"LSTM": ["sigmoid", "tanh", "tanh"], "GRU": ["sigmoid", "tanh"], "RNN": ["tanh"]}
+DEFAULT_ACTIVATIONS = {"LSTM": ["sigmoid", "tanh", "tanh"], "GRU": ["sigmoid", "tanh"], "RNN": ["tanh"]}
 
 
 def activate(name: str, x: Tensor, clip: float) -> Tensor:
@@ -72,7 +72,7 @@ def rnn_cell(
 def native_sequence(
     kind: str, x: Tensor, states: list[Tensor], w: Tensor, r: Tensor, b: Tensor
 ) -> list[Tensor]:
-    """PyTorch's fused layer. It has the first two gates the other way round, and two biases."""
+    """PyTorch's fused layer. Its first two gates are swapped, and it has two biases."""
     size, weights = r.shape[2], []
     for side in range(w.shape[0]):
         late = F.pad(b[side, w.shape[1] :], [2 * size, 0]) if kind == "GRU" else torch.zeros_like(b[side])
@@ -117,9 +117,7 @@ def sequence(
         for step in range(x.shape[1]):
             new = cell(steps[:, step], current, w[side], r[side], b[side], **options)
             running = (step < lengths)[:, None]
-            current = [
-                torch.where(running, after, before) for after, before in zip(new, current, strict=True)
-            ]
+            current = [torch.where(running, *pair) for pair in zip(new, current, strict=True)]
             outputs.append(new[0] * running)
         y = torch.stack(outputs, 1)
         sides.append([reverse_sequences(y, lengths) if backward else y, *current])
@@ -129,20 +127,18 @@ def sequence(
 def recurrent(kind: str, cell: Any) -> Writer:
     def write(op: Op) -> str:
         if op.type == "LSTMCell" and op.version == 1:
-            raise NoFormError("with peepholes")
-        options = {
-            "activations": [name.lower() for name in op.attrs["activations"]],
-            "clip": op.attrs["clip"],
-        }
-        if not set(options["activations"]) <= {"sigmoid", "tanh", "relu"}:
-            raise NoFormError(f"with activations {options['activations']}")
+            raise UnsupportedError("with peepholes")
+        activations = [name.lower() for name in op.attrs["activations"]]
+        options = {"activations": activations, "clip": op.attrs["clip"]}
+        if not set(activations) <= {"sigmoid", "tanh", "relu"}:
+            raise UnsupportedError(f"with activations {activations}")
         after_states = 3 if kind == "LSTM" else 2
         states = literal([op.tensor(port, "initial_state") for port in range(1, after_states)])
         roles = ("weight_ih", "weight_hh", "bias")
         weights = [op.tensor(port, role) for port, role in enumerate(roles, op.count - 3)]
         if op.type.endswith("Cell"):
             return op.call(cell, op[0], states, *weights, **options) + ("" if kind == "LSTM" else "[0]")
-        usual = options == {"activations": USUAL_ACTIVATIONS[kind], "clip": 0}
+        usual = options == {"activations": DEFAULT_ACTIVATIONS[kind], "clip": 0}
         native = kind if usual and op.attrs.get("linear_before_reset", True) else None
         lengths = op.uniform(after_states) or op[after_states]
         arguments = (op.function(cell), op[0], states, lengths, *weights)
@@ -151,7 +147,7 @@ def recurrent(kind: str, cell: Any) -> Writer:
     return write
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "GRUCell 3": recurrent("GRU", gru_cell),
     "GRUSequence 5": recurrent("GRU", gru_cell),
     "LSTMCell 1 4": recurrent("LSTM", lstm_cell),

@@ -1,4 +1,4 @@
-"""Reductions, running sums, sorting and searching."""
+"""Reductions, cumulative sums, sorting and searching."""
 
 import math
 
@@ -8,18 +8,17 @@ from torch import Tensor
 from graphlab.pytorch.codegen.ir import literal
 from graphlab.pytorch.dtypes import is_float
 from graphlab.pytorch.to_torch.op_context import Op
-from graphlab.pytorch.to_torch.operators.templates import Form, Writer, calls
+from graphlab.pytorch.to_torch.operators.templates import Translation, Writer, calls
 
 
 def reduction(method: str) -> Writer:
     def write(op: Op) -> str:
         axes, keep, shape = op.known(1), op.attrs["keep_dims"], op.shape(0)
-        # PyTorch refuses the maximum over an axis that turns out to be empty.
+        # PyTorch rejects the maximum over an empty axis, and a dynamic axis may be empty.
         filled = shape and axes is not None and None not in [shape[axis] for axis in axes.flat]
-        plain = is_float(op.element(0)) and (
-            method in ("sum", "mean") or (method in ("amax", "amin") and filled)
-        )
-        if plain and axes is not None and axes.size and shape and 0 not in shape:
+        is_native = method in ("sum", "mean") or (method in ("amax", "amin") and filled)
+        is_empty = not shape or 0 in shape
+        if is_native and is_float(op.element(0)) and axes is not None and axes.size and not is_empty:
             distinct = list(dict.fromkeys(axes.ravel().tolist()))
             return f"{op[0]}.{method}({distinct}{', keepdim=True' if keep else ''})"
         return op.call(reduce_axes, op[0], op.numbers(1), literal(method), keep_dims=keep)
@@ -28,7 +27,7 @@ def reduction(method: str) -> Writer:
 
 
 def reduce_axes(x: Tensor, axes: list[int], method: str, *, keep_dims: bool = False) -> Tensor:
-    """Unlike PyTorch's reductions, this takes no axes to mean none, and keeps integer types."""
+    """Unlike PyTorch's reductions, this reduces nothing if `axes` is empty, and keeps integer types."""
     axes = sorted({axis % x.ndim for axis in axes}) if x.ndim else []
     others = [axis for axis in range(x.ndim) if axis not in axes]
     count = math.prod([x.shape[axis] for axis in axes])
@@ -60,7 +59,7 @@ def running_sum(x: Tensor, axis: int = 0, *, exclusive: bool = False, reverse: b
 
 
 def ranking(x: Tensor, count: int, axis: int = -1, largest: bool = True) -> Tensor:
-    """The places of the best values. Of equal ones the first wins, which `torch.topk` does not promise."""
+    """The indices of the top values. Ties go to the first, which `torch.topk` does not guarantee."""
     if count == 1:
         return x.argmax(axis, keepdim=True) if largest else x.argmin(axis, keepdim=True)
     return x.argsort(dim=axis, descending=largest, stable=True).narrow(axis, 0, count)
@@ -100,7 +99,7 @@ def write_bucketize(op: Op) -> str:
     return f"torch.bucketize({op[0]}, {op[1]}, right={not op.attrs['with_right_bound']}).to({op.dtype()})"
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "Bucketize 3": write_bucketize,
     "CumSum 3": calls(running_sum),
     "NonZero 3": lambda op: f"torch.atleast_1d({op[0]}).nonzero().T.to({op.dtype()})",

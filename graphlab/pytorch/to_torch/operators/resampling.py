@@ -1,4 +1,4 @@
-"""Resizing, and sampling at given places."""
+"""Resizing, and sampling at given coordinates."""
 
 import math
 
@@ -6,11 +6,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from graphlab.pytorch.codegen.ir import Code, NoFormError, literal
+from graphlab.pytorch.codegen.ir import Code, UnsupportedError, literal
 from graphlab.pytorch.dtypes import is_float
 from graphlab.pytorch.to_torch.op_context import Op
 from graphlab.pytorch.to_torch.operators.convolution import last_axis_first
-from graphlab.pytorch.to_torch.operators.templates import Form, calls
+from graphlab.pytorch.to_torch.operators.templates import Translation, calls
 
 # (mode, coordinate transformation, rounding of `nearest`) -> the same resize in F.interpolate.
 NATIVE = {
@@ -26,7 +26,7 @@ def write_interpolate(op: Op) -> str:
     attrs = op.attrs
     if op.version == 1:
         if attrs["mode"] == "area":
-            raise NoFormError("in mode 'area'")
+            raise UnsupportedError("in mode 'area'")
         transformation = "align_corners" if attrs["align_corners"] else "asymmetric"
         mode = "linear_onnx" if attrs["mode"] == "linear" and not attrs["antialias"] else attrs["mode"]
         attrs.update(mode=mode, coordinate_transformation_mode=transformation, nearest_mode="simple")
@@ -38,7 +38,7 @@ def write_interpolate(op: Op) -> str:
     rank, begin, end = op.rank(0), attrs["pads_begin"], attrs["pads_end"]
     if any(begin + end):
         if rank is None:
-            raise NoFormError("with padding, on an input of unknown rank")
+            raise UnsupportedError("with padding, on an input of unknown rank")
         x = f"F.pad({x}, {last_axis_first(*([*pads, *[0] * rank][:rank] for pads in (begin, end)))})"
     elif native := native_interpolate(op, port, axes, by_scales):
         return native
@@ -60,15 +60,12 @@ def native_interpolate(op: Op, port: int, axes: Code, by_scales: bool) -> str | 
     if scales is None or (scales % 1).any():
         return None
     whole = axes in ("None", literal(list(range(rank)))) and (scales[:2] == 1).all()
-    return (
-        f"F.interpolate({op[0]}, scale_factor={literal(scales[2 - rank :])}, {keywords})"
-        if spatial or whole
-        else None
-    )
+    factors = literal(scales[2 - rank :])
+    return f"F.interpolate({op[0]}, scale_factor={factors}, {keywords})" if spatial or whole else None
 
 
 def source_places(size: int, new: int, scale: float, transformation: str, device: torch.device) -> Tensor:
-    """Where on the old axis each element of the new one lies."""
+    """The input coordinate of each output element, along one axis."""
     places = torch.arange(new, dtype=torch.float32, device=device)
     if transformation == "align_corners":
         return places * (size - 1) / max(new - 1, 1)
@@ -106,21 +103,20 @@ def resize(
         scale = wanted if by_scales and not pillow else new / size
         if new == size and scale == 1:
             continue
-        places = source_places(
-            size, new, scale, "half_pixel" if pillow else coordinate_transformation_mode, x.device
-        )
+        transformation = "half_pixel" if pillow else coordinate_transformation_mode
+        places = source_places(size, new, scale, transformation, x.device)
         if mode == "nearest":
-            if nearest_mode.startswith("round"):
-                places = (
-                    (places - 0.5).ceil() if nearest_mode == "round_prefer_floor" else (places + 0.5).floor()
-                )
+            if nearest_mode == "round_prefer_floor":
+                places = (places - 0.5).ceil()
+            elif nearest_mode.startswith("round"):
+                places = (places + 0.5).floor()
             elif nearest_mode == "ceil" or (nearest_mode == "simple" and scale < 1):
                 places = places.ceil()
             x = x.index_select(axis, places.long().clamp(0, size - 1))
             continue
         if mode == "linear_onnx":
             places = places.clamp(0, size - 1)
-        # Plain cubic repeats the edge; the other modes share the weight among the elements that exist.
+        # Plain cubic repeats the edge; the other modes renormalize the weights inside the input.
         margin = 2 if mode == "cubic" else 0
         taps = torch.arange(-margin, size + margin, device=x.device)
         distance = (places[:, None] - taps).abs()
@@ -131,9 +127,9 @@ def resize(
         x = x if x.is_floating_point() else x.float()
         x = x.index_select(axis, taps.clamp(0, size - 1)) if margin else x
         x = (x.movedim(axis, -1) @ weights.T.to(x.dtype)).movedim(-1, axis)
-    return (
-        x if x.dtype == dtype else x.round().clamp(torch.iinfo(dtype).min, torch.iinfo(dtype).max).to(dtype)
-    )
+    if x.dtype != dtype:
+        x = x.round().clamp(torch.iinfo(dtype).min, torch.iinfo(dtype).max).to(dtype)
+    return x
 
 
 def roi_align(
@@ -155,10 +151,8 @@ def roi_align(
     for (left, top, right, bottom), image in zip(boxes.tolist(), images, strict=True):
         region = x[image]
         for axis, start, stop, bins in ((1, top, bottom, pooled_h), (2, left, right, pooled_w)):
-            length, size = (
-                max(stop - start, 1 if aligned_mode == "asymmetric" else -math.inf),
-                region.shape[axis],
-            )
+            length = max(stop - start, 1 if aligned_mode == "asymmetric" else -math.inf)
+            size = region.shape[axis]
             count = bins * (sampling_ratio or max(math.ceil(length / bins), 1))
             places = start + (torch.arange(count, device=x.device) + 0.5) * length / count
             weights = 1 - (places.clamp(0, size - 1)[:, None] - torch.arange(size, device=x.device)).abs()
@@ -172,7 +166,7 @@ def roi_align(
     return torch.cat(pooled)
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "GridSample 9": "F.grid_sample({0}, {1}, {mode}, {padding_mode}, align_corners={align_corners})",
     "Interpolate 1 4 11": write_interpolate,
     "ROIAlign 3 9": calls(roi_align),

@@ -1,4 +1,4 @@
-"""Operators that move elements without computing: reshaping, joining, padding and shuffling."""
+"""Operators that move elements without computing: reshaping, concatenation, padding and shuffling."""
 
 import math
 
@@ -9,10 +9,10 @@ from torch import Tensor
 from graphlab.pytorch.codegen.ir import Size, bare, literal
 from graphlab.pytorch.to_torch.op_context import Op
 from graphlab.pytorch.to_torch.operators.convolution import last_axis_first
-from graphlab.pytorch.to_torch.operators.templates import Form, calls
+from graphlab.pytorch.to_torch.operators.templates import Translation, calls
 
 
-def spread(sizes: list) -> str:
+def arguments(sizes: list) -> str:
     return ", ".join(map(bare, sizes)) if sizes else "()"
 
 
@@ -21,13 +21,11 @@ def write_reshape(op: Op) -> str:
     if sizes is None or 0 in (before or ()):
         return calls(reshape)(op)
     copies = op.attrs["special_zero"]
-    # Leading axes that stay as they are go unmentioned, so a fixed batch size does not bind the module.
+    # Unchanged leading axes are not written as numbers, so that the module accepts other batch sizes.
     kept = 0
-    while (
-        before
-        and kept < min(len(sizes), len(before))
-        and sizes[kept] in (before[kept], 0 if copies else None)
-    ):
+    for size, old in zip(sizes, before or (), strict=False):
+        if size not in (old, 0 if copies else None):
+            break
         kept += 1
     rest = sizes[kept:]
     if before is not None and kept == len(before) == len(sizes):
@@ -36,10 +34,10 @@ def write_reshape(op: Op) -> str:
         if len(rest) == 1:
             return f"{op[0]}.flatten({kept})" if kept < len(before) - 1 else op[0]
         if kept == len(before) - 1:
-            return f"{op[0]}.unflatten({kept}, ({spread(rest)}))"
+            return f"{op[0]}.unflatten({kept}, ({arguments(rest)}))"
     measured = [axis < kept or (copies and size == 0) for axis, size in enumerate(sizes)]
     sizes = [Size(f"{op[0]}.shape[{axis}]") if measured[axis] else size for axis, size in enumerate(sizes)]
-    return f"{op[0]}.reshape({spread(sizes)})"
+    return f"{op[0]}.reshape({arguments(sizes)})"
 
 
 def reshape(x: Tensor, sizes: list[int], *, special_zero: bool = False) -> Tensor:
@@ -65,9 +63,8 @@ def squeeze(x: Tensor, axes: list[int]) -> Tensor:
 
 def write_unsqueeze(op: Op) -> str:
     axes = op.known(1)
-    return (
-        f"{op[0]}.unsqueeze({axes.item()})" if axes is not None and axes.size == 1 else calls(unsqueeze)(op)
-    )
+    is_single = axes is not None and axes.size == 1
+    return f"{op[0]}.unsqueeze({op.number(1)})" if is_single else calls(unsqueeze)(op)
 
 
 def unsqueeze(x: Tensor, axes: list[int]) -> Tensor:
@@ -80,8 +77,8 @@ def write_transpose(op: Op) -> str:
     order = op.items(1)
     moved = [axis for axis, source in enumerate(order or ()) if axis != source]
     if op.known(1) is not None and len(moved) == 2:
-        return f"{op[0]}.transpose({spread(moved)})"
-    return f"{op[0]}.permute({spread(order)})" if order else calls(transpose)(op)
+        return f"{op[0]}.transpose({arguments(moved)})"
+    return f"{op[0]}.permute({arguments(order)})" if order else calls(transpose)(op)
 
 
 def transpose(x: Tensor, order: list[int]) -> Tensor:
@@ -97,11 +94,11 @@ def write_broadcast(op: Op) -> str:
     if sizes is not None and shape is not None:
         rank = max(len(sizes), len(shape))
         pairs = list(zip([1] * (rank - len(sizes)) + sizes, (1,) * (rank - len(shape)) + shape, strict=True))
-        # A size known only later may turn out to be 1, which `expand` would refuse beside a longer axis.
+        # A dynamic size may be 1, and `expand` cannot shrink a longer axis to 1.
         if all(isinstance(size, int) or own is not None for size, own in pairs):
             keep = [own != 1 and (size == 1 or own is not None) for size, own in pairs]
             wanted = [-1 if kept else size for kept, (size, _) in zip(keep, pairs, strict=True)]
-            return f"{op[0]}.expand({spread(wanted)})"
+            return f"{op[0]}.expand({arguments(wanted)})"
     return op.call(broadcast, op[0], op.numbers(1))
 
 
@@ -110,9 +107,8 @@ def broadcast(x: Tensor, sizes: list[int]) -> Tensor:
 
 
 def broadcast_along(x: Tensor, sizes: list[int], axes: list[int]) -> Tensor:
-    return x.reshape([x.shape[axes.index(axis)] if axis in axes else 1 for axis in range(len(sizes))]).expand(
-        sizes
-    )
+    shape = [x.shape[axes.index(axis)] if axis in axes else 1 for axis in range(len(sizes))]
+    return x.reshape(shape).expand(sizes)
 
 
 def write_variadic_split(op: Op) -> str:
@@ -135,12 +131,8 @@ def write_split(op: Op) -> str:
 
 def write_pad(op: Op) -> str:
     begin, end = op.items(1), op.items(2)
-    if (
-        op.attrs["pad_mode"] != "constant"
-        or begin is None
-        or end is None
-        or (op.count > 3 and op.known(3) is None)
-    ):
+    is_known = op.count == 3 or op.known(3) is not None
+    if op.attrs["pad_mode"] != "constant" or begin is None or end is None or not is_known:
         return calls(pad)(op)
     amounts = last_axis_first(begin, end)
     while amounts[-2:] == [0, 0]:
@@ -177,9 +169,8 @@ def reverse_sequences(x: Tensor, lengths: Tensor, *, batch_axis: int = 0, seq_ax
     x = x.movedim((batch_axis, seq_axis), (0, 1))
     steps, lengths = torch.arange(x.shape[1], device=x.device), lengths.long()[:, None]
     places = torch.where(steps < lengths, lengths - 1 - steps, steps)
-    return x[torch.arange(x.shape[0], device=x.device)[:, None], places].movedim(
-        (0, 1), (batch_axis, seq_axis)
-    )
+    batch = torch.arange(x.shape[0], device=x.device)[:, None]
+    return x[batch, places].movedim((0, 1), (batch_axis, seq_axis))
 
 
 def roll(x: Tensor, shifts: list[int], axes: list[int]) -> Tensor:
@@ -225,7 +216,7 @@ def shuffle_channels(x: Tensor, *, axis: int, group: int) -> Tensor:
     return x.unflatten(axis, (group, -1)).transpose(axis, axis + 1).flatten(axis, axis + 1)
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "BatchToSpace 2": calls(batch_to_space),
     "Broadcast 1 3": write_broadcast,
     "Concat 1": lambda op: (

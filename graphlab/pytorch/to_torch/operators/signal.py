@@ -1,10 +1,10 @@
-"""Fourier transforms. OpenVINO holds a complex number as a last axis of two."""
+"""Fourier transforms. OpenVINO stores complex numbers along a last axis of size 2."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from graphlab.pytorch.to_torch.operators.templates import Form, calls
+from graphlab.pytorch.to_torch.operators.templates import Translation, calls
 
 
 def as_complex(x: Tensor) -> Tensor:
@@ -49,7 +49,7 @@ def inverse_short_time_dft(
     return torch.istft(as_complex(x), size, step, window.shape[0], window, center, normalized, length=length)
 
 
-OPERATORS: dict[str, Form] = {
+OPERATORS: dict[str, Translation] = {
     "DFT 7": calls(dft),
     "IDFT 7": calls(inverse_dft),
     "IRDFT 9": calls(inverse_real_dft),

@@ -1,9 +1,9 @@
-"""The three ways to give an operator its PyTorch form.
+"""The three ways to translate an operator to PyTorch.
 
 - A template, `"F.relu({0})"`, in which `{0}` is the first input and `{alpha}` an attribute.
 - `calls(function)`, for an ordinary PyTorch function that is copied into the generated source.
 - A writer: a function from an `Op` to the text of an expression. It runs once, when the module is built,
-  and so can pick the quickest form for what is known by then.
+  so it can choose the fastest expression for the known shapes and values.
 """
 
 import inspect
@@ -15,7 +15,7 @@ from graphlab.pytorch.to_torch.op_context import Op
 from graphlab.pytorch.to_torch.symbolic_shapes import Value
 
 Writer = Callable[[Op], str | list[str] | Value]
-Form = str | Writer
+Translation = str | Writer
 
 
 def fill(template: str, op: Op) -> str:
@@ -23,7 +23,7 @@ def fill(template: str, op: Op) -> str:
 
 
 def calls(function: Callable[..., Any]) -> Callable[[Op], str]:
-    """A writer that calls `function`, guided by its signature.
+    """A writer that calls `function`, with arguments chosen by its signature.
 
     Positional parameters take the inputs: as Python values if annotated `int`, `float`, `list[int]` or
     `list[float]`, and otherwise as tensors. Keyword-only parameters take the attributes of the same name,
@@ -34,13 +34,14 @@ def calls(function: Callable[..., Any]) -> Callable[[Op], str]:
     named = [p for p in parameters if p.kind is p.KEYWORD_ONLY]
 
     def argument(op: Op, port: int) -> str:
-        kind = positional[port].annotation
-        if kind in (int, float, int | None, float | None):
+        annotation = positional[port].annotation
+        if annotation in (int, float, int | None, float | None):
             return op.number(port)
-        if kind in (list[int], list[float], list[int] | None):
+        if annotation in (list[int], list[float], list[int] | None):
             return op.numbers(port)
         name = positional[port].name
-        return op[port] if name == "x" else op.tensor(port, name if op.is_weight(port) else None, usual=name)
+        role = name if op.is_weight(port) else None
+        return op[port] if name == "x" else op.tensor(port, role, default=name)
 
     def write(op: Op) -> str:
         offered = {**op.attrs, "device": op.device, "version": op.version}

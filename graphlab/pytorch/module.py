@@ -1,0 +1,3 @@
+"""Modules that the first release pickled refer to `blank` by this path."""
+
+from graphlab.pytorch.to_torch.module import blank as blank
