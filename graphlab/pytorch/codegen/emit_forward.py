@@ -73,7 +73,7 @@ def _substitute(text: str, symbol: str, expression: str) -> str:
     before, _, after = text.partition(symbol)
     tree = ast.parse(SYMBOL.sub("x", expression), mode="eval").body
     whole = before.endswith(("(", "[", ", ", "=")) and after.startswith((",", ")", "]"))
-    closed = isinstance(tree, ast.ExampleCall | ast.Attribute | ast.Subscript | ast.Name)
+    closed = isinstance(tree, ast.Call | ast.Attribute | ast.Subscript | ast.Name)
     product = isinstance(tree, ast.BinOp) and isinstance(tree.op, ast.Mult | ast.Div | ast.MatMult)
     term = (before, after[:3]) in (("", " + "), ("", " - ")) or (before.endswith(" + ") and not after)
     if not (whole or closed or (product and term)):

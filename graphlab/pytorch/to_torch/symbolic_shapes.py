@@ -41,7 +41,7 @@ class Value:
 
 
 def from_array(array: np.ndarray) -> Value:
-    listed = array.dtype.op_type in "iub" and array.size <= SMALL
+    listed = array.dtype.kind in "iub" and array.size <= SMALL
     items = array.ravel().tolist() if listed else None
     return Value(known=array, items=items, uniform=items[0] if items and len(set(items)) == 1 else None)
 
