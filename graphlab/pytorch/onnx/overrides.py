@@ -57,7 +57,7 @@ def branch(
 def loop(body: Any, inputs: list[Tensor], outputs: list[list[Any]], **settings: Any) -> list[Tensor]:
     """A loop with a known number of iterations is unrolled. The others become ONNX loops."""
     sliced, trips = settings.get("sliced") or [], settings.get("trips", -1)
-    counts = [control.loop_steps(inputs[place], *how)[1] for place, *how in sliced]
+    counts = [control.loop_steps(inputs[index], *how)[1] for index, *how in sliced]
     running, condition = settings.get("running", True), settings.get("condition")
     if condition is None and all(type(number) in (int, bool) for number in (trips, running, *counts)):
         return control.loop(body, inputs, outputs, **settings)
@@ -66,23 +66,23 @@ def loop(body: Any, inputs: list[Tensor], outputs: list[list[Any]], **settings: 
     limit = torch.where(limit < 0, 2**62, limit)
     for count in counts:
         limit = limit.clamp(max=count)
-    firsts = {place: control.loop_steps(inputs[place], *how)[0] for place, *how in sliced}
+    firsts = {index: control.loop_steps(inputs[index], *how)[0] for index, *how in sliced}
     carried, counter = dict(settings.get("carried") or []), settings.get("counter")
 
     def run(step: Tensor, *changing: Tensor) -> Any:
         given = list(inputs)
-        for place, axis, _, stride, part, _ in sliced:
-            places = firsts[place] + step * stride + torch.arange(part, device=device)
-            given[place] = inputs[place].index_select(axis, places)
-        for place, value in zip(carried, changing, strict=False):
-            given[place] = value
+        for index, axis, _, stride, part, _ in sliced:
+            rows = firsts[index] + step * stride + torch.arange(part, device=device)
+            given[index] = inputs[index].index_select(axis, rows)
+        for index, value in zip(carried, changing, strict=False):
+            given[index] = value
         if counter is not None:
             given[counter] = inputs[counter] + step.to(inputs[counter].dtype)
         return body(*given)
 
     start = torch.zeros((), dtype=torch.int64, device=device)
-    changing = [inputs[place].clone() for place in carried]
-    trial, initial = run(start, *changing), {result: inputs[place] for place, result in carried.items()}
+    changing = [inputs[index].clone() for index in carried]
+    trial, initial = run(start, *changing), {result: inputs[index] for index, result in carried.items()}
     kept = []
     for result, axis, _ in outputs:
         if axis is None:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import openvino as ov
 
+from graphlab.graph.constants import evaluate_node
 from graphlab.graph.graph import Graph
 from graphlab.opset.dtypes import numpy_dtype, shape_of, type_name
 from graphlab.opset.traits import CONTROL_FLOW, RANDOM, RESHAPES, SELECTIONS, STATE
@@ -104,8 +105,9 @@ def propagate(
     outputs = op.outputs()
     if any(not _is_small(output) for output in outputs):
         return None
-    if all(x.known is not None for x in inputs):
-        arrays = _evaluate(op, [x.known for x in inputs])
+    known = [x.known for x in inputs if x.known is not None]
+    if len(known) == len(inputs):
+        arrays = evaluate_node(op, known)
         return None if arrays is None else [from_array(array) for array in arrays]
     if type_name(outputs[0].get_element_type()) not in ("i32", "i64", "boolean"):
         return None
@@ -153,20 +155,6 @@ def _is_small(output: ov.Output) -> bool:
     return shape.is_static and math.prod(shape.to_shape()) <= SMALL and dtype is not None
 
 
-def _evaluate(op: ov.Node, arrays: list) -> list[np.ndarray] | None:
-    if any(numpy_dtype(port.get_element_type()) is None for port in op.inputs()):
-        return None
-    # An integer division by zero would end the process.
-    if op.get_type_name() in _DIVISIONS and not arrays[1].all():
-        return None
-    results = [ov.Tensor(output.get_element_type(), output.get_shape()) for output in op.outputs()]
-    try:
-        done = op.evaluate(results, [ov.Tensor(np.array(array, order="C")) for array in arrays])
-    except RuntimeError:
-        return None
-    return [result.data.copy() for result in results] if done else None
-
-
 def _move(op: ov.Node, moved: range | tuple[int, ...], inputs: list[Value]) -> list[Value] | None:
     """Evaluate the operator on indices into a list of the elements, and then look the elements up."""
     if op.get_output_element_type(0) == ov.Type.boolean:
@@ -182,7 +170,7 @@ def _move(op: ov.Node, moved: range | tuple[int, ...], inputs: list[Value]) -> l
             arrays.append(value.known)
         else:
             return None
-    results = _evaluate(op, arrays)
+    results = evaluate_node(op, arrays)
     if results is None:
         return None
     return [from_items([pool[i] for i in result.flat], op.output(n)) for n, result in enumerate(results)]

@@ -57,8 +57,8 @@ def write_loop(op: Op) -> str:
         passed = model.get_results()[condition].input_value(0).get_node()
         # A loop that only counts passes its condition to the next iteration unchanged.
         untouched = any(
-            result == condition and model.get_parameters()[place] is passed and place in true_at_first
-            for place, result in carried
+            result == condition and model.get_parameters()[index] is passed and index in true_at_first
+            for index, result in carried
         )
         if not untouched and not op.is_always_true(model.get_results()[condition]):
             keywords["condition"] = condition
@@ -101,18 +101,18 @@ def loop(
     `sliced` rows are (input, axis, start, stride, part, end), and `carried` rows (input, result).
     `outputs` rows are (result, axis, stride) to concatenate all steps, or (result, None, step) to take one.
     """
-    slices = {place: loop_slices(inputs[place], *how) for place, *how in sliced or []}
+    slices = {index: loop_slices(inputs[index], *how) for index, *how in sliced or []}
     limit = min([len(parts) for parts in slices.values()] + ([trips] if trips >= 0 else []), default=None)
     kept: list[list[Tensor]] = [[] for _ in outputs]
     step = 0
     while running and (limit is None or step < limit):
-        for place, parts in slices.items():
-            inputs[place] = parts[step]
+        for index, parts in slices.items():
+            inputs[index] = parts[step]
         if counter is not None:
             inputs[counter] = torch.full_like(inputs[counter], step)
         results = body(*inputs)
-        for place, result in carried or []:
-            inputs[place] = results[result]
+        for index, result in carried or []:
+            inputs[index] = results[result]
         for values, (result, axis, which) in zip(kept, outputs, strict=True):
             if axis is not None:
                 values.append(results[result])
@@ -122,10 +122,10 @@ def loop(
         step += 1
     if step == 0:
         # Carried values keep their initial values. One trial step gives the shapes of the other outputs.
-        initial = {result: inputs[place] for place, result in carried or []}
+        initial = {result: inputs[index] for index, result in carried or []}
         if all(axis is None and result in initial for result, axis, _ in outputs):
             return [initial[result] for result, _, _ in outputs]
-        trial = body(*[slices[place][0] if place in slices else x for place, x in enumerate(inputs)])
+        trial = body(*[slices[index][0] if index in slices else x for index, x in enumerate(inputs)])
         return [
             initial.get(result, torch.zeros_like(trial[result]))
             if axis is None

@@ -64,7 +64,7 @@ def prior_boxes(
         if not scale_all_sizes and index < len(min_size) - 1:
             stretched = []
         sizes += [[size, size], *(larger + stretched if min_max_aspect_ratios_order else stretched + larger)]
-    steps = [step or whole / count for whole, count in zip(image, grid, strict=True)]
+    steps = [step or total / count for total, count in zip(image, grid, strict=True)]
     shapes = torch.tensor(sizes, dtype=dtype, device=device)
     return tiled_priors(grid, image, steps, offset if step else 0.5, shapes, clip, variance)
 
@@ -92,7 +92,7 @@ def clustered_prior_boxes(
 ) -> Tensor:
     steps = [step_h or step, step_w or step]
     if not any(steps):
-        steps = [whole / count for whole, count in zip(image, grid, strict=True)]
+        steps = [total / count for total, count in zip(image, grid, strict=True)]
     sizes = torch.tensor([width, height], dtype=dtype, device=device).T
     return tiled_priors(grid, image, steps, offset, sizes, clip, variance)
 
@@ -111,18 +111,18 @@ def suppress(
     """Rows of (image, label, box) that score above `floor`, at most `limit` per label; and their scores."""
     rows, chosen = [], []
     for image, label in (scores > floor).any(2).nonzero().tolist():
-        places = (scores[image, label] > floor).nonzero()[:, 0]
-        own, rivals, count = boxes[image, places], scores[image, label, places], 0
-        while len(places) and count != limit:
-            best = int(rivals.argmax())
-            rows.append((image, label, int(places[best])))
-            chosen.append(float(rivals[best]))
+        index = (scores[image, label] > floor).nonzero()[:, 0]
+        own, active, count = boxes[image, index], scores[image, label, index], 0
+        while len(index) and count != limit:
+            best = int(active.argmax())
+            rows.append((image, label, int(index[best])))
+            chosen.append(float(active[best]))
             shared = overlaps(own[best], own)
             if sigma:
-                rivals = rivals * torch.exp(-0.5 * shared**2 / sigma)
-            alive = rivals > floor if sigma else shared <= overlap
+                active = active * torch.exp(-0.5 * shared**2 / sigma)
+            alive = active > floor if sigma else shared <= overlap
             alive[best] = False
-            own, rivals, places, count = own[alive], rivals[alive], places[alive], count + 1
+            own, active, index, count = own[alive], active[alive], index[alive], count + 1
     indices = torch.tensor(rows, dtype=torch.int64, device=boxes.device).reshape(-1, 3)
     return indices, scores.new_tensor(chosen)
 
@@ -228,10 +228,10 @@ def contenders(scores: Tensor, background: int, top_k: int, best_only: bool) -> 
 def detection_rows(boxes: Tensor, scores: Tensor, length: int, first_label: int) -> Tensor:
     """The best `length` boxes of each image, ordered by image, label and score."""
     batch, classes, count, _ = boxes.shape
-    places = ranking(scores, min(length, classes * count))
-    best, labels = scores.gather(1, places), places // count
+    index = ranking(scores, min(length, classes * count))
+    best, labels = scores.gather(1, index), index // count
     images = torch.arange(batch, device=boxes.device)[:, None].expand_as(labels)
-    corners = boxes.reshape(batch, -1, 4).gather(1, places[..., None].expand(-1, -1, 4))
+    corners = boxes.reshape(batch, -1, 4).gather(1, index[..., None].expand(-1, -1, 4))
     columns = [images.to(best.dtype), (labels + first_label).to(best.dtype), best]
     rows, found = torch.cat([torch.stack(columns, 2), corners], 2).flatten(0, 1), (best > -math.inf).flatten()
     keys = torch.where(found, (images * classes + labels).flatten(), batch * classes)

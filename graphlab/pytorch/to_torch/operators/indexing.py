@@ -101,8 +101,8 @@ def slice_scatter(
     steps: list[int],
     axes: list[int] | None = None,
 ) -> Tensor:
-    places = slice_axes(torch.arange(x.numel(), device=x.device).reshape(x.shape), starts, stops, steps, axes)
-    return x.flatten().index_copy(0, places.flatten(), updates.flatten()).reshape(x.shape)
+    index = slice_axes(torch.arange(x.numel(), device=x.device).reshape(x.shape), starts, stops, steps, axes)
+    return x.flatten().index_copy(0, index.flatten(), updates.flatten()).reshape(x.shape)
 
 
 def write_gather(op: Op) -> str:
@@ -135,9 +135,9 @@ def gather(x: Tensor, indices: Tensor, axis: int, *, batch_dims: int = 0) -> Ten
     shape = (*x.shape[:axis], *indices.shape[batch_dims:], *after)
     batch, before = math.prod(x.shape[:batch_dims]), math.prod(x.shape[batch_dims:axis])
     rows = x.reshape(batch, before, size, math.prod(after))
-    places = indices.reshape(rows.shape[0], 1, math.prod(indices.shape[batch_dims:]), 1)
-    taken = rows.gather(2, (places % size).expand(-1, rows.shape[1], -1, rows.shape[3]))
-    return taken.masked_fill((places < -size) | (places >= size), 0).reshape(shape)
+    index = indices.reshape(rows.shape[0], 1, math.prod(indices.shape[batch_dims:]), 1)
+    taken = rows.gather(2, (index % size).expand(-1, rows.shape[1], -1, rows.shape[3]))
+    return taken.masked_fill((index < -size) | (index >= size), 0).reshape(shape)
 
 
 def gather_elements(x: Tensor, indices: Tensor, *, axis: int) -> Tensor:
@@ -148,8 +148,8 @@ def gather_elements(x: Tensor, indices: Tensor, *, axis: int) -> Tensor:
 
 def gather_nd(x: Tensor, indices: Tensor, *, batch_dims: int = 0, version: int = 8) -> Tensor:
     rows = x.reshape(math.prod(x.shape[:batch_dims]), *x.shape[batch_dims:])
-    places = indices.long().reshape(rows.shape[0], -1, indices.shape[-1])
-    taken = rows[(torch.arange(rows.shape[0], device=x.device)[:, None], *places.unbind(-1))]
+    index = indices.long().reshape(rows.shape[0], -1, indices.shape[-1])
+    taken = rows[(torch.arange(rows.shape[0], device=x.device)[:, None], *index.unbind(-1))]
     taken = taken.reshape((*indices.shape[:-1], *taken.shape[2:]))
     return taken.flatten(0, batch_dims - 1) if version == 5 and batch_dims else taken
 
@@ -163,24 +163,24 @@ def scatter_elements(
     reduction: str = "none",
     use_init_val: bool = True,
 ) -> Tensor:
-    places = torch.where(indices < 0, indices + x.shape[axis], indices).long()
+    index = torch.where(indices < 0, indices + x.shape[axis], indices).long()
     if reduction in ("none", "copy"):
-        return x.scatter(axis, places, updates)
+        return x.scatter(axis, index, updates)
     method = {"min": "amin", "max": "amax"}.get(reduction, reduction)
-    return x.scatter_reduce(axis, places, updates, method, include_self=use_init_val)
+    return x.scatter_reduce(axis, index, updates, method, include_self=use_init_val)
 
 
 def scatter_nd(x: Tensor, indices: Tensor, updates: Tensor, *, reduction: str = "none") -> Tensor:
     depth = indices.shape[-1]
     rows = x.reshape(math.prod(x.shape[:depth]), math.prod(x.shape[depth:]))
-    places = torch.zeros(indices.shape[:-1], dtype=torch.int64, device=x.device)
+    index = torch.zeros(indices.shape[:-1], dtype=torch.int64, device=x.device)
     for axis in range(depth):
-        places = places * x.shape[axis] + indices[..., axis] % x.shape[axis]
-    places = places.reshape(-1, 1).expand(-1, rows.shape[1])
-    updates = updates.reshape(places.shape)
+        index = index * x.shape[axis] + indices[..., axis] % x.shape[axis]
+    index = index.reshape(-1, 1).expand(-1, rows.shape[1])
+    updates = updates.reshape(index.shape)
     if reduction == "sub":
         updates, reduction = -updates, "sum"
-    return scatter_elements(rows, places, updates, 0, reduction=reduction).reshape(x.shape)
+    return scatter_elements(rows, index, updates, 0, reduction=reduction).reshape(x.shape)
 
 
 def scatter_slices(x: Tensor, indices: Tensor, updates: Tensor, axis: int) -> Tensor:

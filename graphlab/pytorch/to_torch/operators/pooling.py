@@ -63,10 +63,10 @@ def max_pool(
     pool = getattr(F, f"max_pool{len(kernel)}d")
     if axis is None:
         return pool(padded, kernel, strides, 0, dilations).to(x.dtype)
-    values, places = pool(padded, kernel, strides, 0, dilations, return_indices=True)
+    values, index = pool(padded, kernel, strides, 0, dilations, return_indices=True)
     numbers = torch.arange(x.numel(), device=x.device).reshape(x.shape) % math.prod(x.shape[axis:])
-    indices = F.pad(numbers, pads).flatten(2).gather(2, places.flatten(2))
-    return values.to(x.dtype), indices.reshape(places.shape)
+    indices = F.pad(numbers, pads).flatten(2).gather(2, index.flatten(2))
+    return values.to(x.dtype), indices.reshape(index.shape)
 
 
 def average_pool(
@@ -135,8 +135,8 @@ def adaptive_average_pool(x: Tensor, sizes: list[int]) -> Tensor:
 def adaptive_max_pool(
     x: Tensor, sizes: list[int], *, index_element_type: str = "i64"
 ) -> tuple[Tensor, Tensor]:
-    values, places = getattr(F, f"adaptive_max_pool{len(sizes)}d")(x, sizes, return_indices=True)
-    return values, places.int() if index_element_type == "i32" else places
+    values, index = getattr(F, f"adaptive_max_pool{len(sizes)}d")(x, sizes, return_indices=True)
+    return values, index.int() if index_element_type == "i32" else index
 
 
 OPERATORS: dict[str, Translation] = {

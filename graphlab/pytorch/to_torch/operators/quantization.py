@@ -86,11 +86,11 @@ def write_fake_quantize(op: Op) -> str:
 
 
 def fake_convert(x: Tensor, scale: Tensor, shift: Tensor | None = None, *, destination_type: str) -> Tensor:
-    form = (3, -6, 448.0, 448.0) if destination_type == "f8e4m3" else (2, -14, 57344.0, 57344.0)
+    limits = (3, -6, 448.0, 448.0) if destination_type == "f8e4m3" else (2, -14, 57344.0, 57344.0)
     offset = 0 if shift is None else shift
-    x = (x * scale - offset).clamp(-form[2], form[2])
+    x = (x * scale - offset).clamp(-limits[2], limits[2])
     # OpenVINO rounds twice: to f16 first.
-    return (round_to_float(straight_through(x, x.half().to(x.dtype)), *form) + offset) / scale
+    return (round_to_float(straight_through(x, x.half().to(x.dtype)), *limits) + offset) / scale
 
 
 OPERATORS: dict[str, Translation] = {

@@ -68,10 +68,10 @@ def ranking(x: Tensor, count: int, axis: int = -1, largest: bool = True) -> Tens
 def top_k(
     x: Tensor, k: int, *, axis: int, mode: str = "max", sort: str = "value", index_element_type: str = "i64"
 ) -> tuple[Tensor, Tensor]:
-    places = ranking(x, torch.sym_min(k, x.shape[axis]), axis, mode == "max")
+    index = ranking(x, torch.sym_min(k, x.shape[axis]), axis, mode == "max")
     if sort == "index":
-        places = places.sort(axis).values
-    return x.gather(axis, places), places.int() if index_element_type == "i32" else places
+        index = index.sort(axis).values
+    return x.gather(axis, index), index.int() if index_element_type == "i32" else index
 
 
 def unique(
@@ -85,8 +85,8 @@ def unique(
     if axis is None:
         x, axis = x.flatten(), 0
     _, inverse, counts = torch.unique(x.detach(), dim=axis, return_inverse=True, return_counts=True)
-    places = torch.arange(len(inverse), device=x.device)
-    first = torch.zeros_like(counts).scatter_reduce(0, inverse, places, "amin", include_self=False)
+    rows = torch.arange(len(inverse), device=x.device)
+    first = torch.zeros_like(counts).scatter_reduce(0, inverse, rows, "amin", include_self=False)
     if not sorted:
         first, order = first.sort()
         inverse, counts = order.argsort()[inverse], counts[order]

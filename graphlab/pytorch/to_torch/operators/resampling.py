@@ -66,16 +66,16 @@ def native_interpolate(op: Op, port: int, axes: Code, by_scales: bool) -> str | 
 
 def source_places(size: int, new: int, scale: float, transformation: str, device: torch.device) -> Tensor:
     """The input coordinate of each output element, along one axis."""
-    places = torch.arange(new, dtype=torch.float32, device=device)
+    coords = torch.arange(new, dtype=torch.float32, device=device)
     if transformation == "align_corners":
-        return places * (size - 1) / max(new - 1, 1)
+        return coords * (size - 1) / max(new - 1, 1)
     if transformation == "asymmetric":
-        return places / scale
+        return coords / scale
     if transformation == "tf_half_pixel_for_nn":
-        return (places + 0.5) / scale
+        return (coords + 0.5) / scale
     if transformation == "pytorch_half_pixel" and new == 1:
-        return places
-    return (places + 0.5) / scale - 0.5
+        return coords
+    return (coords + 0.5) / scale - 0.5
 
 
 def cubic_weight(distance: Tensor, a: float) -> Tensor:
@@ -104,22 +104,22 @@ def resize(
         if new == size and scale == 1:
             continue
         transformation = "half_pixel" if pillow else coordinate_transformation_mode
-        places = source_places(size, new, scale, transformation, x.device)
+        coords = source_places(size, new, scale, transformation, x.device)
         if mode == "nearest":
             if nearest_mode == "round_prefer_floor":
-                places = (places - 0.5).ceil()
+                coords = (coords - 0.5).ceil()
             elif nearest_mode.startswith("round"):
-                places = (places + 0.5).floor()
+                coords = (coords + 0.5).floor()
             elif nearest_mode == "ceil" or (nearest_mode == "simple" and scale < 1):
-                places = places.ceil()
-            x = x.index_select(axis, places.long().clamp(0, size - 1))
+                coords = coords.ceil()
+            x = x.index_select(axis, coords.long().clamp(0, size - 1))
             continue
         if mode == "linear_onnx":
-            places = places.clamp(0, size - 1)
+            coords = coords.clamp(0, size - 1)
         # Plain cubic repeats the edge; the other modes renormalize the weights inside the input.
         margin = 2 if mode == "cubic" else 0
         taps = torch.arange(-margin, size + margin, device=x.device)
-        distance = (places[:, None] - taps).abs()
+        distance = (coords[:, None] - taps).abs()
         if pillow or (antialias and mode == "linear"):
             distance = distance * min(scale, 1)
         weights = cubic_weight(distance, cube_coeff) if "cubic" in mode else (1 - distance).clamp(min=0)
@@ -154,9 +154,9 @@ def roi_align(
             length = max(stop - start, 1 if aligned_mode == "asymmetric" else -math.inf)
             size = region.shape[axis]
             count = bins * (sampling_ratio or max(math.ceil(length / bins), 1))
-            places = start + (torch.arange(count, device=x.device) + 0.5) * length / count
-            weights = 1 - (places.clamp(0, size - 1)[:, None] - torch.arange(size, device=x.device)).abs()
-            weights = weights.clamp(min=0) * ((places >= -1) & (places <= size))[:, None]
+            coords = start + (torch.arange(count, device=x.device) + 0.5) * length / count
+            weights = 1 - (coords.clamp(0, size - 1)[:, None] - torch.arange(size, device=x.device)).abs()
+            weights = weights.clamp(min=0) * ((coords >= -1) & (coords <= size))[:, None]
             region = (region.movedim(axis, -1) @ weights.T.to(x.dtype)).movedim(-1, axis)
         if mode == "avg":
             pooled.append(F.adaptive_avg_pool2d(region, (pooled_h, pooled_w))[None])

@@ -44,8 +44,8 @@ def reshape(x: Tensor, sizes: list[int], *, special_zero: bool = False) -> Tenso
     copied = [axis for axis, size in enumerate(sizes) if size == 0 and special_zero]
     if -1 in sizes and x.numel() == 0:
         # PyTorch finds -1 ambiguous here; OpenVINO leaves the copied axes out of the division.
-        whole = math.prod(size for axis, size in enumerate(x.shape) if axis not in copied)
-        sizes = [whole // math.prod(s for s in sizes if s > 0) if size == -1 else size for size in sizes]
+        total = math.prod(size for axis, size in enumerate(x.shape) if axis not in copied)
+        sizes = [total // math.prod(s for s in sizes if s > 0) if size == -1 else size for size in sizes]
     return x.reshape([x.shape[axis] if axis in copied else size for axis, size in enumerate(sizes)])
 
 
@@ -150,12 +150,12 @@ def pad(x: Tensor, begin: list[int], end: list[int], value: Tensor | None = None
     for axis, (before, after) in enumerate(zip(begin, end, strict=True)):
         if before or after:
             size = x.shape[axis]
-            places = torch.arange(-before, size + after, device=x.device)
+            index = torch.arange(-before, size + after, device=x.device)
             if pad_mode == "reflect":
-                places = size - 1 - (size - 1 - places.abs()).abs()
+                index = size - 1 - (size - 1 - index.abs()).abs()
             elif pad_mode == "symmetric":
-                places = torch.minimum(torch.maximum(places, -1 - places), 2 * size - 1 - places)
-            x = x.index_select(axis, places.clamp(0, size - 1))
+                index = torch.minimum(torch.maximum(index, -1 - index), 2 * size - 1 - index)
+            x = x.index_select(axis, index.clamp(0, size - 1))
     return x
 
 
@@ -168,9 +168,9 @@ def write_reverse(op: Op) -> str:
 def reverse_sequences(x: Tensor, lengths: Tensor, *, batch_axis: int = 0, seq_axis: int = 1) -> Tensor:
     x = x.movedim((batch_axis, seq_axis), (0, 1))
     steps, lengths = torch.arange(x.shape[1], device=x.device), lengths.long()[:, None]
-    places = torch.where(steps < lengths, lengths - 1 - steps, steps)
+    index = torch.where(steps < lengths, lengths - 1 - steps, steps)
     batch = torch.arange(x.shape[0], device=x.device)[:, None]
-    return x[batch, places].movedim((0, 1), (batch_axis, seq_axis))
+    return x[batch, index].movedim((0, 1), (batch_axis, seq_axis))
 
 
 def roll(x: Tensor, shifts: list[int], axes: list[int]) -> Tensor:
