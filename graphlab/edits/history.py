@@ -7,6 +7,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from graphlab.edits.build.dead_state import drop_dead_state
 from graphlab.edits.edit import Edit
 from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.provenance import Origin, Provenance, trace
@@ -16,12 +17,7 @@ from graphlab.edits.validate.control_flow_cache import BranchInputs
 from graphlab.edits.validate.control_flow_checks import cut_short
 from graphlab.edits.validate.runtime_checks import runtime_failure
 from graphlab.edits.validate.shape_inference import Invalidation, mark_dirty_after, validate
-from graphlab.edits.validate.state import (
-    drop_dead_state,
-    fixed_state_warning,
-    require_fitting_state,
-    unread_variables,
-)
+from graphlab.edits.validate.state import fixed_state_warning, require_fitting_state, unread_variables
 from graphlab.errors import EditError, EditRejected, FrozenError, GraphlabError, warn
 from graphlab.graph.graph import Graph, NodeRecord
 from graphlab.graph.names import output_name

@@ -16,18 +16,18 @@ from graphlab.formats.ir.export import export_ir
 
 
 def script_text(history: History) -> str:
-    def refuse(value: np.ndarray | ov.Model) -> str:
+    def reject(value: np.ndarray | ov.Model) -> str:
         what = "a graph" if isinstance(value, ov.Model) else f"an array of {value.size:,} values"
         raise ExportError(
             f"Cannot give the script as text alone: an edit needs {what}. "
             'Give a path, as in script("edits.py"), and it will be written beside that file.'
         )
 
-    return script(history, refuse)
+    return script(history, reject)
 
 
 def side_file(stem: str, number: int, value: np.ndarray | ov.Model) -> str:
-    """A name that nobody gives a file of their own, unlike `model_1.xml`."""
+    """A name that is unlikely to overwrite one of the user's files, as `model_1.xml` could."""
     return f"{stem}.operand-{number}.{'npy' if isinstance(value, np.ndarray) else 'xml'}"
 
 

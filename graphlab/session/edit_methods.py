@@ -256,8 +256,7 @@ class EditMethods(LoadMethods):
         """
         cuts = cut.plan_split(self._graph, at)
         head, tail = self.copy(), self.copy()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", GraphlabWarning)
+        with warnings.catch_warnings(action="ignore", category=GraphlabWarning):
             head.cut(outputs=cuts.head_outputs)
             tail.cut(cuts.tail_inputs, cuts.tail_outputs)
         return head, tail

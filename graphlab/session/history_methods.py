@@ -81,8 +81,7 @@ class HistoryMethods(SessionState):
         return self.copy()
 
     def _replay(self, edits: Iterable[Recorded]) -> None:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", GraphlabWarning)
+        with warnings.catch_warnings(action="ignore", category=GraphlabWarning):
             for label, calls in edits:
                 with self._history.edit("repeat an edit", group=label, accepted=True):
                     for call in calls:

@@ -10,6 +10,7 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
+from graphlab.edits.calls import Call
 from graphlab.graph.graph import Graph
 from tests.edits.laws import assert_index_is_true, edited, refused, replayed, serialized
 from tests.edits.sample_models import model, named, parameter, residual
@@ -229,3 +230,10 @@ def test_a_script_replays_in_another_process(shared, tmp_path, file):
     command = ["apply", tmp_path / "edits.py", shared / "opens" / file, tmp_path / "there.xml"]
     subprocess.run([sys.executable, "-m", "graphlab", *command], check=True)
     assert (tmp_path / "there.xml").read_text() == (tmp_path / "here.xml").read_text()
+
+
+def test_only_a_registered_edit_is_replayed(tmp_path):
+    call = Call("export", (str(tmp_path / "model.xml"),))
+    with pytest.raises(gl.EditError, match="'export' is not an edit"):
+        gl.example()._replay([("export", [call])])
+    assert not list(tmp_path.glob("model.*"))

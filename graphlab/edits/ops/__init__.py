@@ -1,1 +1,1 @@
-"""The edit operations, one file for each `Session` method or pair of methods."""
+"""The edit operations, in files named after their `Session` methods."""

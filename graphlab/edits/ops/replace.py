@@ -164,8 +164,10 @@ def set_attrs(history: History, node: Any, attrs: Mapping[str, Any]) -> None:
         operator = schema.operator_of(record.op)
         if record.type == "Constant":
             raise EditRejected("it is a constant", suggestions=[Suggestion.of("set_value", "Use set_value.")])
-        if operator is None or (record.type == "Parameter" and record.parent):
-            raise EditRejected(f"a {record.type} cannot be rebuilt from attributes")
+        if operator is None:
+            raise EditRejected(schema.no_schema_reason(record.op), nodes=[record.name])
+        if record.type == "Parameter" and record.parent:
+            raise EditRejected("a Parameter of a body cannot be rebuilt from attributes", nodes=[record.name])
         values = attributes.checked(operator, attrs)
         tx.mention(record.name)
         tx.record_call("set_attrs", serialize_node(graph, record.name), **values)
