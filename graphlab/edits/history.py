@@ -108,6 +108,7 @@ class History:
     def _open_transaction(self, what: str, group: str | None, accepted: bool) -> Iterator[Transaction]:
         outermost = self._transaction is None
         tx = self._transaction or Transaction(self.graph, self._same_normalization)
+        tx.accepted |= outermost and accepted
         outputs, dirty = (self._outputs(), self.graph.watch()) if outermost else ({}, set[str]())
         short_loops = cut_short(self.graph) if outermost else {}
         savepoint = len(tx.steps), len(tx.calls), len(tx.warnings)
@@ -119,7 +120,7 @@ class History:
             yield tx
             tx.drop_dangling()
             if outermost:
-                self._check(tx, dirty, accepted)
+                self._check(tx, dirty)
                 self._warn(tx, outputs, short_loops)
                 if change := branches.change():
                     tx.steps.append(change)
@@ -153,7 +154,7 @@ class History:
             for name in graph.results
         }
 
-    def _check(self, tx: Transaction, dirty: set[str], accepted: bool) -> None:
+    def _check(self, tx: Transaction, dirty: set[str]) -> None:
         if not self.graph.results:
             raise EditRejected("the model would have no outputs")
         drop_dead_state(tx, self._write_only)
@@ -164,10 +165,10 @@ class History:
             mismatch = tx.inference.infer_shapes()
         if mismatch:
             hint = f". {tx.hint}" if tx.hint and not tx.defer_checks else ""
-            raise EditRejected(mismatch.reason + hint) from mismatch.cause
+            raise EditRejected(mismatch.reason + hint, nodes=mismatch.nodes) from mismatch.cause
         if tx.inference.reach is Invalidation.SHAPES:
             require_fitting_state(graph)
-        if not accepted:
+        if not tx.accepted:
             self._run_runtime_checks(changed, dirty - changed)
 
     def _warn(self, tx: Transaction, outputs: dict[str, str], short_loops: dict[NodeRecord, str]) -> None:

@@ -54,6 +54,8 @@ class Transaction:
         self.inference = ShapeInference(graph)
         self.defer_checks = False
         """True in `Session.transaction`, where shapes and types are checked only at the end."""
+        self.accepted = False
+        """True while an edit is replayed that was accepted before. Newer checks must not reject it."""
         self.ignore_locks = False
         """Set by an operation that may change locked nodes. It is reset when the operation ends."""
         self._maybe_dangling: set[str] = set()

@@ -24,7 +24,7 @@ def fold_constants(history: History) -> None:
         # Inlining an If can make shapes static, which can make the condition of the next If constant.
         while again:
             if mismatch := tx.inference.infer_shapes():
-                raise EditRejected(mismatch.reason) from mismatch.cause
+                raise EditRejected(mismatch.reason, nodes=mismatch.nodes) from mismatch.cause
             _fold_shapes(tx)
             again = _inline_constant_ifs(tx)
         _fold_values(tx)
