@@ -86,6 +86,18 @@ def test_removal_names_an_output_that_shows_half_normalized_values():
         s.remove_normalization()
 
 
+def test_removal_is_rejected_for_an_output_named_after_its_node_unless_it_is_restored(tmp_path):
+    s = gl.example()
+    s.add_output("subtract_mean")
+    with pytest.raises(gl.EditError, match="'subtract_mean' would change too") as caught:
+        s.remove_normalization()
+    assert caught.value.nodes == ["subtract_mean"]
+    with s._history.edit("repeat an edit", group="remove_normalization", accepted=True):
+        s.remove_normalization()
+    s.save(tmp_path / "old.graphlab")
+    assert gl.load(tmp_path / "old.graphlab").normalizations == []
+
+
 def test_a_dangling_node_neither_hides_the_normalization_nor_keeps_it_alive():
     s = gl.example()
     dangling = s.add("Relu", "subtract_mean")

@@ -62,8 +62,9 @@ def remove_normalization(history: History, cache: NormalizationCache, input: Any
 
 def _check_consumers(tx: Transaction, found: Normalization, chain: Chain) -> None:
     consumers = rewrite.outside_consumers(tx.graph, chain.nodes, with_shape_of=chain.formula.resized)
-    names = [rewrite.display_name(tx.graph, name) for name in consumers]
-    if others := [name for name in names if name not in found._names]:
+    others = [rewrite.display_name(tx.graph, name) for name in consumers if name not in found._names]
+    # An earlier release missed an output that has the name of its node, and its files must still open.
+    if others and not tx.accepted:
         raise EditRejected(
             f"{join_names(others)} would change too, by consuming the partly normalized input. "
             "Remove or reconnect that first",
