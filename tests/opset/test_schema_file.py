@@ -74,7 +74,7 @@ def test_an_operator_that_is_newer_than_the_file_is_shown_rewired_and_exported(e
     entries(lambda found: found.pop("opset1.Clamp"))
     s, _ = edited(clamped(), lambda s: s.remove("relu"))
     assert s["clamp"].attrs == {"min": -0.25, "max": 0.5}
-    refused(s, lambda s: s.set_attrs("clamp", max=1), "Clamp .*cannot be rebuilt from attributes")
+    refused(s, lambda s: s.set_attrs("clamp", max=1), "opset1.Clamp is an extension, or is newer than")
     s.reshape([2, 3, 4])
     s.draw(tmp_path / "graph.svg")
     assert "Clamp" in (tmp_path / "graph.svg").read_text()

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable
 
 import openvino as ov
 
-from graphlab.edits.steps import Detach, SetMembers
-from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.opset.dtypes import format_output
@@ -68,30 +66,3 @@ def fixed_state_warning(graph: Graph) -> str | None:
     """A variable with a static shape accepts a dynamic value, but the model runs only at that shape."""
     problem = _first_mismatch(graph, lambda held, given: held.is_static and given.is_dynamic)
     return problem and f"The {problem}. A state keeps its shape, so the model runs only at that size."
-
-
-def drop_dead_state(tx: Transaction, keep: set[str]) -> None:
-    """Drop the state that this edit made useless, and refuse to leave any half of a pair."""
-    graph = tx.graph
-    if not graph.model.get_variables():
-        return
-    assigns, reads = assigns_by_variable(graph), variables_by_read_value(graph)
-    dead = (unread_variables(graph) - keep) | (assigns.keys() - set(reads.values()))
-    if dead:
-        pairs = [name for variable in dead for name in assigns[variable]]
-        tx.drop(graph.downstream([*pairs, *(name for name in reads if reads[name] in dead)]))
-        tx.drop_dangling()
-        assigns, reads = assigns_by_variable(graph), variables_by_read_value(graph)
-    dropped = [step.record for step in tx.steps if isinstance(step, Detach)]
-    unwritten = {each.op.get_variable_id() for each in dropped if each.type == "Assign"} - assigns.keys()
-    for name, variable in reads.items():
-        if variable in unwritten:
-            raise EditRejected(
-                f"{name!r} would read the state {variable!r}, which nothing would write any more"
-            )
-    variables = graph.model.get_variables()
-    gone = {each.op.get_variable_id() for each in dropped if each.type == "ReadValue"} - set(reads.values())
-    if gone:
-        tx.do(
-            SetMembers(variables, [v for v in variables if v.get_info().variable_id not in gone], "variable")
-        )
