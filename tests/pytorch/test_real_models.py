@@ -33,6 +33,13 @@ def inputs_for(session, high=255):
     return arrays
 
 
+def in_the_order_of(expected, found):
+    """The detections of `found`, each matched once to its nearest row of `expected`."""
+    rows = list(found[0, 0])
+    matched = [rows.pop(np.abs(np.array(rows) - row).max(1).argmin()) for row in expected[0, 0]]
+    return np.array(matched)[None, None]
+
+
 def test_every_shared_model_is_covered(shared):
     names = {path.name for path in (shared / "opens").iterdir() if path.suffix not in (".bin", ".pdiparams")}
     assert names == {*FLOAT_MODELS, *INT8_MODELS}
@@ -43,7 +50,13 @@ def test_a_shared_model_matches_openvino(name, shared, judge):
     s = gl.load(shared / "opens" / name)
     if "lstm" in name:
         s.add_output(s.find(type="Softmax")[0])
-    judge.agree(s, s.to_torch(), *inputs_for(s), bound=1e-3)
+    inputs = inputs_for(s)
+    found, expected = judge.pytorch(s.to_torch(), *inputs), judge.openvino(s.to_openvino(), *inputs)
+    if "face-detection" in name:
+        # Detections of almost equal score may swap rows. Images, labels and scores must still agree in order.
+        judge.close([found[0][..., :3]], [expected[0][..., :3]], bound=1e-3)
+        found = [in_the_order_of(expected[0], found[0])]
+    judge.close(found, expected, bound=1e-3)
 
 
 def test_an_int8_detector_matches_within_5_percent_and_all_its_weights_get_gradients(shared, judge):

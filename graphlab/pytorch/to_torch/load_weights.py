@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from graphlab.edits.history import History
-from graphlab.edits.ops.insert import write_value
+from graphlab.edits.ops.set_value import write_value
 from graphlab.errors import EditError, EditRejected, ExportError
 from graphlab.graph.graph import Graph
 from graphlab.opset.dtypes import format_shape
