@@ -107,7 +107,7 @@ def _judge(model: ov.Model, inputs: list[np.ndarray], expected: list[np.ndarray]
     try:
         outputs = to_torch(Graph(model))(*map(_for_torch, inputs))
     except ExportError as error:
-        return "refused", str(error).partition("no form for ")[2].partition(" at ")[0]
+        return "refused", str(error).partition("no translation for ")[2].partition(" at ")[0]
     except Exception as error:
         return "failed", f"{type(error).__name__}: {error}"
     tensors = outputs if isinstance(outputs, tuple) else (outputs,)

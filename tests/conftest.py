@@ -12,7 +12,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared" / "models"
 def shared():
     """The folder of real models beside the checkout."""
     if not SHARED.is_dir():
-        pytest.skip("no shared models beside the checkout")
+        pytest.skip("needs the real models in ../shared/models, beside the checkout")
     return SHARED
 
 

@@ -23,7 +23,7 @@ FormatLarge = Callable[[np.ndarray | ov.Model], str]
 _WIDTH = 92
 
 
-def _describe(value: Any) -> str:
+def format_placeholder(value: Any) -> str:
     if isinstance(value, ov.Model):
         return "<model>"
     return f"<{value.dtype} array {list(value.shape)}>"
@@ -50,7 +50,7 @@ class Edit:
     _invalidation: int
 
     def __str__(self) -> str:
-        return self._python(_describe)
+        return self._python(format_placeholder)
 
     def _python(self, format_large: FormatLarge) -> str:
         lines = [format_call(call, format_large) for call in self._calls]
@@ -88,7 +88,7 @@ def wrap_items(opening: str, items: Iterable[str], closing: str) -> str:
     return f"{opening}\n" + "".join(indent(item, "    ") + ",\n" for item in items) + closing
 
 
-def format_value(value: Any, format_large: FormatLarge = _describe) -> str:
+def format_value(value: Any, format_large: FormatLarge = format_placeholder) -> str:
     if isinstance(value, str):
         # JSON gives double quotes, but its strings are equal to Python's only for printable text.
         return json.dumps(value, ensure_ascii=False) if value.isprintable() else ascii(value)

@@ -14,7 +14,7 @@ from graphlab.edits.provenance import Origin, Provenance, trace
 from graphlab.edits.steps import SetParameter, Step
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate.control_flow_cache import BranchInputs
-from graphlab.edits.validate.control_flow_checks import cut_short
+from graphlab.edits.validate.control_flow_checks import unread_slice_warnings
 from graphlab.edits.validate.runtime_checks import runtime_failure
 from graphlab.edits.validate.shape_inference import Invalidation, mark_dirty_after, validate
 from graphlab.edits.validate.state import fixed_state_warning, require_fitting_state, unread_variables
@@ -110,7 +110,7 @@ class History:
         tx = self._transaction or Transaction(self.graph, self._same_normalization)
         tx.accepted |= outermost and accepted
         outputs, dirty = (self._outputs(), self.graph.watch()) if outermost else ({}, set[str]())
-        short_loops = cut_short(self.graph) if outermost else {}
+        short_loops = unread_slice_warnings(self.graph) if outermost else {}
         savepoint = len(tx.steps), len(tx.calls), len(tx.warnings)
         branches = BranchInputs(self.graph)
         flags = tx.defer_checks, tx.ignore_locks
@@ -138,7 +138,9 @@ class History:
         else:
             if outermost and tx.calls:
                 verb = group or tx.calls[0].verb
-                self.edits.append(Edit(verb, tuple(tx.calls), tuple(tx.steps), tx.named, tx.inference.reach))
+                self.edits.append(
+                    Edit(verb, tuple(tx.calls), tuple(tx.steps), tx.named, tx.inference.invalidation)
+                )
                 self.undone.clear()
         finally:
             tx.defer_checks, tx.ignore_locks = flags
@@ -166,7 +168,7 @@ class History:
         if mismatch:
             hint = f". {tx.hint}" if tx.hint and not tx.defer_checks else ""
             raise EditRejected(mismatch.reason + hint, nodes=mismatch.nodes) from mismatch.cause
-        if tx.inference.reach is Invalidation.SHAPES:
+        if tx.inference.invalidation is Invalidation.SHAPES:
             require_fitting_state(graph)
         if not tx.accepted:
             self._run_runtime_checks(changed, dirty - changed)
@@ -175,7 +177,7 @@ class History:
         """`outputs` and `short_loops` are from before the edit."""
         tx.warnings += sorted(
             f"The Loop {loop.name!r} {how}. Change its trip count to read them all."
-            for loop, how in cut_short(self.graph).items()
+            for loop, how in unread_slice_warnings(self.graph).items()
             if short_loops.get(loop) != how
         )
         reshaped = any(isinstance(step, SetParameter) for step in tx.steps)
@@ -218,9 +220,9 @@ class History:
             change.inverse().apply(self.graph)
         del tx.calls[calls:], tx.warnings[warnings:]
         if outermost:
-            self._infer(tx.inference.reach, dirty)
-        elif dirty and tx.inference.reach:
-            tx.inference.suspect(dirty)
+            self._infer(tx.inference.invalidation, dirty)
+        elif dirty and tx.inference.invalidation:
+            tx.inference.invalidate(dirty)
             tx.inference.infer_valid_shapes()
 
     def _infer(self, level: Invalidation, dirty: set[str]) -> None:

@@ -84,7 +84,7 @@ class Transaction:
         for name in names:
             self.named.setdefault(name, self.graph.records[name].type)
 
-    def feed_through(self, parameter: str, converter: Converter) -> None:
+    def record_input_converter(self, parameter: str, converter: Converter) -> None:
         """Record for `compare` that this input now expects `converter(x)` where it expected `x`."""
         self.do(InputChange(parameter, converter=converter))
 

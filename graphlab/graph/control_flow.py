@@ -54,7 +54,7 @@ class Slicing(NamedTuple):
     start: int
     end: int
 
-    def rounds(self, shape: ov.PartialShape) -> int | None:
+    def iterations(self, shape: ov.PartialShape) -> int | None:
         """How many parts a tensor of this shape has, if that is known."""
         if shape.rank.is_dynamic or shape[self.axis].is_dynamic:
             return None

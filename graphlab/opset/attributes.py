@@ -44,7 +44,7 @@ def completed(operator: OpSchema, given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _checked_value(attribute: Attribute, value: Any) -> Any:
     if attribute.name == "shape":
-        return spell_dimensions(partial_shape(value))
+        return serialize_shape(partial_shape(value))
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if not attribute.many:
@@ -96,7 +96,7 @@ def element_type(value: Any) -> ov.Type:
     except (TypeError, ValueError, LookupError, RuntimeError):
         pass
     raise EditRejected(
-        f"{_short_repr(value)} is no element type. Use one such as f32, f16, i64, i32, u8 or boolean"
+        f"{_short_repr(value)} is not an element type. Use one such as f32, f16, i64, i32, u8 or boolean"
     )
 
 
@@ -117,7 +117,7 @@ def partial_shape(value: Any) -> ov.PartialShape:
     except (TypeError, ValueError, RuntimeError, IndexError):
         pass
     advice = Suggestion.of("give_shape", "Give a list of sizes, with None for a dynamic axis.")
-    raise EditRejected(f"{_short_repr(value)} is no shape", suggestions=[advice])
+    raise EditRejected(f"{_short_repr(value)} is not a shape", suggestions=[advice])
 
 
 def _dimension(axis: Any) -> ov.Dimension:
@@ -137,7 +137,7 @@ def _dimension(axis: Any) -> ov.Dimension:
     return ov.Dimension(*map(int, bounds))
 
 
-def spell_dimensions(shape: ov.PartialShape) -> list[Any] | None:
+def serialize_shape(shape: ov.PartialShape) -> list[Any] | None:
     """The shape as plain data. This is the inverse of `partial_shape`."""
     if shape.rank.is_dynamic:
         return None

@@ -31,7 +31,7 @@ def side_file(stem: str, number: int, value: np.ndarray | ov.Model) -> str:
     return f"{stem}.operand-{number}.{'npy' if isinstance(value, np.ndarray) else 'xml'}"
 
 
-def reading(file: str) -> str:
+def read_expression(file: str) -> str:
     """The expression that reads a side file."""
     place = f"HERE / {json.dumps(file, ensure_ascii=False)}"
     return f"np.load({place})" if file.endswith(".npy") else f"gl.load({place}).to_openvino()"
@@ -49,7 +49,7 @@ def write_script(history: History, path: str | os.PathLike[str], extensions: Any
                 np.save(file, value)
             else:
                 export_ir(value, file, precision=None, extensions=extensions)
-            return reading(file.name)
+            return read_expression(file.name)
 
         text = script(history, store)
         temporary.write_text(text, encoding="utf-8")

@@ -6,7 +6,7 @@ from graphlab.edits.registry import edit_op
 from graphlab.graph.lookup import Target
 from graphlab.normalization.edit import ops as normalizing
 from graphlab.normalization.edit.fold import Folding
-from graphlab.normalization.input.metadata import DeclaredNormalization, declared
+from graphlab.normalization.input.metadata import DeclaredNormalization, declared_normalization
 from graphlab.normalization.normalization import Normalization
 from graphlab.session.state import SessionState
 
@@ -20,7 +20,7 @@ class NormalizationMethods(SessionState):
     @property
     def declared_normalization(self) -> DeclaredNormalization | None:
         """The preprocessing that the model's metadata declares, or None."""
-        return declared(self._graph)
+        return declared_normalization(self._graph)
 
     @edit_op
     def remove_normalization(self, input: Target | None = None) -> Normalization:

@@ -91,7 +91,7 @@ class Editor(ipywidgets.VBox):
         self._main = ipywidgets.HBox([view, self._tabs], layout=layout, _dom_classes=["glp-main"])
         selection = traits.pop("selection", [])
         rows = [self._toolbar, *self._bars[1:], self._main, self._status]
-        classes = ["graphlab-editor", *(["glp-journalled"] if session._autosave else [])]
+        classes = ["graphlab-editor", *(["glp-autosaved"] if session._autosave else [])]
         super().__init__(rows, _dom_classes=classes, **traits)
         view.attempt, view.menu = self._attempt, self._menu
         view._followers = [*self._toolbar.buttons.values(), self._status, self._inspector]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from graphlab.edits.edit import Edit, _describe, format_call
+from graphlab.edits.edit import Edit, format_call, format_placeholder
 from graphlab.persistence.serialize import Recorded, recorded
 from graphlab.text import plural
 from graphlab.widgets.notifications import Message
@@ -43,7 +43,7 @@ class StatusBar(Panel):
 
 
 def _python(edits: list[Recorded]) -> list[str]:
-    return ["\n".join(format_call(call, _describe) for call in calls) for _, calls in edits]
+    return ["\n".join(format_call(call, format_placeholder) for call in calls) for _, calls in edits]
 
 
 class RestorePrompt(Panel):
@@ -64,7 +64,7 @@ class RestorePrompt(Panel):
         text = f"There {count} to {self._session._name} from an earlier session."
         question = tag("span", text, style="grow", title="\n".join(missing)[:2000])
         answers = button("Restore", self._restore, "primary"), button("Discard", self._discard)
-        return [tag("div", question, answers, style="offer")]
+        return [tag("div", question, answers, style="restore")]
 
     def _discard(self) -> None:
         self._session._decline_restore()

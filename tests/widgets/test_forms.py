@@ -145,7 +145,7 @@ def test_a_selection_can_be_all_that_is_kept(ui):
 def test_an_input_gets_another_shape(ui):
     form = ui.select().press("Change shape…")
     assert form.fields == {"image": "[?, 3, 32, 32]"}
-    assert "is no shape" in form.fill(image="wide").press("Change").text
+    assert "is not a shape" in form.fill(image="wide").press("Change").text
     form.fill(image="2x3x64x64").press("Change")
     assert ui.session["pool1"].outputs[0].shape == (2, 16, 32, 32)
     assert "changed the output 'probabilities'" in ui.status.text

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.build.operands import Operand, bring, fits, natural_type
+from graphlab.edits.build.operands import Operand, fits, into_body, natural_type
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate import input_checks
 from graphlab.edits.validate.shape_errors import explain
@@ -54,7 +54,7 @@ def build(
     if operator.type == "Parameter":
         return [_parameter(tx, values, place)]
     input_checks.check_attributes(operator, values, like or {})
-    placed = [each if isinstance(each, np.ndarray) else bring(tx, each, place) for each in operands]
+    placed = [each if isinstance(each, np.ndarray) else into_body(tx, each, place) for each in operands]
     # `like` may have attributes that are newer than the schema, and they must keep their values.
     name = _create_and_add(tx, operator, placed, {**(like or {}), **values}, place)
     actual = tx.graph.records[name].op.get_attributes()
@@ -141,7 +141,7 @@ def _create_and_add(
     assert first is not None
     if tx.defer_checks and (op := _create_unvalidated(operator, first[0], values)):
         name = _add_to_graph(tx, op, operands, first[0], place)
-        tx.inference.suspect([name])
+        tx.inference.invalidate([name])
         return name
     raise EditRejected(explain(operator.type, operator.type, values, *first)) from first[1]
 

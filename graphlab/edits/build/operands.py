@@ -78,7 +78,7 @@ def natural_type(array: np.ndarray) -> ov.Type:
     return ov.Type.f32 if is_double else ov.Type(array.dtype.newbyteorder("="))
 
 
-def bring(tx: Transaction, ref: TensorRef, place: BodyRef) -> TensorRef:
+def into_body(tx: Transaction, ref: TensorRef, place: BodyRef) -> TensorRef:
     """The tensor for a consumer in the body `place`. A constant from another body is copied."""
     record = tx.graph.records[ref[0]]
     if record.place == place:
@@ -86,7 +86,7 @@ def bring(tx: Transaction, ref: TensorRef, place: BodyRef) -> TensorRef:
     if record.constant and (value := read_value(record.op, ref[1])) is not None:
         return tx.constant(value, tx.graph.output(ref).get_element_type(), place)
     where = f"inside a body of {record.parent!r}" if record.parent else f"outside {place[0]!r}"
-    reason = f"{record.name!r} is {where}, and a tensor cannot cross the edge of a body"
+    reason = f"{record.name!r} is {where}, and a tensor cannot cross the boundary of a body"
     raise EditRejected(reason, nodes=[record.name])
 
 

@@ -70,7 +70,7 @@ def make(
     sources = [
         operands.constant(tx, each, port.get_element_type(), place)
         if isinstance(each, np.ndarray)
-        else operands.bring(tx, each, place)
+        else operands.into_body(tx, each, place)
         for each, port in zip(inputs, model.inputs, strict=True)
     ]
     args = [operands.serialize(tx, each, made) for each, made in zip(inputs, sources, strict=True)]

@@ -11,7 +11,6 @@ from graphlab.edits.history import History
 from graphlab.edits.ops import targets
 from graphlab.edits.ops.rename import require_node_name
 from graphlab.edits.ops.set_value import constant_like
-from graphlab.edits.ops.set_value import write_value as write_value
 from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected, GraphlabWarning, Suggestion
 from graphlab.graph import lookup
@@ -119,7 +118,7 @@ def connect(history: History, operand: Any, node: Any, port: int) -> None:
             ref = constant_like(tx, value, old, fill=False)
         else:
             tx.require_no_cycle([value], [record.name])
-            ref = operands.bring(tx, value, record.place)
+            ref = operands.into_body(tx, value, record.place)
         tx.record_call(
             "connect", operands.serialize(tx, value, ref), serialize_node(graph, record.name), int(port)
         )

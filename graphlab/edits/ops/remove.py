@@ -60,7 +60,7 @@ def _bypass(tx: Transaction, names: list[str], keep: TensorRef | None) -> None:
             keep = _default_keep(tx, names, inputs, outputs)
         else:
             tx.require_no_cycle([keep], [name for name, _ in outputs])
-        keep = operands.bring(tx, keep, graph.records[outputs[0][0]].place)
+        keep = operands.into_body(tx, keep, graph.records[outputs[0][0]].place)
         members = set(names)
         for ref in outputs:
             consumers = [each for each in graph.consumers(ref) if each[0] not in members]

@@ -45,7 +45,7 @@ def reshape(history: History, shapes: Any) -> None:
             elif _moves_channels(shape_of(old) or (), shape_of(shape) or ()):
                 tx.hint = f"The input is {now}, and the new shape has the channels on another axis"
         tx.record_call(
-            "reshape", {input_name(graph, n): attributes.spell_dimensions(wanted[n]) for n in wanted}
+            "reshape", {input_name(graph, n): attributes.serialize_shape(wanted[n]) for n in wanted}
         )
         change_inputs(tx, wanted)
 

@@ -101,7 +101,7 @@ class BatchChange:
         op.input(0).replace_source_output(graph.output(record.sources[0]))
         name, mark = record.name, graph.frozen.get(record.name)
         fresh = tx.attach(op, [record.sources[0], target], record.place)
-        tx.inference.suspect([fresh], same_rank=True)
+        tx.inference.invalidate([fresh], same_rank=True)
         tx.set_names((fresh, 0), graph.output((name, 0)).get_names())
         replace_all_uses_with(tx, (name, 0), (fresh, 0))
         tx.drop([name])

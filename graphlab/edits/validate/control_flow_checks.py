@@ -99,7 +99,7 @@ def _check_enough_slices(loop: ov.Node) -> str | None:
     iterations = loop.get_num_iterations()
     for entry in input_descriptions(loop):
         given = loop.input_value(entry.port)
-        parts = entry.slicing.rounds(given.get_partial_shape()) if entry.slicing else None
+        parts = entry.slicing.iterations(given.get_partial_shape()) if entry.slicing else None
         if parts is not None and parts < iterations:
             return (
                 f"would run {iterations} iterations on the {plural(parts, 'slice')} of {format_output(given)}"
@@ -107,14 +107,14 @@ def _check_enough_slices(loop: ov.Node) -> str | None:
     return None
 
 
-def cut_short(graph: Graph) -> dict[NodeRecord, str]:
+def unread_slice_warnings(graph: Graph) -> dict[NodeRecord, str]:
     """A warning for each Loop whose trip count may leave slices of an input unread. It can be intended."""
     found = {}
     for record in graph.control_flow:
         iterations = record.op.get_num_iterations() if record.type == "Loop" else -1
         for entry in input_descriptions(record.op) if iterations >= 0 else ():
             given = record.op.input_value(entry.port)
-            parts = entry.slicing.rounds(given.get_partial_shape()) if entry.slicing else iterations
+            parts = entry.slicing.iterations(given.get_partial_shape()) if entry.slicing else iterations
             if parts is None or parts > iterations:
                 found[record] = f"stops after {plural(iterations, 'slice')} of {format_output(given)}"
     return found

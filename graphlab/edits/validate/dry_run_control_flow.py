@@ -78,7 +78,7 @@ class ControlFlowDryRun(DryRun):
         if loop.type == "TensorIterator":
             sliced = ((entry.slicing, inputs[entry.port]) for entry in input_descriptions(loop.op))
             return next(
-                (slicing.rounds(given.get_partial_shape()) for slicing, given in sliced if slicing), None
+                (slicing.iterations(given.get_partial_shape()) for slicing, given in sliced if slicing), None
             )
         iterations = loop.op.get_num_iterations()
         return (

@@ -36,7 +36,7 @@ class ShapeInference:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.reach = Invalidation.NONE
+        self.invalidation = Invalidation.NONE
         self.stale = False
         """Whether a shape or type has changed, so that new nodes would see stale shapes."""
         self._dirty: set[str] = set()
@@ -44,19 +44,21 @@ class ShapeInference:
 
     def rewired(self, consumer: str, old: ov.Output, new: ov.Output) -> None:
         if signature(old) != signature(new):
-            self.suspect([consumer], same_rank=old.get_partial_shape().rank == new.get_partial_shape().rank)
+            self.invalidate(
+                [consumer], same_rank=old.get_partial_shape().rank == new.get_partial_shape().rank
+            )
         elif may_set_shapes(new):
             self._dirty.add(consumer)
-            self.reach = max(self.reach, Invalidation.VALUES)
+            self.invalidation = max(self.invalidation, Invalidation.VALUES)
 
     def retyped(self, parameter: str, *, same_rank: bool) -> None:
-        self.suspect(self.graph.successors(parameter), same_rank=same_rank)
+        self.invalidate(self.graph.successors(parameter), same_rank=same_rank)
 
-    def suspect(self, names: Iterable[str], *, same_rank: bool = False) -> None:
+    def invalidate(self, names: Iterable[str], *, same_rank: bool = False) -> None:
         """Mark nodes whose inputs have changed since their shapes were inferred."""
         self._dirty.update(names)
         self.ranks_changed |= not same_rank
-        self.stale, self.reach = True, Invalidation.SHAPES
+        self.stale, self.invalidation = True, Invalidation.SHAPES
 
     def renamed(self, old: str, new: str) -> None:
         if old in self._dirty:
@@ -73,7 +75,7 @@ class ShapeInference:
         dry_run_first = self.ranks_changed or unsafe or _may_crash_on_validation(graph)
         mismatch = (DryRun(graph).run(dirty) if dry_run_first else None) or validate(graph)
         if mismatch or any(_signatures(graph.records[name]) != old for name, old in watched.items()):
-            self.reach = Invalidation.SHAPES
+            self.invalidation = Invalidation.SHAPES
             mark_dirty_after(graph, dirty)
         elif self.stale:
             graph.mark_dirty(*dirty)

@@ -55,7 +55,7 @@ def remove_normalization(history: History, cache: NormalizationCache, input: Any
         if formula.resized and formula.axis:
             shape[len(shape) + formula.axis] = formula.width
         tx.set_parameter(chain.parameter, element=wider, shape=shape)
-        tx.feed_through(chain.parameter, formula)
+        tx.record_input_converter(chain.parameter, formula)
         tx.record_call("remove_normalization", *args)
     return found
 
@@ -112,7 +112,7 @@ def add_normalization(
         for member in members - graph.frozen.keys():
             tx.mark(member, True)
         element = graph.output((parameter, 0)).get_element_type()
-        tx.feed_through(parameter, partial(_unnormalized, formula, name, element))
+        tx.record_input_converter(parameter, partial(_unnormalized, formula, name, element))
         keywords = {
             "mean": arguments.recorded_form(mean),
             "std": arguments.recorded_form(std),

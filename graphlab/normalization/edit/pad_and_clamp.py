@@ -68,7 +68,7 @@ def rescale(tx: Transaction, plan: Rescaling) -> None:
     known, source = set(graph.records), graph.records[name].sources[plan.port]
     output = (_pad if plan.node.record.type == "Pad" else _clamp)(tx, plan, source)
     new = sorted(graph.records.keys() - known)
-    tx.inference.suspect(new, same_rank=True)
+    tx.inference.invalidate(new, same_rank=True)
     replace_node(tx, [name], name, [(plan.node.output, output)], output[0], new)
 
 

@@ -38,7 +38,7 @@ class DeclaredNormalization:
         return f"<Declared in {self.source} for {self.input!r}: {self.formula}{more}>"
 
 
-def declared(graph: Graph) -> DeclaredNormalization | None:
+def declared_normalization(graph: Graph) -> DeclaredNormalization | None:
     found = [*_declarations(graph, "model_info"), *_declarations(graph, "conversion_parameters")]
     return replace(found[0], others=tuple(found[1:])) if found else None
 

@@ -10,7 +10,7 @@ from graphlab.graph.names import input_name
 from graphlab.normalization.cache import NormalizationCache
 from graphlab.normalization.input.channel_axis import MAX_COLOR_CHANNELS
 from graphlab.normalization.input.detect import unrecognized_arithmetic
-from graphlab.normalization.input.metadata import DeclaredNormalization, declared
+from graphlab.normalization.input.metadata import DeclaredNormalization, declared_normalization
 from graphlab.normalization.normalization import Kind, Normalization
 from graphlab.opset.dtypes import shape_of, type_name
 
@@ -74,7 +74,7 @@ def by_kind(cache: NormalizationCache) -> dict[Kind, list[Normalization]]:
 
 def explain(graph: Graph, cache: NormalizationCache) -> list[Explanation]:
     """One explanation for each model input, in order."""
-    first = declared(graph)
+    first = declared_normalization(graph)
     stated = {each.input: each for each in reversed((first, *first.others))} if first else {}
     found = {each._input_name: each for each in cache.inputs()}
     names = {parameter: input_name(graph, parameter) for parameter in graph.parameters}

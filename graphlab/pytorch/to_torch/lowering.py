@@ -60,7 +60,7 @@ class Lowering(ProgramBuilder):
         # Only exports inline floats, and an exported file cannot fall back on OpenVINO.
         can_fall_back = not (self.fallback or self.inline_floats)
         return ExportError(
-            f"Cannot convert to PyTorch, which has no form for {missing}. Cut or replace these nodes.",
+            f"Cannot convert to PyTorch, which has no translation for {missing}. Cut or replace these nodes.",
             nodes=[name for names in self._problems.values() for name in names],
             suggestions=[Suggestion.of("fallback", advice)] if can_fall_back else [],
         )

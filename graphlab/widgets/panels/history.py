@@ -7,7 +7,7 @@ from typing import Any
 from graphlab.edits.edit import Edit
 from graphlab.edits.script import script
 from graphlab.graph.names import is_node
-from graphlab.persistence.script_file import reading, side_file
+from graphlab.persistence.script_file import read_expression, side_file
 from graphlab.text import plural
 from graphlab.widgets.forms import file
 from graphlab.widgets.panels.panel import Panel
@@ -87,7 +87,7 @@ class HistoryPanel(Panel):
 
         def as_file(value: Any) -> str:
             large.append(value)
-            return reading(side_file(file.script_stem(self._session), len(large), value))
+            return read_expression(side_file(file.script_stem(self._session), len(large), value))
 
         # It is likely to be pasted into a cell, which has no `__file__`.
         text = script(self._session._history, as_file, here="Path.cwd()")

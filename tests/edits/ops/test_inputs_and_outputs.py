@@ -258,7 +258,7 @@ def test_a_transaction_can_change_a_target_that_reshape_will_not_guess():
     "shape", ["wide", [1, -3, 8, 8], [1.5], 7, [[4, 2]], "1,-2,8,8", ["8..1", 3, 8, 8], "1,,8,8"]
 )
 def test_an_invalid_shape_is_rejected(shape):
-    refused(gl.load(residual()), lambda s: s.reshape({"x": shape}), "is no shape")
+    refused(gl.load(residual()), lambda s: s.reshape({"x": shape}), "is not a shape")
 
 
 @pytest.mark.parametrize("text", ["[?, 3, 8..64, 4..]", "-1,3,8..64,4..?", "..,3, 8 .. 64,4..-1"])

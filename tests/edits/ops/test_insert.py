@@ -174,7 +174,7 @@ def test_a_body_takes_new_nodes_and_constants():
         (forked, lambda s: s.fix_input("x", [1, 2]), r"shape \[2, 6\]"),
         (stateful, lambda s: s.remove("write"), "writes a state"),
         (stateful, lambda s: s.set_attrs("read", variable_id="other"), "cannot be rebuilt"),
-        (sample_models.branching, lambda s: s.connect("x", "then_relu", 0), "edge of a body"),
+        (sample_models.branching, lambda s: s.connect("x", "then_relu", 0), "boundary of a body"),
         (sample_models.branching, lambda s: s.add_output("then_relu"), "inside the body"),
     ],
 )
