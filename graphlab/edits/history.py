@@ -144,6 +144,7 @@ class History:
                 self.undone.clear()
         finally:
             tx.defer_checks, tx.ignore_locks = flags
+            tx.freed_names.clear()
             if outermost:
                 self._transaction = None
         if outermost and tx.calls:

@@ -25,7 +25,7 @@ from graphlab.edits.steps import (
 from graphlab.edits.validate.shape_inference import ShapeInference
 from graphlab.errors import EditRejected, GraphlabWarning, Suggestion
 from graphlab.graph.constants import make_constant
-from graphlab.graph.graph import ROOTS, TOP_LEVEL, BodyRef, Graph, NodeRecord, TensorRef
+from graphlab.graph.graph import ROOTS, TOP_LEVEL, BodyRef, Graph, NodeRecord, TensorRef, new_identity
 from graphlab.text import join_names
 
 _UNFREEZE = Suggestion.of("unfreeze", "Unfreeze it first.")
@@ -58,11 +58,18 @@ class Transaction:
         """True while an edit is replayed that was accepted before. Newer checks must not reject it."""
         self.ignore_locks = False
         """Set by an operation that may change locked nodes. It is reset when the operation ends."""
+        self.freed_names: dict[str, str] = {}
+        """The identity of each node that lost its name in this operation, for the node that replaces it."""
         self._maybe_dangling: set[str] = set()
+        self._added: set[NodeRecord] = set()
         self._counters: dict[str, int] = {}
 
-    def do(self, step: Step) -> None:
+    def do(self, step: Step, identity: str = "") -> None:
+        """`identity` is for an `Attach` of a node that takes the place of another."""
         with uninterrupted():
+            if isinstance(step, Attach):
+                step.record.identity = identity or new_identity()
+                self._added.add(step.record)
             step.apply(self.graph)
             self.steps.append(step)
 
@@ -78,6 +85,13 @@ class Transaction:
     def record_call(self, verb: str, /, *args: Any, **kwargs: Any) -> None:
         """Record the `Session` call that repeats this operation. `Call` lists the allowed arguments."""
         self.calls.append(Call(verb, args, kwargs))
+
+    def as_in_version_1(self) -> bool:
+        """Whether the edit is replayed from a file of format version 1, and must give the result of then.
+
+        Ask only at a point where that result differs from today's.
+        """
+        return self.accepted
 
     def mention(self, *names: str) -> None:
         """Record the nodes that the call relies on, so that its script can check their types."""
@@ -110,7 +124,11 @@ class Transaction:
 
     def rename(self, old: str, new: str, *, same_node: bool = False) -> None:
         if old != new:
+            record = self.graph.records[old]
             self.do(Rename(old, new, same_node))
+            if not same_node and new in self.freed_names and record in self._added:
+                record.identity = self.freed_names[new]
+            self.freed_names[old] = record.identity
             self.inference.renamed(old, new)
             self._free_name(old)
             if old in self._maybe_dangling:
@@ -146,6 +164,7 @@ class Transaction:
             record = graph.records[name]
             self.mark(name, None)
             self.do(Detach(record))
+            self.freed_names[name] = record.identity
             self._free_name(name)
             self._maybe_dangling.update(source for source, _ in record.sources)
 

@@ -1,5 +1,6 @@
 """`Graph`: an index of the nodes of an `ov.Model` by name, with their edges as a networkx graph."""
 
+import secrets
 import weakref
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
@@ -45,10 +46,20 @@ class NodeRecord:
     body: int = 0
     constant: bool = False
     """Whether the outputs depend only on constants, like those of a weight or a Transpose of a weight."""
+    identity: str = ""
+    """Tells this node from others that have had its name. A replacement inherits it."""
+
+    def __post_init__(self) -> None:
+        self.identity = self.identity or self.name
 
     @property
     def place(self) -> BodyRef:
         return self.parent, self.body
+
+
+def new_identity() -> str:
+    """Random, because a restored session brings nodes that another process made."""
+    return secrets.token_hex(6)
 
 
 class DirtySet(set[str]):

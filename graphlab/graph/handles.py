@@ -17,9 +17,20 @@ from graphlab.opset.dtypes import Shape, format_output, min_shape, numpy_dtype, 
 from graphlab.opset.traits import CONTROL_FLOW
 
 
-def _record(graph: Graph, name: str) -> NodeRecord:
+def _identity(graph: Graph, name: str) -> str:
+    return graph.records[name].identity if name in graph.records else ""
+
+
+def _record(graph: Graph, name: str, identity: str) -> NodeRecord:
     if name not in graph.records:
-        raise NotFoundError(f"The node {name!r} is no longer in the model: it was removed or renamed.")
+        raise NotFoundError(
+            f"The node {name!r} is no longer in the model: it was removed or renamed.", nodes=[name]
+        )
+    if graph.records[name].identity != identity:
+        raise NotFoundError(
+            f"The node {name!r} of this handle was removed or renamed, and another node has its name now.",
+            nodes=[name],
+        )
     return graph.records[name]
 
 
@@ -38,7 +49,8 @@ def attributes(record: NodeRecord) -> dict[str, Any]:
 class Node:
     """One operator, or one weight with the operators that decompress it.
 
-    A handle resolves by name: it follows a replacement, and raises `NotFoundError` once its node is gone.
+    A handle follows a replacement. It raises `NotFoundError` while its node is removed, even if a new node
+    has taken the name. Undo makes it valid again.
 
     >>> s = gl.example()
     >>> conv = s.find(type="Convolution")[0]
@@ -46,15 +58,16 @@ class Node:
     ('Convolution', 'opset1', [1, 1])
     """
 
-    __slots__ = ("_graph", "_name")
+    __slots__ = ("_graph", "_identity", "_name")
 
-    def __init__(self, graph: Graph, name: str) -> None:
+    def __init__(self, graph: Graph, name: str, identity: str = "") -> None:
         self._graph = graph
         self._name = name
+        self._identity = identity or _identity(graph, name)
 
     @property
     def _record(self) -> NodeRecord:
-        return _record(self._graph, self._name)
+        return _record(self._graph, self._name, self._identity)
 
     @property
     def name(self) -> str:
@@ -104,14 +117,18 @@ class Node:
         return bool(self._graph.frozen_by(self._record.name))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Node) and other._graph is self._graph and other._name == self._name
+        return (
+            isinstance(other, Node)
+            and other._graph is self._graph
+            and (other._name, other._identity) == (self._name, self._identity)
+        )
 
     def __hash__(self) -> int:
         return hash(self._name)
 
     def __repr__(self) -> str:
-        record = self._graph.records.get(self._name)
-        return f"<{record.type if record else 'Removed node'} {self._name!r}>"
+        exists = _identity(self._graph, self._name) == self._identity != ""
+        return f"<{self.type if exists else 'Removed node'} {self._name!r}>"
 
 
 class Tensor:
@@ -122,17 +139,18 @@ class Tensor:
     ('image', dtype('float32'), (None, 3, 32, 32))
     """
 
-    __slots__ = ("_graph", "_ref", "_result")
+    __slots__ = ("_graph", "_node", "_ref", "_result")
 
     def __init__(self, graph: Graph, ref: TensorRef, result: str | None = None) -> None:
         self._graph = graph
         self._ref = ref
+        self._node = Node(graph, ref[0])
         self._result = result  # Distinguishes two model outputs that share one tensor.
 
     @property
     def _output(self) -> ov.Output:
         name, index = self._ref
-        op = _record(self._graph, name).op
+        op = self._node._record.op
         if index >= op.get_output_size():
             raise NotFoundError(f"The node {name!r} no longer has an output {index}.")
         return op.output(index)
@@ -145,14 +163,14 @@ class Tensor:
     @property
     def name(self) -> str:
         """A string that stands for this tensor in every method that takes a tensor."""
-        _record(self._graph, self._ref[0])
+        _ = self._node._record
         result = self._result_now
         return output_name(self._graph, result) if result else tensor_name(self._graph, self._ref)
 
     @property
     def node(self) -> Node:
         """The producer of the tensor."""
-        return Node(self._graph, self._ref[0])
+        return self._node
 
     @property
     def index(self) -> int:
@@ -180,18 +198,18 @@ class Tensor:
     def consumers(self) -> list[Node]:
         """The nodes that consume the tensor, each once, in topological order."""
         graph = self._graph
-        _record(graph, self._ref[0])
+        _ = self._node._record
         names = (name for name, _ in graph.consumers(self._ref) if graph.records[name].type != "Result")
         return [Node(graph, name) for name in graph.sorted(names)]
 
     @property
     def value(self) -> np.ndarray | None:
         """The decompressed, read-only array if the tensor is constant, or else None."""
-        record = _record(self._graph, self._ref[0])
+        record = self._node._record
         return read_value(record.op, self._ref[1]) if record.constant else None
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tensor) and other._graph is self._graph and other._ref == self._ref
+        return isinstance(other, Tensor) and other._node == self._node and other._ref == self._ref
 
     def __hash__(self) -> int:
         return hash(self._ref)
@@ -223,11 +241,12 @@ class Subgraph:
         """`names` must be distinct and in topological order."""
         self._graph = graph
         self._names = tuple(names)
+        self._identities = [_identity(graph, name) for name in self._names]
 
     @property
     def nodes(self) -> list[Node]:
         """The nodes in topological order."""
-        return [Node(self._graph, name) for name in self._names]
+        return [Node(self._graph, *each) for each in zip(self._names, self._identities, strict=True)]
 
     @property
     def inputs(self) -> list[Tensor]:
@@ -240,7 +259,7 @@ class Subgraph:
         return [Tensor(self._graph, ref) for ref in self._boundary()[1]]
 
     def _boundary(self) -> tuple[list[TensorRef], list[TensorRef]]:
-        return boundary(self._graph, [_record(self._graph, name).name for name in self._names])
+        return boundary(self._graph, [node._record.name for node in self.nodes])
 
     def __iter__(self) -> Iterator[Node]:
         return iter(self.nodes)

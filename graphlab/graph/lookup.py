@@ -24,6 +24,8 @@ def resolve(graph: Graph, target: Any) -> ResolvedName:
     else:
         kind = type(target).__name__
         raise NotFoundError(f"Expected a node, a tensor or the name of one, and got a value of type {kind}.")
+    if target._graph is graph and is_node(graph, found.node):
+        _ = (target if isinstance(target, Node) else target.node)._record  # Raises for a stale handle.
     if not is_node(graph, found.node) or (found.index or 0) >= len(graph.outputs(found.node)):
         raise not_found(graph, found.node)
     return found

@@ -16,6 +16,7 @@ from graphlab.formats.registry import SESSION, format_of
 from graphlab.graph.control_flow import all_ops
 from graphlab.graph.graph import Graph
 from graphlab.persistence import session_file
+from graphlab.persistence.after_export import calls_after_reloading
 from graphlab.persistence.autosave import Autosave
 from graphlab.pytorch.optional import is_module
 from graphlab.session.history_methods import HistoryMethods
@@ -81,6 +82,12 @@ class LoadMethods(HistoryMethods):
         history.observe(lambda: autosave.write(history.edits))
         session._source = file
         return session
+
+    def _exported(self, path: Path) -> None:
+        """Tell the autosave of an export, which may have replaced the source."""
+        if self._autosave:
+            missing = calls_after_reloading(self._graph, self._nodes_that_loading_freezes())
+            self._autosave.stored(path, self._history.edits, missing, self._graph.reserved)
 
     def _session_of(self, other: Any) -> Self:
         """`other` itself if it is a session, or else what `gl.load` makes of it."""

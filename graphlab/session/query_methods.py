@@ -50,7 +50,9 @@ class QueryMethods(SessionState):
 
     def __contains__(self, name: object) -> bool:
         if isinstance(name, Node):
-            return is_node(self._graph, name.name)
+            return is_node(self._graph, name.name) and (
+                name._graph is not self._graph or name == self[name.name]
+            )
         return isinstance(name, str) and resolve_name(self._graph, name) is not None
 
     def __iter__(self) -> Any:

@@ -8,16 +8,36 @@ import openvino as ov
 from graphlab.examples import MODEL
 from graphlab.graph.graph import Graph
 from graphlab.session.check_methods import CheckMethods
+from graphlab.session.deploy_methods import DeployMethods
 from graphlab.session.edit_methods import EditMethods
 from graphlab.session.file_methods import FileMethods
+from graphlab.session.measure_methods import MeasureMethods
 from graphlab.session.normalization_methods import NormalizationMethods
+from graphlab.session.precision_methods import PrecisionMethods
+from graphlab.session.prune_methods import PruneMethods
 from graphlab.session.query_methods import QueryMethods
+from graphlab.session.save_methods import SaveMethods
+from graphlab.session.surgery_methods import SurgeryMethods
+from graphlab.session.text_methods import TextMethods
 
 if TYPE_CHECKING:
     from graphlab.widgets import Editor
 
 
-class Session(QueryMethods, EditMethods, NormalizationMethods, CheckMethods, FileMethods):
+class Session(
+    QueryMethods,
+    EditMethods,
+    NormalizationMethods,
+    CheckMethods,
+    FileMethods,
+    MeasureMethods,
+    PruneMethods,
+    SurgeryMethods,
+    PrecisionMethods,
+    DeployMethods,
+    TextMethods,
+    SaveMethods,
+):
     """A model, and the edits made to it. `gl.load` makes one. In a notebook it displays as the editor.
 
     An edit is atomic: it is applied completely, or it raises an `EditError` and changes nothing.

@@ -27,13 +27,19 @@ def tensor(tx: Transaction, target: Any) -> TensorRef:
 
 
 def operand(tx: Transaction, value: Any) -> Operand:
-    if isinstance(value, str | Node | Tensor | Subgraph):
+    if isinstance(value, Node) and value._graph is not tx.graph and value.type == "Constant":
+        value = value.outputs[0]
+    # A constant of another session stands for its value. This session's node of that name may differ.
+    foreign = isinstance(value, Tensor) and value._graph is not tx.graph and value.node._record.constant
+    if isinstance(value, str | Node | Tensor | Subgraph) and not foreign:
         return tensor(tx, value)
     return numbers(value)
 
 
 def numbers(value: Any) -> np.ndarray:
     """An array of the user's numbers. It may be a view of their array, so it must not be kept."""
+    if isinstance(value, Tensor) and (constant := value.value) is not None:
+        value = constant
     if hasattr(value, "detach"):
         value = value.detach().cpu()
     try:

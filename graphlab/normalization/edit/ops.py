@@ -1,15 +1,13 @@
 """The edit operations that remove, add and fold the normalization of an input."""
 
-from functools import partial
 from typing import Any
 
-import numpy as np
 import openvino as ov
 
 from graphlab.edits.build.outputs import replace_all_uses_with
 from graphlab.edits.history import History
 from graphlab.edits.transaction import Transaction
-from graphlab.errors import EditError, EditRejected, RunError, Suggestion
+from graphlab.errors import EditError, EditRejected
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import input_name
 from graphlab.normalization.cache import NormalizationCache
@@ -17,7 +15,7 @@ from graphlab.normalization.edit import arguments, rewrite
 from graphlab.normalization.edit.fold import Folding, fold
 from graphlab.normalization.edit.pad_and_clamp import plan_rescaling, rescale
 from graphlab.normalization.input.detect import Chain
-from graphlab.normalization.input.formula import Formula
+from graphlab.normalization.input.formula import InverseFormula
 from graphlab.normalization.normalization import Normalization
 from graphlab.opset.dtypes import holding_dtype
 from graphlab.text import join_names
@@ -64,7 +62,7 @@ def _check_consumers(tx: Transaction, found: Normalization, chain: Chain) -> Non
     consumers = rewrite.outside_consumers(tx.graph, chain.nodes, with_shape_of=chain.formula.resized)
     others = [rewrite.display_name(tx.graph, name) for name in consumers if name not in found._names]
     # An earlier release missed an output that has the name of its node, and its files must still open.
-    if others and not tx.accepted:
+    if others and not tx.as_in_version_1():
         raise EditRejected(
             f"{join_names(others)} would change too, by consuming the partly normalized input. "
             "Remove or reconnect that first",
@@ -112,7 +110,7 @@ def add_normalization(
         for member in members - graph.frozen.keys():
             tx.mark(member, True)
         element = graph.output((parameter, 0)).get_element_type()
-        tx.record_input_converter(parameter, partial(_unnormalized, formula, name, element))
+        tx.record_input_converter(parameter, InverseFormula(formula, name, holding_dtype(element)))
         keywords = {
             "mean": arguments.recorded_form(mean),
             "std": arguments.recorded_form(std),
@@ -123,22 +121,6 @@ def add_normalization(
         given = {key: value for key, value in keywords.items() if value is not None}
         tx.record_call("add_normalization", **given)
     return combined
-
-
-def _unnormalized(formula: Formula, name: str, element: ov.Type, values: np.ndarray) -> np.ndarray:
-    """The raw input for which the network receives `values` after the added normalization."""
-    raw = formula.undo(values)
-    if not element.is_integral():
-        return raw
-    limits = np.iinfo(holding_dtype(element))
-    rounded = raw.round().clip(limits.min, limits.max)
-    if not np.allclose(rounded, raw, rtol=0, atol=1e-3):
-        raise RunError(
-            f"Cannot compare through the normalization added to {name!r}: no {limits.dtype} values normalize "
-            "to those that the original gets.",
-            suggestions=[Suggestion.of("same_inputs", "With adapt=False, both models get the same values.")],
-        )
-    return rounded.astype(limits.dtype)
 
 
 def _as_float(graph: Graph, ref: TensorRef) -> TensorRef:

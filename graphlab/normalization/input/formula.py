@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphlab.errors import GraphlabError
+from graphlab.errors import GraphlabError, RunError, Suggestion
 
 
 class Standardize(NamedTuple):
@@ -243,3 +243,30 @@ class Formula:
             return f"np.{array.dtype}({numbers})"
         reshape = f".reshape{array.shape}" if array.ndim > 1 else ""
         return f"np.array([{numbers}], np.{array.dtype}){reshape}"
+
+
+@dataclass(frozen=True, eq=False)
+class InverseFormula:
+    """Gives the raw input for which the network receives these values, after `formula` was added to it."""
+
+    formula: Formula
+    name: str
+    """The input's name."""
+    dtype: np.dtype
+    """The input's type."""
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        raw = self.formula.undo(values)
+        if self.dtype.kind not in "iu":
+            return raw
+        limits = np.iinfo(self.dtype)
+        rounded = raw.round().clip(limits.min, limits.max)
+        if not np.allclose(rounded, raw, rtol=0, atol=1e-3):
+            raise RunError(
+                f"Cannot compare through the normalization added to {self.name!r}: no {self.dtype} values "
+                "normalize to those that the original gets.",
+                suggestions=[
+                    Suggestion.of("same_inputs", "With adapt=False, both models get the same values.")
+                ],
+            )
+        return rounded.astype(self.dtype)

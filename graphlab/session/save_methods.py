@@ -1,0 +1,46 @@
+"""The methods of a `Session` that store its edits."""
+
+import os
+
+from graphlab.errors import ExportError
+from graphlab.persistence import session_file
+from graphlab.persistence.script_file import script_text, write_script
+from graphlab.persistence.serialize import recorded
+from graphlab.session.state import SessionState
+
+
+class SaveMethods(SessionState):
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model, its history and its frozen marks to one `.graphlab` file, which `gl.load` opens.
+
+        >>> s = gl.example()
+        >>> s.remove("relu1")
+        >>> s.save("lesson.graphlab")
+        >>> gl.load("lesson.graphlab").history
+        [<Edit s.remove("relu1")>]
+        """
+        history = self._history
+        history.require_closed("save")
+        if not str(path).lower().endswith(".graphlab"):
+            raise ExportError(
+                f"Cannot save '{path}': the name must end in .graphlab. For a model file, use export."
+            )
+        edits = recorded([*history.edits, *reversed(history.undone)])
+        stored = session_file.Stored(history.loaded, self._frozen_on_load, edits, len(history.edits))
+        written = session_file.save(path, stored, self._extensions)
+        if self._autosave:
+            self._autosave.stored(written, history.edits)
+
+    def script(self, path: str | os.PathLike[str] | None = None) -> str:
+        """Python that defines `edit(s)`, which repeats the history on a freshly loaded session.
+
+        With `path` it is also written there. Large arrays and converted graphs go in files beside it.
+
+        >>> s = gl.example()
+        >>> s.remove("relu1")
+        >>> 's.remove("relu1")' in s.script()
+        True
+        """
+        if path is None:
+            return script_text(self._history)
+        return write_script(self._history, path, self._extensions)
