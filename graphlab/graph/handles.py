@@ -237,11 +237,17 @@ class Subgraph:
     (['Convolution', 'Add', 'Relu'], 1, 1)
     """
 
-    def __init__(self, graph: Graph, names: Iterable[str]) -> None:
-        """`names` must be distinct and in topological order."""
+    def __init__(self, graph: Graph, names: Iterable[str], label: str | None = None) -> None:
+        """`names` must be distinct and in topological order. `label` names a block or a scope."""
         self._graph = graph
+        self._label = label
         self._names = tuple(names)
         self._identities = [_identity(graph, name) for name in self._names]
+
+    @property
+    def name(self) -> str:
+        """The name of the block or scope that this is, or else the name of its last node."""
+        return self._label or (self._names[-1] if self._names else "")
 
     @property
     def nodes(self) -> list[Node]:
@@ -274,6 +280,8 @@ class Subgraph:
         return hash(self._names)
 
     def __repr__(self) -> str:
+        if self._label:
+            return f"<Subgraph {self._label!r} of {len(self)}>"
         shown = [*map(repr, self._names[:2]), "...", repr(self._names[-1])] if len(self) > 4 else None
         return f"<Subgraph of {len(self)}: {', '.join(shown or map(repr, self._names))}>"
 

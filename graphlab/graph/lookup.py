@@ -7,8 +7,34 @@ from graphlab.errors import NotFoundError, Suggestion
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph, Tensor
 from graphlab.graph.names import ResolvedName, input_name, is_node, not_found, output_name, resolve_name
+from graphlab.graph.scopes import scope_members, scopes_named
+from graphlab.text import join_names, plural
 
 Target = str | Node | Tensor
+
+
+def named_subgraph(graph: Graph, text: str) -> Subgraph | None:
+    """The block or scope that a string stands for. None if it names a node, a tensor, or nothing."""
+    if resolve_name(graph, text):
+        return None
+    paths = scopes_named(graph, text)
+    return Subgraph(graph, scope_members(graph)[paths[0]], text) if len(paths) == 1 else None
+
+
+def expand(graph: Graph, target: Any) -> Any:
+    """The `Subgraph` if the target is the name of a block or scope, or else the target itself."""
+    return (named_subgraph(graph, target) if isinstance(target, str) else None) or target
+
+
+def _not_a_node(graph: Graph, text: str) -> NotFoundError:
+    if found := named_subgraph(graph, text):
+        advice = Suggestion.of("pick_node", f"Pick one, such as {found._names[-1]!r}.")
+        count = plural(len(found), "node")
+        return NotFoundError(f"{text!r} stands for {count}, and one node is needed.", suggestions=[advice])
+    if paths := scopes_named(graph, text):
+        advice = Suggestion.of("longer_scope", f"Give more of the path: {join_names(paths)}.")
+        return NotFoundError(f"{len(paths):,} scopes end in {text!r}.", suggestions=[advice])
+    return not_found(graph, text)
 
 
 def resolve(graph: Graph, target: Any) -> ResolvedName:
@@ -16,7 +42,7 @@ def resolve(graph: Graph, target: Any) -> ResolvedName:
     if isinstance(target, str):
         if found := resolve_name(graph, target):
             return found
-        raise not_found(graph, target)
+        raise _not_a_node(graph, target)
     if isinstance(target, Node):
         found = ResolvedName(target._name)
     elif isinstance(target, Tensor):
@@ -38,6 +64,7 @@ def node(graph: Graph, target: Target) -> Node:
 
 def tensor(graph: Graph, target: Target | Subgraph) -> Tensor:
     """The tensor itself, or the only output of the node or subgraph."""
+    target = expand(graph, target)
     if isinstance(target, Subgraph):
         outputs = subgraph(graph, target).outputs
         if len(outputs) != 1:
@@ -55,14 +82,14 @@ def tensor(graph: Graph, target: Target | Subgraph) -> Tensor:
 def subgraph(graph: Graph, targets: Any) -> Subgraph:
     """All the nodes that a target, a subgraph or nested lists of them stand for."""
     names: list[str] = []
-    stack = [targets]
+    stack = [targets := expand(graph, targets)]
     while stack:
-        item = stack.pop()
+        item = expand(graph, stack.pop())
         if isinstance(item, Iterable) and not isinstance(item, str | bytes):
             stack += item
         else:
             names.append(resolve(graph, item).node)
-    return Subgraph(graph, graph.sorted(names))
+    return Subgraph(graph, graph.sorted(names), targets._label if isinstance(targets, Subgraph) else None)
 
 
 def parameter(graph: Graph, target: Target) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from graphlab.errors import NotFoundError, Suggestion
 from graphlab.graph.graph import Graph, TensorRef
+from graphlab.graph.scopes import scope_members
 
 
 class ResolvedName(NamedTuple):
@@ -83,6 +84,7 @@ def resolve_name(graph: Graph, text: str) -> ResolvedName | None:
 def not_found(graph: Graph, text: str) -> NotFoundError:
     """The error for a string that names nothing, with the most similar names."""
     known = [*interface(graph), *(name for name in graph.records if is_node(graph, name))]
+    known += [path for path in scope_members(graph) if path not in graph.records]
     lowered = text.lower()
     containing = sorted((name for name in known if lowered and lowered in name.lower()), key=len)
     near = containing[:3] or difflib.get_close_matches(text, known[:20_000], n=3)

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from graphlab.graph.graph import Graph
 
@@ -49,6 +49,32 @@ def _infer(graph: Graph) -> dict[str, str]:
             scope = name if name in used else ""
         found[name] = scope
     return found
+
+
+def scope_members(graph: Graph) -> dict[str, list[str]]:
+    """The nodes of every scope, with those of the scopes inside it, in topological order."""
+
+    def collect() -> dict[str, list[str]]:
+        members: dict[str, list[str]] = {}
+        scope_of = scopes(graph)
+        for name in graph.all_nodes():
+            for path in enclosing_scopes(scope_of[name]):
+                members.setdefault(path, []).append(name)
+        return members
+
+    return graph.cached("scope members", collect)
+
+
+@lru_cache(maxsize=1 << 14)
+def enclosing_scopes(scope: str) -> tuple[str, ...]:
+    """The scopes that contain this one, outermost first, and then itself."""
+    return tuple(accumulate(scope.split("."), "{}.{}".format)) if scope else ()
+
+
+def scopes_named(graph: Graph, text: str) -> list[str]:
+    """The scope with this whole path, or else every scope that has this dotted ending."""
+    members = scope_members(graph)
+    return [text] if text in members else [path for path in members if path.endswith(f".{text}")]
 
 
 def common_scope(paths: set[str]) -> str:

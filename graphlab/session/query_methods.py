@@ -43,17 +43,21 @@ class QueryMethods(SessionState):
             graph.nx, filter_node=lambda name: is_node(graph, name) and graph.records[name].parent is None
         )
 
-    def __getitem__(self, name: Target) -> Node:
+    def __getitem__(self, name: Target) -> Any:
+        """The `Node` of this name, or the `Subgraph` of a block or scope."""
         if isinstance(name, str) and is_node(self._graph, name):
             return Node(self._graph, name)
-        return lookup.node(self._graph, name)
+        found = lookup.expand(self._graph, name)
+        return found if found is not name else lookup.node(self._graph, name)
 
     def __contains__(self, name: object) -> bool:
         if isinstance(name, Node):
             return is_node(self._graph, name.name) and (
                 name._graph is not self._graph or name == self[name.name]
             )
-        return isinstance(name, str) and resolve_name(self._graph, name) is not None
+        return isinstance(name, str) and bool(
+            resolve_name(self._graph, name) or lookup.named_subgraph(self._graph, name)
+        )
 
     def __iter__(self) -> Any:
         return iter(self.nodes)
@@ -88,7 +92,7 @@ class QueryMethods(SessionState):
         return search.between(self._graph, start, end)
 
     def subgraph(self, nodes: Any) -> Subgraph:
-        """These nodes as one `Subgraph`.
+        """These nodes, or the block or scope of this name, as one `Subgraph`.
 
         >>> gl.example().subgraph(["conv2", "bias2"]).inputs
         [<Tensor 'pool1' f32 [?, 16, 16, 16]>]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from graphlab.edits import script_queries
-from graphlab.edits.calls import QueryResult, SubgraphArgument
+from graphlab.edits.calls import Query, QueryResult, SubgraphArgument
 from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected, NotFoundError
 from graphlab.graph import lookup
@@ -19,24 +19,44 @@ def is_list(target: Any) -> bool:
     return isinstance(target, Iterable) and not isinstance(target, str | bytes | Subgraph | SubgraphArgument)
 
 
+class LabelledNames(list[str]):
+    """The nodes of a block or scope, with the name that messages and scripts show for them."""
+
+    def __init__(self, names: Iterable[str], label: str) -> None:
+        super().__init__(names)
+        self.label = label
+
+
 def subgraphs(graph: Graph, target: Any) -> list[list[str]]:
     """The node names of each target, in topological order. A single node is a subgraph of one."""
-    found = [
-        list(lookup.subgraph(graph, item)._names)
-        if isinstance(item, Subgraph | SubgraphArgument)
-        else [lookup.node(graph, item).name]
-        for item in (target if is_list(target) else [target])
-    ]
+    found = [_names(graph, item) for item in (target if is_list(target) else [target])]
     if not all(found):
         raise NotFoundError("The subgraph is empty.")
-    return [list(names) for names in dict.fromkeys(map(tuple, found))]
+    return list({tuple(names): names for names in found}.values())
+
+
+def _names(graph: Graph, target: Any) -> list[str]:
+    target = lookup.expand(graph, target)
+    if not isinstance(target, Subgraph | SubgraphArgument):
+        return [lookup.node(graph, target).name]
+    found = lookup.subgraph(graph, target)
+    label = current_label(found)
+    return LabelledNames(found._names, label) if label else list(found._names)
+
+
+def current_label(found: Subgraph) -> str | None:
+    """The name of a block or scope, if it still stands for exactly these nodes."""
+    return (
+        found._label if found._label and lookup.named_subgraph(found._graph, found._label) == found else None
+    )
 
 
 def title(found: list[list[str]]) -> str:
     """The targets, as the object of `Cannot remove ...`."""
-    if len(found) == 1 and len(found[0]) > 1:
+    if len(found) == 1 and len(found[0]) > 1 and not isinstance(found[0], LabelledNames):
         return f"the {len(found[0])} nodes from {found[0][0]!r} to {found[0][-1]!r}"
-    return join_names(names[-1] for names in found) or "an empty list"
+    shown = (names.label if isinstance(names, LabelledNames) else names[-1] for names in found)
+    return join_names(shown) or "an empty list"
 
 
 def tensor_title(graph: Graph, target: Any) -> str:
@@ -50,6 +70,9 @@ def serialize(graph: Graph, found: list[list[str]], as_list: bool) -> Any:
     items: list[Any] = []
     for names in found:
         serialized = tuple(serialize_node(graph, name) for name in names)
+        if isinstance(names, LabelledNames):
+            items.append(SubgraphArgument(serialized, Query("subgraph", (names.label,), {})))
+            continue
         # A query for each subgraph of a long list would be slow.
         query = script_queries.of_subgraph(graph, names) if len(found) == 1 else None
         items.append(serialized[0] if len(serialized) == 1 else SubgraphArgument(serialized, query))

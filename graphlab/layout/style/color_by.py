@@ -2,9 +2,13 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
+from graphlab.errors import NotFoundError
+from graphlab.graph import lookup
 from graphlab.graph.costs import activation_bytes, weight_bytes, weights_of
+from graphlab.graph.graph import Graph
 from graphlab.layout.groups.group import Group
 from graphlab.layout.scene import id_of
 from graphlab.layout.view_state import ViewState
@@ -27,23 +31,94 @@ def _members(state: ViewState) -> dict[VisibleItem, list[str]]:
     return {item: item.members if isinstance(item, Group) else [item] for item in state.visible.parent}
 
 
-def _scaled(title: str, values: Mapping[VisibleItem, float], state: ViewState, text: _Formatter) -> Overlay:
-    """The scale is logarithmic, as values span magnitudes. Frames show a value but do not affect it."""
+def _colour(level: float) -> str:
+    """The colour of the ramp at a level from 0 to 1."""
+    place = min(max(level, 0), 1) * (len(RAMP) - 1)
+    step = min(int(place), len(RAMP) - 2)
+    ends = zip(bytes.fromhex(RAMP[step][1:]), bytes.fromhex(RAMP[step + 1][1:]), strict=True)
+    return "#" + bytes(round(low + (high - low) * (place - step)) for low, high in ends).hex()
+
+
+def _scaled(
+    title: str, values: Mapping[VisibleItem, float], state: ViewState, text: _Formatter, *, log: bool = False
+) -> Overlay:
+    """The scale is linear, which tells the largest values apart. Frames show a value but do not affect it."""
     frames = state.visible.children
-    sizes = [value for item, value in values.items() if 0 < value < math.inf and item not in frames]
+    boxes = {item: value for item, value in values.items() if item not in frames and math.isfinite(value)}
     overlay: Overlay = {"title": title, "items": {}, "swatches": []}
-    high = max(sizes, default=1)
-    low = max(min(sizes, default=1), high / 1e4)
-    if sizes and text(low) == text(high):
+    low, high = min(boxes.values(), default=1), max(boxes.values(), default=1)
+    low = max(low, high / 1e4) if log else low
+    if boxes:
+        overlay["highest"] = id_of(max(boxes, key=boxes.__getitem__))
+    if boxes and text(low) == text(high):
         low = high
         overlay["swatches"].append((text(high), RAMP[-1]))
-    elif sizes:
+    elif boxes:
         overlay["ramp"] = {"colours": RAMP, "low": text(low), "high": text(high)}
     for item, value in values.items():
-        if value != 0:
-            level = math.log(max(value, low) / low, high / low) if value < high and low < high else 1
-            overlay["items"][id_of(item)] = (RAMP[round(level * (len(RAMP) - 1))], text(value))
+        if not value < high or low == high:
+            level = 1.0
+        else:
+            level = math.log(max(value, low) / low, high / low) if log else (value - low) / (high - low)
+        overlay["items"][id_of(item)] = (_colour(level), text(value))
     return overlay
+
+
+def _nonzero(values: Mapping[VisibleItem, float]) -> dict[VisibleItem, float]:
+    return {item: value for item, value in values.items() if value}
+
+
+def named_values(graph: Graph, values: Mapping[Any, Any]) -> list[tuple[tuple[str, ...], float]]:
+    """The nodes and the number of each entry. Raises for an unknown name, or a value that is no number."""
+    found = []
+    for target, value in values.items():
+        try:
+            number = float(None if isinstance(value, str) else value)  # type: ignore[arg-type]
+        except (TypeError, ValueError):
+            raise ValueError(f"Cannot colour {target!r} by {value!r:.60}: give one number.") from None
+        found.append((lookup.subgraph(graph, target)._names, number))
+    return found
+
+
+def by_values(state: ViewState, values: Mapping[Any, Any], title: str = "Values") -> Overlay:
+    """Colours by numbers that are given for nodes, blocks or scopes. Names that an edit removed are skipped.
+
+    A node has the number of the smallest entry that contains it. A group whose nodes have several numbers
+    shows their range, in the colour of the largest.
+    """
+    graph, display, entries = state.graph, state.tree.display, []
+    for target, value in values.items():
+        with suppress(NotFoundError):
+            entries += named_values(graph, {target: value})
+    numbers: dict[str, float] = {}
+    for names, number in sorted(entries, key=lambda entry: -len(entry[0])):
+        # Converters merge equal shape subgraphs, so one may be drawn far from the scope in its name.
+        drawn = [name for name in names if name in display.position and name not in display.shape_nodes]
+        numbers.update(dict.fromkeys(drawn or [box for n in names for box in state.shown_by(n)], number))
+    held = {item: {numbers[n] for n in names if n in numbers} for item, names in _members(state).items()}
+    largest = {item: max(found, key=_nan_last) for item, found in held.items() if found}
+    finite = {number for _, number in entries if math.isfinite(number)}
+    # Scores are often close to each other, so the ends of the scale get the digits that tell them apart.
+    spread, size = max(finite, default=0) - min(finite, default=0), max(map(abs, finite), default=0)
+    digits = min(3 + int(math.log10(size / spread)), 9) if 0 < spread < size else 3
+
+    def text(number: float) -> str:
+        return f"{number:,.0f}" if 10**digits <= abs(number) < 1e12 else f"{number:.{digits}g}"
+
+    overlay = _scaled(title, largest, state, text)
+    for item, value in largest.items():
+        if len(held[item]) > 1:
+            colour, _ = overlay["items"][id_of(item)]
+            overlay["items"][id_of(item)] = (
+                colour,
+                f"{text(min(held[item], key=_nan_last))} to {text(value)}",
+            )
+    overlay["swatches"] += [("No value", NO_VALUE)] if len(largest) < len(held) else []
+    return overlay
+
+
+def _nan_last(number: float) -> float:
+    return math.inf if math.isnan(number) else number
 
 
 def by_weight_bytes(state: ViewState) -> Overlay:
@@ -51,7 +126,7 @@ def by_weight_bytes(state: ViewState) -> Overlay:
     graph, members = state.graph, _members(state)
     sizes = graph.cached("stored bytes", lambda: {n: weight_bytes(e) for n, e in graph.records.items()})
     values = {item: sum(sizes[w] for w in weights_of(graph, names)) for item, names in members.items()}
-    return _scaled("Weight bytes", values, state, format_bytes)
+    return _scaled("Weight bytes", _nonzero(values), state, format_bytes)
 
 
 def by_activation_bytes(state: ViewState) -> Overlay:
@@ -67,7 +142,8 @@ def by_activation_bytes(state: ViewState) -> Overlay:
                 size += math.prod(axes) * output.get_element_type().bitwidth // 8
         sizes[name] = size
     values = {item: sum(sizes[name] for name in names) for item, names in _members(state).items()}
-    return _scaled("Activation bytes" + (", with ? as 1" if dynamic else ""), values, state, format_bytes)
+    title = "Activation bytes" + (", with ? as 1" if dynamic else "")
+    return _scaled(title, _nonzero(values), state, format_bytes)
 
 
 def by_time(state: ViewState, seconds: Mapping[str, float] | None, fused: Collection[str]) -> Overlay:
@@ -75,7 +151,7 @@ def by_time(state: ViewState, seconds: Mapping[str, float] | None, fused: Collec
         return {"title": "Time: not measured", "items": {}, "swatches": []}
     members = _members(state)
     values = {item: sum(seconds.get(name, 0) for name in names) for item, names in members.items()}
-    overlay = _scaled("Time", values, state, format_time)
+    overlay = _scaled("Time", _nonzero(values), state, format_time)
     merged = [item for item in members if item in fused and not values[item]]
     overlay["items"].update({id_of(item): (FUSED, "fused") for item in merged})
     overlay["swatches"] += [("Fused into another node", FUSED)] if merged else []
@@ -87,7 +163,7 @@ def by_error(state: ViewState, errors: Mapping[str, float] | None) -> Overlay:
         return {"title": "Error: not measured", "items": {}, "swatches": []}
     sizes = {name: math.inf if math.isnan(error) else error for name, error in errors.items()}
     values = {item: max(sizes.get(name, 0) for name in names) for item, names in _members(state).items()}
-    overlay = _scaled("Largest error", values, state, lambda error: f"{error:.2g}")
+    overlay = _scaled("Largest error", _nonzero(values), state, lambda error: f"{error:.2g}", log=True)
     overlay["swatches"] += [("None, or not compared", NO_VALUE)]
     return overlay
 
