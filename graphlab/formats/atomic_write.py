@@ -52,25 +52,39 @@ def staged(path: str | os.PathLike[str]) -> Iterator[Path]:
     folder are deleted. Missing parents of `path` are created. An `OSError` becomes an `ExportError`.
     """
     target = destination(path)
-    if "\0" in str(target):
-        raise ExportError(f"Cannot write to {path!r}: a file name cannot hold a null character.")
-    try:
+    with as_export_error(target):
         _reject_folder(target)
         target.parent.mkdir(parents=True, exist_ok=True)
         recover(target.parent)
         uncache(target)
-        folder = target.parent / f"{_PREFIX}{secrets.token_hex(6)}"
-        lock = FileLock(folder / "lock")
-        try:
-            folder.mkdir()
-            # Some network disks have no locks. On those, `recover` never cleans up the folder.
-            with suppress(NotImplementedError, OSError):
-                lock.acquire(blocking=False)
-            (folder / "new").mkdir()
-            yield folder / "new" / target.name
-            _commit(folder, target.name)
-        finally:
-            _finish(folder, lock)
+        with scratch_folder(target.parent) as new:
+            yield new / target.name
+            _commit(new.parent, target.name)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """An empty hidden folder on `parent`'s disk. It is removed afterwards, or by `recover` after a kill."""
+    folder = parent / f"{_PREFIX}{secrets.token_hex(6)}"
+    lock = FileLock(folder / "lock")
+    try:
+        folder.mkdir()
+        # Some network disks have no locks. On those, `recover` never cleans up the folder.
+        with suppress(NotImplementedError, OSError):
+            lock.acquire(blocking=False)
+        (folder / "new").mkdir()
+        yield folder / "new"
+    finally:
+        _finish(folder, lock)
+
+
+@contextmanager
+def as_export_error(target: Path) -> Iterator[None]:
+    """Turn an `OSError` into an `ExportError` with advice."""
+    if "\0" in str(target):
+        raise ExportError(f"Cannot write to {str(target)!r}: a file name cannot hold a null character.")
+    try:
+        yield
     except OSError as error:
         reason = _ADVICE.get(error.errno or 0) or error.strerror or error
         raise ExportError(f"Cannot write '{target}': {reason}.") from error

@@ -5,15 +5,11 @@ To add a format, write its reader or writer in a new file, and add a row to `FOR
 
 import glob
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from graphlab.errors import ExportError, Suggestion
-from graphlab.formats.atomic_write import destination, staged, uncache
-from graphlab.graph.graph import Graph, TensorRef
-from graphlab.pytorch.optional import require_torch
+from graphlab.errors import ExportError
 
 
 class Format(NamedTuple):
@@ -33,9 +29,11 @@ class Format(NamedTuple):
     """The suffix of the separate weights file, for which `weights=` can name another."""
     companions: tuple[str, ...] = ()
     """Glob patterns, after the stem, of the files that are written with the main one."""
+    refers_to: str = ""
+    """A function `(file)` that lists the companions that belong to an existing main file."""
     needs_torch: bool = False
     found_in_folders: bool = True
-    """Whether a file with this suffix counts as a model when a folder is loaded."""
+    """Whether the suffix alone makes a file count as a model when a folder is loaded."""
     about: str = ""
 
     def existing_files(self, path: Path) -> list[Path]:
@@ -55,6 +53,7 @@ FORMATS = {
         options=("precision", "extensions"),
         weights=".bin",
         companions=(".bin",),
+        refers_to="graphlab.formats.companions:of_ir",
         about="The weights go in a .bin file beside it.",
     ),
     "onnx": Format(
@@ -63,6 +62,7 @@ FORMATS = {
         read=_OPENVINO,
         write="graphlab.pytorch.onnx.export:export_onnx",
         companions=(".onnx.data",),
+        refers_to="graphlab.formats.load.onnx_data:external_data_files",
         needs_torch=True,
         about="It is converted through PyTorch, so the operators may differ.",
     ),
@@ -74,6 +74,7 @@ FORMATS = {
         (".py",),
         write="graphlab.pytorch.codegen.export:export_source",
         companions=(".safetensors",),
+        refers_to="graphlab.formats.companions:of_torch_source",
         needs_torch=True,
         about="Trainable source and a .safetensors file. They need neither graphlab nor OpenVINO.",
     ),
@@ -83,7 +84,8 @@ FORMATS = {
         read="graphlab.formats.hipdnn.read:read_hipdnn",
         write="graphlab.formats.hipdnn.write:export_bundle",
         options=("run",),
-        companions=(".tensor*.bin",),
+        companions=(".meta.json", ".tensor*.bin"),
+        refers_to="graphlab.formats.companions:of_hipdnn",
         found_in_folders=False,
         about="A test case for kernel authors: the graph, its inputs and the expected outputs.",
     ),
@@ -99,6 +101,7 @@ FORMATS = {
         (".py",),
         method="script",
         companions=(".operand-*",),
+        refers_to="graphlab.formats.companions:of_script",
         about="Python that repeats the edits on a freshly loaded model.",
     ),
     "image": Format(
@@ -127,31 +130,3 @@ def check_option(path: Path, chosen: Format, option: str) -> None:
     if option not in chosen.options:
         supported = list_formats(each for each in EXPORTABLE if option in each.options)
         raise ExportError(f"Cannot export '{path}': the {option} option is only for {supported}.")
-
-
-def export(
-    graph: Graph,
-    path: str | os.PathLike[str],
-    precision: str | None,
-    extensions: Sequence[Any],
-    run: Callable[[Sequence[TensorRef]], list[Any]],
-) -> Path:
-    """Write the graph atomically, in the format of the suffix. `run` computes the values of tensors."""
-    target = destination(path)
-    chosen = format_of(target, EXPORTABLE)
-    if chosen is None:
-        use_save = Suggestion.of("use_save", "A session with its history is written by save.")
-        raise ExportError(
-            f"Cannot export '{target}': the suffix chooses the format. Use {list_formats(EXPORTABLE)}.",
-            suggestions=[use_save] if format_of(target, [SESSION]) else [],
-        )
-    if precision is not None:
-        check_option(target, chosen, "precision")
-    if chosen.needs_torch:
-        require_torch(f"export '{target}'")
-    options = {"precision": precision, "extensions": extensions, "run": run}
-    with staged(target) as temporary:
-        if chosen.weights:
-            uncache(target.with_suffix(chosen.weights))
-        resolve_name(chosen.write)(graph, temporary, **{name: options[name] for name in chosen.options})
-    return target

@@ -1,31 +1,52 @@
 """The methods of a `Session` that write files, or convert the model for other libraries."""
 
 import os
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Self
 
 import openvino as ov
 
 from graphlab.errors import ExportError
-from graphlab.formats.registry import export
+from graphlab.formats.atomic_write import destination
+from graphlab.formats.export import Export, export, export_format
+from graphlab.formats.load.source_files import Source
+from graphlab.formats.overwrite import Overwrite, after_writing, plan_overwrite
+from graphlab.formats.registry import Format
 from graphlab.pytorch.optional import require_torch
 from graphlab.runtime.run import tensor_values
 from graphlab.session.load import LoadMethods
 
 
 class FileMethods(LoadMethods):
+    _source_files: Source | None = None
+
     def export(self, path: str | os.PathLike[str], *, precision: str | None = None) -> None:
         """Write the model, by suffix: `.xml` IR, `.onnx`, `.py` PyTorch source, or a `.json` hipDNN bundle.
 
         Existing files are replaced only when the new ones are complete, so you can overwrite the source
-        model. An IR's precision changes only with `"fp16"` or `"fp32"`.
+        model. An unrelated file with a companion's name, such as `model.bin`, is kept as `model.bin.bak`.
+        An IR's precision changes only with `"fp16"` or `"fp32"`.
 
         >>> gl.example().export("model.xml")
         """
-        self._history.require_valid(ExportError, "export")
-        written = export(
-            self._graph, path, precision, self._extensions, lambda refs: tensor_values(self._runtime, refs)
-        )
+        (written,) = export([self._export_to(path, precision=precision)], self._source_files)
+        self._source_files = after_writing(self._source_files, written)
         self._exported(written)
+
+    def _export_together(self, sessions: Iterable[Self], paths: Iterable[str | os.PathLike[str]]) -> None:
+        """Export sessions that were made from this one, such as the halves of a split: all or none."""
+        export(
+            [each._export_to(path) for each, path in zip(sessions, paths, strict=True)], self._source_files
+        )
+
+    def _export_to(self, path: str | os.PathLike[str], **arguments: Any) -> Export:
+        self._history.require_valid(ExportError, "export")
+        context = {"extensions": self._extensions, "run": lambda refs: tensor_values(self._runtime, refs)}
+        return Export(self._graph, path, arguments, context)
+
+    def _would_overwrite(self, path: str | os.PathLike[str], chosen: Format | None = None) -> Overwrite:
+        """What writing `path` would do to existing files. Raises `ExportError` if it would be refused."""
+        return plan_overwrite(path, chosen or export_format(destination(path)), self._source_files)
 
     def to_openvino(self) -> ov.Model:
         """An independent `ov.Model`. It shares the weights.

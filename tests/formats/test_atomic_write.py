@@ -197,6 +197,7 @@ def test_recovery_follows_no_link_out_of_a_leftover_folder(tmp_path):
     assert (private / "notes").exists()
 
 
+@pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 def test_the_old_files_leave_the_page_cache_before_they_are_replaced(tmp_path, monkeypatch):
     xml = tmp_path / "m.xml"
     write(xml, OLD)

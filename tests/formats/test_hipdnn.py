@@ -61,10 +61,12 @@ def calculate(node, values):
         case "PointwiseAttributes":
             return POINTWISE[given.pop("operation")](*t.values(), **given)
         case "MatmulAttributes":
+            assert t["a"].ndim == t["b"].ndim
             return t["a"] @ t["b"]
         case "ConvolutionFwdAttributes":
             return convolve(t["x"], t["w"], **node["parameters"])
         case "LayernormAttributes":
+            assert node["forward_phase"] == 1
             axes = tuple(range(-node["normalized_dim_count"], 0))
             t["mean"], t["variance"] = t["x"].mean(axes, keepdims=True), t["x"].var(axes, keepdims=True)
     inverse = t["inv_variance"] if "inv_variance" in t else (t["variance"] + t["epsilon"]) ** -0.5
@@ -149,6 +151,7 @@ def assert_runs_as_numpy(path, rtol=1e-4):
 def assert_exports_correctly(s, path, rtol=1e-4):
     """The stored outputs follow from the stored inputs, and the bundle opens as the same function."""
     s.export(path)
+    assert json.loads(path.with_suffix(".meta.json").read_text()) == {"format_version": 1}
     tensors = {each["uid"]: each for each in json.loads(path.read_text())["tensors"]}
     assert all(read(path, each).shape == tuple(each["dims"]) for each in tensors.values())
     for uid, wanted in expected_outputs(path).items():
@@ -256,6 +259,26 @@ def test_each_node_type_exports_as_numpy_reads_it(tmp_path, network, types):
     s = gl.load(ov.Model([ops.result(network(x))], [x]))
     assert len(assert_exports_correctly(s, tmp_path / "case.json")["nodes"]) == types
     assert "Infinity" not in (tmp_path / "case.json").read_text()
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_matmul_input_of_lower_rank_gets_leading_axes(tmp_path, transposed):
+    a, b = ops.parameter([2, 3, 4], np.float32), ops.parameter([4, 4 if transposed else -1], np.float32)
+    s = gl.load(ov.Model([ops.matmul(a, b, False, transposed)], [a, b]))
+    assert_exports_correctly(s, tmp_path / "case.json")
+    s.insert(s.inputs[1], "Relu")
+    with pytest.raises(gl.ExportError, match=r"MatMul with .* computed in the model"):
+        s.export(tmp_path / "case.json")
+
+
+def test_a_folder_with_one_bundle_opens(tmp_path):
+    graph = pointwise("neg", [tensor(0, [6]), tensor(1, [6])])
+    gl.load(write_bundle(tmp_path / "in.json", graph)).export(tmp_path / "out" / "case.json")
+    (tmp_path / "out" / "config.json").write_text('{"layers": 2}')
+    assert [node.type for node in gl.load(tmp_path / "out").nodes] == ["Parameter", "Negative"]
+    write_bundle(tmp_path / "out" / "other.json", graph)
+    with pytest.raises(gl.LoadError, match=r"several models.*'case.json', 'other.json'"):
+        gl.load(tmp_path / "out")
 
 
 def test_all_unsupported_nodes_are_listed_at_once_and_nothing_is_written(tmp_path):

@@ -105,6 +105,18 @@ def test_a_version_10_model_becomes_version_11_to_keep_an_edited_interface(share
     assert metadata(model)["version"] == "10"
 
 
+@pytest.mark.parametrize(("divisor", "version"), [(False, "10"), (True, "11")])
+def test_an_edited_version_10_model_reads_back_as_the_same_graph(shared, tmp_path, divisor, version):
+    s = gl.load(shared / "opens" / "SampLeNet.v10.xml")
+    s.replace("relu_conv1", "Tanh")
+    if divisor:
+        s.add_normalization([1, 2, 3], [2, 3, 4])
+    s.export(tmp_path / "out.xml")
+    back = plain_read(tmp_path / "out.xml")
+    assert (nodes(back), constants(back)) == (nodes(s.to_openvino()), constants(s.to_openvino()))
+    assert metadata(back)["version"] == version
+
+
 def with_names(name):
     x = ops.parameter([1], np.float32, name=name)
     y = ops.relu(x, name=f"relu {name}")

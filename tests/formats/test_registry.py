@@ -3,7 +3,7 @@ from pkgutil import resolve_name
 import pytest
 
 import graphlab as gl
-from graphlab.formats import registry
+from graphlab.formats import export, registry
 from graphlab.formats.registry import FORMATS, WRITABLE
 
 
@@ -17,7 +17,7 @@ def test_the_functions_that_a_row_names_exist(key):
     row = FORMATS[key]
     if row.needs_torch:
         pytest.importorskip("torch")
-    assert all(callable(resolve_name(name)) for name in (row.read, row.write) if name)
+    assert all(callable(resolve_name(name)) for name in (row.read, row.write, row.refers_to) if name)
     assert callable(getattr(gl.Session, row.method))
 
 
@@ -33,7 +33,7 @@ def test_a_row_lists_all_the_files_that_are_written(tmp_path, key):
 
 def test_a_new_row_is_enough_to_export_a_format_and_to_list_it(tmp_path, monkeypatch):
     row = registry.Format("Node names", (".names",), write=f"{__name__}:write_names")
-    monkeypatch.setattr(registry, "EXPORTABLE", [*registry.EXPORTABLE, row])
+    monkeypatch.setattr(export, "EXPORTABLE", [*registry.EXPORTABLE, row])
     s = gl.example()
     s.export(tmp_path / "m.NAMES")
     assert "relu1" in (tmp_path / "m.NAMES").read_text().split() and (tmp_path / "m.count").is_file()

@@ -25,6 +25,8 @@ class Operand(NamedTuple):
     role: str = ""
     """For a new constant, its port. `fill` is then its value, and `ref` the output of its node."""
     fill: float = 0.0
+    rank: int = 0
+    """Axes of size 1 are put in front, up to this rank."""
 
 
 @dataclass
@@ -45,6 +47,7 @@ class Unsupported(Exception):
 _OPERATIONS = UNARY | BINARY | {"Relu": "relu_fwd", "SoftPlus": "softplus_fwd"}
 _OPERATIONS |= dict.fromkeys(["Convert", "Identity"], "identity")
 _POWERS = {-1.0: "reciprocal", -0.5: "rsqrt", 0.5: "sqrt", 1.0: "identity"}
+_INFERENCE = 1
 
 
 def pointwise(operation: str, *operands: Operand, **options: float) -> BundleNode:
@@ -232,7 +235,8 @@ class Converter:
             else:
                 raise Unsupported
         inputs["epsilon"] = self._epsilon(record, attrs["eps"])
-        return BundleNode("LayernormAttributes", inputs, "y", {"normalized_dim_count": len(axes)})
+        options = {"normalized_dim_count": len(axes), "forward_phase": _INFERENCE}
+        return BundleNode("LayernormAttributes", inputs, "y", options)
 
     def _convolution(self, record: NodeRecord) -> BundleNode:
         x, w = record.sources
@@ -249,9 +253,15 @@ class Converter:
         for port, ref in zip("ab", record.sources, strict=True):
             if len(self._shape(ref)) < 2:
                 raise Unsupported("of a vector")
-            inputs[port] = operand = self._operand(ref, rank=rank)
+            operand = self._operand(ref, rank=rank)
             if attrs[f"transpose_{port}"]:
-                inputs[port] = self._view(ref, operand.dims, "a transposed operand", transposed=True)
+                operand = self._view(ref, operand.dims, "a transposed operand", transposed=True)
+            # hipDNN requires equal ranks.
+            if len(operand.dims or self._shape(ref)) < rank:
+                if self._graph.records[operand.ref[0]].type != "Parameter":
+                    raise Unsupported("with an operand of lower rank computed in the model")
+                operand = operand._replace(rank=rank)
+            inputs[port] = operand
         return BundleNode("MatmulAttributes", inputs, "c")
 
 

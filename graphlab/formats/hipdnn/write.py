@@ -42,7 +42,7 @@ def export_bundle(graph: Graph, path: Path, run: Run) -> None:
     if unsupported:
         listed = "; ".join(f"{what} ({join_names(names, 3)})" for what, names in sorted(unsupported.items()))
         raise ExportError(
-            f"Cannot export '{path.name}': hipDNN does not support {listed}.",
+            f"Cannot export '{path.name}': the export to hipDNN does not support {listed}.",
             nodes=dict.fromkeys(name for names in unsupported.values() for name in names),
             suggestions=[Suggestion.of("cut", "Use `cut` to keep a part without them.")],
         )
@@ -64,6 +64,8 @@ def export_bundle(graph: Graph, path: Path, run: Run) -> None:
     for tensor, array in zip(spec.tensors, arrays.values(), strict=True):
         write_tensor(tensor_file(path, tensor), tensor, array)
     path.write_text(json.dumps(document, indent=2) + "\n", "ascii")
+    # hipDNN's test harness rejects a bundle that has expected outputs and no such file.
+    path.with_suffix(".meta.json").write_text('{"format_version": 1}\n', "ascii")
 
 
 def _operands(graph: Graph, nodes: list[BundleNode], outputs: list[TensorRef]) -> list[Operand]:
@@ -79,7 +81,8 @@ def _operands(graph: Graph, nodes: list[BundleNode], outputs: list[TensorRef]) -
 def _array(operand: Operand, value: np.ndarray) -> np.ndarray:
     if operand.role:
         return np.full(operand.dims or (1,), operand.fill)
-    shaped = np.atleast_1d(value.reshape(operand.dims or value.shape))
+    dims = operand.dims or value.shape
+    shaped = value.reshape((1,) * (max(operand.rank, 1) - len(dims)) + dims)
     return shaped.swapaxes(-1, -2) if operand.transposed else shaped
 
 

@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from graphlab.formats.atomic_write import destination, staged
 from graphlab.formats.ir.precision import with_precision
 from graphlab.formats.load.error_messages import NEWEST_IR
 from graphlab.formats.load.isolated_read import Reader, extension_list
+from graphlab.graph.control_flow import all_ops
 from graphlab.graph.graph import Graph
 
 
@@ -28,7 +30,7 @@ def export_ir(
 def write_ir(graph: Graph, path: Path, precision: str | None, extensions: Any) -> None:
     """Write `path` and its .bin, and check that they read back with the same inputs, outputs and state.
 
-    The model is not changed. A version 10 model stays version 10 unless that would change its interface.
+    The model is not changed. A version 10 model stays version 10 unless it would read back as another graph.
     """
     _write(graph.model, path, precision, extensions)
 
@@ -50,9 +52,10 @@ def upgrade(model: ov.Model) -> bool:
     """Mark a version 10 model as the newest version, and return whether it was version 10.
 
     The version 10 reader adds node names to the names of inputs and outputs, fails if those collide,
-    and converts their types to f32 or i32.
+    and converts their types to f32 or i32. It also optimizes the graph: a Divide before a Convolution goes
+    into the weights.
     """
-    if not model.has_rt_info("version") or str(model.get_rt_info("version").value) != "10":
+    if not _is_version_10(model):
         return False
     model.set_rt_info(NEWEST_IR, "version")
     return True
@@ -80,7 +83,27 @@ def write_checked(model: ov.Model, xml: Path, extensions: Any) -> str | None:
     for part in expected:
         if expected[part] != found.get(part):
             return f"{part} is {expected[part]}, but would read back as {found.get(part, 'missing')}"
+    if _is_version_10(model) and _structure(back) != _structure(model):
+        return "the reader of version 10 would change the graph"
     return None
+
+
+def _is_version_10(model: ov.Model) -> bool:
+    return model.has_rt_info("version") and str(model.get_rt_info("version").value) == "10"
+
+
+def _structure(model: ov.Model) -> list[tuple[Any, ...]]:
+    """Each node's name, type, producers and outputs, and a checksum of each constant."""
+    return sorted(
+        (
+            op.get_friendly_name(),
+            op.get_type_name(),
+            [(source.get_node().get_friendly_name(), source.get_index()) for source in op.input_values()],
+            [(str(port.get_element_type()), sorted(port.get_names())) for port in op.outputs()],
+            zlib.crc32(op.data) if op.get_type_name() == "Constant" else 0,
+        )
+        for op in all_ops(model)
+    )
 
 
 def _raise_if_full(folder: Path, cause: Exception) -> None:

@@ -56,7 +56,7 @@ def impostor(path: Path) -> str | None:
 def weights_size(text: bytes) -> int | None:
     """The number of bytes of its .bin that an IR refers to. None if a regular expression cannot tell."""
     spans = re.findall(rb' offset="(\d{1,18})"[^>]*? size="(\d{1,18})"', text)
-    if not spans or len(spans) != text.count(b' offset="'):
+    if not spans or len(spans) < text.count(b' type="Const"'):
         return None
     return max(int(offset) + int(size) for offset, size in spans)
 

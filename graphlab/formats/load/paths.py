@@ -4,11 +4,12 @@ import difflib
 import os
 from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from xml.etree import ElementTree
 
 from graphlab.errors import LoadError, Suggestion
 from graphlab.formats.atomic_write import recover
-from graphlab.formats.registry import READABLE
+from graphlab.formats.registry import READABLE, format_of
 
 PASS_WEIGHTS = Suggestion.of("pass_weights", "If the weights are in another place, pass weights=.")
 _WEIGHTS = {suffix: each.weights for each in READABLE if each.weights for suffix in each.suffixes}
@@ -84,11 +85,8 @@ def _only_model(folder: Path) -> Path:
     if (folder / "saved_model.pb").is_file():
         return folder
     # Hidden files are skipped, such as the "._model.xml" that macOS leaves in archives.
-    found = sorted(
-        file
-        for file in folder.iterdir()
-        if file.suffix.lower() in _MODELS and file.is_file() and not file.name.startswith(".")
-    )
+    files = sorted(file for file in folder.iterdir() if file.is_file() and not file.name.startswith("."))
+    found = [file for file in files if file.suffix.lower() in _MODELS] or list(filter(_has_companions, files))
     found = [file for file in found if file.suffix.lower() != ".xml" or ir_version(file) is not None] or found
     if len(found) == 1:
         return found[0]
@@ -99,6 +97,12 @@ def _only_model(folder: Path) -> Path:
         problem = "it is a folder with no model in it" + (". Its subfolders hold" if found else "")
     names = ", ".join(f"'{file.relative_to(folder)}'" for file in found[:8]) + (", ..." * (len(found) > 8))
     raise LoadError(f"Cannot load '{folder}': {problem}{': ' if found else ''}{names}.")
+
+
+def _has_companions(file: Path) -> bool:
+    """A suffix such as .json says little, so the content decides whether the file is a model."""
+    known = format_of(file, READABLE)
+    return bool(known and known.refers_to and resolve_name(known.refers_to)(file))
 
 
 def _why_missing(path: Path, typed: str) -> str:

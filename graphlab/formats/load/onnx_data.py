@@ -1,0 +1,69 @@
+"""Finding the external data files of an ONNX model, without the onnx package and without reading weights."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+# For each message of onnx.proto, the numbers of the fields that can lead to a tensor's external_data.
+_FIELDS = {
+    "model": {7: "graph", 25: "function"},
+    "function": {7: "node", 11: "attribute"},
+    "graph": {1: "node", 5: "tensor", 15: "sparse"},
+    "node": {5: "attribute"},
+    "attribute": {5: "tensor", 6: "graph", 10: "tensor", 11: "graph", 22: "sparse", 23: "sparse"},
+    "sparse": {1: "tensor", 2: "tensor"},
+    "tensor": {13: "entry"},
+}
+_VARINT, _LENGTH_PREFIXED, _FIXED_SIZES = 0, 2, {1: 8, 5: 4}
+_LONGEST_PATH = 4096
+
+
+def external_data_files(model: Path) -> list[Path]:
+    """The files that the model's tensors refer to. For a damaged model, those found before the damage."""
+    locations = set[str]()
+    with suppress(OSError, ValueError), model.open("rb") as file:
+        pending = [("model", 0, model.stat().st_size)]
+        while pending:
+            message, start, end = pending.pop()
+            if message == "entry":
+                entry = {number: _text(file, *span) for number, *span in _fields(file, start, end)}
+                if entry.get(1) == "location":
+                    locations.add(entry.get(2, ""))
+            else:
+                wanted = _FIELDS[message]
+                pending += [(wanted[n], a, b) for n, a, b in _fields(file, start, end) if n in wanted]
+    return [model.parent / name for name in sorted(locations) if name and "\0" not in name]
+
+
+def _fields(file: BinaryIO, position: int, end: int) -> Iterator[tuple[int, int, int]]:
+    """The number, start and end of each length-prefixed field of a protobuf message."""
+    while position < end:
+        file.seek(position)
+        number, wire_type = divmod(_varint(file), 8)
+        if wire_type in _FIXED_SIZES:
+            position = file.tell() + _FIXED_SIZES[wire_type]
+        elif wire_type == _VARINT:
+            _varint(file)
+            position = file.tell()
+        elif wire_type == _LENGTH_PREFIXED and (position := _varint(file) + file.tell()) <= end:
+            yield number, file.tell(), position
+        else:
+            raise ValueError("not a protobuf message")
+
+
+def _varint(file: BinaryIO) -> int:
+    value = 0
+    for shift in range(0, 70, 7):
+        if not (byte := file.read(1)):
+            break
+        value |= (byte[0] & 0x7F) << shift
+        if byte[0] < 0x80:
+            return value
+    raise ValueError("not a protobuf integer")
+
+
+def _text(file: BinaryIO, start: int, end: int) -> str:
+    file.seek(start)
+    return os.fsdecode(file.read(min(end - start, _LONGEST_PATH)))
