@@ -29,7 +29,7 @@ from graphlab.widgets.panels.normalization import NormalizationPanel
 from graphlab.widgets.panels.panel import Host, Panel, require_session
 from graphlab.widgets.selection import Selection, node_names
 from graphlab.widgets.status_bar import RestorePrompt, StatusBar
-from graphlab.widgets.toolbar import TRAINING, Toolbar
+from graphlab.widgets.toolbar import TRAINING, VALUES, Toolbar
 
 _TABS: dict[str, type[Panel]] = {
     "Inspector": Inspector,
@@ -80,7 +80,9 @@ class Editor(ipywidgets.VBox):
         layout = self._shared_layout = ipywidgets.Layout()
         view = self.view = GraphView(session)
         self._status = StatusBar(session, layout=layout, _dom_classes=["glp-status"])
-        self._host = Host(self._status._show_message, self._select, self._stub_label)
+        self._host = Host(
+            self._report, self._select, self._stub_label, view.highlight, partial(setattr, view, "colour_by")
+        )
         self._bars: list[Panel] = [self._status]
         if session._restorable:
             self._bars.append(RestorePrompt(session, _host=self._host, layout=layout))
@@ -178,7 +180,7 @@ class Editor(ipywidgets.VBox):
         if self._revision == self._session._graph.revision and (self.view.selection or self.view.edge):
             self._show_tab("Inspector")
             if self._status._message and self._status._message.tone != "warning":
-                self._status._show_message(None)
+                self._report(None)
 
     # The side panel
 
@@ -221,7 +223,15 @@ class Editor(ipywidgets.VBox):
                 self._open(result)
             return result
 
-        self._status._show_message(run_action(self._session, execute))
+        self._report(run_action(self._session, execute))
+
+    def _report(self, message: Message | None) -> None:
+        before = self._status._message
+        self._status._show_message(message)
+        if (message and message.nodes) or (before and before.nodes):
+            self.view.highlight(message.nodes if message else ())
+        if message and message.colours is not None:
+            self.view.colour_by = message.colours
 
     def _open(self, form: Form) -> None:
         self._inspector._open(form)
@@ -250,10 +260,13 @@ class Editor(ipywidgets.VBox):
 
     def _colour(self, change: Any) -> None:
         colouring, view, session = change["new"], self.view, self._session
-        if colouring == self._colouring():
+        if colouring == self._colouring() or self._toolbar.updating:
             return
 
         def apply() -> Message | None:
+            if colouring == VALUES:
+                view.colour_by = view._values
+                return None
             with view.hold_trait_notifications():
                 view.colour_by, view.show_trainable = (
                     "family" if colouring == TRAINING else colouring,
@@ -273,10 +286,12 @@ class Editor(ipywidgets.VBox):
 
     def _colouring(self) -> str:
         view = self.view
+        if not isinstance(view.colour_by, str):
+            return VALUES
         return TRAINING if view.show_trainable and view.colour_by == "family" else view.colour_by
 
     def _show_colouring(self, _: object) -> None:
-        self._toolbar.colour_by.value = self._colouring()
+        self._toolbar.show_colouring(self._colouring())
 
     def _ran(self, result: Any) -> None:
         revision = self._session._graph.revision

@@ -3,12 +3,13 @@
 import logging
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
 from graphlab.errors import GraphlabError, GraphlabWarning
 from graphlab.session import Session
+from graphlab.widgets.colouring import Colouring
 from graphlab.widgets.vdom import Element, bar, button, tag
 
 _log = logging.getLogger("graphlab")
@@ -50,6 +51,10 @@ class Message(NamedTuple):
     progress: float = 0
     trace: str = ""
     """The traceback of an internal error."""
+    nodes: Sequence[str] = ()
+    """The canvas highlights them while the message is shown."""
+    colours: Colouring | None = None
+    """The canvas takes these colours."""
 
 
 BUSY = Message("refusal", "A running cell is editing the model. Try again when it has finished.")
@@ -85,7 +90,7 @@ def run_action(session: Session, action: Callable[[], object]) -> Message | None
         try:
             result = action()
         except GraphlabError as error:
-            return Message("refusal", error._message(_SUGGESTIONS))
+            return Message("refusal", error._message(_SUGGESTIONS), nodes=error.nodes)
         except KeyboardInterrupt:
             return Message("warning", "Interrupted.")
         except Exception as error:
@@ -96,7 +101,8 @@ def run_action(session: Session, action: Callable[[], object]) -> Message | None
     ]
     returned = result if isinstance(result, Message) else None
     if warned:
-        return Message("warning", " ".join(dict.fromkeys([*([returned.text] if returned else []), *warned])))
+        text = " ".join(dict.fromkeys([*([returned.text] if returned else []), *warned]))
+        return returned._replace(tone="warning", text=text) if returned else Message("warning", text)
     return returned
 
 

@@ -10,6 +10,8 @@ from graphlab.widgets.selection import Selection
 
 TRAINING = "will train"
 """The choice of "Colour by" that the canvas shows as marks."""
+VALUES = "last values"
+"""The choice of "Colour by" for a mapping. It is listed once there is one."""
 
 _BUTTONS = {each.label: each for each in COMMANDS if Place.TOOLBAR in each.places and not each.replaces}
 
@@ -26,6 +28,7 @@ class Toolbar(ipywidgets.HBox):
             button.on_click(lambda button: on_click(button.description))
         options = [(each.capitalize(), each) for each in (*GraphView.COLOURINGS, TRAINING)]
         self.colour_by = ipywidgets.Dropdown(description="Colour by", options=options, layout=layout)
+        self.updating = False
         *edits, export = self.buttons.values()
         super().__init__([*edits, self.colour_by, export], layout=layout, _dom_classes=["glp-toolbar"])
 
@@ -37,6 +40,15 @@ class Toolbar(ipywidgets.HBox):
                 button.description, button.disabled = command.label, label not in enabled
                 button.tooltip = command.disabled_hint if button.disabled else command.tooltip(selection)
                 button._dom_classes = [f"glp-{each}" for each in command.icon.split()]
+
+    def show_colouring(self, colouring: str) -> None:
+        dropdown = self.colour_by
+        if colouring == VALUES and VALUES not in dict(dropdown.options).values():
+            # New options reset the value, which must not be taken for the user's choice.
+            self.updating = True
+            dropdown.options = [*dropdown.options, (VALUES.capitalize(), VALUES)]
+            self.updating = False
+        dropdown.value = colouring
 
     def close(self) -> None:
         if self.comm is not None:

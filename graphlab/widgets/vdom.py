@@ -82,7 +82,10 @@ def plain_text(elements: Iterable[Any]) -> str:
         if isinstance(element, str):
             return element
         attributes, name = element.attributes, element.tag
-        if name in ("details", "datalist", "select") or "glp-button " in attributes.get("class", "") + " ":
+        if (
+            name in ("details", "datalist", "select", "svg")
+            or "glp-button " in attributes.get("class", "") + " "
+        ):
             return ""
         text = attributes.get("text", attributes.get("defaultValue", "")) + "".join(
             map(text_of, element.children)
@@ -165,6 +168,17 @@ def copyable(text: str, label: str) -> Element:
 def limited(items: list[Any], most: int, show: Callable[[Any], Any]) -> list[Any]:
     """The first items, and a line that counts the rest."""
     return [*map(show, items[:most]), len(items) > most and muted(f"and {len(items) - most:,} more")]
+
+
+def plot(label: str, width: int, height: int, *children: Any) -> Element:
+    """An SVG that fills the panel's width. Its children are tags such as `line`, `text` and `mark`."""
+    return tag("svg", children, viewBox=f"0 0 {width} {height}", role="group", aria_label=label, style="plot")
+
+
+def mark(shape: str, label: str, action: Callable[[], object], **attributes: Any) -> Element:
+    """A shape in a `plot` that acts as a button. `label` is also its tooltip."""
+    button: dict[str, Any] = {"role": "button", "tabindex": 0, "aria_label": label}
+    return tag(shape, tag("title", label), action=lambda _: action(), **button, **attributes)
 
 
 # Controls

@@ -13,6 +13,9 @@ from ipywidgets.widgets.widget import _instances
 
 import graphlab as gl
 from graphlab.widgets import editor as editor_module
+from graphlab.widgets.colouring import Colouring
+from graphlab.widgets.forms.edit import Form
+from graphlab.widgets.notifications import Message
 from graphlab.widgets.panels.inspector_pages import Details
 from tests.widgets.driver import PanelDriver
 
@@ -270,3 +273,23 @@ def test_a_gesture_sends_the_scene_first_and_each_panel_once(ui, monkeypatch):
     ui.gesture("delete")
     assert sent[0] is ui.editor.view
     assert ui.editor._inspector in sent and len(sent) == len(set(sent))
+
+
+def test_a_message_and_a_form_highlight_and_colour_nodes(ui):
+    def marks():
+        return json.loads(ui.editor.view._marks)
+
+    colours = Colouring({"conv1": 2.0, "relu1": 20.0}, "Harm")
+    ui.editor._attempt(lambda: Message("good", "Done.", nodes=["conv1"], colours=colours))
+    assert marks()["highlighted"] == ["nconv1"] and marks()["overlay"]["title"] == "Harm"
+    dropdown = ui.editor._toolbar.colour_by
+    assert dropdown.label == "Last values"
+    dropdown.value = "family"
+    assert marks()["overlay"] is None
+    dropdown.label = "Last values"
+    ui.session.remove("relu2")
+    assert not marks()["highlighted"] and marks()["overlay"]["title"] == "Harm, before the last edit"
+    ui.editor._open(Form("Try", "Try", [], print, highlight=lambda _: ["relu1"]))
+    assert marks()["highlighted"] == ["nrelu1"]
+    ui.inspector.press("Cancel")
+    assert not marks()["highlighted"]

@@ -100,6 +100,8 @@ export interface Marks {
   /** Collapsed groups that contain a part of the selection. */
   containing: string[];
   changed: string[];
+  /** What a message or an open form is about. */
+  highlighted: string[];
   wire: number | null;
   trainable: { ids: string[]; label: string } | null;
   overlay: Overlay | null;

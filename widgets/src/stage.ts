@@ -204,14 +204,14 @@ export class Stage {
 
   private decorate(): void {
     const { marks, scene, highlighted } = this;
-    const [selected, containing, changed] = [marks.selected, marks.containing, marks.changed].map(
-      (ids) => new Set(ids),
-    );
+    const lists = [marks.selected, marks.containing, marks.changed, marks.highlighted];
+    const [selected, containing, changed, outlined] = lists.map((ids) => new Set(ids));
     for (const layer of [this.frames, this.headings, this.boxes]) {
       for (const [{ id }, element] of layer.drawn) {
         element.classList.toggle("glc-selected", selected.has(id));
         element.classList.toggle("glc-containing", containing.has(id));
         element.classList.toggle("glc-changed", changed.has(id));
+        element.classList.toggle("glc-highlighted", outlined.has(id));
       }
     }
     for (const row of this.boxes.element.querySelectorAll<SVGElement>(".glc-row")) {

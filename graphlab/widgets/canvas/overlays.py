@@ -8,6 +8,7 @@ from graphlab.layout.style import color_by
 from graphlab.layout.style.color_by import Overlay
 from graphlab.layout.view_state import ViewState
 from graphlab.text import format_count, plural
+from graphlab.widgets.colouring import Colouring
 
 if TYPE_CHECKING:
     from graphlab.session import Session
@@ -65,6 +66,19 @@ def overlay(session: "Session", state: ViewState, kind: str, measured: Measureme
         case "activation bytes":
             return color_by.by_activation_bytes(state)
     return None
+
+
+def of_values(state: ViewState, values: Mapping[str, float], *, edited: bool) -> Overlay:
+    """`edited` tells that the model has changed since the values were given."""
+    colouring = values if isinstance(values, Colouring) else Colouring(values, "Values")
+    title = colouring.title + ", before the last edit" * edited
+    found = {
+        item: [colouring[n] for n in names if n in colouring]
+        for item, names in color_by._members(state).items()
+    }
+    return color_by._scaled(
+        title, {item: max(each) for item, each in found.items() if each}, state, colouring.text
+    )
 
 
 def training_marks(state: ViewState) -> dict[str, Any]:

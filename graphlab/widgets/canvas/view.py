@@ -39,7 +39,8 @@ class GraphView(anywidget.AnyWidget):
     """Shows a session's graph, to pan, search, collapse and edit. It follows edits from code and the mouse.
 
     `selection` is a list of node names, which `ipywidgets.link` can join to an `Inspector`. `colour_by`
-    is one of `COLOURINGS`; `show_trainable` marks the weights that `to_torch` would train.
+    is one of `COLOURINGS`, or a mapping from node, block or scope names to numbers. `show_trainable` marks
+    the weights that `to_torch` would train.
 
     >>> from graphlab.widgets import GraphView
     >>> s = gl.example()
@@ -62,7 +63,9 @@ class GraphView(anywidget.AnyWidget):
     output = traitlets.Unicode(None, allow_none=True)
     """The model output whose box was clicked."""
     edge = traitlets.Instance(Edge, allow_none=True)
-    colour_by = traitlets.Enum(COLOURINGS, "family")
+    colour_by = traitlets.Union(
+        [traitlets.Enum(COLOURINGS), traitlets.Instance(Mapping)], default_value="family"
+    )
     show_trainable = traitlets.Bool(False)
     hide_shapes = traitlets.Bool(False)
     on_page = traitlets.Bool(True)
@@ -91,6 +94,10 @@ class GraphView(anywidget.AnyWidget):
         self._snapshot = Snapshot(session._graph)
         self._serial = 0
         self._changed: list[str] = []
+        self._highlighted: list[str] = []
+        self._values: Mapping[str, float] = {}
+        """The last mapping that `colour_by` was given."""
+        self._values_revision = 0
         self._measurements: dict[str, overlays.Measurement] = {}
         self._focus: tuple[int, list[str], bool] = (0, [], False)
         self._output_box: str | None = None
@@ -132,6 +139,11 @@ class GraphView(anywidget.AnyWidget):
         """Give each node's `"error"` or `"time"` in seconds, for `colour_by`. The next edit drops them."""
         with self._updating():
             self._measurements[kind] = overlays.Measurement(dict(values), set(fused))
+
+    def highlight(self, names: Sequence[str]) -> None:
+        """Outline these nodes without selecting them, until the next edit or highlight."""
+        with self._updating():
+            self._highlighted = [name for name in names if is_node(self._session._graph, name)]
 
     def notify(self, text: str) -> None:
         """Show a message over the canvas, until the next click or key."""
@@ -185,6 +197,8 @@ class GraphView(anywidget.AnyWidget):
             pass
 
     def _on_style(self, change: Any) -> None:
+        if isinstance(change["new"], Mapping) and change["new"] is not self._values:
+            self._values, self._values_revision = change["new"], self._session._graph.revision
         with self._updating(redraw=change["name"] == "hide_shapes"):
             self._view_state.hide_shapes = self.hide_shapes
 
@@ -241,6 +255,7 @@ class GraphView(anywidget.AnyWidget):
         graph = self._session._graph
         if self._snapshot.revision != graph.revision:
             self._measurements.clear()
+            self._highlighted = []
         self._view_state.update(self._session.normalizations)
         inputs = self._snapshot.new_inputs()
         (self._changed, renamed), self._snapshot = self._snapshot.changes(), Snapshot(graph)
@@ -260,16 +275,22 @@ class GraphView(anywidget.AnyWidget):
         self._drawn = self._view_state.scene() | {"serial": self._serial}
         return json.dumps(self._drawn, separators=(",", ":"))
 
+    def _overlay(self) -> overlays.Overlay | None:
+        state, colour_by = self._view_state, self.colour_by
+        if isinstance(colour_by, str):
+            return overlays.overlay(self._session, state, colour_by, self._measurements.get(colour_by))
+        return overlays.of_values(state, colour_by, edited=self._values_revision != state.graph.revision)
+
     def _new_marks(self) -> str:
         state, (serial, names, centre) = self._view_state, self._focus
         group = overlays.exact_group(state, names)
-        measurement = self._measurements.get(self.colour_by)
         focused = [group] if group else state.boxes(names)
         marks = overlays.selection_marks(state, [] if self._output_box else self.selection) | {
             "changed": [id_of(box) for box in state.boxes(self._changed)],
+            "highlighted": [id_of(box) for box in state.boxes(self._highlighted)],
             "wire": self._wire,
             "trainable": overlays.training_marks(state) if self.show_trainable else None,
-            "overlay": overlays.overlay(self._session, state, self.colour_by, measurement),
+            "overlay": self._overlay(),
             "focus": {"serial": serial, "ids": [id_of(item) for item in focused], "centre": centre},
         }
         if self._output_box:

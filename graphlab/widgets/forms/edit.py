@@ -1,7 +1,7 @@
 """`Form`, and the forms of the simple edits. Each form calls public `Session` methods."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -36,6 +36,8 @@ class Form:
     submit: Callable[[Values], object]
     about: str = ""
     progress_text: str = ""
+    highlight: Callable[[Values], Sequence[str]] = lambda _: ()
+    """The nodes that the canvas highlights while the form is open, from the values entered so far."""
 
 
 def nearby_tensors(graph: Graph, name: str | None) -> tuple[str, Element]:

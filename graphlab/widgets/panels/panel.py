@@ -1,6 +1,6 @@
 """`Panel`: a widget that shows a session, redraws after each edit, and can show a form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from graphlab.graph.graph import TensorRef
 from graphlab.graph.handles import Node
 from graphlab.graph.names import is_node
 from graphlab.session import Session
+from graphlab.widgets.colouring import Colouring
 from graphlab.widgets.forms.edit import Form, Question
 from graphlab.widgets.notifications import (
     BUSY,
@@ -54,6 +55,9 @@ class Host(NamedTuple):
     select: Callable[[list[str]], None]
     stub_label: Callable[[TensorRef], str | None] = lambda _: None
     """The canvas's label for a tensor whose edges are drawn as stubs."""
+    highlight: Callable[[Sequence[str]], None] = lambda _: None
+    """Outlines nodes without selecting them, until the next edit or highlight."""
+    colour: Callable[[Colouring], None] = lambda _: None
 
 
 class Panel(anywidget.AnyWidget):
@@ -75,12 +79,13 @@ class Panel(anywidget.AnyWidget):
         self._session, self._graph = session, session._graph
         self._in_editor = _host is not None
         host = _host or Host(self._show_message, partial(setattr, self, "selection"))
-        self._report, self._select, self._stub_label = host
+        self._report, self._select, self._stub_label, self._highlight, self._colour = host
         self._message: Message | None = None
         self._form: Form | None = None
         self._values: Values = {}
         self._reply: Message | Question | None = None
         self._actions: dict[str, Element] = {}
+        self._highlighted: Sequence[str] = ()
         self._selected_ops: dict[str, Any] = {}
         self._cache: dict[str, Any] = {}
         self._epoch = 0
@@ -201,6 +206,10 @@ class Panel(anywidget.AnyWidget):
         try:
             content = [self._dialog(self._form)] if self._form else [self._draw(), message]
             tree, self._actions = serialize(content)
+            highlighted = self._form.highlight(self._values) if self._form else ()
+            if highlighted != self._highlighted:
+                self._highlighted = highlighted
+                self._highlight(highlighted)
         except Exception as error:
             # This may run inside the user's own edit, which has succeeded and must not seem to fail.
             self._form = None

@@ -108,6 +108,9 @@ export function build(tree: Tree, events: Events): ComponentChild {
     if (props.role === "dialog") props.ref = focusFirstField;
   } else if (act) {
     props.onClick = (event: Event) => events.press(act, event.currentTarget as Element);
+    if (props.role === "button")
+      props.onKeyDown = ({ key, currentTarget }: KeyboardEvent) =>
+        key === "Enter" && events.press(act, currentTarget as Element);
   }
   return h(tag, props, ...children.map((child) => build(child, events)));
 }

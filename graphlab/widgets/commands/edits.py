@@ -1,55 +1,9 @@
-"""The table of commands behind the toolbar, the inspector and the context menu.
-
-To add a command, add a row to `COMMANDS`. If it needs arguments, its `run` is a function in `forms/` that
-takes the `Selection` and returns a `Form`. Conditions that several rows share are properties of `Selection`.
-"""
-
-from collections.abc import Callable
-from enum import Flag, auto
-from typing import NamedTuple
+"""The commands that edit single nodes and write files."""
 
 from graphlab.widgets import actions
+from graphlab.widgets.commands.command import RARE, USUAL, Command, Place
 from graphlab.widgets.forms import edit, file, operator
 from graphlab.widgets.panels.history import one_line
-from graphlab.widgets.selection import Selection
-
-
-class Place(Flag):
-    TOOLBAR = auto()
-    INSPECTOR = auto()
-    MORE = auto()
-    """The inspector hides the command behind "More" if there are many."""
-    MENU = auto()
-    BACKGROUND = auto()
-    """The context menu, but only while nothing is selected."""
-    VIEW = auto()
-    """The context menu of a `GraphView` without an editor has it too. Such a view cannot open a form."""
-
-
-_USUAL = Place.INSPECTOR | Place.MENU
-_RARE = _USUAL | Place.MORE
-
-
-class Command(NamedTuple):
-    label: str
-    hint: str | Callable[[Selection], str]
-    when: Callable[[Selection], object]
-    """Whether the command applies to the selection."""
-    run: Callable[[Selection], object]
-    """Makes the edit and may return a `Message`, or returns the `Form` that makes the edit."""
-    places: Place = _USUAL
-    keys: str = ""
-    tab: str = ""
-    """The tab of the side panel to show afterwards."""
-    icon: str = ""
-    """The CSS classes of the toolbar button."""
-    disabled_hint: str = "Select a node first"
-    replaces: str = ""
-    """The label of the command whose toolbar button this one uses."""
-
-    def tooltip(self, selection: Selection) -> str:
-        return self.hint if isinstance(self.hint, str) else self.hint(selection)
-
 
 _REMOVE_NORMALIZATION = Command(
     "Remove normalization",
@@ -91,7 +45,7 @@ COMMANDS = (
         "Put another operator in its place",
         lambda s: s.is_nodes and s.op_type not in ("Parameter", "Assign"),
         operator.replace,
-        _USUAL | Place.TOOLBAR,
+        USUAL | Place.TOOLBAR,
         icon="icon-replace apart",
     ),
     Command(
@@ -99,7 +53,7 @@ COMMANDS = (
         lambda s: f"Remove it, and {'connect its neighbours' if s.is_nodes else 'what only it needs'}",
         lambda s: s.names,
         lambda s: actions.remove(s.session, s.names, s.output),
-        _USUAL | Place.TOOLBAR | Place.VIEW,
+        USUAL | Place.TOOLBAR | Place.VIEW,
         keys="Delete",
         icon="icon-remove",
     ),
@@ -108,7 +62,7 @@ COMMANDS = (
         "Lock it, and exclude it from training",
         lambda s: s.is_nodes and not s.frozen,
         lambda s: s.session.freeze(*s.nodes),
-        _USUAL | Place.TOOLBAR | Place.VIEW,
+        USUAL | Place.TOOLBAR | Place.VIEW,
         icon="icon-freeze",
     ),
     Command(
@@ -116,7 +70,7 @@ COMMANDS = (
         "Allow edits and training again",
         lambda s: s.is_nodes and s.frozen,
         lambda s: s.session.unfreeze(*s.frozen_by()),
-        _USUAL | Place.TOOLBAR | Place.VIEW,
+        USUAL | Place.TOOLBAR | Place.VIEW,
         icon="icon-unfreeze",
         replaces="Freeze",
     ),
@@ -134,7 +88,7 @@ COMMANDS = (
     Command(
         "Join…", "Add a consumer, such as a Concat", lambda s: s.tensors[1:] and not s.node, operator.add
     ),
-    Command("Rewire…", "Change one of its inputs", lambda s: s.node and s.node.inputs, edit.connect, _RARE),
+    Command("Rewire…", "Change one of its inputs", lambda s: s.node and s.node.inputs, edit.connect, RARE),
     Command("Rename…", "Give it another name", lambda s: s.node or s.output is not None, edit.rename),
     Command(
         "Load from .npy…", "Read its value from a file", lambda s: s.op_type == "Constant", edit.load_value
@@ -146,7 +100,7 @@ COMMANDS = (
         "Make it an output of the model too",
         lambda s: len(s.new_outputs) == 1,
         lambda s: s.session.add_output(s.new_outputs[0]),
-        _USUAL | Place.VIEW,
+        USUAL | Place.VIEW,
     ),
     Command("Mark as output", "Choose one of its outputs", lambda s: s.new_outputs[1:], edit.mark_output),
     Command(
@@ -168,31 +122,22 @@ COMMANDS = (
         lambda s: s.names[1:] and s.can_cut_above and s.can_cut_below,
         lambda s: actions.cut_above(s, s.activations),
     ),
-    Command(
-        "Split here…", "Write two halves", lambda s: s.can_cut_below and s.new_outputs, file.split, _RARE
-    ),
+    Command("Split here…", "Write two halves", lambda s: s.can_cut_below and s.new_outputs, file.split, RARE),
     Command(
         "Remove with options…",
         "Choose which input passes through, or remove all that follows too",
         lambda s: s.is_operators and (s.in_main_graph or s.inputs[1:]),
         edit.remove,
-        _RARE,
+        RARE,
     ),
     Command(
         "Don't train",
         "Exclude its weights from training, without locking it against edits",
         lambda s: s.is_operators and not s.frozen and s.has_float_constants,
         lambda s: s.session.freeze(*s.nodes, lock=False),
-        _RARE,
+        RARE,
     ),
     Command("Append a model…", "Feed the outputs to another model", lambda s: s.is_empty, file.append),
     Command("Fold constants", "Precompute constant subgraphs", lambda s: s.is_empty, actions.fold_constants),
     Command("Remove unused", "Remove dead nodes and inputs", lambda s: s.is_empty, actions.remove_unused),
 )
-
-
-def available(selection: Selection, places: Place) -> list[Command]:
-    """The commands for any of `places` that apply to the selection, in the order of the table."""
-    if Place.MENU in places and selection.is_empty:
-        places |= Place.BACKGROUND
-    return [each for each in COMMANDS if each.places & places and each.when(selection)]

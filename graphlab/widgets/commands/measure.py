@@ -1,0 +1,5 @@
+"""The commands that measure the model."""
+
+from graphlab.widgets.commands.command import Command
+
+COMMANDS: tuple[Command, ...] = ()

@@ -1,0 +1,5 @@
+"""The commands that change precision and prepare for deployment."""
+
+from graphlab.widgets.commands.command import Command
+
+COMMANDS: tuple[Command, ...] = ()

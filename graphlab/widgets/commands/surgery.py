@@ -1,0 +1,5 @@
+"""The commands that change blocks, channels and normalizations."""
+
+from graphlab.widgets.commands.command import Command
+
+COMMANDS: tuple[Command, ...] = ()
