@@ -10,8 +10,9 @@ from graphlab.analysis.tables import Report, Table
 from graphlab.errors import RunError
 from graphlab.graph.costs import multiply_adds
 from graphlab.graph.graph import Graph
-from graphlab.runtime.compute import job_for, settings_for
+from graphlab.runtime.compute import job_for, settings_for, warn_if_precision_ignored
 from graphlab.runtime.inputs.feed import feed_for, feed_for_timing
+from graphlab.runtime.inputs.validate import given_images
 from graphlab.runtime.memory import is_operator, require_memory
 from graphlab.runtime.model import SessionRuntime
 from graphlab.runtime.progress import Progress, silent
@@ -86,6 +87,7 @@ def profile(
     progress = progress or silent
     settings, feed = settings_for(device, precision), feed_for(runtime, inputs)
     require_memory(runtime.graph, runtime.graph.results)
+    warn_if_precision_ignored(runtime, settings)
     job = job_for(runtime.graph, feed, settings)
     progress(0.0, "Timing each node")
     kernels = runtime.remote().kernels(job, _COUNTER_SECONDS)
@@ -105,7 +107,7 @@ def profile(
             found += remote.latencies(model_job, _ROUND_SECONDS)
     result = Profile(runtime.graph, kernels, median(times[0]), median(times[1]) if times[1:] else None)
     progress(1.0, "Done")
-    runtime.record_run(feed, result)
+    runtime.record_run(feed, result, given=inputs is not None, images=given_images(runtime.graph, inputs))
     return result
 
 

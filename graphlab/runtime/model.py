@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import openvino as ov
@@ -15,6 +16,9 @@ from graphlab.graph.graph import Graph
 from graphlab.normalization.cache import NormalizationCache
 from graphlab.normalization.normalization import Normalization
 from graphlab.runtime.worker.remote_model import RemoteModel
+
+if TYPE_CHECKING:
+    from graphlab.runtime.inputs.images import Images
 
 Feed = dict[str, np.ndarray]
 """An array for each Parameter, by node name."""
@@ -65,6 +69,14 @@ class RunnableModel:
             self._remotes[dangling] = RemoteModel(snapshot, self._extensions)
         return self._remotes[dangling]
 
+    @property
+    def quantized(self) -> bool:
+        """Whether the model quantizes activations, and not only weights."""
+        records = self.graph.records.values()
+        return self.graph.cached(
+            "quantized", lambda: any(r.type == "FakeQuantize" and not r.constant for r in records)
+        )
+
     def normalization(self, parameter: str) -> Normalization | None:
         """The input normalization that is detected after this Parameter."""
         if self._normalizations is None:
@@ -96,7 +108,13 @@ class LastRun(NamedTuple):
     origins: Mapping[str, Origin]
     """The origin of each input at the time of the run."""
     source: Feed | None
-    """The equivalent inputs for the original model, if they are known."""
+    """The equivalent inputs for the original model, if it was run too."""
+    given: bool
+    """False if these were the default inputs."""
+    images: Mapping[str, "Images"]
+    """The inputs that were read from images, by Parameter name."""
+    converted: dict[int, Feed]
+    """The feed for a later revision of the graph."""
 
 
 class SessionRuntime(RunnableModel):
@@ -154,12 +172,21 @@ class SessionRuntime(RunnableModel):
 
         return unsubscribe
 
-    def record_run(self, feed: Feed, result: Any, source: Feed | None = None) -> None:
-        origins = self.origins
-        if source is None and not any(origin.converters for origin in origins.values()):
-            source = {origin.tensor[0]: feed[name] for name, origin in origins.items()}
-            if self.edited and source.keys() != set(self.original.graph.parameters):
-                source = None
-        self.last_run = LastRun(feed, origins, source)
+    def record_run(
+        self,
+        feed: Feed,
+        result: Any,
+        source: Feed | None = None,
+        *,
+        given: bool = True,
+        images: Mapping[str, "Images"] | None = None,
+    ) -> None:
+        origins, kept = self.origins, dict(images or {})
+        for name, each in kept.items():
+            if name in origins and each.overrides.converters is None:
+                kept[name] = replace(
+                    each, overrides=each.overrides._replace(converters=origins[name].converters)
+                )
+        self.last_run = LastRun(feed, origins, source, given, kept, {})
         for callback in self._observers:
             callback(result)

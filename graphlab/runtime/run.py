@@ -10,8 +10,9 @@ from graphlab.graph import lookup
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import Node, Subgraph, Tensor
 from graphlab.graph.names import output_name
-from graphlab.runtime.compute import compute, settings_for
+from graphlab.runtime.compute import compute, settings_for, warn_if_precision_ignored
 from graphlab.runtime.inputs.feed import feed_for, recent_feed
+from graphlab.runtime.inputs.validate import given_images
 from graphlab.runtime.model import SessionRuntime
 from graphlab.runtime.worker.engine import Settings
 from graphlab.text import unique_name
@@ -30,9 +31,10 @@ def run(
     graph, settings = runtime.graph, settings_for(device, precision)
     wanted = named_outputs(graph) if tensors is None else _resolve_tensors(graph, tensors)
     feed = feed_for(runtime, inputs)
+    warn_if_precision_ignored(runtime, settings)
     arrays = compute(runtime, feed, list(wanted.values()), settings)
     result = {name: array for name, array in zip(wanted, arrays, strict=True) if array is not None}
-    runtime.record_run(feed, result)
+    runtime.record_run(feed, result, given=inputs is not None, images=given_images(graph, inputs))
     return result
 
 
@@ -54,15 +56,16 @@ def _resolve_tensors(graph: Graph, tensors: Any) -> dict[str, TensorRef]:
     """The tensors, keyed by the given string or else by their names. A node means all its outputs."""
     several = isinstance(tensors, Iterable) and not isinstance(tensors, str | Subgraph)
     wanted: dict[str, TensorRef] = {}
-    for target in tensors if several else [tensors]:
+    for given in tensors if several else [tensors]:
+        target = lookup.expand(graph, given)
         if isinstance(target, Subgraph):
             found = lookup.subgraph(graph, target).outputs
         elif isinstance(target, Tensor) or lookup.resolve(graph, target).index is not None:
             found = [lookup.tensor(graph, target)]
         else:
             found = Node(graph, lookup.resolve(graph, target).node).outputs
-        given_as_string = isinstance(target, str) and len(found) == 1
-        wanted.update((target if given_as_string else tensor.name, tensor._ref) for tensor in found)
+        given_as_string = isinstance(given, str) and len(found) == 1
+        wanted.update((given if given_as_string else tensor.name, tensor._ref) for tensor in found)
     return wanted
 
 

@@ -35,18 +35,20 @@ class CheckMethods(LoadMethods):
         *,
         other: Any = None,
         adapt: bool = True,
-        rtol: float = 1e-4,
-        atol: float = 1e-5,
+        rtol: float | None = None,
+        atol: float | None = None,
+        steps: int = 3,
         device: str = "CPU",
         progress: Callable[..., None] | None = None,
     ) -> Comparison:
         """Compare the outputs with those of the model as loaded, or of `other`, and find where they diverge.
 
         `inputs` are for the original model. With `adapt`, they are converted for the edited model.
+        The default tolerances allow for rounding. A stateful model runs for `steps` steps.
 
         >>> s = gl.example()
         >>> _ = s.remove_normalization()
-        >>> s.compare().equal, s.compare(adapt=False).equal
+        >>> s.compare().equal, s.compare().drop_in
         (True, False)
         """
         against = None if other is None else self._session_of(other)._runtime
@@ -57,6 +59,7 @@ class CheckMethods(LoadMethods):
             adapt=adapt,
             rtol=rtol,
             atol=atol,
+            steps=steps,
             device=device,
             progress=progress,
         )

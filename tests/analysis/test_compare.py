@@ -277,7 +277,7 @@ def test_an_edit_that_one_run_may_not_exercise_gets_a_note():
     s = gl.load(stateful())
     assert s.compare().notes == []
     s.insert("read", "Multiply", 0)
-    assert "later steps" in s.compare().notes[0]
+    assert "later steps" in s.compare(steps=1).notes[0]
     s = gl.load(branching())
     s.replace("else_abs", "Negative")
     assert "branch that holds 'else_abs'" in s.compare([np.ones((1, 4)), True]).notes[0]
@@ -285,8 +285,11 @@ def test_an_edit_that_one_run_may_not_exercise_gets_a_note():
 
 def test_an_edit_that_affects_only_the_next_state_is_found(accumulator):
     accumulator.set_value(accumulator["double"].inputs[1], 3)
-    comparison = accumulator.compare()
+    comparison = accumulator.compare(steps=1)
     assert comparison.outputs["output_0"].equal and not comparison.outputs["state total"].equal
+    assert comparison.first_divergence.name == "double"
+    comparison = accumulator.compare([1, 2])
+    assert comparison.outputs["output_0"].max_error == 3 and "step 2" in comparison.notes[0]
     assert comparison.first_divergence.name == "double"
 
 

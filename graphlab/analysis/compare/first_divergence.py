@@ -11,6 +11,7 @@ from typing import NamedTuple
 from graphlab.analysis.compare.paired_run import Pair, PairedRun, TensorError
 from graphlab.analysis.node_equality import difference
 from graphlab.analysis.node_mapping import NodeMapping
+from graphlab.edits.validate.quantized_consumers import shared_quantized_layers
 from graphlab.errors import RunError
 from graphlab.graph.graph import ROOTS, Graph, NodeRecord, TensorRef
 from graphlab.graph.traversal import reachable
@@ -33,6 +34,12 @@ def first_divergence(run: PairedRun, differing: list[Pair], progress: Progress) 
     found = [candidate for candidate in candidates(run.mapping) if candidate.name in reaching]
     found = [candidate for candidate in found if graph.records[candidate.name].type != "Parameter"] or found
     if not found:
+        before = shared_quantized_layers(run.old.graph, run.old.graph.records)
+        for name in shared_quantized_layers(graph, graph.sorted(reaching)):
+            if run.mapping.pairs.get(name) not in before:
+                return Candidate(
+                    name, "is quantized, and a second consumer makes OpenVINO compute it wrongly", []
+                )
         random = (name for name in graph.sorted(reaching) if graph.records[name].type in RANDOM)
         return next((Candidate(name, "draws random numbers", []) for name in random), None)
     if len(found) > 1:

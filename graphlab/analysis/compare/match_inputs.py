@@ -1,11 +1,13 @@
 """Matching the inputs of two models without an edit history."""
 
+from collections.abc import Container
+
 from graphlab.analysis.node_mapping import NodeMapping
 from graphlab.edits.provenance import Converter, Origin
 from graphlab.graph.graph import Graph
 from graphlab.graph.names import resolve_name
 from graphlab.normalization.input.detect import find_chain
-from graphlab.normalization.input.formula import Formula
+from graphlab.normalization.input.formula import Formula, InverseFormula
 from graphlab.runtime.inputs.adapt import Origins, with_channels
 from graphlab.runtime.inputs.port import Port
 from graphlab.runtime.inputs.validate import ports
@@ -39,15 +41,24 @@ def _removed_normalization(old: Graph, was: Port, port: Port) -> tuple[Converter
     return (formula,) if with_channels(was.shape, formula, formula.width).compatible(port.shape) else ()
 
 
-def with_normalization(old: RunnableModel, new: RunnableModel, origins: Origins) -> dict[str, Origin]:
-    """`origins`, with a converter added for each input that only one of the two models normalizes."""
+def with_normalization(
+    old: RunnableModel, new: RunnableModel, origins: Origins, *, images: Container[str]
+) -> dict[str, Origin]:
+    """`origins`, with converters for each input that only one model normalizes, or that gets `images`."""
     result = dict(origins)
     for parameter, origin in origins.items():
         before, after = _formula(old, origin.tensor[0]), _formula(new, parameter)
-        if before is not None and after is None:
-            result[parameter] = Origin(origin.tensor, (before,))
-        elif after and not after.resized and before is None and origin.tensor[0] in old.graph.parameters:
-            result[parameter] = Origin(origin.tensor, (after.undo,))
+        removed, port = (before,) if before else (), Port.of(new.graph, parameter)
+        if after is None:
+            result[parameter] = Origin(origin.tensor, removed or origin.converters)
+        elif (
+            not after.resized
+            and origin.tensor[0] in old.graph.parameters
+            and (parameter in images or not before)
+        ):
+            result[parameter] = Origin(
+                origin.tensor, (*removed, InverseFormula(after, port.name, port.dtype))
+            )
     return result
 
 

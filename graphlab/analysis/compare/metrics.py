@@ -20,19 +20,21 @@ class Distance:
     """The fraction of predictions with the same top class, or None if the output has no classes."""
     shape: tuple[int, ...]
     original_shape: tuple[int, ...]
+    sqnr: float
+    """The ratio of the original's signal to the error, in dB. It is infinite if there is no error."""
 
 
 def distance(old: np.ndarray, new: np.ndarray, rtol: float, atol: float) -> Distance:
     """`equal` is `numpy.allclose` with `equal_nan`. Integers get no `rtol`, since they are often ids."""
     shapes = new.shape, old.shape
     if old.shape != new.shape:
-        return Distance(False, math.inf, math.inf, math.nan, None, *shapes)
+        return Distance(False, math.inf, math.inf, math.nan, None, *shapes, -math.inf)
     if old.dtype.kind not in "biuf" or new.dtype.kind not in "biuf":
         same = bool(np.array_equal(old, new))
         error = 0.0 if same else math.inf
-        return Distance(same, error, error, math.nan, None, *shapes)
+        return Distance(same, error, error, math.nan, None, *shapes, math.inf if same else -math.inf)
     rtol = rtol if old.dtype.kind == "f" else 0
-    equal, largest, total, products = True, 0.0, 0.0, np.zeros(3)
+    equal, largest, total, products = True, 0.0, 0.0, np.zeros(4)
     with np.errstate(all="ignore"):
         for a, b in zip(chunks(old), chunks(new), strict=True):
             error = np.abs(a - b)
@@ -41,10 +43,11 @@ def distance(old: np.ndarray, new: np.ndarray, rtol: float, atol: float) -> Dist
                 a, b = np.where(finite, a, 0), np.where(finite, b, 0)
             equal = equal and bool((error <= atol + rtol * np.abs(a)).all())
             largest, total = max(largest, float(error.max())), total + float(error.sum())
-            products += [np.einsum("i,i", x, y) for x, y in ((a, b), (a, a), (b, b))]
+            products += [np.einsum("i,i", x, y) for x, y in ((a, b), (a, a), (b, b), (error, error))]
         norms = math.sqrt(products[1]) * math.sqrt(products[2])
         cosine = 1.0 if largest == 0 else float(np.clip(products[0] / norms, -1, 1)) if norms else 0.0
-    return Distance(equal, largest, total / max(old.size, 1), cosine, _top1(old, new), *shapes)
+        sqnr = float(10 * np.log10(products[1] / products[3])) if products[3] else math.inf
+    return Distance(equal, largest, total / max(old.size, 1), cosine, _top1(old, new), *shapes, sqnr)
 
 
 def _top1(old: np.ndarray, new: np.ndarray) -> float | None:
@@ -56,9 +59,9 @@ def _top1(old: np.ndarray, new: np.ndarray) -> float | None:
 
 
 def typical_size(array: np.ndarray) -> float:
-    """The median magnitude of the nonzero values. The very large values in masks would distort a mean."""
+    """The median magnitude of the distinct nonzero values. The very large values in masks must not count."""
     if array.dtype.kind != "f":
         return 0.0
     sample = np.abs(array.reshape(-1)[:: max(1, array.size // 4096) | 1].astype(np.float64))
-    sample = sample[(sample > 0) & (sample < 1e30)]
-    return float(np.median(sample)) if sample.size else 0.0
+    sample = np.unique(sample[(sample > 0) & (sample < 1e30)])
+    return float(sample[(sample.size - 1) // 2]) if sample.size else 0.0

@@ -1,16 +1,21 @@
 """The result of comparing two models."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from html import escape
 
+from graphlab.analysis.compare.layers import Layers, layer_errors
 from graphlab.analysis.compare.metrics import Distance
 from graphlab.analysis.compare.paired_run import PairedRun
 from graphlab.analysis.tables import Report, Table
+from graphlab.errors import RunError
 from graphlab.graph.handles import Node
 from graphlab.opset.dtypes import format_shape
-from graphlab.text import plural
+from graphlab.runtime.progress import Progress, silent
+from graphlab.text import join_names, plural
 
 _SHOWN = 20
+_NEEDS = "An application that fed the original must now convert its inputs like this:"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -37,8 +42,43 @@ class Comparison(Report):
     """How `first_divergence` has changed, as a phrase that follows its name."""
     notes: list[str]
     """Sentences that say which inputs were adapted and what was not compared."""
+    drop_in: bool
+    """Whether the models agree on the very same inputs, with nothing converted."""
+    converted: list[str]
+    """The inputs whose values were converted, because their normalization differs."""
+    unmatched: list[str]
+    """The inputs for which the original has no equivalent."""
+    conversion: str | None
+    """NumPy source that converts the original's inputs to those that this model needs."""
+    _caveats: list[str]
     _run: PairedRun
     _revisions: tuple[int, int]
+    _layers: list[Layers] = field(default_factory=list)
+
+    @property
+    def layers(self) -> Layers:
+        """From node name to `sqnr`, `cosine`, `max_error` and `own_sqnr`, with the worst `own_sqnr` first.
+
+        `own_sqnr` measures the error that arises at the node itself. All are computed on first use.
+
+        >>> s = gl.example()
+        >>> _ = s.replace("relu2", "Tanh")
+        >>> layers = s.compare().layers
+        >>> next(iter(layers)), layers["conv3"].sqnr < 20, layers["conv3"].own_sqnr
+        ('relu2', True, inf)
+        """
+        return self.compute_layers()
+
+    def compute_layers(self, progress: Progress | None = None) -> Layers:
+        """`layers`, with a function that gets the fraction done and a description of the step."""
+        if not self._layers:
+            self._layers.append(layer_errors(self._current_run(), progress or silent))
+        return self._layers[0]
+
+    def _current_run(self) -> PairedRun:
+        if self._revisions != (self._run.old.graph.revision, self._run.new.graph.revision):
+            raise RunError("The model has changed since this comparison. Compare again.")
+        return self._run
 
     @property
     def equal(self) -> bool:
@@ -52,7 +92,20 @@ class Comparison(Report):
 
     @property
     def verdict(self) -> str:
-        """The outcome in a sentence."""
+        """The outcome. It first says what had to be converted or guessed."""
+        first, names = [], join_names(self.converted)
+        if names and self.equal:
+            first = [
+                f"The models agree only after converting {names}, so this one is not a drop-in replacement."
+            ]
+        elif names:
+            first = [f"The values for {names} had to be converted, since the normalization differs."]
+        before = (
+            [*self._caveats[:1], *first, *self._caveats[1:]] if self.unmatched else [*first, *self._caveats]
+        )
+        return " ".join([*before, self._outcome()])
+
+    def _outcome(self) -> str:
         if not self.outputs:
             return "The models have no output in common."
         if self.equal:
@@ -69,6 +122,13 @@ class Comparison(Report):
         if math.isinf(self.max_error):
             return f"{subject}: one model gives NaN or infinity where the other does not."
         return f"{subject} by up to {self.max_error:.3g}."
+
+    def __repr__(self) -> str:
+        return super().__repr__() + (f"\n{_NEEDS}\n\n{self.conversion.rstrip()}" if self.conversion else "")
+
+    def _repr_html_(self) -> str:
+        code = f"<div>{_NEEDS}</div><pre>{escape(self.conversion)}</pre>" if self.conversion else ""
+        return super()._repr_html_().removesuffix("</div>") + code + "</div>"
 
     def _parts(self) -> list[str | Table]:
         headline = self.verdict

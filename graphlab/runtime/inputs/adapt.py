@@ -12,9 +12,11 @@ from graphlab.errors import RunError
 from graphlab.graph.graph import TensorRef
 from graphlab.normalization.input.formula import Formula
 from graphlab.runtime.compute import compute
-from graphlab.runtime.inputs.port import Port
+from graphlab.runtime.inputs.convert import converted
+from graphlab.runtime.inputs.images import Images
+from graphlab.runtime.inputs.pixel_format import initial_format
 from graphlab.runtime.inputs.random import default_shapes, random_feed
-from graphlab.runtime.inputs.validate import complete_feed, given_values, ports, validate_array
+from graphlab.runtime.inputs.validate import as_array, complete_feed, given_values, ports
 from graphlab.runtime.model import Feed, RunnableModel
 from graphlab.runtime.worker.engine import Settings
 
@@ -79,17 +81,31 @@ def old_feed(
 
 
 def adapted(
-    old: RunnableModel, new: RunnableModel, origins: Origins, feed: Feed, settings: Settings
+    old: RunnableModel,
+    new: RunnableModel,
+    origins: Origins,
+    feed: Feed,
+    settings: Settings,
+    *,
+    images: Mapping[str, Images] | None = None,
+    real_pixels: bool = False,
 ) -> Feeds:
-    """Convert the old model's `feed` for the new model. An input with no origin gets random values."""
+    """Convert the old model's `feed` for the new model. An input with no origin gets its default.
+
+    The new inputs in `images` are read from those. With `real_pixels`, arrays are converted as images are.
+    """
     cuts = [origin.tensor for origin in origins.values() if origin.tensor[0] not in feed]
     overrides = dict(zip(cuts, compute(old, feed, cuts, settings), strict=True))
     new_feed: Feed = {}
     for port in ports(new.graph):
         if origin := origins.get(port.parameter):
             value = overrides[origin.tensor] if origin.tensor in overrides else feed[origin.tensor[0]]
+            initial = initial_format(new, port.parameter) if real_pixels else None
             try:
-                new_feed[port.parameter] = apply_converters(port, origin, value)
+                given = (images or {}).get(port.parameter) or converted(
+                    value, (), origin.converters, port, initial
+                )
+                new_feed[port.parameter] = as_array(new, port, given)
             except RunError as error:
                 prefix = "The edited model cannot take the original's inputs. "
                 raise error._wrapped(RunError, prefix) from error
@@ -97,9 +113,3 @@ def adapted(
         shapes = {name: value.shape for name, value in new_feed.items()}
         new_feed |= random_feed(new, rest, default_shapes(new, ports(new.graph), shapes))
     return Feeds(feed, new_feed, overrides)
-
-
-def apply_converters(port: Port, origin: Origin, value: np.ndarray) -> np.ndarray:
-    for converter in origin.converters:
-        value = converter(value)
-    return validate_array(port, value)

@@ -1,117 +1,217 @@
-"""Reading images, and converting them to an input's size, layout, channel order and range."""
+"""Image files and folders as inputs, converted to an input's size, layout, channel order and range."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image
 
-from graphlab.errors import RunError, Suggestion
-from graphlab.normalization.normalization import Normalization
+from graphlab.errors import RunError, Suggestion, warn
+from graphlab.normalization.input.formula import Standardize
+from graphlab.runtime.inputs.image_file import Source, decode, name_of
+from graphlab.runtime.inputs.pixel_format import Overrides, PixelFormat, Range, pixel_format
 from graphlab.runtime.inputs.port import Port
+from graphlab.runtime.inputs.sizes import narrowed
+from graphlab.runtime.model import RunnableModel
+from graphlab.text import plural
 
-_MODES = {1: "L", 3: "RGB", 4: "RGBA"}
-_IMAGENET_RGB = np.array([123.7, 116.5, 103.7])
+# Pillow needs a plugin for HEIC. It is listed so that photos from a phone are not skipped silently.
+_SUFFIXES = {".avif", ".bmp", ".gif", ".heic", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
+_SUFFIXES |= {".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tga", ".tif", ".tiff", ".webp"}
 
 
-class PixelFormat(NamedTuple):
-    """The range and channel order that a model expects, inferred from its input normalization."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Images:
+    """Images that are read when a model needs them. `gl.images` makes them, and a slice is a batch."""
 
-    max_value: float | None = None
-    """255 or 1, or None if the normalization implies neither."""
-    bgr: bool = False
+    sources: tuple[Source, ...]
+    labels: np.ndarray | None = None
+    """For a folder with subfolders, each image's index in `classes`."""
+    classes: tuple[str, ...] = ()
+    overrides: Overrides = field(default_factory=Overrides)
+    format: PixelFormat | None = None
+    """If set, it is used for any model."""
 
-    @classmethod
-    def implied_by(cls, found: Normalization | None) -> Self:
-        if found is None:
-            return cls()
-        mean, std = np.asarray(found.mean, float), np.abs(np.asarray(found.std, float))
-        max_value = None
-        # If a learned batch norm was fused into the normalization, the std can be several hundred.
-        if mean.min() > -64 and mean.max() <= 255 and 32 < (mean + std).mean() < 1024:
-            max_value = 255.0
-        elif mean.min() > 0 and mean.max() < 1 and std.max() <= 1:
-            max_value = 1.0
-        # Models are trained on RGB, except Caffe models, which subtract the ImageNet means in BGR order.
-        caffe = mean.size == 3 and np.allclose(mean[::-1] * 255 / (max_value or 255), _IMAGENET_RGB, atol=3)
-        return cls(max_value, (found.channel_order == (2, 1, 0)) != caffe)
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def __getitem__(self, part: slice) -> Self:
+        labels = None if self.labels is None else self.labels[part]
+        return replace(self, sources=self.sources[part], labels=labels)
+
+    def __str__(self) -> str:
+        return name_of(self.sources[0]) + (f" and {len(self) - 1:,} more" if len(self) > 1 else "")
+
+    def __repr__(self) -> str:
+        classes = f" in {plural(len(self.classes), 'subfolder')}" if self.classes else ""
+        return f"<{plural(len(self), 'image')}{classes}>"
+
+    def format_for(self, model: RunnableModel, parameter: str) -> PixelFormat:
+        return self.format or pixel_format(model, parameter, self.overrides)
+
+
+def images(
+    source: Any, *, order: str | None = None, range: Any = None, mean: Any = None, std: Any = None
+) -> Images:
+    """Image files, Pillow images or a folder as `inputs`, with graphlab's guesses overridden.
+
+    The arguments describe the values that the model's input gets: the channel `order`, `"RGB"` or `"BGR"`;
+    the `range` from black to white; and then `(x - mean) / std`, with the channels in that order.
+    A folder's subfolders are the classes, in sorted order.
+
+    >>> from PIL import Image
+    >>> s, red = gl.example(), Image.new("RGB", (32, 32), "red")
+    >>> s.run(red, tensors="image")["image"][0, :, 0, 0].tolist()
+    [0.0, 0.0, 255.0]
+    >>> s.run(gl.images(red, order="RGB", range=(0, 1)), tensors="image")["image"][0, :, 0, 0].tolist()
+    [1.0, 0.0, 0.0]
+    """
+    if not is_image(source) and isinstance(source, Iterable) and not hasattr(source, "shape"):
+        source = list(source)
+    if (found := as_images(source)) is None:
+        got = "an empty list" if isinstance(source, list) and not source else f"this {type(source).__name__}"
+        raise RunError(f"Cannot read images from {got}. Give a folder, image files or Pillow images.")
+    before = found.overrides
+    given = Overrides(
+        before.order if order is None else _parse_order(order),
+        before.range if range is None else _parse_range(range),
+        before.standardize if mean is None and std is None else _parse_standardize(mean, std),
+    )
+    return replace(found, overrides=given)
+
+
+def _parse_order(order: Any) -> str:
+    if sorted(letters := str(order).upper().removesuffix("A")) != ["B", "G", "R"]:
+        raise RunError(f"There is no channel order {order!r}. Use 'RGB' or 'BGR'.")
+    return letters
+
+
+def _numbers(name: str, value: Any) -> np.ndarray:
+    try:
+        array = np.asarray(value, np.float64).ravel()
+    except (TypeError, ValueError):
+        array = np.empty(0)
+    if not array.size or not np.isfinite(array).all():
+        raise RunError(f"Cannot read images with the {name} {value!r}: it must be finite numbers.")
+    return array
+
+
+def _parse_range(value: Any) -> Range:
+    ends = _numbers("range", value).tolist()
+    if len(ends) != 2 or ends[0] == ends[1]:
+        raise RunError(f"The range must be the values of black and white, such as (0, 1), and not {value!r}.")
+    return ends[0], ends[1]
+
+
+def _parse_standardize(mean: Any, std: Any) -> Standardize:
+    stage = Standardize(
+        _numbers("mean", 0 if mean is None else mean), _numbers("std", 1 if std is None else std)
+    )
+    if not stage.std.all():
+        raise RunError("Cannot read images with a std of 0.")
+    if len({part.size for part in stage} - {1}) > 1:
+        raise RunError(f"The mean has {stage.mean.size} values and the std has {stage.std.size}.")
+    return stage
 
 
 def is_image(value: Any) -> bool:
-    return isinstance(value, str | os.PathLike | Image.Image)
+    return isinstance(value, str | os.PathLike | Image.Image | Images)
 
 
-def are_images(value: Any) -> bool:
-    """Whether this is an image or a list of images."""
+def as_images(value: Any) -> Images | None:
+    """The images, if this is an image, a list of images or a folder."""
     items = value if isinstance(value, list | tuple) and value else [value]
-    return all(map(is_image, items))
-
-
-def channel_axis(port: Port) -> int | None:
-    """The channel axis, -3 or -1, or None if the input's shape is not that of an image."""
-    bounds = port.bounds
-    if bounds is None:
-        return -3
-    if len(bounds) not in (3, 4):
+    if not all(map(is_image, items)):
         return None
-    fixed = [low if low == high else None for low, high in bounds]
-    for channels in ((3,), (1, 4), (None,) * (len(bounds) == 4)):
-        for axis in (-3, -1):
-            if fixed[axis] in channels:
-                return axis
-    return None
+    if len(items) == 1 and isinstance(items[0], Images):
+        return items[0]
+    if any(isinstance(item, Images) for item in items):
+        raise RunError(
+            "One input cannot take several results of gl.images. Give it all the files in one call."
+        )
+    sources = tuple(item if isinstance(item, Image.Image) else Path(item).expanduser() for item in items)
+    if len(sources) == 1 and isinstance(sources[0], Path) and _is_folder(sources[0]):
+        return _in_folder(sources[0])
+    return Images(sources)
 
 
-def read_images(sources: Sequence[Any], port: Port, pixels: PixelFormat) -> np.ndarray:
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:
+        # For example, the name is too long. Reading it as a file gives the reason.
+        return False
+
+
+def _visible(folder: Path) -> list[Path]:
+    try:
+        names = sorted(path.name for path in folder.iterdir())
+    except OSError as error:
+        raise RunError(f"Cannot read the folder '{folder}': {error.strerror}.") from error
+    return [folder / name for name in names if not name.startswith((".", "__MACOSX", "__pycache__"))]
+
+
+def _image_files(paths: list[Path]) -> list[Path]:
+    found = []
+    for path in paths:
+        if path.is_dir():
+            found += _image_files(_visible(path))
+        elif path.suffix.lower() in _SUFFIXES:
+            found.append(path)
+    return found
+
+
+def _in_folder(folder: Path) -> Images:
+    entries = _visible(folder)
+    # An empty subfolder is a class too, so that the later classes keep their numbers.
+    classes = {path.name: _image_files([path]) for path in entries if path.is_dir()}
+    unlabelled = _image_files([path for path in entries if path.name not in classes])
+    if not any(classes.values()):
+        if not unlabelled:
+            raise RunError(f"The folder '{folder}' has no image files, such as PNG or JPEG.")
+        return Images(tuple(unlabelled))
+    if unlabelled:
+        warn(
+            f"The subfolders of '{folder}' are the classes. Left out, since no subfolder holds it: "
+            f"{Images(tuple(unlabelled))}."
+        )
+    labels = np.repeat(np.arange(len(classes)), [len(files) for files in classes.values()])
+    return Images(tuple(file for files in classes.values() for file in files), labels, tuple(classes))
+
+
+def read_images(given: Images, model: RunnableModel, port: Port) -> np.ndarray:
     """The images as one batch. A single image is repeated to fill a static batch size."""
-    axis = channel_axis(port)
-    if axis is None or (len(sources) > 1 and port.bounds and len(port.bounds) == 3):
+    port = narrowed(model.graph, port)
+    axis = port.channel_axis
+    if axis is None or (len(given) > 1 and port.bounds and len(port.bounds) == 3):
         what = "an image" if axis is None else "several images"
         reason = f"The input {port.name!r} takes {port}, which is not the shape of {what}."
         raise port.error(reason, Suggestion.of("pass_array", "Pass an array."))
-    bounds = port.bounds or [(0, None)] * 4
-    images = [_open(source) for source in sources]
-    (channels, _), sides = bounds[axis], bounds[-2:] if axis == -3 else bounds[-3:-1]
-    height, width = (
-        max(low, min(own, high or own)) for own, (low, high) in zip(images[0].size[::-1], sides, strict=True)
-    )
-    mode = _MODES.get(channels, "RGB")
-    resized = [image.convert(mode).resize((width, height), Image.Resampling.BILINEAR) for image in images]
-    batch = np.stack([np.atleast_3d(np.asarray(image)) for image in resized])
-    if pixels.bgr and mode == "RGB":
-        batch = batch[..., ::-1]
-    if port.dtype == np.int8:
-        # Quantized models shift the range, with a zero point of -128.
-        batch = batch.astype(np.int16) - 128
-    elif port.dtype.kind == "f":
-        batch = batch.astype(np.float32) / np.float32(255 / (pixels.max_value or 255))
-    if axis == -3:
-        batch = batch.transpose(0, 3, 1, 2)
+    if (stage := given.overrides.standardize) and max(part.size for part in stage) not in (1, port.channels):
+        channels = plural(port.channels, "channel")
+        raise port.error(f"The input {port.name!r} has {channels}. Give one mean and std, or one for each.")
+    pixels, bounds = given.format_for(model, port.parameter), port.bounds or [(0, None)] * 4
+    sides, planes, size = bounds[-2:] if axis == -3 else bounds[-3:-1], [], None
+    for source in given.sources:
+        image = decode(source, alpha="A" in pixels.order)
+        size = size or _fitted_size(image, sides[::-1])
+        planes.append(_channels(image.resize(size, Image.Resampling.BILINEAR), pixels.order))
+    batch = np.stack(planes)
+    batch = pixels.encode(batch if axis == -3 else batch.transpose(0, 2, 3, 1))
     if len(bounds) == 3:
         return batch[0]
     return batch.repeat(max(bounds[0][0], 1), axis=0) if len(batch) == 1 else batch
 
 
-def _open(source: Any) -> Image.Image:
-    if isinstance(source, Image.Image):
-        return _upright(source)
-    try:
-        with Image.open(Path(source).expanduser()) as image:
-            return _upright(image)
-    except UnidentifiedImageError as error:
-        raise RunError(
-            f"Cannot read '{source}': it is not an image in a format that Pillow reads, such as PNG or JPEG."
-        ) from error
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise RunError(f"Cannot read the image '{source}': {reason}.") from error
+def _fitted_size(image: Image.Image, sides: list[tuple[int, int | None]]) -> tuple[int, int]:
+    width, height = (
+        max(low, min(own, high or own)) for own, (low, high) in zip(image.size, sides, strict=True)
+    )
+    return width, height
 
 
-def _upright(image: Image.Image) -> Image.Image:
-    rotated = ImageOps.exif_transpose(image)
-    if rotated.mode.startswith("I"):
-        # Pillow would clip 16-bit grayscale values at 255.
-        return Image.fromarray((np.asarray(rotated) >> 8).astype(np.uint8))
-    return rotated.convert("RGBA") if rotated.mode == "P" else rotated
+def _channels(image: Image.Image, order: str) -> np.ndarray:
+    return np.stack([np.asarray(image.convert("L") if c == "L" else image.getchannel(c)) for c in order])

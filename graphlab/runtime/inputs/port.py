@@ -11,6 +11,8 @@ from graphlab.graph.graph import Graph
 from graphlab.graph.names import input_name
 from graphlab.opset.dtypes import holding_dtype, type_name
 
+_NUMBERED = ("position", "beam", "token_type", "segment")
+
 
 @dataclass(frozen=True)
 class Port:
@@ -34,6 +36,34 @@ class Port:
         if self.shape.rank.is_dynamic:
             return None
         return [(axis.min_length, None if axis.max_length < 0 else axis.max_length) for axis in self.shape]
+
+    @property
+    def channel_axis(self) -> int | None:
+        """The channel axis, -3 or -1, or None if the shape is not that of an image."""
+        bounds = self.bounds
+        if bounds is None:
+            return -3
+        if len(bounds) not in (3, 4):
+            return None
+        fixed = [low if low == high else None for low, high in bounds]
+        for channels in ((3,), (1, 4), (None,) * (len(bounds) == 4)):
+            for axis in (-3, -1):
+                if fixed[axis] in channels:
+                    return axis
+        return None
+
+    @property
+    def channels(self) -> int:
+        """The number of channels of an image for this input: 1, 3 or 4."""
+        bounds, axis = self.bounds, self.channel_axis
+        return bounds[axis][0] if bounds and axis and bounds[axis] in ((1, 1), (4, 4)) else 3
+
+    @property
+    def auxiliary(self) -> bool:
+        """Whether it is named like an input that has a usual value, such as a mask of ones."""
+        name = self.name.lower()
+        numbered = self.dtype.kind in "iu" and any(word in name for word in _NUMBERED)
+        return numbered or "past" in name or ("mask" in name and len(self.bounds or ()) <= 2)
 
     def fits(self, shape: tuple[int, ...]) -> bool:
         return bool(self.shape.compatible(ov.PartialShape(list(shape))))

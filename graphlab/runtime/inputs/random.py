@@ -8,22 +8,21 @@ import openvino as ov
 
 from graphlab.graph.graph import Graph, NodeRecord
 from graphlab.opset.dtypes import shape_of
-from graphlab.opset.traits import ARITHMETIC, RESHAPES
-from graphlab.runtime.inputs.images import PixelFormat, channel_axis
+from graphlab.opset.traits import RESHAPES
+from graphlab.runtime.inputs.pixel_format import pixel_format
 from graphlab.runtime.inputs.port import Port
-from graphlab.runtime.inputs.validate import stored_value
+from graphlab.runtime.inputs.sizes import Shapes, candidate_shapes
 from graphlab.runtime.memory import require_free
 from graphlab.runtime.model import Feed, RunnableModel
 
-Shapes = dict[str, tuple[int, ...]]
-
-_SIZES = ((8, 64), (16, 224), (32, 32), (1, 28), (128, 256), (512, 512))
-"""(sequence length, image side) for the dynamic axes, tried in this order."""
-
-_KEEP_AXES = ARITHMETIC | {"Convert", "FakeQuantize", "Pad", "MVN"}
 _KEEP_RANGE = RESHAPES | {"Convert", "Transpose", "Slice", "StridedSlice", "Add"}
 _INDEX_PORTS = {"Gather": 1, "GatherElements": 1, "EmbeddingBagPackedSum": 1, "EmbeddingBagOffsetsSum": 1}
 _POSITIVE_PORTS = {("Log", 0), ("Sqrt", 0), ("Divide", 1), ("BatchNormInference", 4)}
+
+
+def stored_value(model: RunnableModel, port: Port) -> np.ndarray | None:
+    stored = model.stored.get(port.name)
+    return stored.astype(port.dtype, copy=False) if stored is not None and port.fits(stored.shape) else None
 
 
 def random_feed(model: RunnableModel, known: list[Port], shapes: Shapes) -> Feed:
@@ -43,8 +42,7 @@ def default_shapes(model: RunnableModel, known: list[Port], given: Shapes | None
     """A shape for each input: the first candidate that passes shape inference, or else the first one."""
     stored = {p.parameter: value.shape for p in known if (value := stored_value(model, p)) is not None}
     choices: list[Shapes] = []
-    for length, side in _SIZES:
-        choice = {p.parameter: _shape(model.graph, p, length, side) for p in known} | stored | (given or {})
+    for choice in candidate_shapes(model.graph, known, stored | (given or {})):
         if choice not in choices:
             choices.append(choice)
     if len(choices) == 1:
@@ -53,56 +51,14 @@ def default_shapes(model: RunnableModel, known: list[Port], given: Shapes | None
     return next(accepted, choices[0])
 
 
-def _shape(graph: Graph, port: Port, length: int, side: int) -> tuple[int, ...]:
-    if port.shape.is_static:
-        return tuple(port.shape.to_shape())
-    rank, needed = _needed_sizes(graph, port)
-    bounds = port.bounds or [(0, None)] * rank
-    cache = "past" in port.name.lower()
-    sizes = []
-    for axis, (low, high) in enumerate(bounds):
-        if axis in needed or axis - len(bounds) in needed:
-            wanted = needed.get(axis) or needed[axis - len(bounds)]
-        elif axis == 0 and (len(bounds) > 1 or "beam" in port.name.lower()):
-            wanted = 1
-        elif cache:
-            # With an empty KV cache, the attention mask has the length of the new tokens.
-            wanted = 0
-        elif len(bounds) >= 4:
-            wanted = 3 if axis == 1 and channel_axis(port) == -3 else side
-        else:
-            wanted = length
-        sizes.append(max(low, wanted if high is None else min(wanted, high)))
-    return tuple(sizes)
-
-
-def _needed_sizes(graph: Graph, port: Port) -> tuple[int, dict[int, int]]:
-    """The rank, and the sizes by axis, that the weights of the first layer require."""
-    for record, number in _consumers(graph, port.parameter, _KEEP_AXES):
-        if number or record.type not in ("Convolution", "GroupConvolution", "MatMul"):
-            continue
-        weights = shape_of(record.op.get_input_partial_shape(1))
-        if not weights or None in weights:
-            continue
-        sizes = [size or 1 for size in weights]
-        if record.type == "Convolution":
-            return len(sizes), {1: sizes[1]}
-        if record.type == "GroupConvolution":
-            return len(sizes) - 1, {1: sizes[0] * sizes[2]}
-        flags = record.op.get_attributes()
-        if not flags["transpose_a"]:
-            return 2, {-1: sizes[-1 if flags["transpose_b"] or len(sizes) == 1 else -2]}
-    return 2, {}
-
-
-def _consumers(graph: Graph, parameter: str, through: frozenset[str]) -> Iterator[tuple[NodeRecord, int]]:
-    """The (node, input port) pairs that an input reaches through only these types, nearest first."""
+def _consumers(graph: Graph, parameter: str) -> Iterator[tuple[NodeRecord, int]]:
+    """The (node, input port) pairs that an input reaches with its range unchanged, nearest first."""
     reached = [parameter]
     for name in reached:
         for consumer, number in graph.consumers((name, 0)):
             record = graph.records[consumer]
             yield record, number
-            if record.type in through and number == 0 and consumer not in reached and len(reached) < 32:
+            if record.type in _KEEP_RANGE and number == 0 and consumer not in reached and len(reached) < 32:
                 reached.append(consumer)
 
 
@@ -118,15 +74,15 @@ def _values(model: RunnableModel, port: Port, shape: tuple[int, ...]) -> np.ndar
         return random.random(shape) < 0.5 if np.prod(shape) > 1 else np.ones(shape)
     if kind in "iu":
         return _integers(model.graph, port, shape, random)
-    if max_value := PixelFormat.implied_by(model.normalization(port.parameter)).max_value:
-        return random.integers(0, 256, shape, np.uint8) / np.float32(255 / max_value)
+    if (pixels := pixel_format(model, port.parameter)).known:
+        return pixels.encode(random.integers(0, 256, shape, np.uint8))
     if _must_be_positive(model.graph, port):
         return random.random(shape, np.float32) + 0.5
     return random.standard_normal(shape, np.float32)
 
 
 def _must_be_positive(graph: Graph, port: Port) -> bool:
-    for record, number in _consumers(graph, port.parameter, _KEEP_RANGE):
+    for record, number in _consumers(graph, port.parameter):
         if (record.type, number) in _POSITIVE_PORTS:
             return True
         if record.type == "Power" and number == 0:
@@ -140,12 +96,14 @@ def _integers(graph: Graph, port: Port, shape: tuple[int, ...], random: np.rando
     name = port.name.lower()
     if "position" in name and shape:
         return np.broadcast_to(np.arange(shape[-1]), shape)
+    if "beam" in name and len(shape) == 1:
+        return np.arange(shape[0])
     if any(word in name for word in ("beam", "token_type", "segment")):
         return np.zeros(shape)
     limits = np.iinfo(port.dtype)
     sizes = [
         count
-        for record, number in _consumers(graph, port.parameter, _KEEP_RANGE)
+        for record, number in _consumers(graph, port.parameter)
         if _INDEX_PORTS.get(record.type) == number and (count := _indexed_size(graph, record))
     ]
     if sizes:

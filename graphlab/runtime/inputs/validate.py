@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from graphlab.errors import NotFoundError, RunError, Suggestion
+from graphlab.errors import NotFoundError, RunError, Suggestion, warn
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
 from graphlab.opset.dtypes import format_shape
-from graphlab.runtime.inputs.images import PixelFormat, are_images, is_image, read_images
+from graphlab.runtime.inputs.images import Images, as_images, is_image, read_images
 from graphlab.runtime.inputs.port import Port
+from graphlab.runtime.inputs.random import default_shapes, random_feed, stored_value
 from graphlab.runtime.model import Feed, RunnableModel
-from graphlab.text import plural
+from graphlab.text import join_names, plural
 
 
 def ports(graph: Graph) -> list[Port]:
@@ -28,12 +29,32 @@ def given_values(graph: Graph, inputs: Any) -> dict[str, Any]:
     if isinstance(inputs, Mapping):
         return {_parameter(graph, key): value for key, value in inputs.items()}
     listed = isinstance(inputs, list | tuple)
-    if len(known) == 1 and not (listed and _wraps_one_input(inputs, known[0])):
-        return {known[0].parameter: inputs}
+    main = [port for port in known if not port.auxiliary] or known
+    one_for_each = listed and len(known) > 1 and len(inputs) == len(known) and not _is_one_input(inputs, main)
+    if len(main) == 1 and not one_for_each and not (listed and _wraps_one_input(inputs, main[0])):
+        return {main[0].parameter: inputs}
     values = inputs if listed else [inputs]
-    if len(values) != len(known):
+    targets = known if len(values) == len(known) else main
+    if len(values) != len(targets):
         raise RunError(f"Cannot run the model on {plural(len(values), 'input')}. {_describe_inputs(known)}")
-    return {port.parameter: value for port, value in zip(known, values, strict=True)}
+    return {port.parameter: value for port, value in zip(targets, values, strict=True)}
+
+
+def _is_one_input(values: list[Any] | tuple[Any, ...], main: list[Port]) -> bool:
+    """Whether this list holds the rows of the only main input."""
+    if len(main) != 1 or main[0].bounds is None:
+        return False
+    try:
+        return all(map(is_image, values)) or np.ndim(values) == len(main[0].bounds)
+    except (ValueError, TypeError, RuntimeError):
+        return False
+
+
+def given_images(graph: Graph, inputs: Any) -> dict[str, Images]:
+    """The given values that are images, by Parameter name."""
+    strings = {port.parameter for port in ports(graph) if port.element == ov.Type.string}
+    values = given_values(graph, inputs).items()
+    return {name: found for name, value in values if name not in strings and (found := as_images(value))}
 
 
 def _parameter(graph: Graph, key: Any) -> str:
@@ -64,27 +85,36 @@ def _describe_inputs(known: list[Port]) -> str:
 
 
 def complete_feed(model: RunnableModel, values: Mapping[str, Any], known: list[Port]) -> Feed:
-    """The values as validated arrays. A missing input gets the value stored with the model file."""
-    feed: Feed = {}
-    for port in known:
-        if port.parameter in values:
-            feed[port.parameter] = as_array(model, port, values[port.parameter])
-        elif (stored := stored_value(model, port)) is not None:
-            feed[port.parameter] = stored
-        else:
-            raise port.error(f"No value was given for the input {port.name!r}. {_describe_inputs(known)}")
-    return feed
+    """The values as validated arrays. A missing input gets its default, in a size that fits the others."""
+    feed = {p.parameter: as_array(model, p, values[p.parameter]) for p in known if p.parameter in values}
+    if not (missing := [port for port in known if port.parameter not in feed]):
+        return feed
+    guessed = [port for port in missing if not port.auxiliary and stored_value(model, port) is None]
+    if guessed and not feed:
+        reason = f"No value was given for the input {guessed[0].name!r}. {_describe_inputs(known)}"
+        raise guessed[0].error(reason)
+    shapes = default_shapes(model, known, {name: array.shape for name, array in feed.items()})
+    defaults = random_feed(model, missing, shapes)
+    mask = next((feed[p.parameter] for p in known if "mask" in p.name.lower() and p.parameter in feed), None)
+    for port in missing:
+        if mask is not None and port.auxiliary and "position" in port.name.lower():
+            defaults[port.parameter] = _positions(mask, defaults[port.parameter])
+    if guessed:
+        warn(f"No value was given for {join_names(p.name for p in guessed)}, so random values were used.")
+    return {port.parameter: (feed | defaults)[port.parameter] for port in known}
 
 
-def stored_value(model: RunnableModel, port: Port) -> np.ndarray | None:
-    stored = model.stored.get(port.name)
-    return stored.astype(port.dtype, copy=False) if stored is not None and port.fits(stored.shape) else None
+def _positions(mask: np.ndarray, default: np.ndarray) -> np.ndarray:
+    """Padding on the left does not count, and a mask that is longer than the input covers earlier tokens."""
+    if mask.ndim != 2 or default.ndim != 2 or len(mask) != len(default) or mask.shape[1] < default.shape[1]:
+        return default
+    counted = (np.cumsum(mask != 0, axis=1) - 1).clip(0)
+    return counted[:, mask.shape[1] - default.shape[1] :].astype(default.dtype)
 
 
 def as_array(model: RunnableModel, port: Port, value: Any) -> np.ndarray:
-    if port.element != ov.Type.string and are_images(value):
-        pixels = PixelFormat.implied_by(model.normalization(port.parameter))
-        value = read_images([value] if is_image(value) else value, port, pixels)
+    if port.element != ov.Type.string and (found := as_images(value)):
+        value = read_images(found, model, port)
     elif isinstance(value, ov.Tensor):
         value = value.data
     elif hasattr(value, "detach"):

@@ -16,6 +16,8 @@ from graphlab.runtime.worker.tensors import to_array, to_tensor
 
 _MAX_MODELS = 4
 _MAX_VARIANTS = 2
+_CAPABILITIES = {"f32": "FP32", "f16": "FP16", "bf16": "BF16"}
+_DELEGATING = ("AUTO", "HETERO", "MULTI", "BATCH")
 
 _PortChange = tuple[int, tuple[int, ...], np.dtype]
 
@@ -35,6 +37,8 @@ class Job(NamedTuple):
     overrides: tuple[tuple[TensorId, np.ndarray], ...] = ()
     keep: bool = True
     """Whether to cache the compiled model afterwards."""
+    earlier: tuple[list[np.ndarray], ...] = ()
+    """The inputs of the steps that a stateful model runs first."""
 
 
 class Kernel(NamedTuple):
@@ -106,7 +110,11 @@ class Engine:
     def infer(self, cached: _CachedModel, job: Job) -> list[np.ndarray | None]:
         """The outputs, or `job.tensors`. A tensor in an If branch that did not run is None."""
         compiled = self._prepare(cached, job)
-        _reset_and_infer(compiled.request)
+        compiled.request.reset_state()
+        for inputs in (*job.earlier, job.inputs):
+            if job.earlier:
+                _set_inputs(compiled, job._replace(inputs=inputs))
+            compiled.request.infer(share_outputs=True, decode_strings=False)
         arrays: list[Any] = [to_array(tensor) for tensor in compiled.request.output_tensors]
         for index, in_branch in enumerate(compiled.in_branch):
             if in_branch:
@@ -147,6 +155,13 @@ class Engine:
             kernels.append(Kernel(name, kind, primitive, origins.split(","), sources, seconds.get(name, 0.0)))
         return kernels
 
+    def lacking_precision(self, cached: _CachedModel, settings: Settings) -> list[str]:
+        core, wanted = cached.core, _CAPABILITIES[settings.precision]
+        devices = _devices(core, settings.device)
+        return [
+            name for name in devices if wanted not in core.get_property(name, "OPTIMIZATION_CAPABILITIES")
+        ]
+
     def accepts(self, cached: _CachedModel, shapes: Sequence[tuple[int, ...]]) -> bool:
         try:
             _with_shapes(cached.model, shapes)
@@ -175,9 +190,7 @@ class Engine:
             compiled = self._compile(cached, job, changes)
         if job.keep:
             cached.compiled[variant] = compiled
-        arrays = [*job.inputs, *(array for _, array in job.overrides)]
-        for index, (array, element) in enumerate(zip(arrays, compiled.input_types, strict=True)):
-            compiled.request.set_input_tensor(index, to_tensor(array, element))
+        _set_inputs(compiled, job)
         return compiled
 
     def _compile(self, cached: _CachedModel, job: Job, changes: tuple[_PortChange, ...]) -> _Compiled:
@@ -197,6 +210,12 @@ class Engine:
         return _Compiled(compiled.create_infer_request(), types, in_branch)
 
 
+def _set_inputs(compiled: _Compiled, job: Job) -> None:
+    arrays = [*job.inputs, *(array for _, array in job.overrides)]
+    for index, (array, element) in enumerate(zip(arrays, compiled.input_types, strict=True)):
+        compiled.request.set_input_tensor(index, to_tensor(array, element))
+
+
 def _port_changes(cached: _CachedModel, inputs: list[np.ndarray]) -> Iterator[_PortChange]:
     """The inputs to change: plugins need a static rank and type, and `compare` may use other sizes."""
     for index, ((shape, element), array) in enumerate(zip(cached.ports, inputs, strict=True)):
@@ -214,13 +233,24 @@ def _with_shapes(model: ov.Model, shapes: Sequence[tuple[int, ...]]) -> ov.Model
     return copy
 
 
+def _devices(core: ov.Core, device: str) -> list[str]:
+    """The devices that may run the model. Raises if this machine lacks one that is named."""
+    if device == "CPU":
+        # Listing the devices would load every plugin.
+        return [device]
+    family, _, listed = device.partition(":")
+    present = core.available_devices
+    named = re.findall(r"(?<![-\w.(])[A-Z][\w.]*", listed) if family in _DELEGATING else [device]
+    for name in named:
+        # A single GPU is listed as GPU, and several as GPU.0, GPU.1 and so on. GPU means GPU.0.
+        if not {name, f"{name}.0", name.removesuffix(".0")}.intersection(present):
+            raise ValueError(f"there is no device {name!r}; this machine has {', '.join(present)}")
+    return named or present
+
+
 def _configuration(core: ov.Core, settings: Settings) -> dict[str, Any]:
-    family, _, listed = settings.device.partition(":")
-    try:
-        supported = core.get_property(family, "SUPPORTED_PROPERTIES")
-    except RuntimeError:
-        known = ", ".join(core.available_devices)
-        raise ValueError(f"there is no device {settings.device!r}; this machine has {known}") from None
+    family, devices = settings.device.partition(":")[0], _devices(core, settings.device)
+    supported = core.get_property(family, "SUPPORTED_PROPERTIES")
     wanted: dict[str, Any] = {"PERF_COUNT": settings.counters}
     if settings.precision != "auto":
         wanted["INFERENCE_PRECISION_HINT"] = settings.precision
@@ -230,9 +260,8 @@ def _configuration(core: ov.Core, settings: Settings) -> dict[str, Any]:
         if family == "CPU":
             wanted["KV_CACHE_PRECISION"] = "f32"
     chosen = {key: value for key, value in wanted.items() if key in supported}
-    if family in ("AUTO", "HETERO", "MULTI", "BATCH"):
+    if family in _DELEGATING:
         # These delegate to other devices, and each of those would use its own default precision.
-        devices = re.findall(r"(?<![-\w.(])[A-Z][\w.]*", listed) or core.available_devices
         chosen["DEVICE_PROPERTIES"] = {d: _configuration(core, settings._replace(device=d)) for d in devices}
     return chosen
 

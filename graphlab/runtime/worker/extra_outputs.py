@@ -7,6 +7,7 @@ import openvino as ov
 import openvino.opset13 as ops
 
 from graphlab.graph.control_flow import bodies
+from graphlab.runtime.worker.quantized_outputs import QuantizedOutputs
 
 TensorId = tuple[str, int]
 """(operator name, output index)."""
@@ -40,10 +41,14 @@ def with_outputs(
         parameters.append(ops.parameter(list(shape), output.get_element_type()))
         for consumer in output.get_target_inputs():
             consumer.replace_source_output(parameters[-1].output(0))
+    # A single tensor needs no copy: its consumers are not part of the new model.
+    several = len(tensors) > 1 or copy.get_sinks()
+    top_level = [*parameters, *(op for op, parents in found.values() if not parents)]
+    groups = QuantizedOutputs(top_level if several else [])
     results, in_branch = [], []
     for name, index in tensors:
         op, parents = found[name]
-        output = op.output(index)
+        output = op.output(index) if parents else groups.read(op.output(index))
         in_branch.append(any(parent.get_type_name() == "If" for parent, _ in parents))
         if in_branch[-1]:
             output = ops.unsqueeze(output, np.int64(0)).output(0)
@@ -51,7 +56,7 @@ def with_outputs(
             output = _lift(output, parent, number)
         results.append(ops.result(output))
     part = ov.Model(results, copy.get_sinks(), parameters)
-    if overrides or any(found[name][1] for name, _ in tensors):
+    if overrides or groups.quantized or any(found[name][1] for name, _ in tensors):
         part.validate_nodes_and_infer_types()
     return part, in_branch
 

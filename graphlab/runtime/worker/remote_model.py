@@ -13,7 +13,7 @@ from typing import Any
 import openvino as ov
 
 from graphlab.errors import RunError, plain_reason
-from graphlab.runtime.worker.engine import Engine, Job, Kernel
+from graphlab.runtime.worker.engine import Engine, Job, Kernel, Settings
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops
 from graphlab.runtime.worker.process import WorkerDied, worker
 
@@ -72,6 +72,10 @@ class RemoteModel:
         sizes = self._call("sizes", lambda: (shapes,))
         names = {alias: name for name, alias in self._aliases.items()}
         return {(names[alias], index): size for (alias, index), size in sizes.items() if alias in names}
+
+    def lacking_precision(self, settings: Settings) -> list[str]:
+        """The devices of these settings that cannot compute in their precision."""
+        return self._call("lacking_precision", lambda: (settings,))
 
     def compilations(self) -> int:
         """How often the worker has compiled any model."""
