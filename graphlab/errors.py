@@ -3,8 +3,10 @@
 import re
 import warnings
 from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from pathlib import Path
 from sys import _getframe
+from traceback import extract_tb
 from typing import Any, Self, TypeVar
 
 _PACKAGE = str(Path(__file__).parent)
@@ -74,6 +76,18 @@ class GraphlabError(Problem):
     ... except gl.GraphlabError as error:
     ...     message = str(error)
     """
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows the caller's line and the message. `%debug` still has every frame."""
+        frames = takewhile(
+            lambda frame: not frame.filename.startswith(_PACKAGE), extract_tb(self.__traceback__)
+        )
+        # The first frame is IPython's own.
+        lines = [f"{frame.name}, line {frame.lineno}: {frame.line}" for frame in list(frames)[1:]]
+        return [
+            *(line.replace("<module>", "Cell", 1) for line in lines),
+            f"\x1b[31m{type(self).__name__}\x1b[0m: {self}",
+        ]
 
 
 class LoadError(GraphlabError):

@@ -6,7 +6,7 @@ from contextlib import suppress
 import networkx as nx
 
 from graphlab.graph.handles import Node, Tensor
-from graphlab.graph.names import input_name, tensor_name
+from graphlab.graph.names import input_name, interface, tensor_name
 from graphlab.session import Session
 from graphlab.text import join_names
 from graphlab.widgets.notifications import Message
@@ -23,6 +23,15 @@ def remove(session: Session, names: list[str], output: str | None) -> None:
     elif nodes:
         connected = nx.is_weakly_connected(graph.nx.subgraph(names))
         session.remove(session.subgraph(nodes) if connected else nodes)
+
+
+def mark_output(session: Session, tensor: Tensor) -> None:
+    """The output gets the node's name, since a converter often gives tensors only a number."""
+    name = tensor.node.name
+    keeps_name = (
+        len(tensor.node.outputs) > 1 or tensor.node.type == "Parameter" or name in interface(session._graph)
+    )
+    session.add_output(tensor, None if keeps_name or name == tensor.name else name)
 
 
 def remove_normalization(selection: Selection) -> Message | None:

@@ -1,8 +1,5 @@
 """`Editor`: the toolbar, the canvas, the side panel and the status line in one widget."""
 
-import gc
-import sys
-import threading
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -17,6 +14,7 @@ from graphlab.errors import EditError
 from graphlab.graph.graph import TensorRef
 from graphlab.session import Session
 from graphlab.widgets.canvas.view import GraphView, MenuItem
+from graphlab.widgets.cell_output import close_with_its_cell, display_with_picture
 from graphlab.widgets.commands import Command, Place, available
 from graphlab.widgets.forms import edit
 from graphlab.widgets.forms.edit import Form
@@ -37,24 +35,14 @@ _TABS: dict[str, type[Panel]] = {
     "History": HistoryPanel,
     "Compare": ComparePanel,
 }
-_CLOSE_DELAY = 2.0
-"""Seconds until a transient editor without an output closes. Moving a cell removes its output briefly."""
-
-
-def _close_unless_shown(held: list["Editor"]) -> None:
-    """The timer refers to the editor through a list, so that the reference can be dropped here."""
-    if not held[0].view.on_page:
-        held.pop().close()
-        # Widgets and sessions form reference cycles, which would keep one model alive per run of a cell.
-        gc.collect()
 
 
 class Editor(ipywidgets.VBox):
     """What a session displays as: a toolbar, the canvas, a tabbed side panel and a status line.
 
     Every click is a call of a `Session` method, so code and clicks share one history. `selection` is a
-    list of node names, and `view` is the `GraphView`. A `transient` editor closes itself once no output
-    shows it. Other editors then stop updating until they are displayed again.
+    list of node names, and `view` is the `GraphView`. A `transient` editor closes when its cell runs
+    again. An editor stops updating while no output shows it.
 
     >>> s = gl.example()
     >>> editor = s.editor()
@@ -69,7 +57,7 @@ class Editor(ipywidgets.VBox):
 
     def __init__(self, session: Session, *, transient: bool = False, **traits: Any) -> None:
         require_session(session, self)
-        self._session, self._transient = session, transient
+        self._session = session
         self._unsubscribe: list[Callable[[], None]] = []
         self._panels: dict[str, Panel] = {}
         self._comparison: tuple[Comparison | None, int] = (None, -1)
@@ -105,11 +93,12 @@ class Editor(ipywidgets.VBox):
         self._toolbar.colour_by.observe(self._colour, "value")
         self._follow()
         self.selection = selection
+        if transient:
+            close_with_its_cell(self, lambda: view.on_page)
 
     def close(self) -> None:
         """Free the listeners and all the widgets."""
         if getattr(self, "comm", None) is not None:
-            self._transient = False
             parts = [self.view, *self._bars, *self._panels.values(), *self._pages, self._tabs, self._main]
             for part in (*parts, self._toolbar, self._shared_layout, self.view.layout, self.layout):
                 part.close()
@@ -120,6 +109,9 @@ class Editor(ipywidgets.VBox):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         return super()._repr_mimebundle_(**kwargs) | {"image/svg+xml": self.view.picture()}
+
+    def _ipython_display_(self) -> None:
+        display_with_picture(self, self.view.picture)
 
     @traitlets.validate("selection")
     def _as_node_names(self, proposal: Any) -> list[str]:
@@ -136,10 +128,6 @@ class Editor(ipywidgets.VBox):
             session = self._session
             self._unsubscribe = [session._history.observe(self._edited), session._runtime.observe(self._ran)]
             self._edited()
-        elif self._transient and not sys.is_finalizing():  # Starting a thread at exit would hang.
-            timer = threading.Timer(_CLOSE_DELAY, _close_unless_shown, [[self]])
-            timer.daemon = True
-            timer.start()
 
     def _edited(self) -> None:
         self._revision = self._session._graph.revision
@@ -254,7 +242,10 @@ class Editor(ipywidgets.VBox):
     def _menu(self, on: str) -> list[MenuItem]:
         selection = Selection(self._session) if on == "canvas" else self._current_selection()
         found = available(selection, Place.MENU)
-        return [MenuItem(each.label, partial(self._execute, each, selection), each.keys) for each in found]
+        return [
+            MenuItem(each.label, partial(self._execute, each, selection), each.keys, each.submenu)
+            for each in found
+        ]
 
     # Colours
 

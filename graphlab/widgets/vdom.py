@@ -203,7 +203,9 @@ def submit(label: str, style: str = "primary") -> Element:
 def inline_form(label: str, key: str, action: Action, *fields: Any) -> Element:
     """Fields that are edited in place. Their button appears with the first change."""
     apply = buttons(submit("Apply"), style="when-changed")
-    return tag("form", fields, apply, style="fields", action=action, aria_label=label, key=key)
+    return tag(
+        "form", fields, apply, style="fields", action=action, aria_label=label, key=key, data_draft=key
+    )
 
 
 def _field(label: str, control: Element, default: object, wide: bool = False) -> Element:

@@ -137,6 +137,7 @@ def new_page(browser, *origins, size=(1280, 900), scale=1):
 
 
 _PANEL = "window.jupyterapp.shell.currentWidget"
+_IDLE = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
 _EXECUTE = f"""async code => {{
     const kernel = {_PANEL}.sessionContext.session.kernel;
     const request = {{code: "", silent: true, user_expressions: {{value: code}}}};
@@ -174,9 +175,7 @@ class Notebook:
         server.write_notebook(name, "")
         self = cls(new_page(browser, server.origin, **window), server)
         self.page.goto(server.url(f"lab/tree/{name}?reset" if app == "lab" else f"notebooks/{name}"))
-        self.page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
-        )
+        self.page.wait_for_function(_IDLE)
         if app == "lab":
             self.page.evaluate(
                 "window.jupyterapp.restored.then(() => window.jupyterapp.shell.collapseLeft())"
@@ -226,6 +225,22 @@ class Notebook:
                 cells.deleteCellRange(1, cells.cells.length);
             }}"""
         )
+
+    def command(self, name, **arguments):
+        self.page.evaluate(
+            "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments]
+        )
+
+    def reopen(self, name, connected=True):
+        """Close the notebook's tab, and open the file again."""
+        self.page.evaluate(f"async () => {{ await {_PANEL}.context.save(); {_PANEL}.close() }}")
+        expect(self.page.locator(".jp-Notebook")).to_have_count(0)
+        self.open_tab(name, connected)
+
+    def open_tab(self, name, connected=True):
+        self.command("docmanager:open", path=name, kernelPreference={"shouldStart": connected})
+        if connected:
+            self.page.wait_for_function(_IDLE)
 
     def theme(self, name):
         command = "theme => window.jupyterapp.commands.execute('apputils:change-theme', {theme})"

@@ -274,3 +274,39 @@ def test_a_legend_that_would_cover_the_opening_view_waits_until_it_is_needed(lab
     expect(legend).to_be_hidden()
     lab.value("setattr(view, 'colour_by', 'weight bytes')")
     expect(legend).to_be_visible()
+
+
+def test_the_keys_reach_weights_edges_outputs_groups_and_the_menu(lab, show):
+    canvas = show()
+    canvas.click("conv1").press("w")
+    assert lab.value("view.selection == [s['conv1'].inputs[1].node.name]")
+    canvas.press("ArrowDown")
+    assert lab.value("view.selection") == ["conv1"]
+    canvas.press("e")
+    assert lab.value("view.edge.tensor") == "conv1"
+    canvas.press("ArrowDown")
+    assert lab.value("view.selection") == ["bias1"]
+    for key in "m", "Shift+F10":
+        canvas.press(key)
+        expect(canvas.root.get_by_role("menu")).to_be_visible()
+        canvas.press("Escape")
+    canvas.press("m").press("ArrowDown").press("ArrowDown").press("Enter")
+    assert lab.value("str(s.history[0])") == 's.freeze("bias1")'
+    canvas.click("softmax").press("ArrowDown")
+    assert lab.value("view.output") == "probabilities"
+    canvas.click("divide_std").press("Enter")
+    expect(canvas.node("divide_std")).to_have_count(0)
+
+    canvas.click("conv1", button="right")
+    lab.page.evaluate("addEventListener('copy', event => window.copied = true, {capture: true, once: true})")
+    lab.page.context.grant_permissions(["clipboard-read"])
+    canvas.root.get_by_role("menuitem", name="Copy name").click()
+    # Only this way of copying works over plain HTTP.
+    assert lab.page.evaluate("async () => [window.copied, await navigator.clipboard.readText()]") == [
+        True,
+        "conv1",
+    ]
+
+    canvas.press("Escape").press("Escape")
+    lab.page.keyboard.press("Shift+Enter")
+    lab.until("not s.history")

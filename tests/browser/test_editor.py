@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.editing import EditorPage
@@ -153,7 +154,8 @@ def test_running_a_cell_again_frees_the_earlier_editor(lab):
     lab.rerun(editor.cell)
     editor.canvas.ready()
     lab.until(f"{editors} == 1")
-    lab.clear()
+    lab.command("notebook:delete-cell")
+    lab.run("pass")
     lab.until(f"{editors} == 0 and not s._history._observers and not s._runtime._observers")
 
 
@@ -240,3 +242,46 @@ def test_after_a_restart_the_editor_is_dimmed_and_sends_nothing(browser, server)
     assert not lab.errors
     lab.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     lab.page.context.close()
+
+
+def test_forms_keep_what_is_typed_ask_about_commas_and_open_in_sight(lab):
+    editor = EditorPage(lab, EXAMPLE)
+    editor.canvas.click("conv1")
+    editor.field("strides").fill("2,2")
+    editor.button("Run").click()
+    expect(editor.side.get_by_role("img", name="Feature maps")).to_be_attached()
+    editor.button("Run on a file…").click()
+    editor.button("Cancel").click()
+    expect(editor.field("strides")).to_have_value("2,2")
+    editor.button("Apply").click()
+    expect(editor.status).to_contain_text("strides=[2, 2]")
+
+    editor.canvas.click(editor.canvas.weight("dense_b"))
+    for typed, answer in ("-3,2", "Is the value -3.2, or the list [-3, 2]?"), ("nan", "There is a NaN"):
+        editor.field("Value").fill(typed)
+        editor.button("Apply").click()
+        expect(editor.alert).to_contain_text(answer)
+
+    editor.canvas.click("dense", button="right")
+    editor.root.get_by_role("menuitem", name="More").click()
+    editor.root.get_by_role("menuitem", name="Rewire…").click()
+    editor.button("Cancel").click()
+    editor.button("More").click()
+    expect(editor.button("Split here…")).to_be_in_viewport()
+    lab.page.keyboard.press("Escape")
+    expect(editor.button("Split here…")).to_have_count(0)
+
+    lab.page.set_viewport_size({"width": 700, "height": 700})
+    try:
+        editor.tool("Export").click()
+        expect(editor.field("File")).to_be_in_viewport(ratio=1)
+        expect(editor.button("Export")).to_be_in_viewport(ratio=1)
+    finally:
+        lab.page.set_viewport_size({"width": 1280, "height": 900})
+
+
+def test_an_expected_error_in_a_cell_has_a_short_traceback(lab):
+    with pytest.raises(RuntimeError) as raised:
+        lab.run("x = 1\ngl.load('missing.xml')")
+    where, what = str(raised.value).splitlines()
+    assert where == "Cell, line 2: gl.load('missing.xml')" and what.startswith("LoadError: Cannot load")

@@ -92,6 +92,8 @@ class PanelDriver:
         return self
 
     def press(self, label, index=0):
+        if label not in self.buttons and "More" in self.buttons:
+            self.press("More")
         found = [each for each in self.elements if each[0][0] == "button" and label_of(each[0]) == label]
         assert found, f"no {label!r} among {self.buttons}"
         node, form = found[index]

@@ -4,15 +4,17 @@ import subprocess
 import sys
 import threading
 import weakref
+from types import SimpleNamespace
 
 import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 import pytest
+from IPython.core.events import EventManager, available_events
 from ipywidgets.widgets.widget import _instances
 
 import graphlab as gl
-from graphlab.widgets import editor as editor_module
+from graphlab.widgets import Editor, cell_output
 from graphlab.widgets.colouring import Colouring
 from graphlab.widgets.forms.edit import Form
 from graphlab.widgets.notifications import Message
@@ -137,7 +139,7 @@ def test_the_context_menu_has_the_commands_and_opens_their_forms(ui):
     ui.tab("History")
     ui.gesture("open_menu", on="nodes", serial=1)
     assert {"Replace", "Remove", "Freeze", "Cut above"} < {
-        label for label, _ in ui.editor.view._menu["items"]
+        label for label, *_ in ui.editor.view._menu["items"]
     }
     assert "New name" in ui.gesture("menu", label="Rename…").fields
     assert ui.shown_tab == "Inspector"
@@ -243,27 +245,35 @@ def test_python_exits_while_an_editor_is_on_display():
     assert (done.returncode, done.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("comes_back", [False, True])
-def test_a_transient_editor_closes_unless_its_cell_only_moved(monkeypatch, comes_back):
+@pytest.mark.parametrize(
+    ("cell", "request_metadata", "shown", "closes"),
+    [
+        ("a", {"cellId": "a"}, True, True),
+        ("a", {"cellId": "b"}, False, False),
+        ("a", {"cellId": "b", "deletedCells": ["a"]}, False, True),
+        ("a", {"cellId": "b", "deletedCells": ["a"]}, True, False),
+        (None, {}, True, False),
+        (None, {}, False, True),
+    ],
+)
+def test_a_transient_editor_is_freed_with_its_cell(monkeypatch, cell, request_metadata, shown, closes):
+    shell = SimpleNamespace(events=EventManager(None, available_events), parent_header={})
+    shell.parent_header["metadata"] = {"cellId": cell}
     timers = []
-    monkeypatch.setattr(editor_module.threading.Timer, "start", lambda timer: timers.append(timer))
-    editor = editor_module.Editor(gl.example(), transient=True)
-    editor.view.on_page = False
-    editor.view.on_page = comes_back
-    timers[0].function(*timers[0].args)
-    assert (editor.comm is not None) == comes_back
+    monkeypatch.setattr(cell_output, "get_ipython", lambda: shell)
+    monkeypatch.setattr(cell_output, "_transients", [])
+    monkeypatch.setattr(threading.Timer, "start", lambda timer: timers.append(timer))
+    editor = Editor(gl.example(), transient=True)
+    editor.view.on_page = shown
+    shell.parent_header["metadata"] = request_metadata
+    shell.events.trigger("pre_run_cell", None)
+    assert (editor.comm is None) == closes
     editor.close()
-
-
-def test_the_model_of_a_cell_that_ran_again_is_freed_with_its_editor(monkeypatch):
-    timers = []
-    monkeypatch.setattr(editor_module.threading.Timer, "start", lambda timer: timers.append(timer))
-    editor = editor_module.Editor(gl.example(), transient=True)
-    editor.view.on_page = False
-    graph = weakref.ref(editor._session._graph)
-    del editor
-    timers[0].function(*timers[0].args)
-    assert graph() is None
+    if closes:
+        graph = weakref.ref(editor._session._graph)
+        del editor
+        timers[0].function()
+        assert graph() is None
 
 
 def test_a_gesture_sends_the_scene_first_and_each_panel_once(ui, monkeypatch):

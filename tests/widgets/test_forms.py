@@ -6,6 +6,9 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
+from graphlab.widgets.commands import Place, available
+from graphlab.widgets.commands.edits import COMMANDS
+from graphlab.widgets.selection import Selection
 from tests.widgets.driver import infer
 
 
@@ -211,10 +214,11 @@ def test_cancelling_changes_nothing(ui):
 
 def test_every_command_of_every_node_edits_or_shows_a_message(open_editor, shared):
     for ui in open_editor(gl.example()), open_editor(shared / "opens" / "loop_2d_add.xml"):
-        ui.editor._inspector._show_all = True
         for name in [node.name for node in ui.session.find()][-16:]:
-            footer = [node for node, _ in ui.select(name).elements if node[1].get("aria-label") == "Edit"]
-            for label in [each[2] for group in footer for each in group[2:] if each[2] != "Less"]:
+            rows = [
+                each for each in available(Selection(ui.session, [name]), Place.INSPECTOR) if each in COMMANDS
+            ]
+            for label in [each.label for each in rows if Place.TOOLBAR not in each.places]:
                 ui.select(name).press(label)
                 if "Cancel" in ui.inspector.buttons:
                     ui.inspector.press("Cancel")

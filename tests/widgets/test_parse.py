@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -56,3 +58,28 @@ def test_an_edit_of_several_lines_is_shown_on_one():
         s.remove("relu4")
     names = ", ".join(f'"{node.name}"' for node in s.nodes[8:20])
     assert one_line(str(s.history[0])) == f's.freeze({names}); s.remove("relu4")'
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("0,5", "0.5, or the list [0, 5]"),
+        ("-3,2", "-3.2, or the list [-3, 2]"),
+        ("[0,4, 0,5]", "[0.4, 0.5], or the list [0, 4, 0, 5]"),
+        ("0,4; 1", "[0.4, 1], or the list [0, 4, 1]"),
+    ],
+)
+def test_a_likely_decimal_comma_is_asked_about(text, question):
+    with pytest.raises(gl.EditError, match=re.escape(question)):
+        parse.numbers(text, "it")
+
+
+@pytest.mark.parametrize("text", ["0, 5", "[0,5]", "1,2,3", "1,-1", "0.5,2", "[[1,2], [3,4]]"])
+def test_a_plain_list_is_not_asked_about(text):
+    assert isinstance(parse.numbers(text, "it"), list)
+
+
+def test_a_channel_order_is_letters_or_indices():
+    assert parse.channel_order("bgr") == parse.channel_order("2,1,0") == [2, 1, 0]
+    with pytest.raises(gl.EditError, match="like BGR or 2, 1, 0"):
+        parse.channel_order("blue")

@@ -31,6 +31,20 @@ export class Camera {
     return this.glide !== null;
   }
 
+  /** The `x` that centres the graph, if its whole width fits. */
+  private get middle(): number | null {
+    const w = this.world.w * this.scale;
+    return w <= this.width ? clamp(this.width - MARGIN - w, 0, (this.width - w) / 2) : null;
+  }
+
+  get centred(): boolean {
+    return this.middle !== null && Math.abs(this.middle - this.x) < MARGIN;
+  }
+
+  centreAcross(): void {
+    if (!this.glide) this.x = this.middle ?? this.x;
+  }
+
   toScene(x: number, y: number): [number, number] {
     return [(x - this.x) / this.scale, (y - this.y) / this.scale];
   }
@@ -89,10 +103,7 @@ export class Camera {
     this.scale = whole > 0.7 ? whole : narrow ? Math.min(across, READABLE) : READABLE;
     const [w, h] = [this.world.w * this.scale, this.world.h * this.scale];
     const onStart = this.width / 2 - (start.x + start.w / 2) * this.scale;
-    this.x =
-      w <= this.width
-        ? clamp(this.width - MARGIN - w, 0, (this.width - w) / 2)
-        : clamp(onStart, this.width - MARGIN - w, 0);
+    this.x = this.middle ?? clamp(onStart, this.width - MARGIN - w, 0);
     this.y = whole > 0.7 ? (this.height - h) / 2 : MARGIN - start.y * this.scale;
     this.moved();
   }

@@ -3,7 +3,7 @@
 import type { RenderProps } from "@anywidget/types";
 import { breadcrumbs } from "./breadcrumbs";
 import { controls, help, hideCoveringPanels, toast } from "./controls";
-import { lineTo } from "./host";
+import { leave, lineTo } from "./host";
 import { Kernel, type Traits } from "./kernel";
 import { listenToKeys } from "./keys";
 import { legend } from "./legend";
@@ -17,7 +17,7 @@ import { View } from "./view";
 
 function render({ model, el }: RenderProps<Traits>): () => void {
   const life = new AbortController();
-  const view = new View(new Kernel(model, lineTo(model, el), life.signal), life.signal);
+  const view = new View(new Kernel(model, lineTo(model, el, life.signal), life.signal), life.signal);
   const finder = search(view);
   const panels = { legend: legend(view), minimap: minimap(view), help: help() };
   hideCoveringPanels(view, panels.legend, panels.minimap);
@@ -25,10 +25,13 @@ function render({ model, el }: RenderProps<Traits>): () => void {
     "_pointed",
     () => view.root.matches(":focus") && fillIn(view.root, view.kernel.get("_pointed")[1]),
   );
+  const commands = menu(view);
   listenToPointer(view);
   listenToKeys(view, {
     "/": finder.focus,
     "Ctrl+f": finder.focus,
+    m: commands.openAtSelection,
+    ContextMenu: commands.openAtSelection,
     "?": () => {
       panels.help.hidden = !panels.help.hidden;
     },
@@ -36,7 +39,7 @@ function render({ model, el }: RenderProps<Traits>): () => void {
       const { selected, containing, wire } = view.stage.marks;
       if (!panels.help.hidden) panels.help.hidden = true;
       else if (selected.length || containing.length || wire !== null) view.select([]);
-      else (document.activeElement as HTMLElement).blur();
+      else leave(view.root);
     },
   });
   view.stage.element.addEventListener("pointerdown", () => {
@@ -49,7 +52,7 @@ function render({ model, el }: RenderProps<Traits>): () => void {
     ...Object.values(panels),
     toast(view),
     tooltip(view),
-    menu(view),
+    commands.element,
   );
   el.classList.add("graphlab-view");
   el.append(view.root);

@@ -5,13 +5,6 @@ import type { View } from "./view";
 
 type Direction = "ArrowUp" | "ArrowDown" | "ArrowLeft" | "ArrowRight";
 
-function current(view: View): Box | Frame | undefined {
-  const { items, marks } = view.stage;
-  const chosen = [...marks.selected, ...marks.containing].flatMap((id) => items.get(id) ?? []);
-  // Selecting a frame also selects its contents.
-  return chosen.find((item) => !("rows" in item)) ?? chosen.at(-1);
-}
-
 function neighbours(view: View, from: Box | Frame, direction: Direction): (Box | Frame)[] {
   const { scene, items } = view.stage;
   const side = direction === "ArrowLeft" ? -1 : 1;
@@ -31,22 +24,50 @@ function neighbours(view: View, from: Box | Frame, direction: Direction): (Box |
   );
 }
 
-/** Up and down follow edges, to the nearest box; left and right cross to the next branch. */
-function walk(view: View, direction: Direction): void {
-  const from = current(view);
-  const start = view.stage.items.get(view.stage.scene.start);
-  const away = (to: Rect) =>
-    from ? Math.hypot(to.x + to.w / 2 - from.x - from.w / 2, 3 * (to.y - from.y)) : 0;
-  const choices = from ? neighbours(view, from, direction).filter((item) => item.kind !== "output") : [];
-  const next = from ? choices.sort((a, b) => away(a) - away(b))[0] : start;
-  if (!next) return;
-  view.select([next.id]);
-  view.camera.include(handle(next));
+function go(view: View, item: Box | Frame | undefined): void {
+  if (!item) return;
+  view.select([item.id]);
+  view.camera.include(handle(item));
 }
 
+/** Up and down follow edges, to the nearest box; left and right cross to the next branch. */
+function walk(view: View, direction: Direction): void {
+  const { items, marks, scene } = view.stage;
+  const from = view.current();
+  if (marks.wire !== null) {
+    const wire = scene.wires[marks.wire];
+    go(view, items.get(direction === "ArrowUp" ? wire.from : wire.to));
+  } else if (!from) go(view, items.get(scene.start));
+  // A weight's consumer is the box that shows it.
+  else if (direction === "ArrowDown" && ![...marks.selected, ...marks.containing].includes(from.id))
+    go(view, from);
+  else {
+    const away = (to: Rect) => Math.hypot(to.x + to.w / 2 - from.x - from.w / 2, 3 * (to.y - from.y));
+    go(view, neighbours(view, from, direction).sort((a, b) => away(a) - away(b))[0]);
+  }
+}
+
+/** The next edge that leaves the selected box, or the box from which the selected edge comes. */
+function nextEdge(view: View): void {
+  const { marks, scene } = view.stage;
+  const from = view.current()?.id;
+  const edges = [...scene.wires.keys()].filter((index) => scene.wires[index].from === from);
+  if (edges.length) view.pick(edges[(edges.indexOf(marks.wire ?? -1) + 1) % edges.length]);
+}
+
+function nextWeight(view: View): void {
+  const box = view.current();
+  if (!box || !("rows" in box)) return;
+  const ids = [box.id, ...new Set(box.rows.flatMap((row) => [row.id ?? [], row.also ?? []].flat()))];
+  view.select([ids[(ids.indexOf(view.stage.marks.selected[0]) + 1) % ids.length]]);
+}
+
+/** On a node, it collapses the group around the node. */
 function toggleCurrent(view: View): void {
-  const item = current(view);
-  if (item && (item.kind === "group" || !("rows" in item))) view.toggle(item.id);
+  const item = view.current();
+  const isGroup = item && (item.kind === "group" || !("rows" in item));
+  const group = isGroup ? item : view.stage.items.get(item?.parent ?? "");
+  if (group) view.toggle(group.id);
 }
 
 /** `extra` holds the keys of the floating controls. */
@@ -66,6 +87,8 @@ export function listenToKeys(view: View, extra: Record<string, () => void>): voi
     "+": () => camera.zoom(1.25),
     "=": () => camera.zoom(1.25),
     "-": () => camera.zoom(0.8),
+    e: () => nextEdge(view),
+    w: () => nextWeight(view),
     f: () => camera.fit(),
     ...extra,
   };

@@ -5,6 +5,18 @@ function entry(mark: HTMLElement, label: string): HTMLElement {
   return html("span", {}, mark, label);
 }
 
+function linkTo(view: View, id: string | undefined, label: string): HTMLElement {
+  const link = html("button", { type: "button", title: "Go to the largest value" }, label);
+  link.onclick = () => {
+    const item = view.stage.items.get(id ?? "");
+    if (!item) return;
+    view.select([item.id]);
+    view.camera.show(item);
+    view.root.focus({ preventScroll: true });
+  };
+  return link;
+}
+
 /** What the colours mean: the categories that are on the canvas, or the overlay's scale. */
 export function legend(view: View): HTMLElement {
   const element = html("div", { class: "glc-legend glc-float", role: "group", "aria-label": "Legend" });
@@ -17,7 +29,7 @@ export function legend(view: View): HTMLElement {
       if (overlay.ramp) {
         const { colours, low, high } = overlay.ramp;
         const ramp = html("i", { class: "glc-ramp", style: `background:linear-gradient(90deg,${colours})` });
-        parts.push(html("span", {}, low, ramp, high));
+        parts.push(html("span", {}, low, ramp, linkTo(view, overlay.highest, high)));
       }
       parts.push(...overlay.swatches.map(([label, colour]) => entry(swatch(colour), label)));
     } else {

@@ -18,7 +18,7 @@ function render({ model, el }: RenderProps<{ _tree: string }>): () => void {
     tabindex: -1,
     "data-jp-suppress-context-menu": "true",
   });
-  const events = new Events(model, lineTo(model, el), root, life.signal);
+  const events = new Events(model, lineTo(model, el, life.signal), root, life.signal);
   const paint = () => {
     const focused = root.contains(document.activeElement);
     const trees: Tree[] = JSON.parse(model.get("_tree"));

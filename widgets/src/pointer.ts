@@ -56,7 +56,7 @@ function boxing(view: View, press: PointerEvent): Drag {
 /** The port that a dragged edge would join: the one under the pointer, or else the box's nearest. */
 function portAt(view: View, event: PointerEvent): { node: string; port: number; element: Element } | null {
   const under = document.elementFromPoint(event.clientX, event.clientY);
-  const box = closest(under, ".glc-box[data-node]:not(.glc-group)");
+  const box = closest(under, ".glc-box[data-node]:not(.glc-group), .glc-box.glc-output");
   if (!box || !view.root.contains(box)) return null;
   const away = (port: Element) => {
     const { left, top, width } = port.getBoundingClientRect();
@@ -65,7 +65,9 @@ function portAt(view: View, event: PointerEvent): { node: string; port: number; 
   const nearest = (selector: string) =>
     [...box.querySelectorAll<SVGElement>(selector)].sort((a, b) => away(a) - away(b))[0];
   const element = closest(under, "[data-port]") ?? nearest(".glc-in") ?? nearest("[data-port]");
-  return element ? { node: box.dataset.node as string, port: Number(element.dataset.port), element } : null;
+  const node = nodeName(box.dataset.id as string) as string;
+  if (box.matches(".glc-output")) return { node, port: 0, element: element ?? box };
+  return element ? { node, port: Number(element.dataset.port), element } : null;
 }
 
 function connecting(view: View, box: Box, index: number): Drag {

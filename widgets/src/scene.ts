@@ -36,7 +36,7 @@ interface Item extends Rect {
 }
 
 export interface Box extends Item {
-  kind: "operator" | "input" | "output" | "group";
+  kind: "operator" | "input" | "output" | "group" | "quantizer";
   rows: Row[];
   ins: Port[];
   outs: Port[];
@@ -92,6 +92,8 @@ export interface Overlay {
   title: string;
   items: Record<string, [colour: string, text: string]>;
   swatches: [label: string, colour: string][];
+  /** The box with the largest value. */
+  highest?: string;
   ramp?: { colours: string[]; low: string; high: string };
 }
 
@@ -121,7 +123,7 @@ export interface Hits {
 export interface Menu {
   /** The serial of the request that it answers. */
   serial?: number;
-  items?: [label: string, keys: string][];
+  items?: [label: string, keys: string, submenu: string][];
 }
 
 export const HEADER = 26;

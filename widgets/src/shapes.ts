@@ -158,6 +158,16 @@ export function boxShape(box: Box, look: Look, detailed: boolean): SVGGElement {
     element.append(svg("rect", { class: "glc-solid", ...card }), ...mix(box, look, h / 3));
     return element;
   }
+  if (box.kind === "quantizer") {
+    const pill = { ...card, rx: h / 2 };
+    element.append(
+      svg("rect", { class: "glc-cap", ...pill }),
+      svg("rect", { class: "glc-outline", ...pill }),
+    );
+    element.append(label("glc-shape", w + 5, h / 2 + 3.5, look.note ?? box.note), ...ports(box));
+    element.append(...stubs(box.stubsIn ?? [], box, true), ...stubs(box.stubsOut ?? [], box, false));
+    return element;
+  }
   const group = box.kind === "group";
   const corner = `a${round} ${round} 0 0 1 ${round}`;
   const cap = `M0 ${HEADER}V${round}${corner} ${-round}H${w - round}${corner} ${round}V${HEADER}z`;

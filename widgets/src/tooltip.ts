@@ -19,7 +19,15 @@ export function tooltip(view: View): HTMLElement {
     const id = idAt(view, event) ?? "";
     const item = stage.items.get(id);
     const name = item?.kind === "output" ? undefined : nodeName(id);
-    if (name !== undefined) return [name, item?.kind === "operator" ? item.title : ""];
+    if (name !== undefined)
+      return [
+        name,
+        item?.kind === "operator"
+          ? item.title
+          : item?.kind === "quantizer"
+            ? `FakeQuantize, ${item.note}`
+            : "",
+      ];
     return item ? [item.title, item.note] : [];
   };
   stage.element.onpointermove = (event) => {

@@ -80,6 +80,16 @@ export class View {
     return this.camera.toScene(event.clientX - bounds.left, event.clientY - bounds.top);
   }
 
+  /** Where the keys are: the selected item, the box that shows the selected weight, or an edge's producer. */
+  current(): Box | Frame | undefined {
+    const { items, marks, scene } = this.stage;
+    if (marks.wire !== null) return items.get(scene.wires[marks.wire].from);
+    const chosen = [...marks.selected, ...marks.containing].flatMap((id) => items.get(id) ?? []);
+    const shows = ({ rows }: Box) => rows.some((row) => [row.id, row.also].includes(marks.selected[0] ?? ""));
+    // Selecting a frame also selects its contents.
+    return chosen.find((item) => !("rows" in item)) ?? chosen.at(-1) ?? scene.boxes.find(shows);
+  }
+
   select(ids: string[], mode: "only" | "toggle" | "add" = "only"): void {
     // Shown at once, since the kernel may be busy with another cell.
     const { marks } = this.stage;
@@ -145,8 +155,10 @@ export class View {
     const fresh = text !== this.sceneText;
     const watched = fresh && this.opened && this.pinned === null ? this.selectedInView() : [];
     if (fresh) {
+      const recentre = this.opened && this.pinned === null && this.camera.centred;
       this.sceneText = text;
       this.replaceScene(this.kernel.scene);
+      if (recentre) this.camera.centreAcross();
     }
     this.stage.setMarks(this.kernel.marks);
     this.keepInView(watched);

@@ -20,6 +20,8 @@ class MenuItem(NamedTuple):
     label: str
     action: Callable[[], object]
     keys: str = ""
+    submenu: str = ""
+    """If not empty, the item is behind "More", under this heading."""
 
 
 def edge_of(graph: Graph, edge: VisibleEdge) -> Edge | None:
@@ -36,7 +38,11 @@ def edge_of(graph: Graph, edge: VisibleEdge) -> Edge | None:
 
 def connect(session: Session, source: str, index: int, target: str, port: int) -> None:
     graph = session._graph
-    if graph.records[target].sources[port] != (source, index):
+    if graph.records[target].sources[port] == (source, index):
+        return
+    if target in graph.results:
+        session.connect(Tensor(graph, (source, index)), session.outputs[graph.results.index(target)])
+    else:
         session.connect(Tensor(graph, (source, index)), Node(graph, target), port)
 
 

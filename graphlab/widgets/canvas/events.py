@@ -67,7 +67,8 @@ class EventHandler:
 
     def on_open_menu(self, on: str, serial: int) -> None:
         self._menu_items = self.view.menu(on)
-        self.view._menu = {"serial": serial, "items": [(item.label, item.keys) for item in self._menu_items]}
+        items = [(item.label, item.keys, item.submenu) for item in self._menu_items]
+        self.view._menu = {"serial": serial, "items": items}
 
     def on_menu(self, label: str) -> object:
         return next((item.action for item in self._menu_items if item.label == label), None)

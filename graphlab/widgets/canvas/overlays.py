@@ -70,15 +70,8 @@ def overlay(session: "Session", state: ViewState, kind: str, measured: Measureme
 
 def of_values(state: ViewState, values: Mapping[str, float], *, edited: bool) -> Overlay:
     """`edited` tells that the model has changed since the values were given."""
-    colouring = values if isinstance(values, Colouring) else Colouring(values, "Values")
-    title = colouring.title + ", before the last edit" * edited
-    found = {
-        item: [colouring[n] for n in names if n in colouring]
-        for item, names in color_by._members(state).items()
-    }
-    return color_by._scaled(
-        title, {item: max(each) for item, each in found.items() if each}, state, colouring.text
-    )
+    title = values.title if isinstance(values, Colouring) else "Values"
+    return color_by.by_values(state, values, title + ", before the last edit" * edited)
 
 
 def training_marks(state: ViewState) -> dict[str, Any]:

@@ -17,11 +17,13 @@ from graphlab.graph.garbage import gc_paused
 from graphlab.graph.names import is_node
 from graphlab.layout.render.svg import thumbnail
 from graphlab.layout.scene import id_of
+from graphlab.layout.style.color_by import named_values
 from graphlab.layout.view_state import ViewState
 from graphlab.widgets.canvas import commands, overlays
 from graphlab.widgets.canvas.changes import Snapshot
 from graphlab.widgets.canvas.commands import Edge, MenuItem
 from graphlab.widgets.canvas.events import EventHandler
+from graphlab.widgets.cell_output import display_with_picture
 from graphlab.widgets.panels.panel import require_session
 from graphlab.widgets.selection import node_names
 
@@ -170,6 +172,12 @@ class GraphView(anywidget.AnyWidget):
         data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
         return data | {"image/svg+xml": self.picture(), "text/plain": "GraphView"}, metadata
 
+    def __repr__(self) -> str:
+        return f"<GraphView of {self._session._name!r}>"
+
+    def _ipython_display_(self) -> None:
+        display_with_picture(self, self.picture)
+
     def _attempt(self, action: Callable[[], object]) -> None:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", GraphlabWarning)
@@ -184,6 +192,12 @@ class GraphView(anywidget.AnyWidget):
     @traitlets.validate("selection")
     def _as_node_names(self, proposal: Any) -> list[str]:
         return node_names(self._session._graph, proposal["value"])
+
+    @traitlets.validate("colour_by")
+    def _check_values(self, proposal: Any) -> Any:
+        if isinstance(values := proposal["value"], Mapping) and values is not self._values:
+            named_values(self._session._graph, values)
+        return values
 
     def _follow(self, _: object = None) -> None:
         if self._stop_following:

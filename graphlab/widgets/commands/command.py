@@ -11,7 +11,7 @@ class Place(Flag):
     TOOLBAR = auto()
     INSPECTOR = auto()
     MORE = auto()
-    """The inspector hides the command behind "More" if there are many."""
+    """The inspector and the context menu have the command behind "More"."""
     MENU = auto()
     BACKGROUND = auto()
     """The context menu, but only while nothing is selected."""
@@ -41,6 +41,10 @@ class Command(NamedTuple):
     """The label of the command whose toolbar button this one uses."""
     heading: str = "Edit"
     """Its heading among the rare commands."""
+
+    @property
+    def submenu(self) -> str:
+        return self.heading if Place.MORE in self.places else ""
 
     def tooltip(self, selection: Selection) -> str:
         return self.hint if isinstance(self.hint, str) else self.hint(selection)

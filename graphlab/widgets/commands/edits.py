@@ -99,7 +99,7 @@ COMMANDS = (
         "Mark as output",
         "Make it an output of the model too",
         lambda s: len(s.new_outputs) == 1,
-        lambda s: s.session.add_output(s.new_outputs[0]),
+        lambda s: actions.mark_output(s.session, s.new_outputs[0]),
         USUAL | Place.VIEW,
     ),
     Command("Mark as output", "Choose one of its outputs", lambda s: s.new_outputs[1:], edit.mark_output),
@@ -137,7 +137,11 @@ COMMANDS = (
         lambda s: s.session.freeze(*s.nodes, lock=False),
         RARE,
     ),
-    Command("Append a model…", "Feed the outputs to another model", lambda s: s.is_empty, file.append),
-    Command("Fold constants", "Precompute constant subgraphs", lambda s: s.is_empty, actions.fold_constants),
-    Command("Remove unused", "Remove dead nodes and inputs", lambda s: s.is_empty, actions.remove_unused),
+    Command("Append a model…", "Feed the outputs to another model", lambda s: s.is_empty, file.append, RARE),
+    Command(
+        "Fold constants", "Precompute constant subgraphs", lambda s: s.is_empty, actions.fold_constants, RARE
+    ),
+    Command(
+        "Remove unused", "Remove dead nodes and inputs", lambda s: s.is_empty, actions.remove_unused, RARE
+    ),
 )

@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from graphlab.errors import EditError
+from graphlab.errors import EditError, warn
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import serialize_tensor
 from graphlab.opset.schema import Attribute
 from graphlab.widgets.vdom import Element, choice_field, flag_field, text_field
 
 _TOKEN = re.compile(r"[\[\]()]|[^\s,\[\]()]+")
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(e[-+]?\d+)?", re.IGNORECASE)
 _BOOLEANS = {"true": True, "false": False}
 _HINTS = {"int": "integer", "float": "number", "str": "text"}
+_EXAMPLES = {"int": ("1", "[1, 2]"), "float": ("0.5", "[0.5, 2]"), "bool": ("true", "[true, false]")}
 
 
 def _number(word: str) -> bool | int | float:
@@ -41,17 +43,42 @@ def _parse(text: str) -> Any:
     return open_lists[0] if len(open_lists[0]) > 1 else open_lists[0][0]
 
 
-def numbers(text: str, what: str) -> Any:
+def _reject_decimal_commas(text: str, what: str) -> None:
+    """`0,5` and `[0,4; 0,5]` could mean two things. `0, 5`, `[0,5]` and `1,2,3` are lists."""
+    words = re.split(r"[,;]?\s+|;", text.strip().strip("[]()").strip())
+    if "." in text or (len(words) == 1 and text.strip().startswith(("[", "("))):
+        return
+    if any(map(_DECIMAL_COMMA.fullmatch, words)) and not re.search(r"[\[\]()]", "".join(words)):
+        decimals, items = (
+            ", ".join(words).replace(", ", " ").replace(",", ".").split(),
+            ",".join(words).split(","),
+        )
+        first = decimals[0] if len(words) == 1 else f"[{', '.join(decimals)}]"
+        raise EditError(f"Is {what} {first}, or the list [{', '.join(items)}]? Type the one that you mean.")
+
+
+def _checked(value: Any, what: str) -> Any:
+    def has_nan(each: Any) -> bool:
+        return any(map(has_nan, each)) if isinstance(each, list) else bool(np.any(each != each))
+
+    if has_nan(value):
+        warn(f"There is a NaN in {what}. Results that depend on it will be NaN too.")
+    return value
+
+
+def numbers(text: str, what: str, example: str = "0.5 or [1, 2]", *, integers: bool = False) -> Any:
     """A number or nested lists of them; or the array in a `.npy` file."""
     if text.strip().lower().endswith(".npy"):
-        return read_npy(text)
+        return _checked(read_npy(text), what)
+    if not integers:
+        _reject_decimal_commas(text, what)
     try:
-        return _parse(text)
+        return _checked(_parse(text), what)
     except ValueError:
         wrong = (
             f"{text.strip()!r:.60} is not a number or a list of numbers" if text.strip() else "it is empty"
         )
-        raise EditError(f"Cannot read {what}: {wrong}. Write it like 0.5 or [1, 2].") from None
+        raise EditError(f"Cannot read {what}: {wrong}. Write it like {example}.") from None
 
 
 def read_npy(path: str) -> np.ndarray:
@@ -76,9 +103,18 @@ def inputs(text: str) -> Any:
 def operand(text: str) -> Any:
     """Numbers, a `.npy` file, or else the name of a tensor."""
     try:
-        return _parse(text)
+        _parse(text)
     except ValueError:
-        return read_npy(text) if text.strip().lower().endswith(".npy") else text.strip()
+        if not text.strip().lower().endswith(".npy"):
+            return text.strip()
+    return numbers(text, "the input")
+
+
+def channel_order(text: str) -> Any:
+    """Indices, or the order in which the network gets the channels of an RGB image."""
+    if sorted(letters := text.strip().upper()) == sorted("RGB"):
+        return ["RGB".index(letter) for letter in letters]
+    return numbers(text, "the channel order", "BGR or 2, 1, 0", integers=True)
 
 
 def operand_text(graph: Graph, ref: TensorRef) -> str:
@@ -139,7 +175,8 @@ def attribute_value(attribute: Attribute, text: str | bool) -> Any:
         return shape(text)
     if attribute.kind not in ("int", "float", "bool"):
         return re.findall(r"[^\s,\[\]'\"]+", text) if attribute.many else text
+    single, many = _EXAMPLES[attribute.kind]
     if not attribute.many:
-        return numbers(text, repr(attribute.name))
-    value = numbers(text.strip() or "[]", repr(attribute.name))
+        return numbers(text, repr(attribute.name), single, integers=attribute.kind != "float")
+    value = numbers(text.strip() or "[]", repr(attribute.name), many, integers=attribute.kind != "float")
     return value if isinstance(value, list | np.ndarray) else [value]

@@ -10,10 +10,7 @@ from graphlab.widgets.forms.edit import Form
 from graphlab.widgets.panels.inspector_pages import Details
 from graphlab.widgets.panels.panel import Panel
 from graphlab.widgets.selection import Edge, Selection
-from graphlab.widgets.vdom import body, button, tag
-
-_FEW = 5
-"""The number of buttons that fit in two rows."""
+from graphlab.widgets.vdom import Element, body, button, tag
 
 
 class Inspector(Panel):
@@ -36,18 +33,18 @@ class Inspector(Panel):
     """The output, the edge and the group that are selected on the canvas."""
 
     def _init_state(self) -> None:
-        self._show_all = False
+        self._show_more = False
         self._commands: list[Command] = []
         self._last_click: tuple[str, list[Command]] | None = None
         """The label that was last clicked for this selection, and the commands that were shown then."""
 
     @traitlets.observe("_picked")
     def _repicked(self, _: object) -> None:
-        self._last_click = None
+        self._last_click, self._show_more = None, False
         self._open(None)
 
     def _selected(self, change: object) -> None:
-        self._last_click = None
+        self._last_click, self._show_more = None, False
         super()._selected(change)
 
     def _pick(self, names: list[str], output: str | None, edge: Edge | None, group: str | None) -> None:
@@ -62,7 +59,7 @@ class Inspector(Panel):
         self._refresh()
 
     def _execute(self, command: Command, selection: Selection) -> object:
-        self._last_click = (command.label, self._commands)
+        self._last_click, self._show_more = (command.label, self._commands), False
         result = command.run(selection)
         if isinstance(result, Form):
             self._open(result)
@@ -78,7 +75,7 @@ class Inspector(Panel):
         return [now.get(each.label, each) for each in before]
 
     def _toggle_more(self) -> None:
-        self._show_all = not self._show_all
+        self._show_more = not self._show_more
 
     def _draw(self) -> list[Any]:
         selection = Selection(self._session, self.selection, *self._picked)
@@ -86,15 +83,24 @@ class Inspector(Panel):
         if self._in_editor:
             enabled = [each for each in enabled if Place.TOOLBAR not in each.places]
         commands = self._commands = self._keeping_positions(enabled)
-        rare = [each for each in commands if Place.MORE in each.places] if len(commands) > _FEW else []
-        controls = [
-            button(each.label, partial(self._execute, each, selection), title=each.tooltip(selection))
-            if each in enabled
-            else tag("button", each.label, type="button", style="button", disabled=True)
-            for each in [each for each in commands if each not in rare] + rare * self._show_all
-        ]
+        rare = [each for each in commands if each.submenu and each in enabled]
+
+        def control(command: Command, **attributes: Any) -> Element:
+            if command not in enabled:
+                return tag("button", command.label, type="button", style="button", disabled=True)
+            action = partial(self._execute, command, selection)
+            return button(command.label, action, title=command.tooltip(selection), **attributes)
+
+        controls = [control(each) for each in commands if not each.submenu]
         if rare:
-            controls.append(button("Less" if self._show_all else "More", self._toggle_more, "quiet"))
+            controls.append(button("More", self._toggle_more, "quiet more", aria_expanded=self._show_more))
+        if rare and self._show_more:
+            headings = dict.fromkeys(each.submenu for each in rare)
+            items = (
+                (tag("h4", text), [control(each) for each in rare if each.submenu == text])
+                for text in headings
+            )
+            controls.append(tag("div", items, style="menu", role="group", aria_label="More commands"))
         key = str((selection.names[:1], len(selection.names), selection.output, selection.edge))
         return [
             body(Details(self, selection).page(), key=key),

@@ -174,7 +174,7 @@ class Details:
         fields = [
             parse.attribute_field(n, each, values[n], disabled=locked or None) for n, each in known.items()
         ]
-        form = inline_form("Attributes", f"{node.name} {self.panel._epoch}", apply, fields)
+        form = inline_form("Attributes", f"{node.name} {self.graph.revision}", apply, fields)
         return section("Attributes", form, aside="Unfreeze to edit" if locked else "")
 
     def _inputs(self, node: Node) -> Element | None:
@@ -268,7 +268,7 @@ class Details:
         }
 
         def apply(values: Values) -> None:
-            value = parse.numbers(values["value"], "the value")
+            value = parse.numbers(values["value"], "the value", integers=array.dtype.kind != "f")
             if values.get("consumer", "all") != "all":
                 name, port = consumers[int(values["consumer"])]
                 session.connect(value, Node(self.graph, name), port)
@@ -280,7 +280,7 @@ class Details:
             "textarea", name="value", defaultValue=text, aria_label="Value", spellcheck=False, disabled=locked
         )
         consumer_field = len(consumers) > 1 and choice_field("consumer", "Change for", options)
-        return inline_form("Constant", f"{tensor.name} {self.panel._epoch}", apply, field, consumer_field)
+        return inline_form("Constant", f"{tensor.name} {self.graph.revision}", apply, field, consumer_field)
 
     def _values(self, tensor: Tensor, numbered: bool = False) -> Element:
         session, runtime, panel = self.session, self.session._runtime, self.panel

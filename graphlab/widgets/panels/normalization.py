@@ -195,16 +195,19 @@ def _add_form(session: Session, answers: list[Explanation], removed: Formula | N
         text_field("mean", "Mean", mean, wide=True),
         text_field("std", "Std", std, wide=True),
         text_field(
-            "order", "Channel order", parse.format_value(order) if order else "", hint="2, 1, 0 reverses"
+            "order", "Channel order", parse.format_value(order) if order else "", hint="BGR or 2, 1, 0"
         ),
         text_field("axis", "Channel axis", hint="automatic"),
     ]
 
     def submit(values: Values) -> None:
-        optional = {"channel_order": values["order"], "channel_axis": values["axis"]}
-        given = {
-            key: parse.numbers(text, f"the {key.replace('_', ' ')}") for key, text in optional.items() if text
-        }
+        given = {}
+        if values["order"].strip():
+            given["channel_order"] = parse.channel_order(values["order"])
+        if values["axis"].strip():
+            given["channel_axis"] = parse.numbers(
+                values["axis"], "the channel axis", "1 or -1", integers=True
+            )
         mean, std = (parse.numbers(values[name], f"the {name}") for name in ("mean", "std"))
         target = values.get("input", answers[0].input) if several else None
         session.add_normalization(mean, std, input=target, **given)

@@ -16,6 +16,7 @@ export class Events {
   private readonly view = Math.random().toString(36).slice(2);
   private readonly waiting = new Map<string, string>();
   private count = 0;
+  private draft: { form?: string; values: Values } | null = null;
 
   constructor(
     model: Pick<AnyModel, "on" | "off">,
@@ -48,6 +49,22 @@ export class Events {
     this.root.ariaBusy = "true";
     this.send({ key, ticket, values: valuesAround(control) });
   }
+
+  /** What was typed and not yet applied outlives a form that covers it, such as "Run on a file". */
+  keepDraft(form: HTMLFormElement): void {
+    form.setAttribute("data-dirty", "");
+    if (form.dataset.draft) this.draft = { form: form.dataset.draft, values: valuesAround(form) };
+  }
+
+  readonly restoreDraft = (form: HTMLFormElement | null): void => {
+    if (!form || !this.draft || this.draft.form !== form.dataset.draft) return;
+    for (const field of form.querySelectorAll<HTMLInputElement>("[name]")) {
+      const value = this.draft.values[field.name];
+      if (typeof value === "boolean") field.checked = value;
+      else if (value !== undefined) field.value = value;
+    }
+    form.setAttribute("data-dirty", "");
+  };
 
   /** Like `tell`, but not while the same control waits for its answer. */
   press(key: string, control: Element): void {

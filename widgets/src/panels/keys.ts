@@ -1,4 +1,4 @@
-import { claimKeys, restWithoutKernel } from "../host";
+import { claimKeys, leave, restWithoutKernel } from "../host";
 import type { Events } from "./events";
 
 /** When the focused control is removed, the focus stays in the editor and does not go to the notebook. */
@@ -33,7 +33,11 @@ function adopt(editor: HTMLElement, root: HTMLElement, events: Events, signal: A
 export function listenToKeys(root: HTMLElement, events: Events, signal: AbortSignal): void {
   claimKeys(root, signal);
   root.onkeydown = (event) => {
-    if (event.key === "Escape") root.querySelector<HTMLElement>(".glp-cancel")?.click();
+    if (event.key === "Escape") {
+      const closing = root.querySelector<HTMLElement>(".glp-cancel, .glp-more[aria-expanded=true]");
+      if (closing) closing.click();
+      else leave(root);
+    }
     // The box for a constant wraps its lines, but is submitted like any other field.
     if (event.key === "Enter" && !event.isComposing && (event.target as Element).matches("input, textarea")) {
       event.preventDefault();
@@ -41,6 +45,11 @@ export function listenToKeys(root: HTMLElement, events: Events, signal: AbortSig
     }
     onKey(event, events);
   };
+  const closeMenu = ({ target }: Event) => {
+    if (!(target as Element).closest(".glp-menu, .glp-more"))
+      root.querySelector<HTMLElement>(".glp-more[aria-expanded=true]")?.click();
+  };
+  window.addEventListener("pointerdown", closeMenu, { capture: true, signal });
   // A widget is rendered before it is added to the page. Its first resize event shows that it was added.
   const arrival = new ResizeObserver(() => {
     const editor = root.closest(".glp-status")?.closest<HTMLElement>(".graphlab-editor");

@@ -2,6 +2,7 @@
 
 import { type ComponentChild, h } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { copy } from "../host";
 import type { Events } from "./events";
 import { Picker, type PickerProps } from "./picker";
 
@@ -15,19 +16,6 @@ function Soon({ ask }: { ask: () => void }) {
     return () => clearTimeout(timer);
   }, []);
   return h("div", { class: "glp-soon", role: "progressbar", "aria-label": "Working" });
-}
-
-/** `navigator.clipboard` is missing on a page that is served without HTTPS, as many Jupyter servers are. */
-function copy(text: string): boolean {
-  const fill = (event: ClipboardEvent) => {
-    event.clipboardData?.setData("text/plain", text);
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  };
-  window.addEventListener("copy", fill, true);
-  const done = document.execCommand("copy");
-  window.removeEventListener("copy", fill, true);
-  return done;
 }
 
 function Code({ text, label }: { text: string; label: string }) {
@@ -61,10 +49,12 @@ function reveal(alert: HTMLElement | null): void {
 function keepInSight(row: HTMLElement | null): (() => void) | undefined {
   if (!row) return undefined;
   const watcher = new ResizeObserver(() => {
-    const list = row.parentElement;
+    const list = row.closest(".glp-steps, .glp-body");
     if (!list) return;
+    const heading = list.querySelector("thead")?.offsetHeight ?? 0;
     const [inner, outer] = [row.getBoundingClientRect(), list.getBoundingClientRect()];
-    list.scrollTop += Math.min(inner.top - outer.top, 0) || Math.max(inner.bottom - outer.bottom, 0);
+    list.scrollTop +=
+      Math.min(inner.top - outer.top - heading, 0) || Math.max(inner.bottom - outer.bottom, 0);
   });
   watcher.observe(row);
   return () => watcher.disconnect();
@@ -78,6 +68,8 @@ function focusFirstField(form: HTMLFormElement | null): void {
     if (elsewhere && !elsewhere.contains(form)) return;
     const first = form?.querySelector<HTMLElement>("input:not([type=hidden]), select, [type=submit]");
     first?.focus({ preventScroll: true });
+    // In a narrow cell the panel is below the canvas. The form grows, so the whole panel must be in sight.
+    if (elsewhere) form?.closest(".graphlab-panel")?.scrollIntoView({ block: "nearest" });
     if (first instanceof HTMLInputElement) first.select();
   });
 }
@@ -92,15 +84,19 @@ export function build(tree: Tree, events: Events): ComponentChild {
     const changed = (control: Element) => events.tell(live ?? "", control);
     return h(Picker, { ...(props as unknown as PickerProps), changed });
   }
-  if (live) props.onChange = (event: Event) => events.tell(live, event.target as Element);
+  if (live) {
+    const tell = (event: Event) => events.tell(live, event.target as Element);
+    props[props.type === "search" ? "onInput" : "onChange"] = tell;
+  }
   if (props.role === "alert") props.ref = reveal;
-  if (props["aria-current"] === "step") props.ref = keepInSight;
+  if (props["aria-current"]) props.ref = keepInSight;
   if (tag === "form") {
     props.onSubmit = (event: Event) => {
       event.preventDefault();
       events.press(act, event.target as Element);
     };
-    props.onInput = (event: Event) => (event.currentTarget as Element).setAttribute("data-dirty", "");
+    props.onInput = (event: Event) => events.keepDraft(event.currentTarget as HTMLFormElement);
+    if (props["data-draft"]) props.ref = events.restoreDraft;
     // For `operands.ts`: a click on the canvas takes the focus away before it can ask.
     props.onFocusIn = ({ target, currentTarget }: FocusEvent) => {
       (currentTarget as HTMLElement).dataset.field = (target as HTMLInputElement).name;

@@ -1,0 +1,82 @@
+"""A widget in a cell's output: the picture that is saved with it, and when the widget is closed."""
+
+import base64
+import gc
+import threading
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import ipywidgets
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+
+_HINT = "Run this cell to bring the editor back."
+_COLLECT_DELAY = 2.0
+"""Seconds. A collection at once would delay the cell that replaces the editor."""
+
+# JupyterLab prefers a widget to an image in the same output, even when the widget is gone. So the picture is
+# a second output, and these rules show one of the two. The delay covers the time in which a widget loads.
+# A notebook that is not trusted loses the rules, and then runs no widget either.
+_STYLE = """
+body:has(.LIVE) :is(.SAVED, .jp-OutputArea-child:has(.SAVED)),
+body:not(:has(.LIVE)) .jp-OutputArea-child:has(+ .jp-OutputArea-child .SAVED) { display: none !important }
+.SAVED { animation: graphlab-wait 1.5s }
+@keyframes graphlab-wait { from, to { visibility: hidden } }
+"""
+
+
+def display_with_picture(widget: ipywidgets.DOMWidget, picture: Callable[[], str]) -> None:
+    """The picture is drawn after the widget is sent, so the browser does not wait for it."""
+    live, saved = f"graphlab-live-{widget.model_id}", f"graphlab-saved-{widget.model_id}"
+    widget.add_class(live)
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    display({"text/plain": repr(widget), "application/vnd.jupyter.widget-view+json": view}, raw=True)
+    svg = picture()
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+    style = _STYLE.replace("LIVE", live).replace("SAVED", saved)
+    image = f'<img alt="The graph of the model" src="{source}">'
+    html = f'<div class="{saved}"><style>{style}</style><p>{_HINT}</p>{image}</div>'
+    display({"text/html": html, "image/svg+xml": svg, "text/plain": _HINT}, raw=True)
+
+
+class _Transient(NamedTuple):
+    widget: ipywidgets.Widget
+    cell: str | None
+    is_shown: Callable[[], bool]
+
+
+_transients: list[_Transient] = []
+
+
+def _request_metadata() -> dict[str, Any]:
+    return getattr(get_ipython(), "parent_header", {}).get("metadata", {})
+
+
+def close_with_its_cell(widget: ipywidgets.Widget, is_shown: Callable[[], bool]) -> None:
+    """Close the widget when its cell runs again, or when any cell runs after its own was deleted.
+
+    That no output shows it is not enough: the notebook's tab may be closed, or the cell may be cut.
+    """
+    if shell := get_ipython():
+        _transients.append(_Transient(widget, _request_metadata().get("cellId"), is_shown))
+        shell.events.register("pre_run_cell", _close_replaced)
+
+
+def _close_replaced(_: object) -> None:
+    request = _request_metadata()
+    # Some front ends do not identify cells.
+    deleted = {None, *request.get("deletedCells", ())}
+    replaced = [
+        each
+        for each in _transients
+        if (each.cell and each.cell == request.get("cellId"))
+        or (each.cell in deleted and not each.is_shown())
+    ]
+    for each in replaced:
+        _transients.remove(each)
+        each.widget.close()
+    if replaced:
+        # Widgets and sessions form reference cycles, which would keep one model alive per run of a cell.
+        timer = threading.Timer(_COLLECT_DELAY, gc.collect)
+        timer.daemon = True
+        timer.start()
