@@ -3,17 +3,22 @@
 from collections import defaultdict
 
 from graphlab.graph.graph import Graph
+from graphlab.graph.placeholder import Placeholder
 from graphlab.normalization.graph_query import GraphQuery
 from graphlab.normalization.inner.detect import ANCHORS, Match, match_at
-from graphlab.normalization.input.detect import find_chain
+from graphlab.normalization.input.detect import find_chain, unrecognized_arithmetic
 from graphlab.normalization.normalization import Normalization
+
+NEEDS_WEIGHTS = "Normalizations cannot be found without the weights."
 
 
 class NormalizationCache:
     """Gives the same results as a full search. Inner normalizations are searched for on first use."""
 
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
+    def __init__(self, graph: Graph, *, assignments: bool = True) -> None:
+        self._graph, self.assignments = graph, assignments
+        self.without_weights = any(isinstance(record.op, Placeholder) for record in graph.records.values())
+        """Whether the model is open for viewing only, so that nothing can be found."""
         self._dirty = graph.watch()
         self._dirty.update(graph.records)
         self._matches: dict[str, Match] = {}
@@ -36,12 +41,32 @@ class NormalizationCache:
         )
         return owners.get(name)
 
+    def match_of(self, found: Normalization) -> Match:
+        """The match behind one of the present inner normalizations."""
+        matches = (self._matches[name] for name in found._names if name in self._matches)
+        return next(match for match in matches if set(match.names) == set(found._names))
+
+    def unrecognized(self, parameter: str) -> str | None:
+        """A clause that names arithmetic on an input that belongs to no normalization, if there is some."""
+        chains = (each._chain for each in self.inputs() if each._chain)
+        chain = next((each for each in chains if each.parameter == parameter), None)
+
+        def is_inner(name: str) -> bool:
+            found = self.containing(name)
+            # Without another one, a scale and a shift here may well be the input's normalization.
+            return found is not None and found.kind != "input" and bool(chain or found.kind != "batch")
+
+        return unrecognized_arithmetic(self._graph, parameter, chain, is_inner)
+
     def _find_inputs(self) -> list[Normalization]:
         graph = self._graph
-        chains = filter(None, (find_chain(graph, parameter) for parameter in graph.parameters))
-        return [Normalization(graph, chain.names(graph), "input", chain) for chain in chains]
+        parameters = [] if self.without_weights else graph.parameters
+        chains = (find_chain(graph, name, assignments=self.assignments) for name in parameters)
+        return [Normalization(graph, chain.names(graph), "input", chain) for chain in chains if chain]
 
     def _find_all(self) -> list[Normalization]:
+        if self.without_weights:
+            return []
         self._update()
         inputs, inner = self.inputs(), []
         if not self._matches:
@@ -51,7 +76,7 @@ class NormalizationCache:
         # The scale and shift of a layer norm also match a batch norm, so longer matches have priority.
         anchors = sorted(self._matches, key=lambda name: (-len(self._matches[name].names), position[name]))
         for anchor in anchors:
-            kind, names = self._matches[anchor]
+            kind, names, _ = self._matches[anchor]
             if claimed.isdisjoint(names):
                 claimed.update(names)
                 inner.append(Normalization(self._graph, sorted(names, key=position.__getitem__), kind))

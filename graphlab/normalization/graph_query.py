@@ -17,10 +17,12 @@ _REPEATS = frozenset({"Broadcast", "ConvertLike", "Tile"})
 class GraphQuery:
     """A result that was found through one query stays valid until a node in `visited` changes."""
 
-    __slots__ = ("graph", "visited")
+    __slots__ = ("assignments", "graph", "visited")
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, *, assignments: bool = True) -> None:
         self.graph = graph
+        self.assignments = assignments
+        """Whether to follow an input through `x[:, i] = ...`. Edits stored in format version 1 did not."""
         self.visited: set[str] = set()
 
     def producer(self, ref: TensorRef) -> NodeRecord:

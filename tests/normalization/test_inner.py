@@ -104,6 +104,7 @@ FORMS = {
     "the first version of MVN": ("instance", lambda x: ov.opset2.mvn(x, False, True)),
     "an instance norm, channels last": ("instance", lambda x: affine(standardized(x, (1, 2)))),
     "NormalizeL2": ("l2", lambda x: ops.multiply(ops.normalize_l2(x, [1], 1e-9, "add"), CHANNEL)),
+    "GRN": ("l2", lambda x: affine(ops.grn(x, 1e-6), CHANNEL)),
     "ReduceL2": ("l2", lambda x: ops.divide(x, ops.maximum(ops.reduce_l2(x, [1], True), EPSILON))),
     "an L2 norm, decomposed": ("l2", lambda x: ops.divide(x, root(ops.reduce_sum(square(x), [1], True)))),
 }
@@ -125,6 +126,29 @@ def test_this_form_is_one_subgraph_that_can_be_removed(form):
     assert (norm.inputs, norm.outputs) == (s["before"].outputs, s["after"].inputs)
     s.remove(norm)
     assert [node.type for node in s.nodes] == [node.type for node in between_layers(lambda x: x).nodes]
+
+
+def with_quantizers(s):
+    """The model with a FakeQuantize before its normalization, and between all nodes of that."""
+    model, names = s.to_openvino(), {"before", *(node.name for node in s.normalizations[0].nodes[:-1])}
+    for op in model.get_ordered_ops():
+        is_data = op.get_element_type() == ov.Type.f32 and len(op.get_output_partial_shape(0)) > 1
+        if op.get_friendly_name() in names and is_data:
+            consumers, quantizer = op.output(0).get_target_inputs(), quantized(op)
+            for port in consumers:
+                port.replace_source_output(quantizer.output(0))
+    return gl.load(model)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_this_form_is_found_through_quantizers(form):
+    kind, middle = FORMS[form]
+    plain = between_layers(middle)
+    (norm,) = with_quantizers(plain).normalizations
+    types = [
+        sorted(n.type for n in each if n.type != "FakeQuantize") for each in (norm, *plain.normalizations)
+    ]
+    assert (norm.kind, types[0]) == (kind, types[1])
 
 
 NOT_NORMALIZATION = {

@@ -5,6 +5,7 @@ import pytest
 
 import graphlab as gl
 from benchmarks import models
+from graphlab.normalization.input.report import explain
 from tests.normalization.laws import (
     MEAN,
     STD,
@@ -46,6 +47,12 @@ def test_a_published_model_has_its_true_numbers_and_survives_removal_and_folding
     x = pixels(*s.inputs[0].shape)
     assert_removable(s, x, 1e-3)
     assert assert_foldable(s, x, 1e-3).moved == moved
+
+
+def test_group_norms_are_found_in_an_int8_model(shared):
+    s = gl.load(shared / "more" / "person-reidentification-retail-0287.v11-int8.xml")
+    assert Counter(kinds(s)) == {"input": 1, "instance": 2, "group": 12, "batch": 1}
+    assert "incomplete" not in str(explain(s._graph, s._normalizations))
 
 
 def test_the_other_published_models_have_no_normalization(shared):

@@ -13,7 +13,6 @@ from graphlab.normalization.cache import NormalizationCache
 from graphlab.normalization.graph_query import GraphQuery
 from graphlab.normalization.input.channel_axis import find_channels
 from graphlab.normalization.input.data_path import follow_path
-from graphlab.normalization.input.detect import unrecognized_arithmetic
 from graphlab.normalization.input.formula import Formula, Standardize
 from graphlab.normalization.input.metadata import declared_normalization
 from graphlab.normalization.normalization import Normalization
@@ -41,7 +40,7 @@ def resolve_normalization(graph: Graph, cache: NormalizationCache, target: Any) 
         if declared_normalization(graph):
             hint = "only the metadata declares one"
         else:
-            unrecognized = (unrecognized_arithmetic(graph, parameter) for parameter in parameters)
+            unrecognized = map(cache.unrecognized, parameters)
             hint = next(filter(None, unrecognized), "it may be folded into the first weights")
         raise EditRejected(f"none is visible in the graph after {where}; {hint}")
     return found[0]
@@ -99,8 +98,14 @@ def parse_order(given: Any) -> tuple[int, ...] | None:
 
 
 def make_formula(
-    graph: Graph, parameter: str, mean: np.ndarray, std: np.ndarray, axis: Any, order: tuple[int, ...] | None
+    query: GraphQuery,
+    parameter: str,
+    mean: np.ndarray,
+    std: np.ndarray,
+    axis: Any,
+    order: tuple[int, ...] | None,
 ) -> Formula:
+    graph = query.graph
     element = type_name(graph.output((parameter, 0)).get_element_type())
     if element in ("boolean", "string"):
         raise EditRejected(f"{input_name(graph, parameter)!r} is of type {element}, which is not numeric")
@@ -115,7 +120,7 @@ def make_formula(
     if axis is None and count:
         # A shape for broadcasting, such as [1, 3, 1, 1], gives the channel axis.
         shaped = [each.shape for each in (mean, std) if each.size > 1 and each.ndim > 1]
-        axis = shaped[0].index(count) - len(shaped[0]) if shaped else _likely_axis(graph, parameter, count)
+        axis = shaped[0].index(count) - len(shaped[0]) if shaped else _likely_axis(query, parameter, count)
     channel_axis = None if axis is None else _checked_axis(graph, parameter, axis, count)
     stages = (Standardize(mean.ravel(), std.ravel()),)
     dtype = np.dtype(np.float64 if element == "f64" else np.float32)
@@ -125,8 +130,8 @@ def make_formula(
     return formula
 
 
-def _likely_axis(graph: Graph, parameter: str, count: int) -> int:
-    query, start = GraphQuery(graph), (parameter, 0)
+def _likely_axis(query: GraphQuery, parameter: str, count: int) -> int:
+    graph, start = query.graph, (parameter, 0)
     shape, name = query.shape(start), input_name(graph, parameter)
     detected = find_channels(query, parameter, follow_path(query, start))
     if detected.axis and detected.length in (count, None):

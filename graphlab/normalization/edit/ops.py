@@ -14,7 +14,8 @@ from graphlab.normalization.cache import NormalizationCache
 from graphlab.normalization.edit import arguments, rewrite
 from graphlab.normalization.edit.fold import Folding, fold
 from graphlab.normalization.edit.pad_and_clamp import plan_rescaling, rescale
-from graphlab.normalization.input.detect import Chain
+from graphlab.normalization.graph_query import GraphQuery
+from graphlab.normalization.input.detect import Chain, assigns_to_input
 from graphlab.normalization.input.formula import InverseFormula
 from graphlab.normalization.normalization import Normalization
 from graphlab.opset.dtypes import holding_dtype
@@ -24,6 +25,13 @@ from graphlab.text import join_names
 def _of_target(target: Any) -> str:
     name = getattr(target, "name", target)
     return f" of {name!r}" if isinstance(name, str) else ""
+
+
+def _detector(tx: Transaction, cache: NormalizationCache) -> NormalizationCache:
+    """The cache to edit by. A stored edit must act on the nodes that were detected when it was made."""
+    query = GraphQuery(tx.graph)
+    assigns = any(assigns_to_input(query, parameter) for parameter in tx.graph.parameters)
+    return NormalizationCache(tx.graph, assignments=False) if assigns and tx.as_in_version_1() else cache
 
 
 def _begin(
@@ -39,7 +47,7 @@ def remove_normalization(history: History, cache: NormalizationCache, input: Any
     history.require_valid(EditError, "remove the normalization")
     with history.edit(f"remove the normalization{_of_target(input)}") as tx:
         graph = tx.graph
-        found, chain, args = _begin(tx, cache, input)
+        found, chain, args = _begin(tx, _detector(tx, cache), input)
         formula, parameter = chain.formula, graph.output((chain.parameter, 0))
         _check_consumers(tx, found, chain)
         element = parameter.get_element_type()
@@ -92,11 +100,12 @@ def add_normalization(
     """Returns the new normalization combined with any existing one, or None if the two cancel out."""
     history.require_valid(EditError, "add a normalization")
     with history.edit(f"add a normalization{_of_target(input)}") as tx:
-        graph = tx.graph
+        graph, cache = tx.graph, _detector(tx, cache)
         parameter = arguments.resolve_input(graph, input)
         mean, std = arguments.parse_values("mean", mean), arguments.parse_values("std", std)
         order = arguments.parse_order(channel_order)
-        formula = arguments.make_formula(graph, parameter, mean, std, channel_axis, order)
+        query = GraphQuery(graph, assignments=cache.assignments)
+        formula = arguments.make_formula(query, parameter, mean, std, channel_axis, order)
         start = _as_float(graph, (parameter, 0))
         name = input_name(graph, parameter)
         if not (consumers := rewrite.value_consumers(graph, start)):
@@ -136,8 +145,9 @@ def fold_normalization(history: History, cache: NormalizationCache, input: Any =
     """If nothing can be folded, no edit is recorded, and the report gives the reason."""
     history.require_valid(EditError, "fold the normalization")
     with history.edit(f"fold the normalization{_of_target(input)}") as tx:
+        cache = _detector(tx, cache)
         _, chain, args = _begin(tx, cache, input)
-        report = fold(tx, chain)
+        report = fold(tx, chain, assignments=cache.assignments)
         if report.moved:
             tx.record_call("fold_normalization", *args)
     return report

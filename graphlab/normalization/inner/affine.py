@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import permutations
 from typing import NamedTuple
 
 from graphlab.graph.graph import NodeRecord, TensorRef
@@ -38,18 +39,31 @@ def as_affine_step(query: GraphQuery, record: NodeRecord) -> AffineStep | None:
     return AffineStep(record, source, frozenset(axis for axis in range(-len(shape), 0) if shape[axis] != 1))
 
 
+def before_pass_through(query: GraphQuery, ref: TensorRef) -> tuple[TensorRef, list[str]]:
+    """The tensor before the pass-through operators that only lead to one consumer, and their names."""
+    names = []
+    while (record := query.producer(ref)).type in PASS_THROUGH and query.only_consumer(ref):
+        names.append(record.name)
+        ref = record.sources[0]
+    return ref, names
+
+
+def after_pass_through(query: GraphQuery, ref: TensorRef) -> tuple[NodeRecord | None, TensorRef, list[str]]:
+    """A tensor's only consumer past any pass-through operators, the tensor that it reads, and their names."""
+    names = []
+    while (consumer := query.only_consumer(ref)) and consumer.type in PASS_THROUGH:
+        names.append(consumer.name)
+        ref = (consumer.name, 0)
+    return consumer, ref, names
+
+
 def next_step(
     query: GraphQuery, ref: TensorRef, types: Collection[str]
 ) -> tuple[AffineStep, list[str]] | None:
     """A tensor's only consumer, and the names of the pass-through operators and of that consumer."""
-    names = []
-    while consumer := query.only_consumer(ref):
-        names.append(consumer.name)
-        if consumer.type not in PASS_THROUGH:
-            step = as_affine_step(query, consumer) if consumer.type in types else None
-            return (step, names) if step and step.source == ref else None
-        ref = (consumer.name, 0)
-    return None
+    consumer, ref, names = after_pass_through(query, ref)
+    step = as_affine_step(query, consumer) if consumer and consumer.type in types else None
+    return (step, [*names, step.record.name]) if step and step.source == ref else None
 
 
 class Affine(NamedTuple):
@@ -81,11 +95,16 @@ def match_batch_norm(query: GraphQuery, record: NodeRecord) -> list[str] | None:
     if not scale or len(scale.axes) != 1:
         return None
 
+    between: list[str] = []
+
     def previous(step: AffineStep, types: Collection[str]) -> AffineStep | None:
-        producer = query.producer(step.source)
+        source, passed = before_pass_through(query, step.source)
+        producer = query.producer(source)
         earlier = as_affine_step(query, producer) if producer.type in types else None
-        same_axes = earlier and earlier.axes == step.axes
-        return earlier if same_axes and query.only_consumer(step.source) else None
+        if not (earlier and earlier.axes == step.axes and query.only_consumer(source)):
+            return None
+        between.extend(passed)
+        return earlier
 
     shift, after = next_step(query, (record.name, 0), SHIFTS) or (None, [])
     if shift and shift.axes == scale.axes:
@@ -101,7 +120,27 @@ def match_batch_norm(query: GraphQuery, record: NodeRecord) -> list[str] | None:
     shape, (axis,) = query.shape(scale.source) or (), scale.axes
     per_channel = len(shape) > 1 and axis in (-1, 1 - len(shape)) and shape[axis] != 1
     # The converter also turns a transformer's bias and layer scale into a scale and a shift.
-    on_tokens = len(shape) > 2 and axis == -1 and query.producer(scale.source).type == "MatMul"
-    if on_tokens and not any(map(_BATCH_NORM_NAME.search, names)):
+    producer = query.producer(before_pass_through(query, scale.source)[0])
+    on_tokens = len(shape) > 2 and axis == -1 and producer.type == "MatMul"
+    if (on_tokens and not any(map(_BATCH_NORM_NAME.search, names))) or _is_global_response(query, scale):
         return None
-    return names if per_channel and record.op.get_output_element_type(0).is_real() else None
+    return names + between if per_channel and record.op.get_output_element_type(0).is_real() else None
+
+
+def _is_global_response(query: GraphQuery, scale: AffineStep) -> bool:
+    """Whether the scale is that of ConvNeXt V2's GRN, `gamma * x * g / mean(g)`. `g` is an L2 norm of x."""
+
+    def origin(ref: TensorRef) -> NodeRecord:
+        """The producer, past an epsilon, a reciprocal and quantizers."""
+        record = query.producer(ref)
+        if record.type not in (*PASS_THROUGH, "Add", "Power"):
+            return record
+        varying = [each for each in record.sources if not query.producer(each).constant]
+        return origin(varying[0]) if len(varying) == 1 else record
+
+    product = query.producer(before_pass_through(query, scale.source)[0])
+    for ratio in map(origin, product.sources if product.type == "Multiply" else ()):
+        for norm, mean in permutations(map(origin, ratio.sources if ratio.type in SCALES else ()), 2):
+            if mean.type == "ReduceMean" and origin(mean.sources[0]) is norm:
+                return True
+    return False

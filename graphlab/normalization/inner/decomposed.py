@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.normalization.graph_query import GraphQuery
-from graphlab.normalization.inner.affine import PASS_THROUGH, SCALES, as_affine_step
+from graphlab.normalization.inner.affine import PASS_THROUGH, SCALES, after_pass_through, as_affine_step
 from graphlab.opset.traits import RESHAPES
 
 Statistic = Literal["variance", "mean square", "L2 norm"]
@@ -183,22 +183,26 @@ class _Matcher:
 
     def offset(self, scaled: TensorRef, factor: TensorRef, source: TensorRef) -> TensorRef | None:
         """The output of TensorFlow's form, `x * factor + (beta - mean * factor)`."""
-        total = self.query.only_consumer(scaled)
+        total, scaled, between = after_pass_through(self.query, scaled)
         if not total or total.type not in ("Add", "Subtract"):
             return None
         shift, passed = _skip_adjustments(self.query, total.sources[total.sources[0] == scaled])
         if shift.type == "Subtract" and self.query.is_from_shapes(shift.sources[0]):
             passed.append(shift)
-            shift = self.query.producer(shift.sources[1])
-        if shift.type != "Multiply" or factor not in shift.sources:
+            shift = self.query.producer(self.skip_converts(shift.sources[1]))
+        if shift.type != "Multiply":
             return None
-        mean = shift.sources[shift.sources[0] == factor]
+        factor, operands = self.skip_converts(factor), list(map(self.skip_converts, shift.sources))
+        if factor not in operands:
+            return None
+        mean = operands[operands[0] == factor]
         if (negated := self.query.producer(mean)).type == "Negative":
             passed.append(negated)
             mean = negated.sources[0]
         if not self.mean_of(mean, source):
             return None
         self.add(total, shift, *passed)
+        self.names += between
         return total.name, 0
 
 

@@ -5,14 +5,23 @@ from typing import NamedTuple
 
 from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.normalization.graph_query import GraphQuery
-from graphlab.normalization.inner.affine import SCALES, Affine, affine_after, as_affine_step, match_batch_norm
+from graphlab.normalization.inner.affine import (
+    PASS_THROUGH,
+    SCALES,
+    Affine,
+    affine_after,
+    after_pass_through,
+    as_affine_step,
+    before_pass_through,
+    match_batch_norm,
+)
 from graphlab.normalization.inner.decomposed import NormCore, Statistic, match_decomposed, reduced_axes
 from graphlab.normalization.normalization import Kind
 from graphlab.opset.traits import CONVOLUTIONS
 
 _ROOTS = frozenset({"Sqrt", "Power", "ReduceL2"})
 _FUSED: dict[str, Kind] = {"BatchNormInference": "batch", "GroupNormalization": "group", "RMS": "rms"}
-_STATISTICS: dict[str, Statistic] = {"MVN": "variance", "NormalizeL2": "L2 norm"}
+_STATISTICS: dict[str, Statistic] = {"MVN": "variance", "NormalizeL2": "L2 norm", "GRN": "L2 norm"}
 ANCHORS = _ROOTS | SCALES | _FUSED.keys() | _STATISTICS.keys()
 
 _NORM_NAME = re.compile(r"(instance|layer)_?norm", re.IGNORECASE)
@@ -21,6 +30,8 @@ _NORM_NAME = re.compile(r"(instance|layer)_?norm", re.IGNORECASE)
 class Match(NamedTuple):
     kind: Kind
     names: tuple[str, ...]
+    core: NormCore | None = None
+    """None for a fused operator, and for a batch norm with fixed statistics."""
 
 
 def match_at(query: GraphQuery, anchor: NodeRecord) -> Match | None:
@@ -29,7 +40,7 @@ def match_at(query: GraphQuery, anchor: NodeRecord) -> Match | None:
         names = match_batch_norm(query, anchor)
         return Match("batch", query.with_shapes(names)) if names else None
     if anchor.type in _FUSED:
-        return Match(_FUSED[anchor.type], query.with_shapes([anchor.name]))
+        return Match(_FUSED[anchor.type], query.with_shapes([anchor.name, *_transposes(query, anchor)]))
     core = match_decomposed(query, anchor) if anchor.type in _ROOTS else _match_operator(query, anchor)
     if core is None:
         return None
@@ -43,20 +54,35 @@ def match_at(query: GraphQuery, anchor: NodeRecord) -> Match | None:
         names += around
     else:
         kind = _kind_from_axes(query, anchor, core, affine)
-    return Match(kind, query.with_shapes(names + _final_convert(query, core, names, affine.end)))
+    return Match(kind, query.with_shapes(names + _final_convert(query, core, names, affine.end)), core)
+
+
+def _transposes(query: GraphQuery, record: NodeRecord) -> list[str]:
+    """The Transposes that move the channels to axis 1 for a batch norm, and back."""
+    before, after = query.producer(record.sources[0]), query.only_consumer((record.name, 0))
+    if record.type != "BatchNormInference" or not after or {before.type, after.type} != {"Transpose"}:
+        return []
+    there, back = (query.integers(each.sources[1]) for each in (before, after))
+    cancel = there and back == sorted(range(len(there)), key=there.__getitem__)
+    return [before.name, after.name] if cancel and query.only_consumer((before.name, 0)) else []
 
 
 def _match_operator(query: GraphQuery, record: NodeRecord) -> NormCore | None:
-    attrs, source = record.op.get_attributes(), record.sources[0]
-    if not attrs.get("normalize_variance", True):
+    if not record.op.get_attributes().get("normalize_variance", True):
         return None
+    axes = operator_axes(query, record)
+    return NormCore(_STATISTICS[record.type], record.sources[0], axes, [record.name], (record.name, 0))
+
+
+def operator_axes(query: GraphQuery, record: NodeRecord) -> frozenset[int] | None:
+    """The axes that an MVN, NormalizeL2 or GRN normalizes, counted from the end."""
     if len(record.sources) > 1:
-        axes = reduced_axes(query, record)
-    else:
-        rank = query.rank(source) or 0
-        listed = attrs.get("reduction_axes") or range(1 if attrs["across_channels"] else 2, rank)
-        axes = frozenset(axis - rank for axis in listed)
-    return NormCore(_STATISTICS[record.type], source, axes, [record.name], (record.name, 0))
+        return reduced_axes(query, record)
+    attrs, rank = record.op.get_attributes(), query.rank(record.sources[0]) or 0
+    if record.type == "GRN":
+        return frozenset([1 - rank])
+    listed = attrs.get("reduction_axes") or range(1 if attrs["across_channels"] else 2, rank)
+    return frozenset(axis - rank for axis in listed)
 
 
 def _kind_from_axes(query: GraphQuery, anchor: NodeRecord, core: NormCore, affine: Affine) -> Kind:
@@ -75,16 +101,25 @@ def _kind_from_axes(query: GraphQuery, anchor: NodeRecord, core: NormCore, affin
         return "instance" if named[1].lower() == "instance" else "layer"
     if axes is None or len(axes) > 1:
         return "instance"
-    producer = query.producer(core.source)
+    producer = query.producer(_unquantized(query, core.source)[0])
     if step := as_affine_step(query, producer):
-        producer = query.producer(step.source)
+        producer = query.producer(before_pass_through(query, step.source)[0])
     return "instance" if producer.type in CONVOLUTIONS and axes == {-1} else "layer"
+
+
+def _unquantized(query: GraphQuery, source: TensorRef) -> tuple[TensorRef, list[str]]:
+    """Like `before_pass_through`, for the source of a normalization, which may have several consumers."""
+    if (record := query.producer(source)).type not in PASS_THROUGH:
+        return source, []
+    earlier, names = before_pass_through(query, record.sources[0])
+    return (earlier, [record.name, *names]) if query.only_consumer(earlier) else (source, [])
 
 
 def _match_groups(query: GraphQuery, core: NormCore, affine: Affine) -> tuple[Kind, list[str]] | None:
     """Matches the Reshapes into groups and back, and the scale and shift after them."""
-    into, back = query.producer(core.source), query.only_consumer(affine.end)
-    if into.type != "Reshape" or not back or back.type != "Reshape" or back.sources[0] != affine.end:
+    source, leading = _unquantized(query, core.source)
+    into, (back, end, trailing) = query.producer(source), after_pass_through(query, affine.end)
+    if into.type != "Reshape" or not back or back.type != "Reshape" or back.sources[0] != end:
         return None
     before, grouped, after = map(query.shape, (into.sources[0], core.source, (back.name, 0)))
     if not before or not grouped or not after or len(before) != len(after) or len(grouped) < 3:
@@ -98,7 +133,7 @@ def _match_groups(query: GraphQuery, core: NormCore, affine: Affine) -> tuple[Ki
     if not channels_last and core.axes not in (None, frozenset(range(2 - rank, 0))):
         return None
     outer = affine_after(query, (back.name, 0), ())
-    names = [into.name, back.name, *outer.names]
+    names = [into.name, *leading, *trailing, back.name, *outer.names]
     if not channels_last and grouped[-1] == before[-1] and -1 in (outer.axes or affine.axes):
         return "layer", names
     return "group", names

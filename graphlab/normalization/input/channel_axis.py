@@ -8,6 +8,7 @@ import openvino as ov
 
 from graphlab.graph.graph import NodeRecord
 from graphlab.normalization.graph_query import GraphQuery
+from graphlab.normalization.input.assignments import assigned_axis
 from graphlab.normalization.input.data_path import DataPath, PathNode, is_layer
 from graphlab.normalization.input.layout_ops import Labels
 from graphlab.opset.traits import ARITHMETIC, CONVOLUTIONS, GROUPED, WEIGHTS
@@ -87,7 +88,10 @@ def _from_matmuls(query: GraphQuery, path: DataPath) -> Iterator[Channels]:
 
 
 def _from_constants(query: GraphQuery, node: PathNode, labels: Labels) -> Iterator[Channels]:
-    if node.record.type == "BatchNormInference" and len(labels) > 1 and labels[1]:
+    if node.assigns:
+        if (axis := assigned_axis(query, node.source, node.names)) and labels[axis]:
+            yield Channels(labels[axis], None)
+    elif node.record.type == "BatchNormInference" and len(labels) > 1 and labels[1]:
         yield Channels(labels[1], (query.shape(node.record.sources[-1]) or (None,))[0])
     elif node.record.type in ARITHMETIC and (operands := query.operands(node.record)):
         values = query.broadcast_value(operands[1])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from graphlab.normalization.graph_query import GraphQuery
+from graphlab.normalization.input.assignments import assigned_channels
 from graphlab.normalization.input.channel_axis import varying_axes
 from graphlab.normalization.input.data_path import PathNode
 from graphlab.normalization.input.formula import IDENTITY, Formula, Quantize, Standardize
@@ -30,6 +31,11 @@ def extend_formula(
     query: GraphQuery, node: PathNode, formula: Formula, dim: int | None, *, narrow: bool
 ) -> Formula | None:
     """The formula after arithmetic, a FakeQuantize or a Concat. None if no formula describes the result."""
+    if node.assigns:
+        if not (dim and formula.width and is_real(query, node)):
+            return None
+        effect = assigned_channels(query, node.source, node.names, dim, formula.width)
+        return effect and formula.select(effect[0]).then(effect[1])
     if node.role == "concat":
         if dim is None or not formula.width:
             return None

@@ -7,6 +7,7 @@ import numpy as np
 
 from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.normalization.graph_query import GraphQuery
+from graphlab.normalization.input.assignments import assignment_nodes
 from graphlab.normalization.input.layout_ops import MOVES, RESIZES, Labels, pads, propagate_labels
 from graphlab.normalization.input.slices import AxisSlice, advanced_indexing, axis_slices
 from graphlab.opset.traits import ARITHMETIC, CLAMPS, CONVOLUTIONS, SELECTIONS
@@ -39,7 +40,7 @@ class PathNode(NamedTuple):
     slices: dict[int, AxisSlice] | None = None
     """What it selects from each axis of the source, if it is a selection with known axes."""
     preceding: tuple[str, ...] = ()
-    """The nodes before `record`, if one selection is decomposed into several nodes."""
+    """The nodes before `record`, if one selection or assignment is decomposed into several nodes."""
     fixed_values: FixedValues = ()
     """The pad value or the clamp bounds. They do not change when the data is shifted or scaled."""
 
@@ -54,6 +55,11 @@ class PathNode(NamedTuple):
         rt_info = self.record.op.get_rt_info()
         recorded = str(rt_info[CHANNEL_AXIS_KEY].value) if CHANNEL_AXIS_KEY in rt_info else ""
         return int(recorded) if re.fullmatch(r"0|-\d+", recorded) else None
+
+    @property
+    def assigns(self) -> bool:
+        """Whether it is a run of assignments, as in `x[:, 0] = (x[:, 0] - mean) / std`."""
+        return self.role == "arithmetic" and bool(self.preceding)
 
     def has_role(self, role: Role) -> bool:
         return self.role == role or any(node.role == role for branch in self.branches for node in branch)
@@ -107,6 +113,9 @@ def as_path_node(query: GraphQuery, record: NodeRecord, output: int = 0) -> Path
 def _next_node(query: GraphQuery, ref: TensorRef, consumers: list[NodeRecord]) -> PathNode | None:
     consumer = consumers[0]
     if len(consumers) > 1 or consumer.op.get_output_size() > 1 or consumer.sources.count(ref) > 1:
+        if query.assignments and len(run := assignment_nodes(query, ref)) > 1:
+            last = query.producer((run[-1], 0))
+            return PathNode("arithmetic", last, ref, (last.name, 0), preceding=tuple(run[:-1]))
         return _match_concat(query, ref, consumers)
     if consumer.type == "Transpose" and (indexing := advanced_indexing(query, consumer)):
         (*preceding, last), slices = indexing

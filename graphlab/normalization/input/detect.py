@@ -1,7 +1,7 @@
 """Finds input normalization by following an input's values and composing the operations on them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -72,9 +72,9 @@ class Chain:
         return list(names) if len(names) == len(nodes) else graph.sorted(names)
 
 
-def find_chain(graph: Graph, parameter: str) -> Chain | None:
+def find_chain(graph: Graph, parameter: str, *, assignments: bool = True) -> Chain | None:
     """The normalization of one model input, if one is visible."""
-    query, start = GraphQuery(graph), (parameter, 0)
+    query, start = GraphQuery(graph, assignments=assignments), (parameter, 0)
     if type_name(query.element_type(start)) in ("boolean", "string"):
         return None
     path = follow_path(query, start)
@@ -89,6 +89,13 @@ def find_chain(graph: Graph, parameter: str) -> Chain | None:
         if _feeds_layer(query, joined):
             found.append(_chain_on_path(query, parameter, joined))
     return found[0] if len(found) == 1 else None
+
+
+def assigns_to_input(query: GraphQuery, parameter: str) -> bool:
+    """Whether any path that `find_chain` follows has assignments to parts of the input."""
+    path = follow_path(query, (parameter, 0))
+    branches = [follow_path(query, path.end, path.labels[-1], consumer) for consumer in path.consumers]
+    return any(node.assigns for each in (path, *branches) for node in each.nodes)
 
 
 def _feeds_layer(query: GraphQuery, path: DataPath) -> bool:
@@ -235,8 +242,13 @@ def may_be_normalized(query: GraphQuery, parameter: str) -> bool:
     return not (discrete or _NEVER_NORMALIZED.search(input_name(query.graph, parameter)))
 
 
-def unrecognized_arithmetic(graph: Graph, parameter: str, chain: Chain | None = None) -> str | None:
-    """A clause for messages that names the first arithmetic before the weights that is not in `chain`."""
+def unrecognized_arithmetic(
+    graph: Graph, parameter: str, chain: Chain | None, is_inner: Callable[[str], bool]
+) -> str | None:
+    """A clause for messages that names the first arithmetic before the weights that is not in `chain`.
+
+    The network begins at a node of an inner normalization, for which `is_inner` is true.
+    """
     query = GraphQuery(graph)
     if not may_be_normalized(query, parameter):
         return None
@@ -246,7 +258,7 @@ def unrecognized_arithmetic(graph: Graph, parameter: str, chain: Chain | None = 
         for record in data_path.live_consumers(query, ref):
             looks_up = record.type == "Gather" and record.sources[0] != ref
             mixes = record.type in ARITHMETIC and not query.operands(record)
-            in_network = record.type in data_path.LAYERS or looks_up or mixes
+            in_network = record.type in data_path.LAYERS or looks_up or mixes or is_inner(record.name)
             if in_network or record.name in visited or len(visited) == data_path.MAX_PATH_LENGTH:
                 continue
             visited.add(record.name)

@@ -7,9 +7,8 @@ import numpy as np
 
 from graphlab.graph.graph import Graph
 from graphlab.graph.names import input_name
-from graphlab.normalization.cache import NormalizationCache
+from graphlab.normalization.cache import NEEDS_WEIGHTS, NormalizationCache
 from graphlab.normalization.input.channel_axis import MAX_COLOR_CHANNELS
-from graphlab.normalization.input.detect import unrecognized_arithmetic
 from graphlab.normalization.input.metadata import DeclaredNormalization, declared_normalization
 from graphlab.normalization.normalization import Kind, Normalization
 from graphlab.opset.dtypes import shape_of, type_name
@@ -78,11 +77,20 @@ def explain(graph: Graph, cache: NormalizationCache) -> list[Explanation]:
     stated = {each.input: each for each in reversed((first, *first.others))} if first else {}
     found = {each._input_name: each for each in cache.inputs()}
     names = {parameter: input_name(graph, parameter) for parameter in graph.parameters}
-    return [_explain(graph, each, found.get(name), stated.get(name)) for each, name in names.items()]
+    if cache.without_weights:
+        return [Explanation(name, "none", NEEDS_WEIGHTS, None, None, notes=()) for name in names.values()]
+    return [
+        _explain(graph, each, found.get(name), stated.get(name), cache.unrecognized(each))
+        for each, name in names.items()
+    ]
 
 
 def _explain(
-    graph: Graph, parameter: str, found: Normalization | None, stated: DeclaredNormalization | None
+    graph: Graph,
+    parameter: str,
+    found: Normalization | None,
+    stated: DeclaredNormalization | None,
+    unrecognized: str | None,
 ) -> Explanation:
     name, output = input_name(graph, parameter), graph.output((parameter, 0))
     element, numbers = output.get_element_type(), found or stated
@@ -94,7 +102,7 @@ def _explain(
             else "The model may expect normalized values, or a converter may have folded the normalization "
             "into the first weights. Check the model's documentation, or its accuracy on real data."
         )
-        if not integers and (unrecognized := unrecognized_arithmetic(graph, parameter)):
+        if not integers and unrecognized:
             note = f"The model may still normalize it: {unrecognized}."
         headline = f"No normalization of {name!r} is visible."
         return Explanation(name, "none", headline, None, None, notes=(note,))
@@ -120,7 +128,7 @@ def _explain(
         notes.append(f"The channels are {change}.")
     if found and not found.exact:
         notes.append("The model also rounds intermediate values, which the formula does not show.")
-    if found and (unrecognized := unrecognized_arithmetic(graph, parameter, found._chain)):
+    if found and unrecognized:
         notes.append(f"The formula may be incomplete: {unrecognized}.")
     if found and stated and differs:
         notes.append(f"The metadata ({stated.source}) says {stated.formula}. The graph has priority.")

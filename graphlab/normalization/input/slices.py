@@ -30,7 +30,7 @@ class AxisSlice(NamedTuple):
             return None
 
 
-def _origin(query: GraphQuery, ref: TensorRef, axis: int) -> tuple[TensorRef, int]:
+def origin(query: GraphQuery, ref: TensorRef, axis: int) -> tuple[TensorRef, int]:
     """The earliest tensor and axis with this dimension. Converters put ShapeOf as early as possible."""
     while True:
         record = query.producer(ref)
@@ -50,8 +50,8 @@ def _evaluate(
     query: GraphQuery, ref: TensorRef, source: TensorRef, sizes: dict[int, int]
 ) -> list[int] | None:
     """The elements of a shape or index tensor, assuming these sizes for the axes of `source`."""
-    assumed = {_origin(query, source, axis): size for axis, size in sizes.items()}
-    return evaluate_shape(query.graph, ref, lambda tensor, axis: assumed.get(_origin(query, tensor, axis)))
+    assumed = {origin(query, source, axis): size for axis, size in sizes.items()}
+    return evaluate_shape(query.graph, ref, lambda tensor, axis: assumed.get(origin(query, tensor, axis)))
 
 
 def axis_slices(query: GraphQuery, record: NodeRecord, output: int = 0) -> dict[int, AxisSlice] | None:
