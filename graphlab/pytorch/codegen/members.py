@@ -92,7 +92,8 @@ def _member(program: Program, symbol: str, child: Instance | None) -> Member:
         return Member(symbol, child.routine.name, child.cls, child=child)
     if symbol[1] == "l":
         layer = program.layers[symbol]
-        frozen = tuple(name for name, tensor in layer.tensors.items() if not program.stored[tensor].trains)
+        parameters = [name for name in layer.tensors if not name.startswith("running_")]
+        frozen = tuple(name for name in parameters if not program.stored[layer.tensors[name]].trains)
         numbers = {name: _argument(value) for name, (value, _) in layer.arguments.items()}
         return Member(symbol, layer.name, (layer.kind, frozen), numbers)
     if symbol[1] == "c":

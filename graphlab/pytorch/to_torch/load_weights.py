@@ -15,6 +15,7 @@ from graphlab.opset.dtypes import format_shape
 from graphlab.pytorch.codegen.emit_file import write_source
 from graphlab.pytorch.codegen.ir import StoredTensor
 from graphlab.pytorch.to_torch.lowering import Lowering
+from graphlab.pytorch.to_torch.module import BATCH_COUNTER
 from graphlab.pytorch.torch_internals import unwrap
 from graphlab.text import join_names
 
@@ -27,7 +28,14 @@ def load_weights(history: History, module: Any) -> None:
     """
     history.require_valid(EditError, "load weights")
     with history.edit("load the weights", group="load_weights") as tx:
-        state, expected = _state(module), _expected(history.graph)
+        state = _state(module)
+        counters = {name for name in state if str(name).endswith(f".{BATCH_COUNTER}")}
+        state = {name: tensor for name, tensor in state.items() if name not in counters}
+        expected = _expected(history.graph, batch_norm=bool(counters))
+        if not counters and any(name not in state for _, names in expected for name in names[:1]):
+            # A state dict of batch norm layers may have been stored without their counters.
+            other = _expected(history.graph, batch_norm=True)
+            expected = other if all(state.keys() & names for _, names in other) else expected
         _require_fit(state, expected)
         changes = [
             (stored.view, names[0], array)
@@ -59,9 +67,9 @@ def _tensor(name: str, value: Any) -> Tensor:
     return value
 
 
-def _expected(graph: Graph) -> list[tuple[StoredTensor, list[str]]]:
+def _expected(graph: Graph, *, batch_norm: bool) -> list[tuple[StoredTensor, list[str]]]:
     try:
-        source = write_source(Lowering(graph, fallback=True).run())
+        source = write_source(Lowering(graph, fallback=True, batch_norm=batch_norm).run())
     except ExportError as error:
         raise EditRejected("no module fits this model, since to_torch() cannot convert it") from error
     return [(stored, names) for stored, names in source.tensors() if stored.view]

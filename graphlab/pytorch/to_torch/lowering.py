@@ -33,12 +33,19 @@ class Lowering(ProgramBuilder):
 
     `inline_floats` writes scalar floats as literals instead of buffers. `open_state` turns each state into an
     extra input and output. `fallback` lets OpenVINO run the operators that have no translation.
+    `batch_norm` writes batch norms as layers that update their statistics.
     """
 
     def __init__(
-        self, graph: Graph, *, inline_floats: bool = False, open_state: bool = False, fallback: bool = False
+        self,
+        graph: Graph,
+        *,
+        inline_floats: bool = False,
+        open_state: bool = False,
+        fallback: bool = False,
+        batch_norm: bool = False,
     ) -> None:
-        super().__init__(graph, inline_floats, open_state)
+        super().__init__(graph, inline_floats, open_state, batch_norm)
         self.fallback = fallback
         self._sizes: dict[tuple[str, int], Size] = {}
         self._input_axes = symbolic.input_axes(graph)

@@ -9,21 +9,43 @@ from typing import Any
 import torch
 from torch import nn
 
+from graphlab.errors import warn
 from graphlab.graph.graph import Graph
 from graphlab.pytorch.codegen.emit_file import Source, imports, write_source
-from graphlab.pytorch.codegen.ir import DOUBLE
+from graphlab.pytorch.codegen.ir import DOUBLE, Program
 from graphlab.pytorch.to_torch.fallback import fallback_modules
 from graphlab.pytorch.to_torch.lowering import Lowering
+from graphlab.text import join_names
+
+BATCH_COUNTER = "num_batches_tracked"
+"""A buffer of `nn.BatchNorm` that has no constant in the graph."""
 
 
-def to_torch(graph: Graph, *, fallback: bool = False) -> nn.Module:
-    generated = write_source(Lowering(graph, fallback=fallback).run())
+def to_torch(graph: Graph, *, fallback: bool = False, batch_norm: bool = False) -> nn.Module:
+    program = Lowering(graph, fallback=fallback, batch_norm=batch_norm).run()
+    if batch_norm:
+        _warn_of_fixed_statistics(graph, program)
+    generated = write_source(program)
     module = build(generated)
     nodes, members = generated.program.fallbacks, generated.root.walk()
     found = {".".join(path): nodes[member.symbol] for path, member in members if member.symbol in nodes}
     for name, operator in zip(found, fallback_modules(graph, list(found.values())), strict=True):
         module.set_submodule(name, operator)
     return module
+
+
+def _warn_of_fixed_statistics(graph: Graph, program: Program) -> None:
+    types = {name: record.type for name, record in graph.records.items()}
+    statements = [s for routine in (program.main, *program.routines.values()) for s in routine.statements]
+    norms = [s for s in statements if types.get(s.node) == "BatchNormInference"]
+    fixed = [s.node for s in norms if not s.symbols("l") and not graph.frozen_by(s.node)]
+    if not norms:
+        warn("The model has no batch norm with running statistics. Add some with add_batch_norm.")
+    elif fixed:
+        warn(
+            f"The statistics of {join_names(fixed)} stay fixed in train(). nn.BatchNorm needs float32 "
+            "constants that no other node uses, an epsilon above 0, and an input of rank 2 to 5."
+        )
 
 
 def build(generated: Source, overrides: dict[str, Any] | None = None) -> nn.Module:
@@ -43,6 +65,8 @@ def build(generated: Source, overrides: dict[str, Any] | None = None) -> nn.Modu
         if member.symbol[1] == "a":
             dtype = torch.float64 if member.symbol == DOUBLE else torch.float32
             tensors.append((torch.empty(0, dtype=dtype, device="cpu"), [".".join(path)]))
+        elif member.symbol[1] == "l" and "running_mean" in generated.program.layers[member.symbol].tensors:
+            tensors.append((torch.tensor(0, device="cpu"), [".".join((*path, BATCH_COUNTER))]))
     for tensor, names in tensors:
         for name in names:
             owner, _, attribute = name.rpartition(".")

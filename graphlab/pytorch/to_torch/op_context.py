@@ -98,6 +98,17 @@ class Op:
         view = self.inputs[port].view
         return view is not None and view.constant in self._builder.storage.weights
 
+    def updates_statistics(self) -> bool:
+        """Whether this batch norm may write to its mean and variance, which no other node must read."""
+        graph, statistics = self._builder.graph, self.record.sources[3:]
+        frozen = any(graph.frozen_by(name) for name, _ in statistics)
+        if not self._builder.batch_norm or frozen or statistics[0] == statistics[1]:
+            return False
+        uses = [(graph.records[name], port) for ref in statistics for name, port in graph.consumers(ref)]
+        return all(
+            port >= 3 and (other.type, other.sources[3:]) == (self.type, statistics) for other, port in uses
+        )
+
     def is_scalar_for(self, port: int, other: int) -> bool:
         """Whether the input has one element, and broadcasting it does not raise the rank of the other."""
         shape = self.static_shape(port)

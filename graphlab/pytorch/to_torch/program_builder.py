@@ -17,8 +17,8 @@ _VARIABLE_NAMES = {"Cos": "cos", "Sin": "sin", "Range": "positions"}
 
 
 class ProgramBuilder(ABC):
-    def __init__(self, graph: Graph, inline_floats: bool, open_state: bool) -> None:
-        self.graph, self.inline_floats = graph, inline_floats
+    def __init__(self, graph: Graph, inline_floats: bool, open_state: bool, batch_norm: bool) -> None:
+        self.graph, self.inline_floats, self.batch_norm = graph, inline_floats, batch_norm
         self.program = Program()
         self.storage = Storage(graph, self.program)
         self.values: dict[TensorRef, Value] = {}

@@ -85,10 +85,10 @@ def learned(graph: Graph) -> dict[str, int]:
 def _is_weight(graph: Graph, constant: NodeRecord, count: int) -> bool:
     if roles := _recorded_roles(graph, constant.name):
         return roles != {"constant"}
-    uses = _uses(graph, constant.name, count)
-    if any(port in _NON_WEIGHT_PORTS.get(consumer.type, ()) for consumer, port in uses):
+    used = uses(graph, constant.name, count)
+    if any(port in _NON_WEIGHT_PORTS.get(consumer.type, ()) for consumer, port in used):
         return False
-    return any(_is_weight_at(graph, constant, count, consumer, port) for consumer, port in uses)
+    return any(_is_weight_at(graph, constant, count, consumer, port) for consumer, port in used)
 
 
 def _recorded_roles(graph: Graph, constant: str) -> set[str]:
@@ -97,7 +97,7 @@ def _recorded_roles(graph: Graph, constant: str) -> set[str]:
     return {str(rt_info[key].value) for rt_info, key in entries if key in rt_info}
 
 
-def _uses(graph: Graph, name: str, count: int) -> list[tuple[NodeRecord, int]]:
+def uses(graph: Graph, name: str, count: int) -> list[tuple[NodeRecord, int]]:
     """The consumers and ports that use a constant, looking through nodes that only pass its values on."""
     dangling = graph.dangling
 

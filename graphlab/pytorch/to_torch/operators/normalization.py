@@ -8,16 +8,22 @@ from graphlab.pytorch.codegen.ir import literal
 from graphlab.pytorch.to_torch.op_context import Op
 from graphlab.pytorch.to_torch.operators.templates import Translation, calls
 
+_BATCH_NORMS = {2: "BatchNorm1d", 3: "BatchNorm1d", 4: "BatchNorm2d", 5: "BatchNorm3d"}
+
 
 def write_batch_norm(op: Op) -> str:
     # In version 1 the data is the third input.
     x, weight, bias = (2, 0, 1) if op.version == 1 else (0, 1, 2)
-    statistics = f"{op.tensor(3, 'running_mean')}, {op.tensor(4, 'running_var')}"
-    affine = f"{op.tensor(weight, 'weight')}, {op.tensor(bias, 'bias')}"
-    epsilon = literal(op.attrs["epsilon"])
-    if op.attrs["epsilon"] > 0 and op.is_constant(3) and op.is_constant(4):
-        return f"F.batch_norm({op[x]}, {statistics}, {affine}, eps={epsilon})"
-    return op.call(batch_norm, op[x], statistics, affine, epsilon)
+    ports = {"running_mean": 3, "running_var": 4, "weight": weight, "bias": bias}
+    tensors = {role: op.tensor(port, role) for role, port in ports.items()}
+    eps, kind = op.attrs["epsilon"], _BATCH_NORMS.get(op.rank(x) or 0)
+    if not (eps > 0 and op.is_constant(3) and op.is_constant(4)):
+        return op.call(batch_norm, op[x], *tensors.values(), literal(eps))
+    if kind and op.updates_statistics():
+        arguments = {"num_features": ((op.static_shape(3) or (0,))[0], None), "eps": (eps, 1e-5)}
+        if layer := op.layer(kind, {**tensors}, **arguments):
+            return f"{layer}({op[x]})"
+    return f"F.batch_norm({op[x]}, {', '.join(tensors.values())}, eps={literal(eps)})"
 
 
 def batch_norm(x: Tensor, mean: Tensor, variance: Tensor, weight: Tensor, bias: Tensor, eps: float) -> Tensor:
