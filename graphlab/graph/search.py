@@ -1,11 +1,13 @@
 """Finding nodes by type, name, scope and connections."""
 
 from fnmatch import fnmatchcase
+from typing import Any
 
 from graphlab.errors import NotFoundError
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph
+from graphlab.graph.pattern import Pattern
 from graphlab.graph.scopes import scopes
 
 
@@ -43,7 +45,20 @@ def find(graph: Graph, op_type: str | None, name: str | None, scope: str | None)
     return [Node(graph, each) for each in found]
 
 
-def match(graph: Graph, op_types: tuple[str, ...]) -> list[Subgraph]:
+def match(graph: Graph, pattern: tuple[Any, ...]) -> list[Subgraph]:
+    """`pattern` holds one `Subgraph`, one `Node` or one function, or else a chain of types."""
+    if len(pattern) == 1 and isinstance(pattern[0], str) and not _chains(graph, pattern):
+        pattern = (lookup.expand(graph, pattern[0]),)
+    if len(pattern) == 1 and isinstance(pattern[0], Node):
+        pattern = (lookup.subgraph(pattern[0]._graph, pattern[0]),)
+    if len(pattern) == 1 and isinstance(pattern[0], Subgraph):
+        return [*Pattern.of_subgraph(pattern[0]).find_all(graph)]
+    if len(pattern) == 1 and callable(pattern[0]):
+        return [*Pattern.of_function(pattern[0]).find_all(graph)]
+    return _chains(graph, pattern)
+
+
+def _chains(graph: Graph, op_types: tuple[str, ...]) -> list[Subgraph]:
     """Every path whose nodes have these types, each a consumer of the one before."""
     if not op_types:
         return []

@@ -1,45 +1,19 @@
 """Inlining an `ov.Model` into the graph: a traced function, a converted module or a model to append."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import openvino as ov
 
 from graphlab.edits.steps import Attach, SetMembers
 from graphlab.edits.transaction import Transaction
-from graphlab.errors import EditRejected, plain_reason
+from graphlab.errors import EditRejected
 from graphlab.graph.constants import chain
 from graphlab.graph.control_flow import all_ops
 from graphlab.graph.graph import BodyRef, NodeRecord, TensorRef, read_records
 from graphlab.graph.names import tensor_names
 from graphlab.text import plural
-
-
-def trace(function: Callable[..., Any], inputs: Sequence[tuple[ov.Type, ov.PartialShape]]) -> ov.Model:
-    """The model that a function written with `openvino.opset*` builds."""
-    parameters = [ov.op.Parameter(element, shape) for element, shape in inputs]
-    try:
-        returned = function(*parameters)
-    except Exception as error:
-        reason = (
-            plain_reason(error) if isinstance(error, RuntimeError) else f"{type(error).__name__}: {error}"
-        )
-        raise EditRejected(f"the function failed on {plural(len(inputs), 'input')}: {reason}") from error
-    outputs: list[ov.Output] = []
-    for item in returned if isinstance(returned, list | tuple) else [returned]:
-        if not isinstance(item, ov.Node | ov.Output):
-            raise EditRejected(
-                f"the function must return OpenVINO nodes or outputs, not {type(item).__name__}"
-            )
-        outputs += item.outputs() if isinstance(item, ov.Node) else [item]
-    if not outputs:
-        raise EditRejected("the function returned nothing")
-    try:
-        return ov.Model([ov.op.Result(each) for each in outputs], parameters)
-    except RuntimeError as error:
-        raise EditRejected("the function must use only its arguments, and have no state") from error
 
 
 @dataclass(frozen=True)

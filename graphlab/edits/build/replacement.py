@@ -8,13 +8,14 @@ import numpy as np
 import openvino as ov
 
 from graphlab.edits.build import operands
-from graphlab.edits.build.inline_model import inline, require_input_count, trace
+from graphlab.edits.build.inline_model import inline, require_input_count
 from graphlab.edits.build.node import build, data_type
 from graphlab.edits.build.operands import Operand, natural_type
 from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected
 from graphlab.graph.constants import make_constant
 from graphlab.graph.graph import BodyRef, TensorRef
+from graphlab.graph.tracing import trace
 from graphlab.opset import attributes, schema
 from graphlab.opset.dtypes import signature
 from graphlab.opset.schema import OpSchema
