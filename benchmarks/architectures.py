@@ -22,7 +22,7 @@ IMAGE: dict[str, dict[str, Any]] = {
     "convnextv2": _STAGES,
     "mobilenet_v1": {"depth_multiplier": 0.25},
     "mobilenet_v2": {"depth_multiplier": 0.35},
-    "efficientnet": {"width_coefficient": 0.5, "depth_coefficient": 0.4, "hidden_dim": 640},
+    "efficientnet": {"width_coefficient": 0.5, "depth_coefficient": 0.4, "hidden_dim": 640, "image_size": 64},
     "bit": {"hidden_sizes": [64, 128], "depths": [1, 2], "embedding_size": 32, "num_groups": 4},
     "hgnet_v2": {"stage_out_channels": [32, 64, 96, 128], "stage_in_channels": [48, 32, 64, 96], **_STAGES},
     "poolformer": _STAGES,
@@ -31,7 +31,7 @@ IMAGE: dict[str, dict[str, Any]] = {
     "mobilevit": {"hidden_sizes": [32, 48, 64], "neck_hidden_sizes": [16, 16, 24, 32, 48, 64, 128]},
     "mobilevitv2": {"width_multiplier": 0.25, "n_attn_blocks": [1, 1, 1]},
     "levit": {"image_size": 64, "hidden_sizes": [64, 96, 128], "depths": [1, 1, 1]},
-    "cvt": {"embed_dim": [32, 64, 96], "num_heads": [2, 2, 4], "depth": [1, 1, 1]},
+    "cvt": {"embed_dim": [32, 64, 96], "num_heads": [2, 2, 4], "depth": [1, 2, 3]},
     "segformer": _PYRAMID,
     "pvt": _PYRAMID,
     "swin": {"image_size": 64, "embed_dim": 32, "depths": [2, 2], "num_heads": [2, 4], "window_size": 4},
@@ -81,10 +81,14 @@ def module(name: str) -> tuple[Any, Any]:
     config = transformers.AutoConfig.for_model(name, **(IMAGE | ENCODERS | DECODERS)[name])
     config.use_cache, config.num_labels = False, 10
     if name in IMAGE:
+        config.architectures = [type(config).__name__.replace("Config", "ForImageClassification")]
         model, x = transformers.AutoModelForImageClassification.from_config(config), torch.randn(2, 3, 64, 64)
     else:
         auto = "AutoModelForSequenceClassification" if name in ENCODERS else "AutoModelForCausalLM"
         model, x = getattr(transformers, auto).from_config(config), torch.randint(3, 100, (2, 12))
+    if name == "efficientnet":
+        # Its own pooling has a window larger than the image, which OpenVINO rejects.
+        model.efficientnet.pooler = torch.nn.AdaptiveAvgPool2d(1)
     # Fresh biases are 0 and fresh scales are equal, which would hide a slice of the wrong channels.
     with torch.no_grad():
         for weight in model.parameters():
@@ -104,6 +108,7 @@ def path(name: str) -> Path:
         network, x = module(name)
         shape = [-1, *x.shape[1:]] if name in IMAGE else [-1, -1]
         xml.parent.mkdir(parents=True, exist_ok=True)
+        network.requires_grad_(False)(x)  # LeViT fills a cache in its first call.
         ov.save_model(ov.convert_model(network, example_input=x, input=[shape]), xml)
     return xml
 

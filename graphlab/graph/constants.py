@@ -7,6 +7,7 @@ from enum import IntEnum
 import numpy as np
 import openvino as ov
 
+from graphlab.graph.placeholder import Placeholder
 from graphlab.graph.traversal import post_order
 from graphlab.opset.dtypes import holding_dtype, min_shape, numpy_dtype
 from graphlab.opset.traits import WINDOWED
@@ -77,6 +78,8 @@ def read_value(op: ov.Node, index: int = 0) -> np.ndarray | None:
     The array is read-only. For a plain Constant it is a view, and costs nothing. Types that NumPy
     lacks are widened: `Constant.data` would label bf16 as float16 and leave u4 packed.
     """
+    if isinstance(op, Placeholder):
+        return None
     if op.get_type_name() == "Constant" and numpy_dtype(op.get_element_type()) is not None:
         array = op.data.reshape(min_shape(op.get_output_partial_shape(0)))
     elif op.get_type_name() == "Constant" and op.get_element_type() == ov.Type.string:

@@ -1,0 +1,1 @@
+"""Structured pruning: finding coupled channels, ranking them, and removing them."""

@@ -1,0 +1,1 @@
+"""How each operator type couples the axes of its inputs and outputs."""
