@@ -84,7 +84,7 @@ def _with_static_inputs(model: ov.Model, sizes: Sizes) -> dict[str, ov.Node]:
     for parameter in parameters:
         if (shape := _static(parameter.get_partial_shape(), sizes)) is not None:
             parameter.set_partial_shape(ov.PartialShape(shape))
-    batch = next((shape[0] for each in parameters if (shape := min_shape(each.get_partial_shape()))), 1)
+    batch = next((dims[0] for each in parameters if (dims := min_shape(each.get_partial_shape()))), 1)
     ops = {op.get_friendly_name(): op for op in model.get_ordered_ops()}
     ends = [ov.op.Result(sink.input_value(0)) for sink in model.get_sinks()]
     for name, op in ops.items() if model.get_variables() else ():

@@ -122,7 +122,7 @@ def slices(n):
 
 def pad(n):
     return n.finish(
-        ops.pad(n.conv(n.x, 4), [0, 2, 0, 0], [0, 2, 0, 0], "constant", np.float32(0)) + n.target()
+        ops.pad(n.conv(n.x, 4), [0, 2, 0, 0], [0, 2, 0, 0], "constant", np.float32(1)) + n.target()
     )
 
 
