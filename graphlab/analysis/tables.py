@@ -22,7 +22,7 @@ def _paragraph(text: str, style: str) -> str:
 
 def _style(cell: str, side: str) -> str:
     # Converters generate names of 100 characters that contain no spaces.
-    wrapping = "overflow-wrap: anywhere" if len(cell) > 24 else "max_value-space: nowrap"
+    wrapping = "overflow-wrap: anywhere" if len(cell) > 24 else "white-space: nowrap"
     return f"text-align: {'left' if side == '<' else 'right'}; {wrapping}"
 
 

@@ -1,6 +1,13 @@
 """Progress callbacks for long operations."""
 
-from collections.abc import Callable
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain, repeat
+
+_DELAY, _INTERVAL = 1.0, 0.25
 
 Progress = Callable[[float, str], object]
 """Called with the fraction that is done, from 0 to 1, and a description of the current step."""
@@ -12,3 +19,41 @@ def silent(done: float, step: str) -> None:
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:
     return lambda done, step: progress(start + done * (end - start), step)
+
+
+@contextmanager
+def displayed(progress: Progress | None) -> Iterator[Progress]:
+    """`progress` itself. For None, a line in the notebook or terminal that appears after a second."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    in_notebook = hasattr(shell, "kernel")
+    if progress is not None or not (in_notebook or (sys.stderr and sys.stderr.isatty())):
+        yield progress or silent
+        return
+    show = _notebook_line() if in_notebook else _terminal_line
+    due, shown = time.monotonic() + _DELAY, False
+
+    def report(done: float, step: str) -> None:
+        nonlocal due, shown
+        if (now := time.monotonic()) >= due:
+            due, shown = now + _INTERVAL, True
+            show(f"{done:4.0%} {step}")
+
+    try:
+        yield report
+    finally:
+        if shown:
+            show("")
+
+
+def _terminal_line(text: str) -> None:
+    width = shutil.get_terminal_size().columns - 1
+    line = "".join(filter(str.isprintable, text))[:width]
+    print(f"\r{line:{width}}\r", end="", file=sys.stderr, flush=True)
+
+
+def _notebook_line() -> Callable[[str], None]:
+    from IPython.display import DisplayHandle
+
+    handle = DisplayHandle()
+    send = chain([handle.display], repeat(handle.update))
+    return lambda text: next(send)({"text/plain": text} if text else {}, raw=True)

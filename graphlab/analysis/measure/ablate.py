@@ -1,0 +1,252 @@
+"""`ablate`: the score after one edit, for each of many targets."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from graphlab.analysis.measure.activation_cache import ActivationCache
+from graphlab.analysis.measure.metrics import Metric
+from graphlab.analysis.measure.scorer import Options, Scorer, Total, headline
+from graphlab.analysis.measure.variant import Variant
+from graphlab.analysis.tables import Report, Table
+from graphlab.errors import GraphlabError, GraphlabWarning, RunError, warn
+from graphlab.graph import lookup
+from graphlab.graph.graph import Graph
+from graphlab.graph.handles import Node, Subgraph, Tensor
+from graphlab.runtime.datasets.batch import Batch
+from graphlab.runtime.datasets.dataset import Source
+from graphlab.runtime.datasets.runner import Run
+from graphlab.runtime.datasets.spool import Spool
+from graphlab.runtime.inputs.validate import ports
+from graphlab.runtime.model import SessionRuntime
+from graphlab.runtime.progress import Progress, part_of
+from graphlab.text import join_names, plural
+
+_SHOWN, _SHOWN_REFUSALS = 40, 3
+
+
+class Ablation(Report, Mapping[str, float]):
+    """The score after each target's edit, by the target's name, the best first.
+
+    `baseline` is the score without an edit. `refused` gives the reason for each target that could not be
+    edited or run. After an interrupt, `remaining` lists the targets that were not tried.
+
+    >>> ablation = gl.example().ablate(["relu1", "conv2"], *gl.example_data(8))
+    >>> list(ablation), list(ablation.refused), ablation.baseline
+    (['relu1'], ['conv2'], 1.0)
+    """
+
+    def __init__(
+        self,
+        scores: Mapping[str, float],
+        baseline: float,
+        refused: dict[str, str],
+        nodes: dict[str, tuple[str, ...]],
+        metric: Metric,
+        verdict: str,
+        notes: list[str],
+    ) -> None:
+        sign = -1 if metric.higher_is_better else 1
+        order = sorted(scores, key=lambda name: (math.isnan(scores[name]), sign * scores[name]))
+        self._scores, self._metric = {name: scores[name] for name in order}, metric
+        self.baseline, self.refused, self.verdict, self.notes = baseline, refused, verdict, notes
+        self.metric, self.higher_is_better = metric.name, metric.higher_is_better
+        self.nodes = nodes
+        """The names of each target's nodes."""
+        self.remaining = [name for name in nodes if name not in scores and name not in refused]
+
+    def __getitem__(self, target: Any) -> float:
+        return self._scores[getattr(target, "name", target)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._scores)
+
+    def __len__(self) -> int:
+        return len(self._scores)
+
+    def _parts(self) -> list[str | Table]:
+        shown = [*list(self)[: _SHOWN - 10], *list(self)[-10:]] if len(self) > _SHOWN else list(self)
+        text, relative = self._metric.format, math.isfinite(self.baseline)
+        changes = [self[name] - self.baseline for name in shown]
+        rows = [
+            [name, text(self[name]), *[("+" if change > 0 else "") + text(change)] * relative]
+            for name, change in zip(shown, changes, strict=True)
+        ]
+        harm = [max(0, -c if self.higher_is_better else c) if math.isfinite(c) else 0 for c in changes]
+        headings = ["Target", self._metric.label, *["Change"] * relative]
+        parts: list[str | Table] = [self.verdict]
+        if rows:
+            parts.append(Table(headings, "<>" + ">" * relative, rows, harm if relative else ()))
+        if len(shown) < len(self):
+            parts.append(
+                f"The table leaves out {plural(len(self) - len(shown), 'target')} before the worst 10."
+            )
+        refusals = list(self.refused.items())
+        parts += [f"{name!r} has no score. {reason}" for name, reason in refusals[:_SHOWN_REFUSALS]]
+        if rest := [name for name, _ in refusals[_SHOWN_REFUSALS:]]:
+            parts.append(f"Also without a score: {join_names(rest)}.")
+        return [*parts, *self.notes]
+
+
+class Target(NamedTuple):
+    name: str
+    nodes: tuple[str, ...]
+    resolve: Callable[[Graph], Any]
+    """The target as a handle of another session's graph."""
+
+
+def resolve_targets(graph: Graph, targets: Any) -> list[Target]:
+    """The distinct targets. A list among them is one target, named after all its members."""
+    several = isinstance(targets, Iterable) and not isinstance(targets, str | Subgraph)
+    found: dict[str, Target] = {}
+    for target in (_target(graph, each) for each in (targets if several else [targets])):
+        if found.setdefault(target.name, target).nodes != target.nodes:
+            raise RunError(f"Cannot ablate: two different targets have the name {target.name!r}.")
+    if not found:
+        raise RunError("Cannot ablate: there are no targets.")
+    return list(found.values())
+
+
+def _target(graph: Graph, target: Any) -> Target:
+    if isinstance(target, Iterable) and not isinstance(target, str | Subgraph):
+        members = resolve_targets(graph, target)
+        nodes = tuple(graph.sorted(node for member in members for node in member.nodes))
+        name = ", ".join(member.name for member in members)
+        return Target(name, nodes, lambda other: [member.resolve(other) for member in members])
+    nodes = lookup.subgraph(graph, target)._names
+    if isinstance(target, Tensor):
+        return Target(target.name, nodes, lambda other: lookup.tensor(other, target))
+    if isinstance(target, Subgraph):
+        return Target(target.name, nodes, lambda other: lookup.subgraph(other, target))
+    name = target if isinstance(target, str) else target.name
+    if len(nodes) > 1:
+        return Target(name, nodes, lambda other: lookup.subgraph(other, name))
+    return Target(name, nodes, lambda other: Node(other, nodes[0]))
+
+
+def ablate(
+    runtime: SessionRuntime,
+    copy: SessionRuntime,
+    targets: list[Target],
+    edit: Callable[[Any], object],
+    source: Source,
+    options: Options,
+    progress: Progress,
+) -> Ablation:
+    """`edit` changes `copy`, which is a private copy of the model, at a target."""
+    progress(0.0, "Reading the inputs")
+    scorer, steps = Scorer(runtime, source, options), len(targets) + 1
+    sweep = _Sweep(scorer, copy, part_of(progress, 0, 1 / steps))
+    totals: dict[str, Total] = {}
+    refused: dict[str, str] = {}
+    conditions = dict.fromkeys(scorer.conditions({"current": scorer.current}))
+    position = runtime.graph.position()
+    try:
+        for number, target in enumerate(
+            sorted(targets, key=lambda target: _start(runtime.graph, target, position)), 1
+        ):
+            step = f"Trying {target.name!r} ({number} of {len(targets)})"
+            progress(number / steps, step)
+            try:
+                with _undone(copy):
+                    edit(target.resolve(copy.graph))
+                    variant = scorer.variant(copy)
+                    part = part_of(progress, number / steps, (number + 1) / steps)
+                    totals[target.name] = sweep.score(variant, part, step)
+                    if variant.runner.origins != scorer.current.runner.origins:
+                        conditions |= dict.fromkeys(scorer.conditions({target.name: variant}))
+            except GraphlabError as error:
+                refused[target.name] = str(error)
+        progress(1.0, "Done")
+    except KeyboardInterrupt:
+        pass
+    baseline = scorer.score(sweep.baseline)
+    result = (
+        f"{scorer.subject(sweep.baseline.samples)} is {scorer.metric.format(baseline)} with no target edited."
+    )
+    if interrupted := (tried := len(totals) + len(refused)) < len(targets):
+        result += f" The sweep was interrupted after {tried:,} of {plural(len(targets), 'target')}."
+    scores = {target.name: scorer.score(totals[target.name]) for target in targets if target.name in totals}
+    notes = list(scorer.notes({"current": sweep.baseline} | totals))
+    nodes = {target.name: target.nodes for target in targets}
+    ablation = Ablation(
+        scores, baseline, refused, nodes, scorer.metric, headline(list(conditions), result), notes
+    )
+    if interrupted:
+        warn(
+            GraphlabWarning(
+                f"The sweep was interrupted. Not tried: {join_names(ablation.remaining)}.", code="interrupted"
+            )
+        )
+    return ablation
+
+
+def _start(graph: Graph, target: Target, position: Mapping[str, int]) -> int:
+    """Where the edit starts to matter. Weights may come anywhere before their consumers."""
+    names = [name for name in target.nodes if not graph.records[name].constant]
+    names = names or [name for name in graph.downstream(target.nodes) if not graph.records[name].constant]
+    return min((position[name] for name in names), default=0)
+
+
+@contextmanager
+def _undone(runtime: SessionRuntime) -> Iterator[None]:
+    history = runtime.history
+    kept = list(history.edits)
+    try:
+        with warnings.catch_warnings(action="ignore", category=GraphlabWarning):
+            yield
+    finally:
+        while len(history.edits) > len(kept):
+            history.undo()
+        if history.edits != kept:
+            raise ValueError("The edit of an ablation must not undo earlier edits or go to a checkpoint.")
+
+
+class _Sweep:
+    """Reads the data set once, so that all targets are scored on the same samples."""
+
+    def __init__(self, scorer: Scorer, copy: SessionRuntime, progress: Progress) -> None:
+        self._scorer, self._copy, self.baseline = scorer, copy, Total()
+        self._batches: Spool[tuple[Batch, Any]] = Spool()
+        self._runs: Spool[list[Run]] = Spool()
+        current = scorer.current
+        for number, batch in enumerate(scorer.dataset):
+            progress(scorer.dataset.fraction(number), "Scoring the model with no target edited")
+            runs = list(current.runner.runs(batch))
+            tensors = current.runner.tensors_of(runs, current.refs)
+            own = scorer.reference and scorer.reference.runner is current.runner
+            expected = tensors[current.scored] if own else scorer.expected(batch)
+            scorer.add(self.baseline, current, batch, expected, tensors)
+            self._batches.append((batch, expected))
+            self._runs.append(runs)
+        self._cache = ActivationCache(current.runner.model, self._runs, scorer.options.settings)
+        self._before = {
+            name: (record.op, list(record.sources)) for name, record in copy.graph.records.items()
+        }
+        self._inputs = ports(copy.graph), copy.origins
+
+    def score(self, variant: Variant, progress: Progress, step: str) -> Total:
+        graph, total = self._copy.graph, Total()
+        if (ports(graph), self._copy.origins) != self._inputs:
+            outputs: Iterator[Any] = (variant.tensors(batch) for batch, _ in self._batches)
+        else:
+            whole = (variant.runner.tensors_of(runs, variant.refs) for runs in self._runs)
+            outputs = self._cache.outputs(graph, self._changed(), variant.refs) or whole
+        for number, ((batch, expected), tensors) in enumerate(zip(self._batches, outputs, strict=True)):
+            self._scorer.add(total, variant, batch, expected, tensors)
+            if number + 1 < len(self._batches):
+                progress((number + 1) / len(self._batches), step)
+        return total
+
+    def _changed(self) -> set[str]:
+        """The top-level nodes that are new, have other inputs, or hold such a node in a body."""
+        records, changed = self._copy.graph.records, set()
+        for name, record in records.items():
+            op, sources = self._before.get(name, (None, None))
+            if op is not record.op or sources != record.sources:
+                while record.parent:
+                    record = records[record.parent]
+                changed.add(record.name)
+        return changed

@@ -1,0 +1,191 @@
+"""`evaluate`: the score, size and latency of each variant of a model on a data set."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from statistics import median
+
+from graphlab.analysis.measure.metrics import Metric
+from graphlab.analysis.measure.scorer import Options, Scorer, Total, headline
+from graphlab.analysis.measure.variant import Variant
+from graphlab.analysis.summary import summarize
+from graphlab.analysis.tables import Report, Table
+from graphlab.errors import RunError
+from graphlab.runtime.compute import job_for
+from graphlab.runtime.datasets.dataset import Source
+from graphlab.runtime.model import RunnableModel, SessionRuntime
+from graphlab.runtime.progress import Progress, part_of
+from graphlab.text import format_bytes, format_count, format_time, plural
+
+_MODELS_PER_PASS = 4
+"""The worker keeps this many models compiled."""
+
+_ROUNDS, _ROUND_SECONDS = 3, 0.02
+
+
+@dataclass(frozen=True)
+class Row:
+    """One variant. If it cannot take the inputs, `score` and `latency` are None, and `error` says why."""
+
+    score: float | None
+    parameters: int
+    weight_bytes: int
+    multiply_adds: int
+    latency: float | None
+    """The seconds of one run on one sample, or on a whole batch if the model's batch size is static."""
+    error: str | None = None
+
+
+class Evaluation(Report, Mapping[str, Row]):
+    """A row for `"original"`, for each checkpoint that was asked for, and for `"current"`.
+
+    A row has `score`, `parameters`, `weight_bytes`, `multiply_adds` and `latency` in seconds. `score` is that
+    of the current model, and `verdict` starts with what graphlab had to guess or convert.
+
+    >>> evaluation = gl.example().evaluate(*gl.example_data(8))
+    >>> evaluation.metric, evaluation.samples, evaluation["original"].score
+    ('accuracy', 8, 1.0)
+    """
+
+    def __init__(
+        self, rows: dict[str, Row], metric: Metric, samples: int, verdict: str, notes: list[str]
+    ) -> None:
+        self._rows, self._metric, self.verdict, self.notes = rows, metric, verdict, notes
+        self.metric, self.higher_is_better, self.samples = metric.name, metric.higher_is_better, samples
+
+    @property
+    def score(self) -> float:
+        score = self["current"].score
+        assert score is not None
+        return score
+
+    def __getitem__(self, name: str) -> Row:
+        return self._rows[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def _parts(self) -> list[str | Table]:
+        rows = [
+            [
+                name,
+                "" if row.score is None else self._metric.format(row.score),
+                format_count(row.parameters),
+                format_bytes(row.weight_bytes),
+                format_count(row.multiply_adds),
+                "" if row.latency is None else format_time(row.latency),
+            ]
+            for name, row in self.items()
+        ]
+        headings = ["Model", self._metric.label, "Parameters", "Weights", "MACs", "Latency"]
+        return [self.verdict, Table(headings, "<>>>>>", rows), *self.notes]
+
+
+def evaluate(
+    runtime: SessionRuntime,
+    source: Source,
+    checkpoints: Mapping[str, SessionRuntime],
+    options: Options,
+    progress: Progress,
+) -> Evaluation:
+    progress(0.0, "Reading the inputs")
+    scorer = Scorer(runtime, source, options)
+    models: dict[str, RunnableModel] = {
+        "original": runtime.original if runtime.edited else runtime,
+        **checkpoints,
+    }
+    if options.other and not scorer.reference:
+        models["other"] = options.other
+    models["current"] = runtime
+    sweep = _Passes(scorer, [runtime, *models.values()])
+    sweep.run(progress)
+    rows, totals = (
+        {},
+        {name: sweep.totals[model] for name, model in reversed(models.items()) if model in sweep.totals},
+    )
+    for name, model in models.items():
+        size, total = summarize(model.graph), totals.get(name)
+        score = scorer.score(total) if total else None
+        sizes = size.parameters, size.weight_bytes, size.multiply_adds
+        rows[name] = Row(score, *sizes, sweep.latencies.get(model), sweep.errors.get(model))
+    samples, text = totals["current"].samples, scorer.metric.format
+    result = f"{scorer.subject(samples)} is {text(scorer.score(totals['current']))}"
+    if runtime.edited and "original" in totals and not (scorer.reference and not options.other):
+        result += f", and was {text(scorer.score(totals['original']))} before the edits"
+    shown = [name for name in totals if runtime.edited or name != "original"][::-1]
+    verdict = headline(list(scorer.conditions({n: sweep.variants[models[n]] for n in shown})), f"{result}.")
+    notes = [f"{name!r} has no score. {row.error}" for name, row in rows.items() if row.error]
+    notes += scorer.notes(totals)
+    if max(sweep.timed_sizes) > 1:
+        notes.append("Latency and MACs are for a whole batch where the batch size is static.")
+    progress(1.0, "Done")
+    return Evaluation(rows, scorer.metric, samples, verdict, notes)
+
+
+class _Passes:
+    """Each batch goes through all models of a pass, so that a shuffled data set needs no stored outputs."""
+
+    def __init__(self, scorer: Scorer, models: list[RunnableModel]) -> None:
+        self._scorer = scorer
+        self.variants: dict[RunnableModel, Variant] = {}
+        self.totals: dict[RunnableModel, Total] = {}
+        self.latencies: dict[RunnableModel, float] = {}
+        self.errors: dict[RunnableModel, str] = {}
+        self.timed_sizes: list[int] = []
+        for model in dict.fromkeys(models):
+            try:
+                self.variants[model], self.totals[model] = scorer.variant(model), Total()
+            except RunError as error:
+                self.errors[model] = str(error)
+
+    def run(self, progress: Progress) -> None:
+        reference = self._scorer.reference
+        shared = [
+            m for m, variant in self.variants.items() if reference and variant.runner is reference.runner
+        ]
+        rest, size = (
+            [model for model in self.variants if model not in shared],
+            _MODELS_PER_PASS - bool(reference),
+        )
+        groups = [rest[start : start + size] for start in range(0, len(rest), size)] or [[]]
+        groups[0] += shared
+        if len(groups) > 1:
+            self._scorer.dataset.make_repeatable()
+        for number, group in enumerate(groups):
+            self._score(group, shared, part_of(progress, number / len(groups), (number + 1) / len(groups)))
+            self._time([model for model in group if model in self.totals])
+
+    def _score(
+        self, models: list[RunnableModel], references: list[RunnableModel], progress: Progress
+    ) -> None:
+        scorer, samples = self._scorer, 0
+        for number, batch in enumerate(scorer.dataset):
+            progress(scorer.dataset.fraction(number), f"Evaluating: {plural(samples, 'sample')} done")
+            expected = scorer.expected(batch)
+            for model in (model for model in models if model in self.totals):
+                variant = self.variants[model]
+                try:
+                    tensors = (
+                        [expected] * len(variant.refs) if model in references else variant.tensors(batch)
+                    )
+                    scorer.add(self.totals[model], variant, batch, expected, tensors)
+                except RunError as error:
+                    if model is scorer.runtime:
+                        raise
+                    self.errors[model] = str(error)
+                    del self.totals[model]
+            samples += len(batch)
+
+    def _time(self, models: list[RunnableModel]) -> None:
+        runners = {model: self.variants[model].runner for model in models}
+        runs = {model: next(runner.runs(self._scorer.dataset.first[:1])) for model, runner in runners.items()}
+        times: dict[RunnableModel, list[float]] = {model: [] for model in models}
+        # The models alternate, so that other load on the machine affects all equally.
+        for _ in range(_ROUNDS):
+            for model, runner in runners.items():
+                job = job_for(model.graph, runs[model].feed, runner.settings)
+                times[model] += runner.model.remote().latencies(job, _ROUND_SECONDS)
+        self.latencies |= {model: median(found) for model, found in times.items()}
+        self.timed_sizes += [run.size for run in runs.values()]

@@ -1,0 +1,230 @@
+"""What `evaluate` and `ablate` share: one data set, metric and output, applied to variants of a model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphlab.analysis.measure.metrics import Prediction, metric_for
+from graphlab.analysis.measure.variant import Variant, matched_by_name, output_of, variant_of
+from graphlab.edits.provenance import Origin
+from graphlab.errors import GraphlabError, RunError
+from graphlab.graph import lookup
+from graphlab.runtime.datasets.batch import Batch
+from graphlab.runtime.datasets.dataset import Dataset, Source
+from graphlab.runtime.datasets.runner import Runner
+from graphlab.runtime.inputs.adapt import old_feed
+from graphlab.runtime.inputs.feed import default_feed
+from graphlab.runtime.inputs.images import Images
+from graphlab.runtime.inputs.validate import ports
+from graphlab.runtime.model import RunnableModel, SessionRuntime
+from graphlab.runtime.run import named_outputs
+from graphlab.runtime.worker.engine import Settings
+from graphlab.text import join_names, plural
+
+
+class Options(NamedTuple):
+    metric: Any
+    output: Any
+    other: SessionRuntime | None
+    settings: Settings
+    adapt: bool
+    batch_size: int | None
+
+
+@dataclass
+class Total:
+    """The sums of a metric over the batches so far."""
+
+    sums: Any = 0.0
+    samples: int = 0
+    nan: bool = False
+    classes: int = 0
+
+
+class Scorer:
+    """The inputs are for the model as loaded. If it cannot take them, they are for the current model."""
+
+    def __init__(self, runtime: SessionRuntime, source: Source, options: Options) -> None:
+        self.runtime, self.options = runtime, options
+        self.output = self._output_name(options.output)
+        self._random = source.inputs is None
+        self._loaded = runtime.original if runtime.edited else runtime
+        try:
+            self._read_for(self._loaded, source)
+        except RunError as error:
+            if self._loaded is runtime or error.code == "labels":
+                raise
+            self._read_for(runtime, source)
+        labelled = self.dataset.first.labels is not None
+        self.metric = metric_for(options.metric, labelled=labelled, text=self.dataset.text)
+        self.current = self.variant(runtime)
+        self.reference: Variant | None = None
+        if self.metric.needs == "reference":
+            self.reference = self.variant(options.other or self._loaded)
+
+    def _output_name(self, output: Any) -> str:
+        graph = self.runtime.graph
+        outputs = named_outputs(graph)
+        if output is None or (isinstance(output, int) and 0 <= output < len(outputs)):
+            return list(outputs)[output or 0]
+        try:
+            ref = outputs.get(output) or lookup.tensor(graph, output)._ref
+        except GraphlabError:
+            ref = None
+        for name in sorted(outputs, key=lambda name: name != output):
+            if outputs[name] == ref:
+                return name
+        raise RunError(f"The model has no output {output!r}. It has {join_names(outputs, 8)}.")
+
+    def _read_for(self, model: RunnableModel, source: Source) -> None:
+        """Raises unless the first batch fits `model`, and can be converted for the current model."""
+        runtime = self.runtime
+        fixed = runtime.history.fixed_inputs() if model is not runtime else {}
+        if self._random:
+            feed = (
+                default_feed(runtime)
+                if model is runtime
+                else old_feed(model, runtime, runtime.origins, None, fixed)
+            )
+            source = Source({model.graph.parameters.index(k): v for k, v in feed.items()}, source.labels)
+            model = model.for_feed(feed)
+        self.dataset = Dataset(model, source, self.options.batch_size)
+        self._source = Runner(model, self.options.settings, preset=fixed)
+        for runner in (self._source, self.runner(runtime)):
+            next(runner.runs(self.dataset.first[:1]))
+
+    def runner(self, model: RunnableModel) -> Runner:
+        source = self._source
+        if model.graph is source.model.graph:
+            return source
+        for_loaded = source.model.graph is self._loaded.graph
+        if for_loaded and isinstance(model, SessionRuntime) and model is not self.options.other:
+            origins = model.origins
+        else:
+            origins = matched_by_name(source.model.graph, model.graph)
+        if not self.options.adapt:
+            inputs = source.model.graph.parameters
+            origins = {
+                name: Origin(each.tensor) for name, each in origins.items() if each.tensor[0] in inputs
+            }
+        return source.for_model(model, origins, same_pixels=not self.options.adapt)
+
+    def variant(self, model: RunnableModel) -> Variant:
+        ref = output_of(model, self.runtime, self.output, related=model is not self.options.other)
+        return variant_of(self.runner(model), ref)
+
+    def expected(self, batch: Batch) -> Any:
+        """`Prediction.reference` for a batch."""
+        if self.metric.needs == "tokens":
+            return self._tokens(batch)
+        if self.reference is None:
+            return None
+        try:
+            return self.reference.tensors(batch)[self.reference.scored]
+        except RunError as error:
+            if self.reference.runner.model is self.runtime:
+                raise
+            which = "other model" if self.options.other else "model as loaded"
+            raise error._wrapped(
+                RunError, f"The {which} is the reference, and fails on these inputs. "
+            ) from error
+
+    def _tokens(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+        given = {
+            port.name: batch.samples[port.parameter]
+            for port in ports(self.dataset.model.graph)
+            if port.parameter in batch.samples and port.dtype.kind in "biu"
+        }
+        tokens = given.get("input_ids", next(iter(given.values()), None))
+        if not isinstance(tokens, np.ndarray) or tokens.ndim != 2:
+            raise RunError("Perplexity needs text, or token ids of the shape [samples, length].")
+        mask = given.get("attention_mask")
+        return tokens, np.ones(tokens.shape, bool) if mask is None else mask[:, -tokens.shape[1] :] != 0
+
+    def add(
+        self, total: Total, variant: Variant, batch: Batch, expected: Any, tensors: Sequence[np.ndarray]
+    ) -> None:
+        output = tensors[variant.scored]
+        outputs = dict(zip(variant.names, tensors, strict=False))
+        prediction = Prediction(outputs, output, len(batch), batch.labels, expected)
+        total.sums = total.sums + np.array(self.metric.sums(prediction), float)
+        total.samples += len(batch)
+        total.nan = total.nan or (output.dtype.kind == "f" and bool(np.isnan(output.max(initial=0))))
+        total.classes = output.size // len(batch)
+
+    def score(self, total: Total) -> float:
+        return float(self.metric.score(*total.sums))
+
+    def subject(self, samples: int) -> str:
+        """`Accuracy on 200 samples`."""
+        several = len(named_outputs(self.runtime.graph)) > 1 and self.metric.needs
+        against = " against the other model" if self.options.other else " against the model as loaded"
+        return (
+            self.metric.label
+            + (f" of the output {self.output!r}" if several else "")
+            + (against if self.reference else "")
+            + f" on {plural(samples, 'sample')}"
+        )
+
+    def conditions(self, variants: dict[str, Variant]) -> Iterator[str]:
+        """What was guessed or converted, as clauses."""
+        source = self._source.model
+        if self._random:
+            yield "the inputs are seeded random values"
+        if self.reference and not any(
+            each.runner.model is self.reference.runner.model for each in variants.values()
+        ):
+            variants = variants | {"other" if self.options.other else "original": self.reference}
+        if source not in (self._loaded, self.runtime) and "original" in variants:
+            yield "the model as loaded was reshaped to take them"
+        images = {k: value for k, value in self.dataset.first.samples.items() if isinstance(value, Images)}
+        formats: dict[str, list[str]] = {}
+        converted, cut, unconverted = [], [], []
+        for name, variant in variants.items():
+            runner = variant.runner
+            for parameter, origin in runner.origins.items():
+                given = origin.tensor[0]
+                if given not in source.graph.parameters:
+                    cut.append(name)
+                elif given in images:
+                    formats.setdefault(str(runner.images(images[given], parameter).format), []).append(name)
+                elif origin.converters:
+                    converted.append(name)
+                elif runner.model is self.options.other and _formula(source, given) != _formula(
+                    runner.model, parameter
+                ):
+                    unconverted.append(name)
+        for text, names in formats.items():
+            yield f"the images were read as {text}" + (f" for {_names(names)}" if len(formats) > 1 else "")
+        if converted:
+            yield f"the inputs were converted for {_names(converted)}, to suit the edited input"
+        if cut:
+            yield f"the inputs of {_names(cut)} are the original's tensors at the cut"
+        if unconverted:
+            yield "the other model has a different input normalization, and got the same inputs"
+
+    def notes(self, totals: dict[str, Total]) -> Iterator[str]:
+        if names := join_names(name for name, total in totals.items() if total.nan):
+            yield f"The output holds NaN for {names}."
+        images, classes = self.dataset.images, next(iter(totals.values())).classes
+        if images and self.dataset.source.labels is None and self.metric.needs == "labels":
+            order = f"The subfolders are the classes, numbered from 0: {join_names(images.classes, 6)}."
+            differs = 1 < classes != len(images.classes)
+            yield order + (f" The output has {classes:,} classes, so these numbers may be wrong." * differs)
+
+
+def _names(names: list[str]) -> str:
+    return join_names(dict.fromkeys(names))
+
+
+def _formula(model: RunnableModel, parameter: str) -> str | None:
+    found = model.normalization(parameter)
+    return str(found._chain.formula) if found and found._chain else None
+
+
+def headline(conditions: Sequence[str], result: str) -> str:
+    """The result, after a sentence that says what was guessed or converted."""
+    text = "; ".join(conditions)
+    return f"{text[0].upper()}{text[1:]}. {result}" if text else result

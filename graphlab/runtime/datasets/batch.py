@@ -1,0 +1,142 @@
+"""`Batch`: some samples for the inputs of a model, with their labels."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import openvino as ov
+
+from graphlab.errors import RunError
+from graphlab.graph.graph import Graph
+from graphlab.runtime.datasets.array_file import StoredArray
+from graphlab.runtime.inputs.images import Images, as_images
+from graphlab.runtime.inputs.port import Port
+from graphlab.runtime.inputs.validate import given_values, ports
+from graphlab.runtime.memory import peak_activations
+from graphlab.text import plural
+
+_ACTIVATION_BYTES, _MAX_SAMPLES = 32 << 20, 256
+
+
+@dataclass(frozen=True)
+class Batch:
+    samples: dict[str, Any]
+    """Arrays or `Images` by Parameter name. The first axis counts the samples."""
+    shared: dict[str, np.ndarray]
+    """The inputs that are the same for all samples, such as a scalar."""
+    labels: Any = None
+
+    @classmethod
+    def of(cls, graph: Graph, inputs: Any, labels: Any = None) -> Self:
+        """From what `run` takes, with any number of samples. A single sample may lack the batch axis."""
+        given = given_values(graph, inputs)
+        samples: dict[str, Any] = {}
+        shared: dict[str, np.ndarray] = {}
+        first: Port | None = None
+        for port in (port for port in ports(graph) if port.parameter in given):
+            value = _as_samples(port, given[port.parameter])
+            if first is None and (isinstance(value, Images) or value.ndim):
+                first, samples[port.parameter] = port, value
+            elif first and _is_sampled(port, value, first, len(samples[first.parameter])):
+                samples[port.parameter] = value
+            else:
+                shared[port.parameter] = np.asarray(value)
+        return cls(samples, shared).with_labels(labels)
+
+    def with_labels(self, labels: Any) -> Self:
+        if labels is not None and len(labels := as_labels(labels)) != len(self):
+            counts = f"{plural(len(labels), 'label')} for {plural(len(self), 'sample')}"
+            raise RunError(f"The labels do not fit: got {counts}.", code="labels")
+        return replace(self, labels=labels)
+
+    def __len__(self) -> int:
+        return next(map(len, self.samples.values()), 1)
+
+    def __getitem__(self, rows: slice) -> Self:
+        samples = {name: value[rows] for name, value in self.samples.items()}
+        return replace(self, samples=samples, labels=None if self.labels is None else self.labels[rows])
+
+    def split(self, size: int) -> Iterator[Self]:
+        return (self[start : start + size] for start in range(0, len(self), size))
+
+
+def _to_numpy(value: Any) -> Any:
+    if isinstance(value, ov.Tensor):
+        return value.data
+    return value.detach().cpu().numpy() if hasattr(value, "detach") else value
+
+
+def as_labels(labels: Any) -> Any:
+    """An array, or a list if the labels differ in shape, as bounding boxes do."""
+    if isinstance(labels, StoredArray):
+        return labels
+    try:
+        return np.atleast_1d(_to_numpy(labels))
+    except ValueError:
+        return [_to_numpy(label) for label in labels]
+
+
+def _as_samples(port: Port, value: Any) -> Any:
+    if port.element != ov.Type.string and (images := as_images(value)) is not None:
+        return images
+    try:
+        array = value if isinstance(value, StoredArray) else np.asarray(_to_numpy(value))
+    except (ValueError, TypeError, RuntimeError) as error:
+        kind = type(value).__name__
+        raise port.error(
+            f"The input {port.name!r} takes {port}, and got a {kind} that is not an array."
+        ) from error
+    one_axis_less = port.bounds and array.ndim == len(port.bounds) - 1
+    if one_axis_less and with_any_batch(port, array.ndim + 1).fits((1, *array.shape)):
+        return np.asarray(array)[None]
+    return array
+
+
+def _is_sampled(port: Port, value: Any, first: Port, count: int) -> bool:
+    if isinstance(value, Images) or (port.bounds is not None and value.ndim > len(port.bounds)):
+        sampled = True
+    else:
+        sampled = bool(value.ndim) and fixed_batch(port) in (None, fixed_batch(first))
+    if sampled and len(value) != count:
+        if not isinstance(value, Images) and fixed_batch(port) and port.fits(value.shape):
+            return False
+        raise port.error(
+            f"The input {first.name!r} got {plural(count, 'sample')}, and {port.name!r} got {len(value):,}. "
+            "The first axis of each input counts the samples."
+        )
+    return sampled
+
+
+def fixed_batch(port: Port) -> int | None:
+    """The size of the first axis, if it is static."""
+    return port.shape[0].get_length() if port.bounds and port.shape[0].is_static else None
+
+
+def with_any_batch(port: Port, rank: int) -> Port:
+    """The input with a dynamic first axis. The axis is added if the samples have one more than the input."""
+    if port.bounds is None:
+        return port
+    axes = list(port.shape)
+    return replace(port, shape=ov.PartialShape([ov.Dimension(-1), *axes[rank <= len(axes) :]]))
+
+
+def batch_size(graph: Graph, batch: Batch) -> int:
+    """How many of these samples to run at a time, so that the activations take a few tens of megabytes."""
+    growth, fixed = 1.0, None
+    for port in (port for port in ports(graph) if port.parameter in batch.samples):
+        value, bounds = batch.samples[port.parameter], port.bounds or []
+        if isinstance(value, Images):
+            if len(bounds) != 4 or any(low != high for low, high in bounds[1:]):
+                # The images keep their own sizes, which may differ.
+                return 1
+        else:
+            known = math.prod(low for low, high in bounds[1:] if low == high)
+            growth = max(growth, math.prod(value.shape[1:]) / max(known, 1))
+        fixed = fixed or fixed_batch(port)
+    if graph.model.get_variables():
+        return fixed or 1
+    # The peak counts a dynamic axis as 1.
+    runs = _ACTIVATION_BYTES // max(peak_activations(graph)[0].bytes * growth, 1)
+    return (fixed or 1) * int(max(1, min(runs, _MAX_SAMPLES // (fixed or 1))))

@@ -1,0 +1,153 @@
+"""Running one model on batches of any size."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphlab.edits.provenance import Origin
+from graphlab.errors import RunError
+from graphlab.graph.graph import TensorRef
+from graphlab.runtime.compute import compute
+from graphlab.runtime.datasets.batch import Batch, fixed_batch, with_any_batch
+from graphlab.runtime.datasets.dataset import Dataset, Source
+from graphlab.runtime.inputs.convert import converted
+from graphlab.runtime.inputs.images import Images
+from graphlab.runtime.inputs.pixel_format import initial_format
+from graphlab.runtime.inputs.validate import as_array, complete_feed, ports, validate_array
+from graphlab.runtime.model import Feed, RunnableModel
+from graphlab.runtime.worker.engine import Settings
+
+
+class Run(NamedTuple):
+    """The inputs of one inference."""
+
+    feed: Feed
+    samples: int
+    size: int
+    """The size of the batch axis. It is larger than `samples` if some were repeated to fill it."""
+    stacked: bool = False
+    """Whether the model has no batch axis, so that its outputs need one."""
+
+    def trim(self, array: np.ndarray) -> np.ndarray | None:
+        """A tensor without the repeated samples, or None if its first axis is not the batch."""
+        if self.samples == self.size:
+            return array[None] if self.stacked or not array.ndim else array
+        return array[: self.samples] if array.shape[:1] == (self.size,) else None
+
+
+class Runner:
+    """Splits and fills batches to fit `model`. `preset` has values for inputs that a batch may lack."""
+
+    def __init__(
+        self,
+        model: RunnableModel,
+        settings: Settings = Settings(),  # noqa: B008
+        preset: Feed | None = None,
+    ) -> None:
+        self.model, self.settings, self._preset = model, settings, preset or {}
+        self.origins: Mapping[str, Origin] = {name: Origin((name, 0)) for name in model.graph.parameters}
+        self._source, self._same_pixels = self, False
+        self._stateful = bool(model.graph.model.get_variables())
+
+    def for_model(
+        self, model: RunnableModel, origins: Mapping[str, Origin], *, same_pixels: bool
+    ) -> "Runner":
+        """A runner that takes this one's batches. `origins` says which tensor each input of `model` gets."""
+        runner = Runner(model, self.settings, self._preset)
+        runner.origins, runner._source, runner._same_pixels = origins, self, same_pixels
+        return runner
+
+    def images(self, images: Images, parameter: str) -> Images:
+        """The images, with the range and channel order that an input gets."""
+        reader = (
+            (self._source.model, self.origins[parameter].tensor[0])
+            if self._same_pixels
+            else (self.model, parameter)
+        )
+        return replace(images, format=images.format_for(*reader))
+
+    def runs(self, batch: Batch) -> Iterator[Run]:
+        known = ports(self.model.graph)
+        samples, shared = self._arrays(batch)
+        count, stacked = next(map(len, samples.values()), 1), set()
+        limits: list[tuple[int, int | None]] = []
+        for port in (port for port in known if port.parameter in samples and port.bounds is not None):
+            if samples[port.parameter].ndim > len(port.shape):
+                stacked.add(port.parameter)
+                limits.append((1, 1))
+            else:
+                low, high = (port.bounds or [])[0]
+                # Each sample needs a state of its own, and not every state has a batch axis.
+                limits.append((low, high if fixed_batch(port) or not self._stateful else 1))
+        fewest = max((low for low, _ in limits), default=1)
+        most = max(1, min((high for _, high in limits if high), default=count))
+        for start in range(0, count, most):
+            used = min(most, count - start)
+            size = max(used, fewest)
+            rows: Any = slice(start, start + used) if size == used else start + np.arange(size) % used
+            values = {name: array[start if name in stacked else rows] for name, array in samples.items()}
+            yield Run(complete_feed(self.model, values | shared, known), used, size, bool(stacked))
+
+    def _arrays(self, batch: Batch) -> tuple[Feed, Feed]:
+        """The arrays with a batch axis, and those that all samples share."""
+        source, given = self._source, self._preset | batch.shared | batch.samples
+        inner = [
+            o.tensor
+            for o in self.origins.values()
+            if source.model.graph.records[o.tensor[0]].type != "Parameter"
+        ]
+        cuts = dict(zip(inner, source.tensors(batch, inner), strict=True)) if inner else {}
+        samples, shared = {}, {}
+        for port in ports(self.model.graph):
+            origin = self.origins.get(port.parameter)
+            if origin is None or (self._stateful and port.name == "beam_idx"):
+                continue
+            name = origin.tensor[0]
+            value = cuts.get(origin.tensor, given.get(name))
+            if isinstance(value, Images):
+                samples[port.parameter] = as_array(
+                    self.model, with_any_batch(port, 4), self.images(value, port.parameter)
+                )
+            elif value is not None:
+                if origin.converters:
+                    initial = initial_format(self.model, port.parameter)
+                    value = converted(value, (), origin.converters, port, initial)
+                if name in given and name not in batch.samples:
+                    shared[port.parameter] = value
+                else:
+                    samples[port.parameter] = validate_array(with_any_batch(port, value.ndim), value)
+        return samples, shared
+
+    def tensors(self, batch: Batch, refs: Sequence[TensorRef]) -> list[np.ndarray]:
+        """The tensors for all samples of the batch."""
+        return self.tensors_of(self.runs(batch), refs)
+
+    def tensors_of(self, runs: Iterable[Run], refs: Sequence[TensorRef]) -> list[np.ndarray]:
+        return join([(run, compute(self.model, run.feed, refs, self.settings)) for run in runs])
+
+
+def join(results: Sequence[tuple[Run, Sequence[np.ndarray]]]) -> list[np.ndarray]:
+    """The tensors of a batch, from those of its runs."""
+    joined = []
+    for arrays in zip(*(arrays for _, arrays in results), strict=True):
+        parts = []
+        for (run, _), array in zip(results, arrays, strict=True):
+            if (part := run.trim(array)) is None:
+                raise RunError(
+                    f"The model takes {run.size} samples at a time, and an output of shape "
+                    f"{list(array.shape)} does not keep them apart. Give a multiple of {run.size} samples."
+                )
+            parts.append(part)
+        if len({part.shape[1:] for part in parts}) > 1:
+            raise RunError("The shape of an output differs from sample to sample. Use a batch size of 1.")
+        joined.append(parts[0] if len(parts) == 1 else np.concatenate(parts))
+    return joined
+
+
+def feeds(model: RunnableModel, inputs: Any) -> Iterator[Run]:
+    """The runs that take `model` through any kind of `inputs`. Labels are ignored."""
+    runner = Runner(model)
+    for batch in Dataset(model, Source(inputs)):
+        yield from runner.runs(batch)
