@@ -1,68 +1,179 @@
-"""Finds blocks without using names: node sequences that repeat, or that branch and join again."""
+"""The repeated units of a network: a transformer's layers, or a CNN's residual blocks.
 
-from collections.abc import Collection, Hashable, Sequence
-from itertools import pairwise
+Blocks are found from the wiring. Where a numbered scope holds a block, the block is that scope. A network
+without skip connections has the items of its module lists as blocks, or else its separable convolutions, or
+else the sequences of operators that repeat.
+"""
 
-import numpy as np
+import re
+from collections import Counter, defaultdict
+from typing import NamedTuple
 
-MIN_BLOCK = 5
-MAX_BLOCK = 160
-MAX_PERIOD = 160
+from graphlab.graph.graph import Graph
+from graphlab.graph.names import resolve_name
+from graphlab.graph.repeats import MIN_BLOCK, repeated_ranges
+from graphlab.graph.residuals import Residual, data_sources, has_attention, is_layer, residual_blocks
+from graphlab.graph.scopes import common_scope, enclosing_scopes, scope_members, scopes, scopes_named
+from graphlab.graph.traversal import boundary, reachable
+from graphlab.opset.traits import ACTIVATIONS, ELEMENTWISE
 
-
-def find_blocks(
-    op_types: Sequence[Hashable], sizes: Sequence[int], last_use: Sequence[int], no_split: Collection[int]
-) -> list[range]:
-    """Disjoint ranges of a sequence of items (nodes or groups) in topological order.
-
-    `sizes` counts each item's operators, and `last_use` is the position of its last consumer. No block
-    starts at a position in `no_split`.
-    """
-    # For each position, how many earlier items still have a consumer.
-    live = np.zeros(len(op_types) + 2, int)
-    np.add.at(live, np.arange(len(op_types)) + 1, 1)
-    np.add.at(live, np.maximum(last_use, np.arange(len(op_types))) + 1, -1)
-    live = live.cumsum()
-    cuts = [0, *(at for at in range(1, len(op_types)) if live[at] <= 1 and at not in no_split), len(op_types)]
-    starts = [0]
-    for start, stop in pairwise(cuts):
-        # Long skip connections leave no position with one live tensor, although the layers repeat.
-        has_no_cuts = stop - start > min(MAX_BLOCK, len(op_types) // 3)
-        starts += [at for at in range(start + 1, stop) if at not in no_split] if has_no_cuts else []
-        starts.append(stop)
-    segments = [range(start, stop) for start, stop in pairwise(starts)]
-    numbers: dict[Hashable, int] = {}
-    tokens = np.array([numbers.setdefault(tuple(op_types[a.start : a.stop]), len(numbers)) for a in segments])
-    before = np.concatenate([[0], np.cumsum(sizes)])[starts]
-
-    blocks, taken = [], np.zeros(len(segments), bool)
-    for start, stop, period in _repeats(tokens, before):
-        free = np.flatnonzero(~taken[start:stop]) + start
-        for run in np.split(free, np.flatnonzero(np.diff(free) > 1) + 1):
-            if len(run) < 2 * period:
-                continue
-            # Among the offsets that give the most repeats, choose the one with the fewest live tensors.
-            first = min(run[: len(run) % period + 1], key=lambda segment: live[starts[segment]])
-            for segment in range(first, run[-1] - period + 2, period):
-                blocks.append(range(starts[segment], starts[segment + period]))
-                taken[segment : segment + period] = True
-    single = np.flatnonzero(~taken & (np.diff(before) >= MIN_BLOCK))
-    blocks += [segments[segment] for segment in single]
-    return sorted((block for block in blocks if len(block) > 1), key=lambda block: block.start)
+PREFIX = "block "
+"""A block without a scope is named after one of its nodes. A number would change when a block is removed."""
+_AFTER_LAYER = ELEMENTWISE | ACTIVATIONS | {"BatchNormInference"}
+_NUMBERED = re.compile(r".*\d[a-z]?")
 
 
-def _repeats(tokens: np.ndarray, before: np.ndarray) -> list[tuple[int, int, int]]:
-    """(start, stop, period) of each periodic run, sorted by the number of operators covered."""
+class Block(NamedTuple):
+    name: str
+    names: list[str]
+    """The nodes in topological order, with the constants that only they consume."""
+    scope: str | None
+    """The whole path, if the block is a scope."""
+
+
+def blocks(graph: Graph) -> list[Block]:
+    """The blocks of the top level in topological order. No two share a node."""
+    return graph.cached("blocks", lambda: _find(graph))
+
+
+def _find(graph: Graph) -> list[Block]:
+    residuals = residual_blocks(graph)
+    scope_of = _scopes_of(graph, residuals)
+    paths = _with_siblings(graph, set(scope_of.values())) if residuals else _listed_scopes(graph)
+    paths = {path for path in paths if paths.isdisjoint(enclosing_scopes(path)[:-1])}
+    members = scope_members(graph) if paths else {}
+    found = [Block(name, members[path], path) for path, name in _short_names(graph, paths).items()]
+    taken = {name for block in found for name in block.names}
+    unnamed = [(each.join, each.names) for each in residuals if taken.isdisjoint(each.names)]
+    if not found and not unnamed:
+        unnamed = [(names[0], names) for names in _separable_convolutions(graph) or _repeats(graph)]
+    taken.update(name for _, names in unnamed for name in names)
+    found += [Block(PREFIX + key, _with_own_producers(graph, names, taken), None) for key, names in unnamed]
+    data, position = data_sources(graph), graph.position()
+    return sorted(found, key=lambda block: position[next(n for n in reversed(block.names) if n in data)])
+
+
+def _layers(graph: Graph, path: str) -> int:
+    return sum(is_layer(graph, name) for name in scope_members(graph)[path])
+
+
+def _parent(path: str) -> str:
+    return path.rpartition(".")[0]
+
+
+def _is_listed(path: str) -> bool:
+    return path.rpartition(".")[2].isdecimal()
+
+
+def _scopes_of(graph: Graph, residuals: list[Residual]) -> dict[Residual, str]:
+    """For each residual block that has one, the innermost numbered scope with its layers and its Add."""
+    scope_of = scopes(graph)
+    around = {
+        block: enclosing_scopes(
+            common_scope({scope_of[n] for n in block.names if n == block.join or is_layer(graph, n)})
+        )
+        for block in residuals
+    }
+    held = Counter(path for paths in around.values() for path in paths)
+    lists = Counter(_parent(path) for path in held if _is_listed(path))
+    found = {}
+    for block, paths in around.items():
+        numbered = [path for path in paths if _NUMBERED.fullmatch(path)]
+        for path in [*numbered[-1:], *paths[-1:]]:
+            is_alone = held[path] == 1 and (_is_listed(path) or _is_whole(graph, path, block))
+            is_part = lists[_parent(path)] > 1 or (path == paths[-1] and held[path] < len(residuals))
+            if is_alone or (_is_listed(path) and is_part):
+                found[block] = path
+                break
+    return found
+
+
+def _is_whole(graph: Graph, path: str, block: Residual) -> bool:
+    """Whether the scope has no layers but the block's. It may otherwise be a whole network."""
+    return _layers(graph, path) == sum(is_layer(graph, name) for name in block.names)
+
+
+def _with_siblings(graph: Graph, paths: set[str]) -> set[str]:
+    """Adds the items of the same lists that have as many layers. One with a stride has no skip connection."""
+    sizes = {(_parent(path), _layers(graph, path)) for path in paths if _is_listed(path)}
+    parents = {parent for parent, _ in sizes}
+    listed = (path for path in (scope_members(graph) if sizes else ()) if _parent(path) in parents)
+    return paths | {p for p in listed if _is_listed(p) and (_parent(p), _layers(graph, p)) in sizes}
+
+
+def _listed_scopes(graph: Graph) -> set[str]:
+    """The items of all lists in which several items have layers."""
+    data, lists = data_sources(graph), defaultdict(list)
+    for path, names in scope_members(graph).items():
+        inside = [name for name in names if name in data] if _is_listed(path) else []
+        layers = sum(is_layer(graph, name) for name in inside)
+        if layers > 1 or (layers and len(inside) > 2):
+            lists[_parent(path)].append(path)
+    return {path for items in lists.values() if len(items) > 1 for path in items}
+
+
+def _short_names(graph: Graph, paths: set[str]) -> dict[str, str]:
+    """The paths without as much of their common start as can go, as in `layers.20`."""
+
+    def stands_for(text: str, path: str) -> bool:
+        return scopes_named(graph, text) == [path] and not resolve_name(graph, text)
+
+    start = common_scope({_parent(path) for path in paths}) if paths else ""
+    for length in range(len(enclosing_scopes(start)), 0, -1):
+        endings = {path: path.split(".", length)[-1] for path in paths}
+        if all(not text[0].isdecimal() and stands_for(text, path) for path, text in endings.items()):
+            return endings
+    # A node or a tensor may have the whole path as its name.
+    return {path: path if stands_for(path, path) else PREFIX + path for path in paths}
+
+
+def _separable_convolutions(graph: Graph) -> list[list[str]]:
+    """Each depthwise convolution with the convolution after it, and the bias and activation of both."""
+    data, records = data_sources(graph), graph.records
+
+    def following(name: str) -> list[str]:
+        after = [to for to in graph.successors(name) if to in data]
+        return after if len(after) == 1 and data[after[0]] == [name] else []
+
+    def in_unit(name: str) -> list[str]:
+        return [to for to in following(name) if records[to].type in _AFTER_LAYER]
+
     found = []
-    covered = np.zeros(len(tokens), bool)
-    for period in range(1, min(MAX_PERIOD, len(tokens) // 2) + 1):
-        same = np.concatenate([[False], tokens[period:] == tokens[:-period], [False]])
-        edges = np.flatnonzero(same[1:] != same[:-1]).reshape(-1, 2)
-        for start, stop in edges[edges[:, 1] - edges[:, 0] >= period].tolist():
-            size = before[start + period] - before[start]
-            # Skip multiples of a period that was already found.
-            if MIN_BLOCK <= size <= MAX_BLOCK and covered[start : stop + period].mean() < 0.9:
-                count = (stop - start) // period + 1
-                found.append((-size * count, period, start, stop + period))
-                covered[start : stop + period] = True
-    return [(start, stop, period) for _, period, start, stop in sorted(found)]
+    for name in data:
+        if records[name].type == "GroupConvolution":
+            first = reachable([name], in_unit)
+            after = [to for to in following(first[-1]) if records[to].type == "Convolution"]
+            found += [first + reachable(after, in_unit)] if after else []
+    return found if len(found) > 1 else []
+
+
+def _repeats(graph: Graph) -> list[list[str]]:
+    data = data_sources(graph)
+    names = [name for name, sources in data.items() if sources]
+    at = {name: index for index, name in enumerate(names)}
+    last_use = [max((at[to] for to in graph.successors(name) if to in at), default=0) for name in names]
+    # A block starts with a layer, and not with the bias or the activation of the layer before.
+    no_split = {index for index, name in enumerate(names) if not is_layer(graph, name)}
+    types = [graph.records[name].type for name in names]
+    if len(names) < 2 * MIN_BLOCK or len(no_split) == len(names):
+        return []
+    spans = [names[span.start : span.stop] for span in repeated_ranges(types, last_use, no_split)]
+    return [
+        span for span in spans if sum(ref[0] in data for side in boundary(graph, span) for ref in side) == 2
+    ]
+
+
+def _with_own_producers(graph: Graph, names: list[str], taken: set[str]) -> list[str]:
+    """Adds the weights and shapes that nothing else consumes, and an attention's keys and values."""
+    data, records, members = data_sources(graph), graph.records, set(names)
+    main = data[names[0]]
+    attention = has_attention(graph, names)
+    stack = list(names)
+    while stack:
+        for source, _ in records[stack.pop()].sources:
+            if source in members or source in taken or source in main or records[source].type == "Parameter":
+                continue
+            if (attention or source not in data) and members.issuperset(graph.successors(source)):
+                members.add(source)
+                stack.append(source)
+    return graph.sorted(members)

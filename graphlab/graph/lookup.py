@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from graphlab.errors import NotFoundError, Suggestion
-from graphlab.graph.graph import Graph
+from graphlab.graph import blocks
+from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import Node, Subgraph, Tensor
 from graphlab.graph.names import ResolvedName, input_name, is_node, not_found, output_name, resolve_name
+from graphlab.graph.residuals import data_sources
 from graphlab.graph.scopes import scope_members, scopes_named
+from graphlab.graph.traversal import reachable
 from graphlab.text import join_names, plural
 
 Target = str | Node | Tensor
@@ -17,6 +20,10 @@ def named_subgraph(graph: Graph, text: str) -> Subgraph | None:
     """The block or scope that a string stands for. None if it names a node, a tensor, or nothing."""
     if resolve_name(graph, text):
         return None
+    if text.startswith(blocks.PREFIX):
+        for block in blocks.blocks(graph):
+            if block.name == text:
+                return Subgraph(graph, block.names, text)
     paths = scopes_named(graph, text)
     return Subgraph(graph, scope_members(graph)[paths[0]], text) if len(paths) == 1 else None
 
@@ -63,10 +70,13 @@ def node(graph: Graph, target: Target) -> Node:
 
 
 def tensor(graph: Graph, target: Target | Subgraph) -> Tensor:
-    """The tensor itself, or the only output of the node or subgraph."""
+    """The tensor itself, the only output of the node or subgraph, or the main output of a block or scope."""
     target = expand(graph, target)
     if isinstance(target, Subgraph):
         outputs = subgraph(graph, target).outputs
+        if target._label and len(outputs) > 1:
+            refs = main_outputs(graph, set(target._names), [each._ref for each in outputs])
+            outputs = [Tensor(graph, ref) for ref in refs]
         if len(outputs) != 1:
             advice = Suggestion.of("pick_output", "Pick one of its `outputs`.")
             raise NotFoundError(f"{target!r} has {len(outputs)} outputs.", suggestions=[advice])
@@ -77,6 +87,22 @@ def tensor(graph: Graph, target: Target | Subgraph) -> Tensor:
     if index is None and (count := len(graph.outputs(name))) != 1:
         raise NotFoundError(f"{name!r} has {count} outputs. Say which, as in {name + ':0'!r}.")
     return Tensor(graph, (name, index or 0), result)
+
+
+def main_outputs(graph: Graph, members: set[str], outputs: list[TensorRef]) -> list[TensorRef]:
+    """The outputs in which a subgraph ends. Shapes, state, and tensors on the way to another do not count."""
+    records, data = graph.records, data_sources(graph)
+
+    def is_data(ref: TensorRef) -> bool:
+        types = {records[name].type for name, _ in graph.consumers(ref) if name not in members}
+        return (ref[0] in data or records[ref[0]].parent is not None) and not types <= {"ShapeOf", "Assign"}
+
+    def producers(name: str) -> list[str]:
+        return [source for source, _ in records[name].sources if source in members]
+
+    found = [ref for ref in outputs if is_data(ref)] or outputs
+    earlier = set(reachable([source for name, _ in found for source in producers(name)], producers))
+    return [ref for ref in found if ref[0] not in earlier]
 
 
 def subgraph(graph: Graph, targets: Any) -> Subgraph:

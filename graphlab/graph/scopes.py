@@ -5,8 +5,12 @@ from functools import lru_cache
 from itertools import accumulate, takewhile
 
 from graphlab.graph.graph import Graph
+from graphlab.graph.traversal import reachable
+from graphlab.opset.traits import WEIGHTS
 
 _GENERATED = re.compile(r"[A-Z][A-Za-z0-9]*(_\d+)+|\d+")
+_BATCH_NORM = re.compile(r"/(aten::batch_norm/|BatchNormalization)")
+_WEIGHT = re.compile(r"(?:self\.)?(.+)\.weight(?:_compressed)?")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -38,17 +42,41 @@ def _infer(graph: Graph) -> dict[str, str]:
     found: dict[str, str] = {}
     stated = {name: stated_scope(name) for name in graph.records}
     used = {scope.partition(".")[0] for scope in stated.values() if scope}
+    operators = [name for name, record in graph.records.items() if not record.constant]
+    # A few names with a slash are no module tree, and their scopes must not spread over the whole model.
+    is_named = sum(bool(stated[name]) for name in operators) >= len(operators) / 10
     for name in reversed(graph.all_nodes()):
         op_type, scope = graph.records[name].type, stated[name]
+        is_generated = scope is None and _GENERATED.fullmatch(name.partition("/")[0])
         if op_type in ("Parameter", "Result"):
             scope = ""
-        elif op_type == "Constant" or (scope is None and _GENERATED.fullmatch(name.partition("/")[0])):
+        elif op_type == "Constant" or (is_generated and is_named):
             scope = common_scope({found[consumer] for consumer in graph.successors(name)})
+            if op_type in WEIGHTS and any(map(_BATCH_NORM.search, graph.successors(name))):
+                scope = _folded_layer_scope(graph, name, scope)
         elif scope is None:
             # Caffe models name a layer `conv1`, and its other parts `conv1/WithoutBiases`.
             scope = name if name in used else ""
         found[name] = scope
     return found
+
+
+def _folded_layer_scope(graph: Graph, name: str, norm_scope: str) -> str:
+    """The scope of a layer that lost its name when a converter folded a batch norm into it.
+
+    Its former name or its weight's name may still tell. If not, it belongs to the module around the norm.
+    """
+    record, outer = graph.records[name], norm_scope.rpartition(".")[0]
+    rt_info = record.op.get_rt_info()
+    former = rt_info["fused_names_0"].astype(str).split(",") if "fused_names_0" in rt_info else []
+    told = [stated_scope(each.strip()) for each in former if not _BATCH_NORM.search(each)]
+    weight = graph.records[record.sources[WEIGHTS[record.type].port][0]]
+    if weight.constant:
+        ops = reachable([weight.op], lambda op: [source.get_node() for source in op.input_values()])
+        names = [text for op in ops for text in (op.get_friendly_name(), *sorted(op.output(0).get_names()))]
+        told += [match[1] for text in names if (match := _WEIGHT.fullmatch(text))]
+    siblings = (scope for scope in told if scope and scope != norm_scope and scope.startswith(outer))
+    return next(siblings, outer)
 
 
 def scope_members(graph: Graph) -> dict[str, list[str]]:
@@ -73,8 +101,15 @@ def enclosing_scopes(scope: str) -> tuple[str, ...]:
 
 def scopes_named(graph: Graph, text: str) -> list[str]:
     """The scope with this whole path, or else every scope that has this dotted ending."""
-    members = scope_members(graph)
-    return [text] if text in members else [path for path in members if path.endswith(f".{text}")]
+
+    def by_last_part() -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for path in scope_members(graph):
+            paths.setdefault(path.rpartition(".")[2], []).append(path)
+        return paths
+
+    paths = graph.cached("scopes by last part", by_last_part).get(text.rpartition(".")[2], [])
+    return [text] if text in paths else [path for path in paths if path.endswith(f".{text}")]
 
 
 def common_scope(paths: set[str]) -> str:

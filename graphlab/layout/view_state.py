@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from graphlab.graph.graph import Graph, TensorRef
+from graphlab.graph.handles import Subgraph
 from graphlab.layout.groups.group import Group
 from graphlab.layout.groups.membership import Membership
+from graphlab.layout.groups.targets import name_of
 from graphlab.layout.groups.tree import SMALL, GroupTree
 from graphlab.layout.place.nested import NestedLayout
 from graphlab.layout.scene import Scene, write_scene
@@ -101,3 +103,9 @@ class ViewState:
         records = self.graph.records
         parent = records[group.members[-1]].parent
         return [n for n in group.members if records[n].parent == parent and records[n].type != "Result"]
+
+    def target(self, group: Group) -> str | Subgraph:
+        """What an edit of the group acts on: the name of its block or scope, or else its nodes."""
+        names = self.nodes(group)
+        name = name_of(self.graph, names) if group.node is None and group.normalization is None else None
+        return name or Subgraph(self.graph, self.graph.sorted(names))

@@ -8,6 +8,7 @@ import networkx as nx
 from graphlab.analysis.summary import Summary, describe, summarize
 from graphlab.formats.atomic_write import staged
 from graphlab.graph import lookup, search
+from graphlab.graph.blocks import blocks
 from graphlab.graph.handles import Node, Subgraph, Tensor, model_inputs, model_outputs
 from graphlab.graph.lookup import Target
 from graphlab.graph.names import is_node, resolve_name
@@ -34,6 +35,17 @@ class QueryMethods(SessionState):
     def outputs(self) -> list[Tensor]:
         """The model's outputs, in order."""
         return model_outputs(self._graph)
+
+    @property
+    def blocks(self) -> list[Subgraph]:
+        """The network's repeated units in order: a transformer's layers, or a CNN's residual blocks.
+
+        Each `name` stands for its block as a target, also after other blocks were removed.
+
+        >>> [block.name for block in gl.example().blocks]
+        ['block skip']
+        """
+        return [Subgraph(self._graph, block.names, block.name) for block in blocks(self._graph)]
 
     @property
     def graph(self) -> nx.MultiDiGraph:

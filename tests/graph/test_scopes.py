@@ -1,8 +1,10 @@
+import openvino as ov
+import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
 from tests.edits.laws import edited
-from tests.layout.samples import chain, transformer
+from tests.layout.samples import chain, transformer, weight
 
 
 @pytest.fixture(scope="module")
@@ -46,3 +48,27 @@ def test_edits_take_a_scope_and_scripts_show_its_name(model):
     assert (types.count("Tanh"), types.count("Abs")) == (1, 2)
     assert all(node.frozen for node in s["layers.0.attention"])
     assert '"layers.0.mlp"' in s.script() and '"layers.2.mlp"' in s.script()
+    assert '"layers.0.attention"' in s.script()
+
+
+@pytest.mark.parametrize(
+    ("weight_name", "former_name", "scope"),
+    [
+        ("self.block.conv1.weight", None, "block.conv1"),
+        ("Multiply_7", "__module.block.conv1/aten::_convolution/Convolution", "block.conv1"),
+        ("Multiply_7", None, "block"),
+    ],
+)
+def test_a_convolution_is_not_in_the_scope_of_the_batch_norm_folded_into_it(weight_name, former_name, scope):
+    x, kernel = ops.parameter([1, 2, 2, 2]), weight(2, 2, 1, 1)
+    kernel.set_friendly_name(weight_name)
+    conv = ops.convolution(x, kernel, [1, 1], [0, 0], [0, 0], [1, 1], name="Multiply_3")
+    if former_name:
+        conv.get_rt_info()["fused_names_0"] = former_name
+    shift = ops.add(conv, weight(1, 2, 1, 1), name="__module.block.bn1/aten::batch_norm/BatchNormInference")
+    assert gl.load(ov.Model([shift], [x])).find(type="Convolution")[0].scope == scope
+
+
+def test_the_only_scope_of_a_model_does_not_spread_over_its_unnamed_nodes():
+    s = gl.load(chain([*map(str, range(20)), "embedding/bias"]))
+    assert [node.name for node in s["embedding"]] == ["embedding/bias"]

@@ -68,6 +68,24 @@ def transformer(layers=12, named=True):
     return ov.Model([x], [tokens, padding])
 
 
+def residual_network(blocks):
+    """Unnamed residual blocks. The first has a convolution in its skip connection."""
+
+    def convolution(x):
+        return ops.add(
+            ops.convolution(x, weight(4, 4, 1, 1), [1, 1], [0, 0], [0, 0], [1, 1]), weight(1, 4, 1, 1)
+        )
+
+    start = ops.parameter([1, 4, 2, 2], np.float32, name="x")
+    x = ops.relu(convolution(start))
+    for number in range(blocks):
+        added = ops.add(
+            x if number else convolution(x), convolution(ops.relu(convolution(x))), name=f"add{number}"
+        )
+        x = ops.relu(added, name=f"relu{number}")
+    return ov.Model([ops.reduce_mean(x, [2, 3])], [start])
+
+
 def branching():
     """An If whose branches are a Relu and a Tanh."""
     x, flag = ops.parameter([2], name="x"), ops.parameter([], bool, name="flag")

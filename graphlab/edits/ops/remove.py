@@ -6,13 +6,18 @@ from graphlab.edits.build import operands
 from graphlab.edits.build.outputs import expose, is_output, replace_all_uses_with, set_outputs
 from graphlab.edits.history import History
 from graphlab.edits.ops import targets
+from graphlab.edits.ops.remove_shapes import needed_nodes, read_shapes_elsewhere
 from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected, Suggestion
-from graphlab.graph.graph import TensorRef
+from graphlab.graph import lookup
+from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import serialize_tensor, tensor_name
-from graphlab.opset.dtypes import signature
+from graphlab.graph.residuals import data_sources, is_layer
+from graphlab.graph.traversal import reachable
+from graphlab.opset.dtypes import format_output, signature
 from graphlab.text import join_names
 
+_NO_SKIP = frozenset({"ShapeOf", "ScaledDotProductAttention"})
 _FIX_INPUT = Suggestion.of("fix_input", "Use fix_input to give it a value, or cut.")
 
 
@@ -39,15 +44,15 @@ def remove(history: History, target: Any, keep: Any, downstream: bool) -> None:
 
 
 def _bypass(tx: Transaction, names: list[str], keep: TensorRef | None) -> None:
-    graph = tx.graph
-    inputs, outputs = targets.inputs_and_outputs(graph, names)
+    graph, members = tx.graph, set(names)
+    inputs, used = targets.inputs_and_outputs(graph, names)
     for name in names:
         record = graph.records[name]
-        if record.type == "Assign":
+        if record.type == "Assign" and len(names) == 1:
             raise EditRejected(
                 f"{name!r} writes a state. Remove its ReadValue, which removes both", nodes=[name]
             )
-        if record.type == "Parameter" and record.parent not in names:
+        if record.type == "Parameter" and record.parent not in members:
             if record.parent or graph.successors(name) or len(names) > 1:
                 advice = [] if record.parent else [_FIX_INPUT]
                 raise EditRejected(
@@ -55,19 +60,53 @@ def _bypass(tx: Transaction, names: list[str], keep: TensorRef | None) -> None:
                 )
             tx.drop([name])
             return
+    if not used and any(graph.records[name].type == "Assign" for name in names):
+        raise EditRejected("these nodes only write a state. Remove its ReadValue, which removes them too")
+    outputs = used
+    if len({name for name, _ in used}) > 1 and not tx.as_in_version_1():
+        outputs = [_main_output(graph, members, used, keep)]
     if outputs:
         if keep is None:
             keep = _default_keep(tx, names, inputs, outputs)
         else:
             tx.require_no_cycle([keep], [name for name, _ in outputs])
         keep = operands.into_body(tx, keep, graph.records[outputs[0][0]].place)
-        members = set(names)
         for ref in outputs:
             consumers = [each for each in graph.consumers(ref) if each[0] not in members]
             if len(names) > 1:
                 tx.require_no_cycle([keep], [name for name, _ in consumers])
             replace_all_uses_with(tx, ref, keep, consumers)
+        if outputs != used or any(graph.records[name].type == "Assign" for name in names):
+            _release_shared(tx, names, outputs[0], keep)
     tx.discard(*names)
+
+
+def _main_output(graph: Graph, members: set[str], used: list[TensorRef], keep: TensorRef | None) -> TensorRef:
+    """The output that the kept input stands in for. The other outputs stay."""
+    found = lookup.main_outputs(graph, members, used)
+    if keep and len(found) > 1:
+        found = [
+            ref for ref in found if signature(graph.output(ref)) == signature(graph.output(keep))
+        ] or found
+    if len(found) > 1:
+        listed = join_names(tensor_name(graph, ref) for ref in found)
+        advice = Suggestion.of("remove_branches", "Remove the branches one by one.")
+        reason = f"it ends in the outputs {listed}, and one input cannot stand in for them all"
+        raise EditRejected(reason, nodes=[name for name, _ in found], suggestions=[advice])
+    return found[0]
+
+
+def _release_shared(tx: Transaction, names: list[str], output: TensorRef, keep: TensorRef) -> None:
+    """Let go of the nodes that are needed for a shape only, and warn of those that still compute."""
+    graph = tx.graph
+    if graph.records[output[0]].parent is None:
+        read_shapes_elsewhere(tx, names, keep)
+    members = {name for name in names if graph.records[name].type != "ShapeOf"}
+    computed = set(reachable([keep[0]], lambda name: members.intersection(graph.successors(name))))
+    needed = needed_nodes(graph, through_shapes=True)
+    if staying := [name for name in names if name in computed and name in needed]:
+        verb = "stays" if len(staying) == 1 else "stay"
+        tx.warnings.append(f"{join_names(staying)} {verb} in the model for other consumers.")
 
 
 def _default_keep(
@@ -79,11 +118,35 @@ def _default_keep(
         consumers = join_names(dict.fromkeys(name for name, _ in graph.consumers(outputs[0])))
         raise EditRejected(f"it has no input that could take its place for {consumers}")
     matching = [ref for ref in inputs if signature(graph.output(ref)) == signature(graph.output(outputs[0]))]
+    main = _main_inputs(graph, names, inputs, outputs[0]) if len(inputs) > 1 < len(names) else []
+    if len(main) == 1 and (len(matching) != 1 or matching == main or not tx.as_in_version_1()):
+        return main[0]
     if len(inputs) == 1 or len(matching) == 1:
         return (matching or inputs)[0]
-    candidates = " or ".join(repr(tensor_name(graph, ref)) for ref in matching or inputs)
+    candidates = " or ".join(
+        f"{tensor_name(graph, ref)!r} ({format_output(graph.output(ref))})" for ref in matching or inputs
+    )
     advice = Suggestion.of("keep", f"Say which with keep=: {candidates}.")
     raise EditRejected("more than one input could pass through", code="ambiguous_keep", suggestions=[advice])
+
+
+def _main_inputs(
+    graph: Graph, names: list[str], inputs: list[TensorRef], output: TensorRef
+) -> list[TensorRef]:
+    """The inputs of the output's rank from which skip connections lead to it, around the layers."""
+    members, records = set(names), graph.records
+    if not any(is_layer(graph, name) for name in names):
+        return []
+
+    def sources(ref: TensorRef) -> list[TensorRef]:
+        record = records[ref[0]]
+        ends = ref[0] not in members or is_layer(graph, ref[0]) or record.type in _NO_SKIP
+        return [] if ends else record.sources
+
+    skipped, rank = set(reachable([output], sources)), graph.output(output).get_partial_shape().rank
+    data = data_sources(graph)
+    found = [ref for ref in inputs if ref[0] in data and graph.output(ref).get_partial_shape().rank == rank]
+    return [ref for ref in found if ref in skipped]
 
 
 def _remove_downstream(tx: Transaction, names: list[str]) -> None:
@@ -106,6 +169,8 @@ def _remove_downstream(tx: Transaction, names: list[str]) -> None:
 def remove_unused(history: History) -> None:
     graph = history.graph
     with history.edit("remove what is unused") as tx:
-        tx.record_call("remove_unused")
+        before = len(tx.steps)
         tx.drop(list(graph.dangling))
         tx.drop([name for name in graph.parameters if not graph.successors(name)])
+        if len(tx.steps) > before or tx.as_in_version_1():
+            tx.record_call("remove_unused")

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 import networkx as nx
 
-from graphlab.graph.blocks import MIN_BLOCK, find_blocks
+from graphlab.graph.repeats import MIN_BLOCK, find_blocks
 from graphlab.graph.scopes import scopes
 from graphlab.graph.traversal import post_order
 from graphlab.layout.display_graph import DisplayGraph
