@@ -2,7 +2,7 @@
 
     python -m benchmarks.blocks [CHECKPOINT EXPORT]
 
-`CHECKPOINT` is a Llama for `transformers`, and `EXPORT` the folder that `optimum-cli export openvino` made of it.
+`CHECKPOINT` is a Llama for `transformers`, and `EXPORT` its folder from `optimum-cli export openvino`.
 """
 
 import sys

@@ -123,10 +123,9 @@ def _default_keep(
         return main[0]
     if len(inputs) == 1 or len(matching) == 1:
         return (matching or inputs)[0]
-    candidates = " or ".join(
-        f"{tensor_name(graph, ref)!r} ({format_output(graph.output(ref))})" for ref in matching or inputs
-    )
-    advice = Suggestion.of("keep", f"Say which with keep=: {candidates}.")
+    choices = {tensor_name(graph, ref): format_output(graph.output(ref)) for ref in matching or inputs}
+    shapes = ", ".join(f"{name!r} is {shape}" for name, shape in choices.items())
+    advice = Suggestion.of("keep", f"Say which with keep=: {' or '.join(map(repr, choices))}. Here {shapes}.")
     raise EditRejected("more than one input could pass through", code="ambiguous_keep", suggestions=[advice])
 
 

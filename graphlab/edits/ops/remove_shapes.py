@@ -96,7 +96,7 @@ def _gives_same_sizes(graph: Graph, shape_of: str, keep: TensorRef) -> bool:
 
 
 def _counterparts(graph: Graph, ref: TensorRef, needed: set[str]) -> Iterator[TensorRef]:
-    """The needed tensors that are computed as `ref` is, with other weights or from a state that grows alike."""
+    """The needed tensors that are computed as `ref` is, with other weights or a state that grows alike."""
     records, data = graph.records, data_sources(graph)
 
     @cache

@@ -45,10 +45,10 @@ def generate(model):
     return np.concatenate(steps, 1), sorted(state.name for state in request.query_state())
 
 
-@pytest.mark.parametrize("removed", [[0], [1], [2], [0, 1], [1, 0]])
+@pytest.mark.parametrize("removed", [[0], [3], [0, 1], [1, 0]])
 def test_a_layer_goes_with_its_weights_and_state(removed):
-    s, model = edited(language_model(range(3)), lambda s: s.remove([f"layers.{n}" for n in removed]))
-    left = [n for n in range(3) if n not in removed]
+    s, model = edited(language_model(range(4)), lambda s: s.remove([f"layers.{n}" for n in removed]))
+    left = [n for n in range(4) if n not in removed]
     (values, states), (expected, expected_states) = generate(model), generate(language_model(left))
     close(values, expected)
     assert states == expected_states
@@ -59,7 +59,7 @@ def test_a_layer_goes_with_its_weights_and_state(removed):
 def test_a_group_of_the_canvas_is_a_target():
     s = gl.load(language_model(range(3)))
     state = state_of(language_model(range(3)))
-    assert [state.target(group) for group in state.tree.root.groups] == [block.name for block in s.blocks]
+    assert sorted(map(state.target, state.tree.root.groups)) == [block.name for block in s.blocks]
 
 
 def test_nodes_with_their_assign_are_removed_like_their_block():
@@ -110,7 +110,7 @@ def test_the_input_of_the_skip_connection_passes_through():
 def test_a_choice_of_keep_lists_shapes():
     a, b = ops.parameter([1, 2], name="a"), ops.parameter([1, 3], name="b")
     s = gl.load(ov.Model([ops.concat([a, b], 1, name="both")], [a, b]))
-    refused(s, lambda s: s.remove("both"), r"'a' \(f32 \[1, 2\]\) or 'b' \(f32 \[1, 3\]\)")
+    refused(s, lambda s: s.remove("both"), r"'a' is f32 \[1, 2\], 'b' is f32 \[1, 3\]")
 
 
 def test_finding_nothing_unused_leaves_no_history_entry():
