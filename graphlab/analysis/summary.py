@@ -1,8 +1,9 @@
 """Model summaries: a table, a few lines of text, and JSON data."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from graphlab.analysis.tables import Report, Table, printable
@@ -10,8 +11,9 @@ from graphlab.graph import costs
 from graphlab.graph.constants import stored_constant
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Tensor, model_inputs, model_outputs
+from graphlab.graph.scopes import scopes
 from graphlab.normalization.normalization import Normalization
-from graphlab.opset.dtypes import format_output, type_name
+from graphlab.opset.dtypes import Shape, format_output, shape_of, type_name
 from graphlab.runtime import memory
 from graphlab.text import format_bytes, format_count, plural
 
@@ -23,6 +25,20 @@ class Row(NamedTuple):
 
     type: str
     operators: int
+    parameters: int
+    weight_bytes: int
+    activation_bytes: int
+    multiply_adds: int
+
+
+class LayerRow(NamedTuple):
+    """One operator. A weight is counted once, for its first consumer. A dynamic axis counts as 1."""
+
+    name: str
+    type: str
+    scope: str
+    shape: Shape | None
+    """Of the first output, with None for a dynamic axis."""
     parameters: int
     weight_bytes: int
     activation_bytes: int
@@ -43,6 +59,8 @@ class Summary(Report):
     peak_node: str | None
     dynamic: bool
     """Whether some axis is dynamic, and was counted as 1."""
+    layers: list[LayerRow]
+    """A record for each operator, in topological order. `pandas.DataFrame` takes the list as it is."""
 
     def _totals(self) -> str:
         return (
@@ -62,36 +80,57 @@ class Summary(Report):
         table = Table(headings, "<>>>>>", [cells(r.type, r) for r in self.rows], shares, cells("Total", self))
         note = f"Live activations peak at {format_bytes(self.peak_activation_bytes)}, at {self.peak_node!r}."
         notes = [note] * bool(self.peak_node) + ["Dynamic axes count as 1."] * self.dynamic
-        return [self._totals(), table, *([" ".join(notes)] if notes else [])]
+        return [self._totals(), table, *filter(None, [self._heaviest(), " ".join(notes)])]
+
+    def _heaviest(self) -> str:
+        sentences = []
+        for field, words in (("parameters", "parameters"), ("multiply_adds", "MACs")):
+            if getattr(self, field):
+                layer = max(self.layers, key=attrgetter(field))
+                sentences.append(
+                    f"{layer.name!r} has the most {words}: {format_count(getattr(layer, field))}."
+                )
+        return " ".join(sentences)
 
 
 def summarize(graph: Graph) -> Summary:
     return graph.cached("summary", lambda: _summarize(graph))
 
 
-def _summarize(graph: Graph) -> Summary:
-    totals: dict[str, list[int]] = {}
+def layer_rows(graph: Graph) -> list[LayerRow]:
+    """The `layers` of the summary, without the cost of finding the peak of memory."""
+    return graph.cached("layer rows", lambda: list(_layer_rows(graph)))
 
-    def count(op_type: str, *more: int) -> None:
-        totals[op_type] = [a + b for a, b in zip(totals.get(op_type, [0] * 5), more, strict=True)]
 
-    owners: dict[str, str] = {}
-    for name in reversed(graph.all_nodes()):
-        record = graph.records[name]
-        if name in graph.dangling or record.type == "Parameter":
-            continue
-        owner = owners.get(name, record.type) if record.constant else record.type
-        owners.update((source, "Constant" if owner == "Result" else owner) for source, _ in record.sources)
-        if record.type == "Constant":
-            count(owner, 0, costs.parameter_count(record), costs.weight_bytes(record), 0, 0)
-        elif record.type != "Result":
+def _layer_rows(graph: Graph) -> Iterator[LayerRow]:
+    records, dangling, scope_of = graph.records, graph.dangling, scopes(graph)
+    parameters: Counter[str] = Counter()
+    stored: Counter[str] = Counter()
+    for weight, owner in costs.weight_owners(graph).items():
+        parameters[owner] += costs.parameter_count(records[weight])
+        stored[owner] += costs.weight_bytes(records[weight])
+    for name in graph.all_nodes():
+        record = records[name]
+        if name in stored or not (name in dangling or record.type in ("Parameter", "Result", "Constant")):
             outputs = [] if record.constant or record.type == "Assign" else graph.outputs(name)
-            count(record.type, 1, 0, 0, memory.amount(graph, outputs).bytes, costs.multiply_adds(record))
+            shape = shape_of(record.op.get_output_partial_shape(0)) if record.op.get_output_size() else None
+            sizes = parameters[name], stored[name], memory.amount(graph, outputs).bytes
+            yield LayerRow(name, record.type, scope_of[name], shape, *sizes, costs.multiply_adds(record))
+
+
+def _summarize(graph: Graph) -> Summary:
+    layers = layer_rows(graph)
+    totals: dict[str, list[int]] = {}
+    for layer in layers:
+        more = (layer.type != "Constant", *layer[-4:])
+        totals[layer.type] = [a + b for a, b in zip(totals.get(layer.type, [0] * 5), more, strict=True)]
     rows = [Row(op_type, *numbers) for op_type, numbers in totals.items()]
     rows.sort(key=lambda row: (-row.multiply_adds, -row.parameters, -row.operators, row.type))
     operators, parameters, weights, activations, macs = (sum(r[k] for r in totals.values()) for k in range(5))
     (peak, exact), node = memory.peak_activations(graph)
-    return Summary(rows, operators, parameters, weights, activations, macs, peak, node, not exact)
+    return Summary(
+        rows, operators, parameters, weights, activations, macs, peak, node, not exact, list(layers)
+    )
 
 
 def describe(graph: Graph, normalizations: Sequence[Normalization], name: str) -> str:

@@ -42,6 +42,32 @@ def weights_of(graph: Graph, names: Iterable[str]) -> set[str]:
     return {name for name in found if records[name].type == "Constant"}
 
 
+def weight_owners(graph: Graph) -> dict[str, str]:
+    """For each weight, the one node that it counts for: its first consumer, past constant arithmetic.
+
+    A weight that is only a model output counts for itself. A dangling weight is left out.
+    """
+
+    def collect() -> dict[str, str]:
+        records, dangling = graph.records, graph.dangling
+        owners: dict[str, str] = {}
+        for name in graph.all_nodes():
+            record = records[name]
+            if not record.constant and name not in dangling:
+                stack = [source for source, _ in record.sources if records[source].constant]
+                while stack:
+                    if (source := stack.pop()) not in owners:
+                        owners[source] = name
+                        stack += [each for each, _ in records[source].sources]
+        return {
+            name: records[owner].sources[0][0] if records[owner].type == "Result" else owner
+            for name, owner in owners.items()
+            if records[name].type == "Constant"
+        }
+
+    return graph.cached("weight owners", collect)
+
+
 def _sizes(shape: ov.PartialShape) -> list[int]:
     if (axes := shape_of(shape)) is None:
         raise LookupError
@@ -65,13 +91,13 @@ def multiply_adds(record: NodeRecord) -> int:
         match op_type:
             case _ if record.constant:
                 return 0
-            case "Convolution" | "BinaryConvolution":
+            case "Convolution" | "BinaryConvolution" | "FullyConnected":
                 return output_size() * math.prod(port(1)[1:])
             case "DeformableConvolution":
                 return output_size() * math.prod(port(2)[1:])
             case "GroupConvolution":
                 return output_size() * math.prod(port(1)[2:])
-            case "ConvolutionBackpropData":
+            case "ConvolutionBackpropData" | "Deconvolution":
                 return math.prod(port(0)) * math.prod(port(1)[1:])
             case "GroupConvolutionBackpropData":
                 return math.prod(port(0)) * math.prod(port(1)[2:])

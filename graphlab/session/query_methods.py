@@ -87,14 +87,6 @@ class QueryMethods(SessionState):
         """
         return search.find(self._graph, type, name, scope)
 
-    def match(self, *types: str) -> list[Subgraph]:
-        """A `Subgraph` for every chain of nodes with these types, each a consumer of the one before.
-
-        >>> gl.example().match("Relu", "MaxPool")[0]
-        <Subgraph of 2: 'relu1', 'pool1'>
-        """
-        return search.match(self._graph, types)
-
     def between(self, start: Target, end: Target) -> Subgraph:
         """The nodes after the tensor `start`, up to and including `end`.
 
@@ -114,8 +106,10 @@ class QueryMethods(SessionState):
     def summary(self) -> Summary:
         """A table of operators, parameters, bytes and MACs, by operator type.
 
-        >>> "Convolution" in str(gl.example().summary())
-        True
+        Its `layers` has a record for each operator, and `pandas.DataFrame` takes that list.
+
+        >>> max(gl.example().summary().layers, key=lambda layer: layer.parameters).name
+        'conv4'
         """
         return summarize(self._graph)
 

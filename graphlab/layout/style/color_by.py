@@ -1,13 +1,14 @@
 """Colours boxes by a measured value or by what changed, instead of by operator category."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
 from graphlab.errors import NotFoundError
 from graphlab.graph import lookup
-from graphlab.graph.costs import activation_bytes, weight_bytes, weights_of
+from graphlab.graph.costs import activation_bytes, weight_bytes, weight_owners
 from graphlab.graph.graph import Graph
 from graphlab.layout.groups.group import Group
 from graphlab.layout.scene import id_of
@@ -80,7 +81,9 @@ def named_values(graph: Graph, values: Mapping[Any, Any]) -> list[tuple[tuple[st
     return found
 
 
-def by_values(state: ViewState, values: Mapping[Any, Any], title: str = "Values") -> Overlay:
+def by_values(
+    state: ViewState, values: Mapping[Any, Any], title: str = "Values", text: _Formatter | None = None
+) -> Overlay:
     """Colours by numbers that are given for nodes, blocks or scopes. Names that an edit removed are skipped.
 
     A node has the number of the smallest entry that contains it. A group whose nodes have several numbers
@@ -97,14 +100,7 @@ def by_values(state: ViewState, values: Mapping[Any, Any], title: str = "Values"
         numbers.update(dict.fromkeys(drawn or [box for n in names for box in state.shown_by(n)], number))
     held = {item: {numbers[n] for n in names if n in numbers} for item, names in _members(state).items()}
     largest = {item: max(found, key=_nan_last) for item, found in held.items() if found}
-    finite = {number for _, number in entries if math.isfinite(number)}
-    # Scores are often close to each other, so the ends of the scale get the digits that tell them apart.
-    spread, size = max(finite, default=0) - min(finite, default=0), max(map(abs, finite), default=0)
-    digits = min(3 + int(math.log10(size / spread)), 9) if 0 < spread < size else 3
-
-    def text(number: float) -> str:
-        return f"{number:,.0f}" if 10**digits <= abs(number) < 1e12 else f"{number:.{digits}g}"
-
+    text = text or _formatter([number for _, number in entries if math.isfinite(number)])
     overlay = _scaled(title, largest, state, text)
     for item, value in largest.items():
         if len(held[item]) > 1:
@@ -117,15 +113,29 @@ def by_values(state: ViewState, values: Mapping[Any, Any], title: str = "Values"
     return overlay
 
 
+def _formatter(numbers: list[float]) -> _Formatter:
+    """Scores are often close to each other, so they get the digits that tell the ends of the scale apart."""
+    spread, size = max(numbers, default=0) - min(numbers, default=0), max(map(abs, numbers), default=0)
+    digits = min(3 + int(math.log10(size / spread)), 9) if 0 < spread < size else 3
+    return lambda number: f"{number:,.0f}" if 10**digits <= abs(number) < 1e12 else f"{number:.{digits}g}"
+
+
 def _nan_last(number: float) -> float:
     return math.inf if math.isnan(number) else number
 
 
 def by_weight_bytes(state: ViewState) -> Overlay:
-    """A weight that several nodes of a group share counts once."""
-    graph, members = state.graph, _members(state)
-    sizes = graph.cached("stored bytes", lambda: {n: weight_bytes(e) for n, e in graph.records.items()})
-    values = {item: sum(sizes[w] for w in weights_of(graph, names)) for item, names in members.items()}
+    """A weight counts once, for its first consumer."""
+    graph = state.graph
+
+    def by_owner() -> Counter[str]:
+        sizes: Counter[str] = Counter()
+        for weight, owner in weight_owners(graph).items():
+            sizes[owner] += weight_bytes(graph.records[weight])
+        return sizes
+
+    sizes = graph.cached("stored bytes", by_owner)
+    values = {item: sum(sizes[name] for name in names) for item, names in _members(state).items()}
     return _scaled("Weight bytes", _nonzero(values), state, format_bytes)
 
 

@@ -194,7 +194,7 @@ class NodeLabels:
     def _attribute_rows(record: NodeRecord) -> list[dict[str, Any]]:
         if record.type in WINDOWED:
             attrs = record.op.get_attributes()
-            sizes = {"window": attrs.get("kernel", ()), "stride": attrs["strides"]}
+            sizes = {"window": attrs.get("kernel", ()), "stride": attrs.get("strides", ())}
             return [
                 {"label": label, "text": TIMES.join(map(str, size))}
                 for label, size in sizes.items()

@@ -12,6 +12,8 @@ _EMS = {
     **dict.fromkeys("mwMW\N{HORIZONTAL ELLIPSIS}\N{RIGHTWARDS ARROW}", 0.92),
 }
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_CALL = re.compile(r"/\w+::\w+/")
+_NUMBERED_MODULE = re.compile(r"(?<!\w)(\w+\.\d+[./])+")
 TIMES = "\N{MULTIPLICATION SIGN}"
 
 
@@ -28,6 +30,18 @@ def printable(text: str) -> str:
 def shorten(text: str, most: int) -> str:
     """Cut the start of a long text, because names usually differ at the end."""
     return printable(text if len(text) <= most else "\N{HORIZONTAL ELLIPSIS}" + text[1 - most :])
+
+
+def shorten_name(name: str, most: int) -> str:
+    """Shorten a converter's long name. The layer's number and the end tell it from others, so they stay."""
+    if len(name) > most:
+        name = _CALL.sub("/", name).removeprefix("__module.")
+    if len(name) > most and (numbered := _NUMBERED_MODULE.search(name)):
+        name = "\N{HORIZONTAL ELLIPSIS}" * bool(numbered.start()) + name[numbered.start() :]
+        kept = len(numbered[0]) + 1
+        if len(name) > most > kept + 8:
+            return printable(name[:kept]) + shorten(name[kept:], most - kept)
+    return shorten(name, most)
 
 
 def format_axes(shape: ov.PartialShape) -> str:
