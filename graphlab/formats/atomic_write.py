@@ -90,6 +90,14 @@ def as_export_error(target: Path) -> Iterator[None]:
         raise ExportError(f"Cannot write '{target}': {reason}.") from error
 
 
+def link_or_copy(file: Path, copy: Path) -> None:
+    """Give a file a second name. FAT and some network disks have no hard links, so it is copied there."""
+    try:
+        copy.hardlink_to(file)
+    except OSError:
+        shutil.copy2(file, copy)
+
+
 def uncache(file: Path) -> None:
     """Drop a file that is about to be replaced from the page cache. The file is not changed.
 

@@ -5,7 +5,6 @@ under a new name. The loaded model's files are replaced only by writing the mode
 """
 
 import os
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import permutations
@@ -14,7 +13,7 @@ from pkgutil import resolve_name
 from typing import NamedTuple
 
 from graphlab.errors import ExportError, GraphlabWarning, warn
-from graphlab.formats.atomic_write import as_export_error, destination, scratch_folder, staged
+from graphlab.formats.atomic_write import as_export_error, destination, link_or_copy, scratch_folder, staged
 from graphlab.formats.load.source_files import Source
 from graphlab.formats.registry import Format
 from graphlab.text import join_names, unique_name
@@ -152,11 +151,8 @@ def _warn(plan: Overwrite, backups: dict[Path, Path]) -> None:
 def _duplicate(file: Path, copy: Path) -> None:
     if file.is_symlink():
         copy.symlink_to(file.readlink())
-        return
-    try:
-        copy.hardlink_to(file)
-    except OSError:  # FAT and some network disks have no hard links.
-        shutil.copy2(file, copy)
+    else:
+        link_or_copy(file, copy)
 
 
 @contextmanager

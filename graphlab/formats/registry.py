@@ -31,6 +31,8 @@ class Format(NamedTuple):
     """Glob patterns, after the stem, of the files that are written with the main one."""
     refers_to: str = ""
     """A function `(file)` that lists the companions that belong to an existing main file."""
+    takes_shapes: bool = False
+    """Whether `read` takes `shapes`, and applies them while it converts. Other models are reshaped after."""
     needs_torch: bool = False
     found_in_folders: bool = True
     """Whether the suffix alone makes a file count as a model when a folder is loaded."""
@@ -63,11 +65,12 @@ FORMATS = {
         write="graphlab.pytorch.onnx.export:export_onnx",
         companions=(".onnx.data",),
         refers_to="graphlab.formats.load.onnx_data:external_data_files",
+        takes_shapes=True,
         needs_torch=True,
         about="It is converted through PyTorch, so the operators may differ.",
     ),
     "tflite": Format("TFLite", (".tflite",), read=_OPENVINO),
-    "tensorflow": Format("TensorFlow", (".pb",), read=_OPENVINO),
+    "tensorflow": Format("TensorFlow", (".pb",), read=_OPENVINO, takes_shapes=True),
     "paddle": Format("Paddle", (".pdmodel",), read=_OPENVINO, weights=".pdiparams"),
     "torch": Format(
         "PyTorch source",

@@ -56,10 +56,11 @@ class FileMethods(LoadMethods):
         """
         return self._copy_model()
 
-    def to_torch(self, *, fallback: bool = False) -> Any:
+    def to_torch(self, *, fallback: bool = False, batch_norm: bool = False) -> Any:
         """A trainable `torch.nn.Module`. It takes the inputs in order. Frozen constants are its buffers.
 
         Unsupported operators raise `ExportError`. With `fallback` they run in OpenVINO, without gradients.
+        With `batch_norm`, batch norms are `nn.BatchNorm` layers, which follow `train()` and `eval()`.
 
         >>> import torch
         >>> gl.example().to_torch()(torch.zeros(2, 3, 32, 32)).shape
@@ -69,7 +70,7 @@ class FileMethods(LoadMethods):
         require_torch("convert the model to PyTorch")
         from graphlab.pytorch.to_torch.module import to_torch
 
-        return to_torch(self._graph, fallback=fallback)
+        return to_torch(self._graph, fallback=fallback, batch_norm=batch_norm)
 
     def load_weights(self, module: Any) -> None:
         """Take the trained weights of a module from `to_torch`, as one edit. Unchanged ones keep their bytes.

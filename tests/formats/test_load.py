@@ -320,6 +320,37 @@ def test_rewriting_the_weights_file_leaves_the_loaded_model_alone(fruit):
     assert constants(model) == constants(plain_read(FRUIT))
 
 
+@pytest.mark.parametrize("hard_links", [True, False])
+def test_onnx_data_opens_behind_a_link_as_in_the_hugging_face_cache(tmp_path, monkeypatch, hard_links):
+    def unsupported(*_, **__):
+        raise OSError("Invalid cross-device link")
+
+    blobs, snapshot = tmp_path / "blobs", tmp_path / "snapshots" / "main"
+    for folder in (blobs, snapshot):
+        folder.mkdir(parents=True)
+    onnx.save(onnx_model(), blobs / "m.onnx", save_as_external_data=True, location="m.onnx_data")
+    wanted = constants(plain_read(blobs / "m.onnx"))
+    for number, name in enumerate(["m.onnx", "m.onnx_data"]):
+        (blobs / name).rename(blobs / str(number))
+        (snapshot / name).symlink_to(f"../../blobs/{number}")
+    if not hard_links:
+        monkeypatch.setattr("os.link", unsupported)
+    for mmap in (False, True):
+        assert constants(read(snapshot, mmap=mmap).model) == wanted
+    assert sorted(file.name for file in blobs.iterdir()) == ["0", "1"]
+
+
+def test_onnx_data_outside_the_models_folder_is_refused(tmp_path):
+    model = onnx_model()
+    onnx.save(model, tmp_path / "m.onnx", save_as_external_data=True, location="data")
+    for entry in (entry for tensor in model.graph.initializer for entry in tensor.external_data):
+        entry.value = entry.value.replace("data", "../data")
+    (tmp_path / "inner").mkdir()
+    (tmp_path / "inner" / "m.onnx").write_bytes(model.SerializeToString())
+    with pytest.raises(LoadError, match="outside"):
+        read(tmp_path / "inner" / "m.onnx")
+
+
 def test_onnx_external_data_is_read_into_memory_and_named_when_bad(tmp_path):
     path, data = tmp_path / "model.onnx", tmp_path / "model.data"
     onnx.save(onnx_model(), path, save_as_external_data=True, location=data.name)

@@ -9,8 +9,10 @@ import networkx as nx
 import openvino as ov
 
 from graphlab.errors import Problem, Suggestion, plain_reason
+from graphlab.formats.load.input_shapes import UNKNOWN_INPUT, dynamic_inputs
 from graphlab.formats.load.paths import PASS_WEIGHTS, ir_version
 from graphlab.formats.registry import READABLE, format_of, list_formats
+from graphlab.opset.dtypes import format_shape, shape_of
 
 NEWEST_IR = 11
 _OPENVINO = f"OpenVINO {ov.get_version().split('-')[0]}"
@@ -20,6 +22,7 @@ _PASS_EXTENSIONS = Suggestion.of(
 _PASS_MODULE = Suggestion.of(
     "pass_module", "Build the module, and pass it: gl.load(module, example_input=x)."
 )
+_VIEW_ONLY = Suggestion.of("view_only", "To view the graph only, pass weights=False.")
 _READER_NOISE = re.compile(
     r".*CALLBACK HAS THROWN:|FrontEnd API failed with \w+:|(Loading|Converting) input model"
 )
@@ -70,8 +73,9 @@ def explain(path: Path, weights: Path | None, error: BaseException) -> FormatErr
     if found := re.search(r"externally stored data in file \((.+?), offset", reason):
         data = path.parent / found[1]
         state = impostor(data) if data.is_file() else "missing. Put it beside the model"
-        state = state or "truncated, or is a link to a file outside the model's folder"
-        return FormatError(f"its external weights file '{found[1]}' is {state}")
+        return FormatError(f"its external weights file '{found[1]}' is {state or 'truncated'}")
+    if reason.startswith(UNKNOWN_INPUT):
+        return FormatError(reason)
     if found := re.search(r"No conversion rule found for operations: (.+?)(?: --| To facilitate|$)", reason):
         return _custom_operator(f"it uses a custom operator, or one that {_OPENVINO} lacks: {found[1]}")
     if suffix == ".pdmodel" and weights and re.search("weight file doesn't|wasn't successfully read", reason):
@@ -87,11 +91,28 @@ def explain(path: Path, weights: Path | None, error: BaseException) -> FormatErr
         return FormatError(_OTHER_FORMATS.get(suffix, unknown))
     if isinstance(error, UnicodeError):
         return FormatError("a name in it is not UTF-8, so it is damaged or was saved in another encoding")
+    if (failed := re.search("Conversion is failed for: (.+)", reason)) and (inputs := dynamic_inputs(path)):
+        return _needs_shapes(failed[1], reason, inputs)
     reason = " ".join(_READER_NOISE.sub("", reason).split())[:600]
     if not known:
         return FormatError(f"{_OPENVINO} cannot read it: {reason}")
     advice = "Export it again from its framework, or try a newer OpenVINO"
     return FormatError(f"{_OPENVINO} cannot read this {known.label} model: {reason}. {advice}")
+
+
+def _needs_shapes(operators: str, reason: str, inputs: dict[str, ov.PartialShape]) -> FormatError:
+    first = re.search("with a message:(.+?)(?: -- | Summary:)", _READER_NOISE.sub("", reason))
+    detail = f" ({' '.join(first[1].split())[:300]})" if first else ""
+    listed = ", ".join(f"{name!r}: {format_shape(shape_of(shape))}" for name, shape in inputs.items())
+    advice = f"It may only need the sizes of its inputs. Pass shapes={{{listed}}}, with a size for each ?."
+    return FormatError(
+        f"{_OPENVINO} cannot convert {operators}{detail}", suggestions=[Suggestion.of("pass_shapes", advice)]
+    )
+
+
+def viewable(error: FormatError) -> FormatError:
+    """The error, with the advice that the .xml can still be viewed."""
+    return FormatError(error._reason, nodes=error.nodes, suggestions=[*error.suggestions, _VIEW_ONLY])
 
 
 def _custom_operator(reason: str, *nodes: str) -> FormatError:
@@ -107,26 +128,43 @@ def _explain_weights(weights: Path, needed: int | None) -> FormatError:
     return FormatError(f"{subject} is {impostor(weights) or too_short}")
 
 
-def _explain_ir(path: Path, weights: Path | None, reason: str) -> FormatError | None:
-    version = ir_version(path)
-    if version and version < 10:
-        return FormatError(
-            f"it is an IR of version {version}, and OpenVINO reads only version 10 and later. "
-            "Convert the original model again, with ovc or openvino.convert_model"
-        )
-    if version and version > NEWEST_IR:
-        return FormatError(
-            f"it is an IR of version {version}, newer than {_OPENVINO} reads. Upgrade OpenVINO"
-        )
+def parse_ir(path: Path) -> ElementTree.Element:
+    """The <net> element of an IR of any version."""
     try:
         net = ElementTree.parse(path).getroot()
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         cause = "It is damaged or truncated, or its encoding is not UTF-8"
-        return FormatError(f"it is not well-formed XML ({error}). {cause}")
-    if version is None:
-        return FormatError(f"it is XML, but not an OpenVINO IR: it starts with <{net.tag}>, not <net>")
-    if version == 0:
-        return FormatError('its <net> tag gives no IR version, such as version="11"')
+        raise FormatError(f"it is not well-formed XML ({error}). {cause}") from error
+    if net.tag.lower() != "net":
+        raise FormatError(f"it is XML, but not an OpenVINO IR: it starts with <{net.tag}>, not <net>")
+    if not ir_version(path):
+        raise FormatError('its <net> tag gives no IR version, such as version="11"')
+    return net
+
+
+def _explain_ir(path: Path, weights: Path | None, reason: str) -> FormatError | None:
+    try:
+        net = parse_ir(path)
+    except FormatError as error:
+        return error
+    if missing := _explain_what_is_missing(net, weights, reason):
+        return viewable(missing)
+    return next(map(FormatError, filter(None, map(explain_edges, net.iterfind(".//layers/..")))), None)
+
+
+def _explain_what_is_missing(
+    net: ElementTree.Element, weights: Path | None, reason: str
+) -> FormatError | None:
+    version = int(net.attrib["version"])
+    if version < 10:
+        return FormatError(
+            f"it is an IR of version {version}, and OpenVINO reads only version 10 and later. "
+            "Convert the original model again, with ovc or openvino.convert_model"
+        )
+    if version > NEWEST_IR:
+        return FormatError(
+            f"it is an IR of version {version}, newer than {_OPENVINO} reads. Upgrade OpenVINO"
+        )
     if found := re.search(r"Cannot create (\S+) layer (.*) id:\d+ from unsupported opset: (\S+)", reason):
         op_type, name, opset = found.groups()
         if re.fullmatch(r"opset\d+", opset):
@@ -139,10 +177,10 @@ def _explain_ir(path: Path, weights: Path | None, reason: str) -> FormatError | 
     needed = max((int(a) + int(b) for a, b in spans if a.isdecimal() and b.isdecimal()), default=0)
     if weights and needed and (not weights.is_file() or weights.stat().st_size < needed):
         return _explain_weights(weights, needed)
-    return next(map(FormatError, filter(None, map(_explain_edges, net.iterfind(".//layers/..")))), None)
+    return None
 
 
-def _explain_edges(net: ElementTree.Element) -> str | None:
+def explain_edges(net: ElementTree.Element) -> str | None:
     layers = net.findall("layers/layer")
     names = {layer.get("id"): layer.get("name") for layer in layers}
     for number, count in Counter(layer.get("id") for layer in layers).items():

@@ -10,9 +10,9 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from openvino import opset13
 
 from graphlab.errors import LoadError, plain_reason
 from graphlab.formats.load import weights_file
+from graphlab.formats.load.input_shapes import convert_with_shapes
 from graphlab.graph.control_flow import all_ops
 
 Names = list[list[str]]
@@ -36,6 +37,8 @@ class Reader:
     path: Path
     weights: Path | None = None
     extensions: Sequence[Any] = ()
+    shapes: Mapping[str, str] = field(default_factory=dict)
+    """Input shapes for the converter, as text."""
 
     def read(self, *, mmap: bool) -> ov.Model:
         """The model, read in this process. Raises OpenVINO's own errors."""
@@ -43,6 +46,9 @@ class Reader:
         if not mmap and self._large_weights is not None:
             return core.read_model(self.path.read_bytes(), self._large_weights)
         with _suppress_output():
+            if self.shapes:
+                extensions = [_library_path(each) for each in self.extensions]
+                return convert_with_shapes(self.path, self.shapes, extensions, mmap=mmap)
             return core.read_model(self.path, self.weights, {"ENABLE_MMAP": mmap})
 
     @cached_property
@@ -122,7 +128,7 @@ class Reader:
     def _spawn(self, counter: int) -> bytes | None:
         if not all(isinstance(extension, str | os.PathLike) for extension in self.extensions):
             return None
-        arguments = [counter, self.path, self.weights or "", *self.extensions]
+        arguments = [counter, self.path, self.weights or "", json.dumps(self.shapes), *self.extensions]
         command = [sys.executable, "-m", __name__, *map(str, arguments)]
         output = subprocess.run(command, capture_output=True, timeout=self._timeout(), check=False).stdout
         _, started, reply = output.partition(b"started")
@@ -139,17 +145,21 @@ def extension_list(extensions: Any) -> list[Any]:
 def core_with(extensions: Any) -> ov.Core:
     """A Core that knows the extensions: paths of libraries, `ov.Extension`s or `ov.Op` classes."""
     core = ov.Core()
-    for extension in extension_list(extensions):
-        if isinstance(extension, str | os.PathLike):
-            # The system searches its library path for a name that is not a file here.
-            file = Path(extension).expanduser()
-            extension = str(file.absolute() if file.exists() else file)
+    for extension in map(_library_path, extension_list(extensions)):
         try:
             core.add_extension(extension)
         except (RuntimeError, TypeError, AttributeError) as error:
             reason = plain_reason(error) if isinstance(error, RuntimeError) else "it is not a library's path"
             raise LoadError(f"Cannot load the extension {extension!r}: {reason}.") from error
     return core
+
+
+def _library_path(extension: Any) -> Any:
+    if not isinstance(extension, str | os.PathLike):
+        return extension
+    # The system searches its library path for a name that is not a file here.
+    file = Path(extension).expanduser()
+    return str(file.absolute() if file.exists() else file)
 
 
 def names_in(model: ov.Model) -> Names:
@@ -188,7 +198,7 @@ def _suppress_output() -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    _counter, _path, _weights, *_extensions = sys.argv[1:]
+    _counter, _path, _weights, _shapes, *_extensions = sys.argv[1:]
     print("started", end="", flush=True)
-    _reader = Reader(Path(_path), Path(_weights) if _weights else None, _extensions)
+    _reader = Reader(Path(_path), Path(_weights) if _weights else None, _extensions, json.loads(_shapes))
     print(_reader._reply(int(_counter)).decode())

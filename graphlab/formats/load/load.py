@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,12 +12,15 @@ from typing import Any
 
 import openvino as ov
 
-from graphlab.errors import LoadError, warn
+from graphlab.errors import EditRejected, LoadError, warn
+from graphlab.formats.ir.view import read_for_viewing
 from graphlab.formats.load.error_messages import NEWEST_IR, FormatError, explain, impostor, weights_size
 from graphlab.formats.load.isolated_read import Names, Reader, extension_list, names_in
+from graphlab.formats.load.onnx_data import with_data_beside
 from graphlab.formats.load.paths import ir_version, locate, user_path, weights_of
-from graphlab.formats.registry import READABLE, format_of, list_formats
+from graphlab.formats.registry import FORMATS, READABLE, format_of, list_formats
 from graphlab.graph.control_flow import all_ops
+from graphlab.opset.attributes import partial_shape
 
 # Above this size of .xml, a second read in a child process makes loading noticeably slower.
 _LARGE_XML = 4_000_000
@@ -44,8 +47,12 @@ def read(
     weights: str | os.PathLike[str] | None = None,
     extensions: Any = (),
     mmap: bool = False,
+    shapes: Mapping[str, Any] | None = None,
 ) -> Loaded:
-    """Read a model, or raise a `LoadError` that names the cause. Prints nothing."""
+    """Read a model, or raise a `LoadError` that names the cause. Prints nothing.
+
+    `shapes` are only for a file that `takes_shapes`.
+    """
     file = locate(path)
     companion = weights_of(file)
     if weights is not None:
@@ -58,18 +65,55 @@ def read(
     known = format_of(file, READABLE)
     # OpenVINO also reads SavedModel folders, and recognizes some files by their content.
     reader = resolve_name(known.read) if known and known.read else read_with_openvino
-    try:
-        loaded: Loaded = reader(file, companion, extension_list(extensions), mmap=mmap)
-    except FormatError as error:
-        raise error._wrapped(LoadError, f"Cannot load '{file}': ") from error.__cause__
-    except OSError as error:
-        raise LoadError(f"Cannot load '{error.filename or file}': {error.strerror}.") from error
-    if not loaded.model.outputs and not loaded.model.sinks:
-        raise LoadError(f"Cannot load '{file}': the model in it has no outputs, so it computes nothing.")
+    with _as_load_error(file):
+        options: dict[str, Any] = {}
+        if shapes:
+            options["shapes"] = {str(name): partial_shape(each).to_string() for name, each in shapes.items()}
+        loaded: Loaded = reader(file, companion, extension_list(extensions), mmap=mmap, **options)
+        _require_outputs(loaded.model)
     return loaded
 
 
-def read_with_openvino(file: Path, companion: Path | None, extensions: list[Any], *, mmap: bool) -> Loaded:
+def read_without_weights(file: Path) -> ov.Model:
+    """A model of placeholders from an IR's .xml alone, or a `LoadError` that names the cause."""
+    with _as_load_error(file):
+        if not format_of(file, [FORMATS["ir"]]):
+            raise FormatError("weights=False is only for the .xml of an OpenVINO IR")
+        if problem := impostor(file):
+            raise FormatError(f"it is {problem}")
+        model = read_for_viewing(file)
+        _require_outputs(model)
+    return model
+
+
+def takes_shapes(file: Path) -> bool:
+    """Whether `read` applies input shapes while it converts this file."""
+    return file.is_dir() or any(each.takes_shapes and format_of(file, [each]) for each in READABLE)
+
+
+@contextmanager
+def _as_load_error(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (FormatError, EditRejected) as error:
+        raise error._wrapped(LoadError, f"Cannot load '{file}': ") from error.__cause__
+    except OSError as error:
+        raise LoadError(f"Cannot load '{error.filename or file}': {error.strerror}.") from error
+
+
+def _require_outputs(model: ov.Model) -> None:
+    if not model.outputs and not model.sinks:
+        raise FormatError("the model in it has no outputs, so it computes nothing")
+
+
+def read_with_openvino(
+    file: Path,
+    companion: Path | None,
+    extensions: list[Any],
+    *,
+    mmap: bool,
+    shapes: Mapping[str, str] | None = None,
+) -> Loaded:
     """Read with OpenVINO's reader. `companion` is the path of the weights file, which may be missing."""
     weights = companion if companion and companion.is_file() else None
     if problem := impostor(file / "saved_model.pb" if file.is_dir() else file):
@@ -79,8 +123,9 @@ def read_with_openvino(file: Path, companion: Path | None, extensions: list[Any]
         raise FormatError(f"its weights file '{weights.name}' is {problem}")
     text = file.read_bytes() if file.suffix.lower() == ".xml" and ir_version(file) else b""
     try:
-        with _with_lower_case_suffix(file) as path:
-            reader = Reader(path, weights, extensions)
+        readable = with_data_beside if format_of(file, [FORMATS["onnx"]]) else _with_lower_case_suffix
+        with readable(file) as path:
+            reader = Reader(path, weights, extensions, shapes or {})
             if len(text) > _LARGE_XML and _is_safe_ir(text):
                 model, generated = reader.read(mmap=mmap), set[str]()
             else:

@@ -1,10 +1,13 @@
-"""Finding the external data files of an ONNX model, without the onnx package and without reading weights."""
+"""The external data files of an ONNX model. Finding them needs no onnx package, and reads no weights."""
 
 import os
+import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+from graphlab.formats.atomic_write import link_or_copy
 
 # For each message of onnx.proto, the numbers of the fields that can lead to a tensor's external_data.
 _FIELDS = {
@@ -35,6 +38,32 @@ def external_data_files(model: Path) -> list[Path]:
                 wanted = _FIELDS[message]
                 pending += [(wanted[n], a, b) for n, a, b in _fields(file, start, end) if n in wanted]
     return [model.parent / name for name in sorted(locations) if name and "\0" not in name]
+
+
+@contextmanager
+def with_data_beside(model: Path) -> Iterator[Path]:
+    """A path to the model in a folder that holds its data. OpenVINO follows no link out of that folder.
+
+    In the Hugging Face cache, each file is such a link. A location that itself leaves the folder, such as
+    `../secret`, is left for OpenVINO to refuse.
+    """
+    folder = model.parent
+    data = [
+        file
+        for file in external_data_files(model)
+        if file.is_relative_to(folder) and ".." not in file.relative_to(folder).parts and file.is_file()
+    ]
+    outside = [file.resolve() for file in data if not file.resolve().is_relative_to(folder.resolve())]
+    if not outside:
+        yield model
+        return
+    # On the disk of the data, a hard link takes the place of a copy.
+    place = outside[0].parent if os.access(outside[0].parent, os.W_OK) else None
+    with tempfile.TemporaryDirectory(prefix=".graphlab-", dir=place, ignore_cleanup_errors=True) as name:
+        for file in {model, *data}:
+            (copy := name / file.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+            link_or_copy(file.resolve(), copy)
+        yield Path(name, model.name)
 
 
 def _fields(file: BinaryIO, position: int, end: int) -> Iterator[tuple[int, int, int]]:
