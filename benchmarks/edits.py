@@ -4,6 +4,8 @@ Time: on the Llama of 14,000 operators, loaded from its file so that the journal
 is the median of 25 rounds. The peer is one `validate_nodes_and_infer_types()` on the same model, unedited,
 timed in the same rounds.
 
+Size: an insert in the middle of a chain of Relus, on a tensor small enough to be a shape and on a wide one.
+
 Memory: on a generated model with 2.2 GB of weights, the growth of the process's resident memory over 200
 edits of five kinds.
 """
@@ -69,6 +71,19 @@ def time_edits() -> None:
         )
 
 
+def time_inserts_in_chains() -> None:
+    print("\n| Nodes | Tensor | Insert, ms | Undo, ms |\n|---|---|---|---|")
+    for length, width in ((100, 64), (14_000, 64), (14_000, 4096)):
+        x = last = ops.parameter([1, width], np.float32, name="x")
+        for number in range(length):
+            last = ops.relu(last, name=f"relu{number}")
+        s = gl.load(ov.Model([last], [x]))
+        insert = partial(s.insert, f"relu{length // 2}", "Multiply", 2)
+        rounds = [(seconds(insert), seconds(s.undo)) for _ in range(ROUNDS)]
+        done, undone = (1000 * statistics.median(column) for column in zip(*rounds, strict=True))
+        print(f"| {length:,} | [1, {width}] | {done:.1f} | {undone:.1f} |")
+
+
 def heavy_model(layers: int = 132, width: int = 2048) -> ov.Model:
     x = last = ops.parameter([1, width], np.float32, name="x")
     for layer in range(layers):
@@ -98,4 +113,5 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", gl.GraphlabWarning)
     with tempfile.TemporaryDirectory() as os.environ["GRAPHLAB_CACHE_DIR"]:
         time_edits()
+        time_inserts_in_chains()
         measure_memory()

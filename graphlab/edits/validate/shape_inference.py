@@ -11,10 +11,12 @@ from graphlab.edits.validate.control_flow_cache import forget_iteration_counts
 from graphlab.edits.validate.control_flow_checks import with_parents
 from graphlab.edits.validate.dry_run import DryRun, may_set_shapes
 from graphlab.edits.validate.shape_errors import Mismatch
+from graphlab.edits.validate.shape_values import value_decides_shape
 from graphlab.errors import plain_reason
 from graphlab.graph.constants import CRASH_ON_REVALIDATION
 from graphlab.graph.control_flow import bodies
 from graphlab.graph.graph import Graph, NodeRecord
+from graphlab.graph.shape_subgraphs import depends_only_on_shapes
 from graphlab.graph.traversal import reachable
 from graphlab.opset.dtypes import signature
 
@@ -30,8 +32,9 @@ class Invalidation(IntEnum):
 class ShapeInference:
     """Tracks the nodes whose shapes an edit has made stale.
 
-    Most edits replace a large tensor by one of the same shape and type, and need no inference. The rest cost
-    one `validate_nodes_and_infer_types`, the only call that also refreshes values computed from shapes.
+    Most edits replace a tensor whose values decide no shape by one of the same shape and type, and need no
+    inference. The rest cost one `validate_nodes_and_infer_types`, the only call that also refreshes values
+    computed from shapes.
     """
 
     def __init__(self, graph: Graph) -> None:
@@ -47,9 +50,18 @@ class ShapeInference:
             self.invalidate(
                 [consumer], same_rank=old.get_partial_shape().rank == new.get_partial_shape().rank
             )
-        elif may_set_shapes(new):
+        elif may_set_shapes(new) and self._reads_value(consumer, old, new):
             self._dirty.add(consumer)
             self.invalidation = max(self.invalidation, Invalidation.VALUES)
+
+    def _reads_value(self, consumer: str, old: ov.Output, new: ov.Output) -> bool:
+        """Whether a shape, or a value that OpenVINO has cached, may depend on the rewired tensor's value."""
+        graph = self.graph
+        return depends_only_on_shapes(graph, (consumer, 0), set()) or any(
+            value_decides_shape(graph, consumer, port)
+            for port, ref in enumerate(graph.records[consumer].sources)
+            if graph.output(ref) in (old, new)
+        )
 
     def retyped(self, parameter: str, *, same_rank: bool) -> None:
         self.invalidate(self.graph.successors(parameter), same_rank=same_rank)

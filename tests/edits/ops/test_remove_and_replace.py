@@ -137,7 +137,7 @@ def test_replacing_a_list_is_one_undo_and_validates_at_most_once(monkeypatch):
         ov.Model, "__getattr__", lambda self, name: calls.append(name) or validate(self, name)
     )
     assert [node.type for node in s.replace(s.find(type="Maximum"), "Minimum")] == ["Minimum"] * 2
-    assert calls.count("validate_nodes_and_infer_types") == len(s.history) == 1
+    assert calls.count("validate_nodes_and_infer_types") <= len(s.history) == 1
 
 
 def test_one_bad_item_rejects_the_whole_list():
