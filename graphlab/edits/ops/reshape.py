@@ -71,12 +71,19 @@ def change_inputs(tx: Transaction, shapes: dict[str, ov.PartialShape]) -> None:
             batches[name] = old
     for step, repair in ((batches, True), (shapes, False)):
         if changed := [name for name in step if step[name] != graph.records[name].op.get_partial_shape()]:
-            change = BatchChange(tx, changed, sizes, repair=repair)
+            # No Reshape can hold the size of an axis that was dynamic.
+            tracked = [name for name in changed if sizes or _changes_static_axis(graph, name, step[name])]
+            change = BatchChange(tx, tracked, sizes, repair=repair)
             for name in changed:
                 tx.set_parameter(name, shape=step[name])
             change.apply()
             if repair and step != shapes:
                 tx.inference.infer_valid_shapes()
+
+
+def _changes_static_axis(graph: Graph, name: str, shape: ov.PartialShape) -> bool:
+    old = shape_of(graph.output((name, 0)).get_partial_shape()) or ()
+    return any(was not in (None, now) for was, now in zip(old, shape_of(shape) or (), strict=False))
 
 
 def reshaped_copy(model: ov.Model, shapes: Mapping[str, tuple[int, ...]]) -> ov.Model | None:

@@ -3,15 +3,16 @@
 In OpenVINO, a Reshape to `[1, 6]` blocks a new batch size, and one to `[1, -1]` silently merges the batch. So
 a dry run of shape inference tracks the batch axis. A Reshape with a constant target is repaired or reported.
 A node that would keep the old batch size, or compute across merged samples, is reported too.
+The same dry run applies `reshape_spatial` when the other axes change.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 import openvino as ov
 
 from graphlab.edits.build.outputs import replace_all_uses_with
+from graphlab.edits.ops.reshape_spatial import AmbiguousAxis, ConstantReshape, SpatialRepair
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate import input_checks
 from graphlab.edits.validate.dry_run_control_flow import ControlFlowDryRun
@@ -35,19 +36,6 @@ def batch_axis(parameter: ov.Node) -> int | None:
     return int(layout.get_index_by_name("N")) % rank.get_length() if layout.has_name("N") else 0
 
 
-@dataclass(frozen=True)
-class _Reshape:
-    pattern: list[int]
-    special_zero: bool
-    before: Shape
-    after: Shape
-    """The shapes of its input and output before the edit."""
-
-
-class _AmbiguousBatchAxis(Exception):
-    """No axis of a Reshape's output is clearly the batch."""
-
-
 class BatchChange:
     """Create this before the inputs change, and call `apply` afterwards."""
 
@@ -57,11 +45,12 @@ class BatchChange:
         self._transaction, self._batches, self._repair = tx, batches, repair
         self._consumers = {consumer for name in parameters for consumer in graph.successors(name)}
         self._inputs = {name: shape_of(graph.output((name, 0)).get_partial_shape()) for name in parameters}
-        self._reshapes: dict[str, _Reshape] = {}
+        self._reshapes: dict[str, ConstantReshape] = {}
         self._repairs: dict[str, tuple[list[int], bool]] = {}
         self._merged: dict[str, str] = {}
         """Nodes whose output holds the batch merged with another axis, each with the Reshape that did it."""
-        for name in graph.with_bodies(graph.downstream(parameters)) if batches else ():
+        self._spatial = SpatialRepair()
+        for name in graph.with_bodies(graph.downstream(parameters)):
             record = graph.records[name]
             if record.type == "Reshape" and graph.records[record.sources[1][0]].constant:
                 source, index = record.sources[1]
@@ -70,25 +59,36 @@ class BatchChange:
                 after = shape_of(record.op.get_output_partial_shape(0))
                 if pattern is not None and before is not None and after is not None:
                     special_zero = record.op.get_attributes()["special_zero"]
-                    self._reshapes[name] = _Reshape(pattern.reshape(-1).tolist(), special_zero, before, after)
+                    self._reshapes[name] = ConstantReshape(
+                        pattern.reshape(-1).tolist(), special_zero, before, after
+                    )
 
     def apply(self) -> None:
         if not self._reshapes and not self._repair:
             return
         tx, graph = self._transaction, self._transaction.graph
         ControlFlowDryRun(graph, self._adjust, self._cross_body).run(self._consumers)
+        for name in graph.sorted(self._reshapes.keys() - self._repairs.keys()):
+            if self._spatial.may_split_swapped_axes(self._reshapes[name]) and not tx.as_in_version_1():
+                self._report_reshape(name, "does not say which axis follows when two axes swap their sizes")
         for result in graph.results:
             if culprit := self._merged.get(graph.records[result].sources[0][0]):
                 self._report_reshape(culprit, "merges the batch with other axes")
         ignored, tx.ignore_locks = tx.ignore_locks, True
+        old_targets = {}
         for name, (pattern, special_zero) in self._repairs.items():
             record = graph.records[name]
             target = tx.constant(np.array(pattern), record.op.get_input_element_type(1), record.place)
+            old_targets[record.sources[1][0]] = target[0]
             if special_zero == self._reshapes[name].special_zero:
                 tx.connect(name, 1, target)
             else:
                 self._rebuild(record, target)
         tx.drop_dangling()
+        for old, new in () if self._repair else old_targets.items():
+            # A transaction may go on to set the target by its name.
+            if old not in graph.records:
+                tx.rename(new, old)
         tx.ignore_locks = ignored
 
     def _rebuild(self, record: NodeRecord, target: TensorRef) -> None:
@@ -138,12 +138,10 @@ class BatchChange:
             return None
         if now == known.before:
             return None
-        if not self._repair:
-            self._check_sample_size(record.name, known, now)
-            return None
         try:
-            repaired = self._repaired_target(record.name, known, now)
-        except _AmbiguousBatchAxis:
+            repair = self._repaired_target if self._repair else self._spatial_target
+            repaired = repair(record.name, known, now)
+        except AmbiguousAxis:
             self._report_reshape(record.name, "has no axis that is clearly the batch")
             return None
         if repaired is None:
@@ -191,13 +189,19 @@ class BatchChange:
                 return before, now, [axis for axis in range(len(now)) if now[axis] != before[axis]]
         return (), (), []
 
-    def _check_sample_size(self, name: str, known: _Reshape, now: Shape) -> None:
-        if known.pattern[:1] == [-1] and known.before[0] == known.after[0] == now[0]:
-            sizes = [_product(shape[1:]) for shape in (known.before, now)]
-            if None not in sizes and sizes[0] != sizes[1] and 0 not in known.pattern:
-                self._report_reshape(name, f"would mix the samples of {format_shape(now)}")
+    def _spatial_target(self, name: str, known: ConstantReshape, now: Shape) -> tuple[list[int], bool] | None:
+        try:
+            repaired = self._spatial.target(known, now)
+        except AmbiguousAxis:
+            if not self._transaction.as_in_version_1():
+                change = f"from {format_shape(known.before)} to {format_shape(now)}"
+                self._report_reshape(name, f"does not say which axis follows when its input goes {change}")
+            return None
+        return None if repaired and self._transaction.as_in_version_1() else repaired
 
-    def _repaired_target(self, name: str, known: _Reshape, now: Shape) -> tuple[list[int], bool] | None:
+    def _repaired_target(
+        self, name: str, known: ConstantReshape, now: Shape
+    ) -> tuple[list[int], bool] | None:
         """A new (target, special_zero) that keeps the batch axis, or None if no repair is needed."""
         moved = [axis for axis in range(len(now)) if now[axis] != known.before[axis]]
         source = moved[0]
@@ -205,17 +209,17 @@ class BatchChange:
         starts = [axis for axis in range(len(known.after)) if _product(known.after[:axis]) == outer]
         batch_axes = [axis for axis in starts if known.after[axis] in self._batches]
         if len(moved) > 1 or size is None or outer is None:
-            raise _AmbiguousBatchAxis
+            raise AmbiguousAxis
         if not batch_axes:
             # Only a target of -1, or a 0 that copies the axis, allows the batch to merge with another axis.
             if not any(known.pattern[axis] == -1 or self._copies(known, axis, source) for axis in starts):
-                raise _AmbiguousBatchAxis
+                raise AmbiguousAxis
             if size in self._batches:
                 self._merged.setdefault(name, name)
             return None
         axis = source if source in batch_axes else batch_axes[0]
         if len(batch_axes) > 1 and source not in batch_axes:
-            raise _AmbiguousBatchAxis
+            raise AmbiguousAxis
         self._merged.pop(name, None)
         if known.pattern[axis] == -1 or (self._copies(known, axis, source) and size == known.after[axis]):
             return None
@@ -228,12 +232,12 @@ class BatchChange:
         else:
             others = [known.after[at] if value == -1 else value for at, value in enumerate(pattern)]
             if None in others:
-                raise _AmbiguousBatchAxis
+                raise AmbiguousAxis
             pattern = [-1 if at == axis else value or 0 for at, value in enumerate(others)]
         return pattern, known.special_zero
 
     @staticmethod
-    def _copies(known: _Reshape, axis: int, source: int) -> bool:
+    def _copies(known: ConstantReshape, axis: int, source: int) -> bool:
         return known.special_zero and known.pattern[axis] == 0 and axis == source
 
 

@@ -235,8 +235,10 @@ def test_a_target_that_reads_the_batch_size_follows_it(batch):
 
 
 def test_a_larger_image_is_not_spread_over_the_batch():
+    s, _ = edited(reshaping([1, 2, 3], [-1, 6]), lambda s: s.reshape({"x": [1, 4, 3]}))
+    assert s.outputs[0].shape == (1, 12)
     refused(
-        gl.load(reshaping([1, 2, 3], [-1, 6])), lambda s: s.reshape({"x": [1, 4, 3]}), "would mix the samples"
+        gl.load(reshaping([1, 1, 6], [-1, 6])), lambda s: s.reshape({"x": [1, 4, 6]}), "which axis follows"
     )
 
 
