@@ -82,8 +82,11 @@ class EditMethods(LoadMethods):
         """Replace a node, a subgraph, or each in a list. Returns the new last `Node`, or a list of them.
 
         `op` is an operator's name, a function written with `openvino.opset*`, an `ov.Model` or a
-        `torch.nn.Module`. `operands` are its complete inputs; without them it gets the old ones. Another
-        version of the same operator keeps the attributes that you leave out.
+        `torch.nn.Module`. `operands` are its complete inputs. Without them, an operator inherits the old
+        inputs that mean the same to it. Another version of it keeps the attributes that you leave out.
+
+        For the results of `match`, a function gets each match's own `inputs`, and then its `weights` if it
+        has parameters for them. Inner nodes that other nodes consume stay.
 
         >>> s = gl.example()
         >>> s.replace("relu1", "Clamp", min=0, max=6)
@@ -196,7 +199,8 @@ class EditMethods(LoadMethods):
     def reshape(self, shapes: Mapping[Any, Any]) -> None:
         """Change the shapes of inputs, given as `{input: shape}`. None or -1 makes an axis dynamic.
 
-        A Reshape to the old batch size is repaired if its batch axis is clear. If not, the error names it.
+        A Reshape whose target holds the old batch size or image size is repaired if it is clear which axes
+        change. If not, the error names it.
 
         >>> s = gl.example()
         >>> s.reshape({"image": [None, 3, 64, 64]})

@@ -66,7 +66,7 @@ def make(
         sources = tx.graph.records[outputs[0][0]].sources or outputs * len(inputs)
         args = [operands.serialize(tx, each, made) for each, made in zip(inputs, sources, strict=True)]
         return BuildResult(outputs, [outputs[0][0]], op.qualified_name, args, attributes.checked(op, attrs))
-    model = op if isinstance(op, ov.Model) else _convert(tx, op, inputs)
+    model = op if isinstance(op, ov.Model) else convert(tx, op, inputs)
     require_input_count(model, len(inputs))
     sources = [
         operands.constant(tx, each, port.get_element_type(), place)
@@ -82,10 +82,10 @@ def make(
     return BuildResult(inlined.outputs, inlined.names, model, args, {})
 
 
-def _convert(tx: Transaction, op: Convertible | Callable[..., Any], inputs: Sequence[Operand]) -> ov.Model:
+def convert(tx: Transaction, op: Convertible | Callable[..., Any], inputs: Sequence[Operand]) -> ov.Model:
     data = data_type(tx, inputs)
 
-    def convert(as_data: str) -> ov.Model:
+    def attempt(as_data: str) -> ov.Model:
         outputs = [
             make_constant(each, data if data and each.dtype.kind in as_data else natural_type(each)).output(0)
             if isinstance(each, np.ndarray)
@@ -95,9 +95,9 @@ def _convert(tx: Transaction, op: Convertible | Callable[..., Any], inputs: Sequ
         return op.convert(outputs) if isinstance(op, Convertible) else trace(op, [*map(signature, outputs)])
 
     try:
-        return convert("f" if data and data.is_real() else "")
+        return attempt("f" if data and data.is_real() else "")
     except EditRejected:
         # Integers may be axes or data, such as factors. Retry with the data's element type.
         if not any(isinstance(each, np.ndarray) and each.dtype.kind in "iu" for each in inputs):
             raise
-        return convert("iuf")
+        return attempt("iuf")

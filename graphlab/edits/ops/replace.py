@@ -7,11 +7,14 @@ from typing import Any
 import openvino as ov
 
 from graphlab.edits.build import operands, replacement
+from graphlab.edits.build.inherited_operands import inherited_operands
 from graphlab.edits.build.operands import Operand
 from graphlab.edits.build.outputs import replace_all_uses_with
+from graphlab.edits.calls import SubgraphArgument
 from graphlab.edits.history import History
 from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.ops import targets
+from graphlab.edits.ops.replace_match import as_subgraph, is_plain
 from graphlab.edits.ops.reshape import change_inputs
 from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected, Suggestion
@@ -19,6 +22,8 @@ from graphlab.graph import lookup
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.handles import Node
 from graphlab.graph.names import serialize_node
+from graphlab.graph.pattern import Match
+from graphlab.graph.traversal import reachable
 from graphlab.opset import attributes, schema
 from graphlab.opset.schema import OpSchema
 from graphlab.text import join_names
@@ -28,16 +33,26 @@ def replace(
     history: History, target: Any, op: Any, given: Sequence[Any], attrs: Mapping[str, Any]
 ) -> Node | list[Node]:
     graph = history.graph
-    found, many = targets.subgraphs(graph, target), targets.is_list(target)
+    many = targets.is_list(target)
+    target = list(target) if many else target
+    found = targets.subgraphs(graph, target)
     with history.edit(f"replace {targets.title(found)}") as tx:
         resolved = replacement.resolve(op, attrs)
         inputs = [operands.operand(tx, each) for each in given]
+        matches = {
+            frozenset(each._names): each
+            for each in (target if many else [target])
+            if isinstance(each, Match) and each._graph is graph and not is_plain(graph, each, resolved)
+        }
         # A function or module gives a different graph for each target, so each target gets its own call.
-        one_call = isinstance(resolved, OpSchema | ov.Model)
+        one_call = isinstance(resolved, OpSchema | ov.Model) and not matches
         serialized = targets.serialize(graph, found, True)
         last = []
         for number, names in enumerate(found):
             targets.require_editable(tx, names)
+            if match := matches.get(frozenset(names)):
+                last.append(_replace_match(tx, match, resolved, inputs, attrs))
+                continue
             # One block for all steps is faster. A user's function must stay interruptible.
             with uninterrupted() if one_call else nullcontext():
                 made, name = _replace(tx, names, resolved, inputs, attrs)
@@ -47,6 +62,20 @@ def replace(
                 tx.record_call("replace", what, made.op, *(made.operands if given else ()), **made.attrs)
     nodes = [Node(graph, name) for name in last]
     return nodes if many else nodes[0]
+
+
+def _replace_match(
+    tx: Transaction, match: Match, op: Any, given: Sequence[Operand], attrs: Mapping[str, Any]
+) -> str:
+    graph = tx.graph
+    names, op, inputs = as_subgraph(tx, match, op, given)
+    serialized = SubgraphArgument(tuple(serialize_node(graph, name) for name in names))
+    staying = [graph.records[name] for name in match._names if name not in names]
+    made, last = _replace(tx, names, op, inputs, attrs)
+    tx.record_call("replace", serialized, made.op, *made.operands, **made.attrs)
+    if any(graph.records.get(record.name) is record for record in staying):
+        tx.warnings.append("Some nodes inside the matches stay, because other nodes consume them.")
+    return last
 
 
 def _replace(
@@ -61,12 +90,13 @@ def _replace(
     old = graph.records[
         used[-1][0] if used else [n for n in names if graph.records[n].parent not in names][-1]
     ]
-    inputs = list(given) or _default_operands(graph, old, op, data, is_subgraph=len(names) > 1)
+    inputs = list(given) or _default_operands(tx, old, op, data, is_subgraph=len(names) > 1)
     tensors = [each for each in inputs if isinstance(each, tuple)]
     if any(name not in graph.records for name, _ in tensors):
         raise EditRejected("an operand was removed when an earlier target was replaced")
-    if given or len(names) > 1:
-        tx.require_no_cycle(tensors, [name for name, _ in used] or [old.name])
+    ends = [name for name, _ in used] or [old.name]
+    if (given or len(names) > 1) and not all(_depends_on(graph, names, end, tensors) for end in ends):
+        tx.require_no_cycle(tensors, ends)
     same = len(names) == 1 and isinstance(op, OpSchema) and op.type == old.type != "Constant"
     made = replacement.make(tx, op, inputs, attrs, old.place, _kept_attributes(tx, old, op) if same else None)
     if len(names) == 1 and all(index < len(made.outputs) for _, index in used):
@@ -109,11 +139,33 @@ def replace_node(
     return name
 
 
+def _depends_on(graph: Graph, names: list[str], end: str, tensors: list[TensorRef]) -> bool:
+    """Whether `end` depends on the tensors through `names`. That rules out a cycle without a search."""
+    members = set(names)
+    inside = reachable([end], lambda name: members.intersection(graph.nx.pred[name]))
+    return {ref for name in inside for ref in graph.records[name].sources}.issuperset(tensors)
+
+
 def _default_operands(
-    graph: Graph, old: NodeRecord, op: Any, data: list[TensorRef], *, is_subgraph: bool
+    tx: Transaction, old: NodeRecord, op: Any, data: list[TensorRef], *, is_subgraph: bool
 ) -> list[Operand]:
     if is_subgraph or not isinstance(op, OpSchema):
         return list(data)
+    was, by_position = schema.operator_of(old.op), _operands_by_position(tx.graph, old, op, data)
+    if was is None or was is op or not old.sources or op.type in ("Constant", "Parameter"):
+        return by_position
+    try:
+        inherited: list[Operand] = [*inherited_operands(tx.graph, old, was, op)]
+    except EditRejected:
+        if tx.as_in_version_1():
+            return by_position
+        raise
+    return by_position if inherited != by_position and tx.as_in_version_1() else inherited
+
+
+def _operands_by_position(
+    graph: Graph, old: NodeRecord, op: OpSchema, data: list[TensorRef]
+) -> list[Operand]:
     varying = [ref for ref in old.sources if not graph.records[ref[0]].constant]
     fewer = op.counts is not None and max(op.counts) < len(old.sources)
     return list((varying if op.takes(len(varying)) else data) if fewer else old.sources)
@@ -163,7 +215,12 @@ def set_attrs(history: History, node: Any, attrs: Mapping[str, Any]) -> None:
     with history.edit(f"change the attributes of {record.name!r}") as tx:
         operator = schema.operator_of(record.op)
         if record.type == "Constant":
-            raise EditRejected("it is a constant", suggestions=[Suggestion.of("set_value", "Use set_value.")])
+            advice = (
+                Suggestion.of("set_precision", "Use set_precision to store it in another type.")
+                if "element_type" in attrs
+                else Suggestion.of("set_value", "Use set_value.")
+            )
+            raise EditRejected("it is a constant", suggestions=[advice])
         if operator is None:
             raise EditRejected(schema.no_schema_reason(record.op), nodes=[record.name])
         if record.type == "Parameter" and record.parent:
