@@ -1,7 +1,7 @@
 """What matching costs, on the Llama of 14,000 operators.
 
-The peer is `gl.load` of the same file, timed in the same rounds. Each round matches in the session that it has
-just loaded, so nothing is cached. Each figure is the median of 5 rounds.
+The peer is `gl.load` of the same file, timed in the same rounds. Each round matches in the session that it
+has just loaded, so nothing is cached. Each figure is the median of 5 rounds.
 """
 
 import os

@@ -19,6 +19,7 @@ from graphlab.graph.pattern_conditions import (
     Numbers,
     attributes_agree,
     compared_attributes,
+    compared_sources,
     element_count,
     holds_sizes,
     is_weight,
@@ -95,11 +96,11 @@ class Pattern:
         self._weights: list[Port] = []
         self._first_use: dict[TensorRef, Port] = {}
         constants = {name: self._read_constants(graph.records[name]) for name in names}
-        self._steps = [
-            _Step(record, tuple(record.sources), compared_attributes(record), constants[name], consumes)
-            for name, consumes in self._search_order(names).items()
-            for record in [graph.records[name]]
-        ]
+        self._steps: list[_Step] = []
+        for name, consumes in self._search_order(names).items():
+            record = graph.records[name]
+            sources = tuple(compared_sources(graph, record))
+            self._steps.append(_Step(record, sources, compared_attributes(record), constants[name], consumes))
 
     @classmethod
     def of_subgraph(cls, subgraph: Subgraph) -> Self:
@@ -130,7 +131,7 @@ class Pattern:
         if record.type in CONTROL_FLOW:
             raise NotFoundError(f"Cannot match a pattern that has a {record.type} in it.")
         found: dict[int, Numbers | AnyConstant] = {}
-        for port, ref in enumerate(record.sources):
+        for port, ref in enumerate(compared_sources(graph, record)):
             if ref[0] in self._members or not graph.records[ref[0]].constant:
                 self._first_use.setdefault(ref, (record.name, port))
             elif self._is_example and is_weight(graph, record, port):
@@ -217,12 +218,15 @@ class _Search:
             record = self._graph.records[name]
             if name in self._used or name in self._excluded or record.type != like.type:
                 continue
-            if len(record.sources) != len(step.sources):
+            given = record.sources
+            if len(given) != len(step.sources):
+                given = compared_sources(self._graph, record)
+            if len(given) != len(step.sources):
                 continue
             sizes = len(nodes), len(tensors)
             for swapped in (False, True) if like.type in _COMMUTATIVE else (False,):
                 nodes[like.name], self._swapped[like.name] = name, swapped
-                sources = record.sources[::-1] if swapped else record.sources
+                sources = given[::-1] if swapped else given
                 if self._bind_sources(step, record, sources):
                     self._used.add(name)
                     yield True

@@ -25,6 +25,8 @@ _SIZE_PORTS = frozenset(
     {"shape_pattern", "target_shape", "output_shape", "scales_or_sizes", "split_lengths", "repeats"}
     | {"start", "stop", "begin", "end"}
 )
+_OPTIONAL_INPUTS = {("Swish", 2): [1], ("Pad", 4): [0], ("CumSum", 2): [0]}
+"""The default of the last input, by type and number of inputs."""
 _ONLY_WEIGHTS = WEIGHTS.keys() | {"PRelu", "FakeQuantize", "FakeConvert", "BatchNormInference"}
 """Types whose float constants are learned or calibrated, even if they hold a single number."""
 
@@ -114,6 +116,16 @@ def _positive(record: NodeRecord, axis: int) -> int:
     adds_axes = record.type in ("Unsqueeze", "OneHot")
     rank = (op.get_output_partial_shape(0) if adds_axes else op.get_input_partial_shape(0)).rank
     return axis + rank.get_length() if axis < 0 and rank.is_static else axis
+
+
+def compared_sources(graph: Graph, record: NodeRecord) -> list[TensorRef]:
+    """The inputs, without an optional last one that holds its default. `ops.swish(x)` adds such a beta."""
+    if default := _OPTIONAL_INPUTS.get((record.type, len(record.sources))):
+        name, index = record.sources[-1]
+        value = read_value(graph.records[name].op, index) if graph.records[name].constant else None
+        if value is not None and value.ravel().tolist() == default:
+            return record.sources[:-1]
+    return record.sources
 
 
 def compared_attributes(record: NodeRecord) -> dict[str, Any]:

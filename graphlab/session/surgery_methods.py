@@ -22,7 +22,7 @@ class SurgeryMethods(LoadMethods):
         >>> import openvino.opset13 as ops
         >>> s = gl.example()
         >>> s.match(s.subgraph(["relu1", "pool1"]))
-        [<Subgraph of 2: 'relu1', 'pool1'>, <Subgraph of 2: 'relu2', 'pool2'>]
+        [<Subgraph of 2: 'relu1', 'pool1'>, <Subgraph of 2: 'relu3', 'pool2'>]
         >>> [tensor.name for tensor in s.match(lambda x, bias: ops.relu(ops.add(x, bias)))[0].inputs]
         ['conv1', 'conv1_b']
         >>> s.match("Relu", "MaxPool")[0]

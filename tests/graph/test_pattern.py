@@ -65,6 +65,12 @@ def test_attributes_must_agree_whatever_the_version_and_the_sign_of_an_axis():
     assert ends(s.match(lambda x: ops.reduce_mean(x, [-1], True))) == ends(s.match(s["mean"])) == ["mean"]
 
 
+def test_an_optional_input_at_its_default_is_the_same_as_none():
+    s = session(lambda x: [ops.swish(x, name="one"), ops.swish(x, f32(2))])
+    s.add("Swish", "x", name="none")
+    assert ends(s.match(lambda x: ops.swish(x))) == ends(s.match(s["none"])) == ["none", "one"]
+
+
 def test_an_example_leaves_weights_and_sizes_free():
     def layer(x, width, name):
         product = ops.matmul(x, np.ones((4, width), f32), False, False, name=f"{name}_product")
