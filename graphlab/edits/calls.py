@@ -1,8 +1,24 @@
 """A recorded call of a `Session` method, and the arguments that stand for several nodes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+import openvino as ov
+
+RESULT_OF_EDIT = object()
+"""As the argument of `apply`: the state after the edit. A script gets that from a session file."""
+
+
+class LazyModel:
+    """A model that is read or cloned only when it is needed."""
+
+    def __init__(self, make: Callable[[], ov.Model]) -> None:
+        self._make = make
+
+    def new(self) -> ov.Model:
+        """A copy that the caller may change. It shares the weights."""
+        return self._make()
 
 
 class Query(NamedTuple):
@@ -37,7 +53,7 @@ class Call:
     """One call of a `Session` method.
 
     Arguments are plain data: None, bool, int, float, str, list, tuple, dict with str keys, a NumPy array,
-    an `ov.Model` or a `SubgraphArgument`.
+    an `ov.Model` or `LazyModel`, a `SubgraphArgument`, or `RESULT_OF_EDIT`.
     """
 
     verb: str

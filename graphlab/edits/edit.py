@@ -3,8 +3,9 @@
 import json
 import keyword
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Set
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from textwrap import indent
 from typing import Any
 
@@ -12,19 +13,20 @@ import numpy as np
 import openvino as ov
 
 from graphlab.edits.build.operands import SMALL
-from graphlab.edits.calls import Call, QueryResult, SubgraphArgument
+from graphlab.edits.calls import RESULT_OF_EDIT, Call, LazyModel, QueryResult, SubgraphArgument
 from graphlab.edits.registry import EDIT_OPS
-from graphlab.edits.steps import Step
+from graphlab.edits.storage.stored_steps import StoredSteps
+from graphlab.errors import EditError
 from graphlab.opset import schema
 
-FormatLarge = Callable[[np.ndarray | ov.Model], str]
-"""Returns the text for a model, or for an array that is too large to write inline."""
+FormatLarge = Callable[[Any], str]
+"""Returns the text for a model, for an array that is too large to write inline, or for an `Edit`'s result."""
 
 _WIDTH = 92
 
 
 def format_placeholder(value: Any) -> str:
-    if isinstance(value, ov.Model):
+    if not isinstance(value, np.ndarray):
         return "<model>"
     return f"<{value.dtype} array {list(value.shape)}>"
 
@@ -44,36 +46,67 @@ class Edit:
     verb: str
     """The name of the `Session` method, or `"transaction"`."""
     _calls: tuple[Call, ...]
-    _steps: tuple[Step, ...]
+    _stored: StoredSteps | None
+    """None if OpenVINO could not copy the new nodes."""
     _named: dict[str, str]
     """The nodes that the calls name, each with the type that it had then."""
-    _invalidation: int
+    _parent: "Edit | None"
+    """The edit before this one."""
+    _reserved: list[str] | None = None
+    """The names that its new nodes avoided, if those of the model as loaded would give them other names."""
+    _new_names: dict[str, bool] = field(default_factory=dict)
+    """Each name that it tried for a new node, with whether it was free or reserved."""
+
+    def _with_reserved(self, reserved: Set[str]) -> "Edit":
+        """This edit for a model with other reserved names, such that its calls give the same node names."""
+        if self._reserved is not None or all(
+            free != (name in reserved) for name, free in self._new_names.items()
+        ):
+            return self
+        return replace(self, _reserved=sorted(name for name, free in self._new_names.items() if not free))
 
     def __str__(self) -> str:
         return self._python(format_placeholder)
 
-    def _python(self, format_large: FormatLarge) -> str:
-        lines = [format_call(call, format_large) for call in self._calls]
-        if len(lines) == 1:
+    def _python(self, format_large: FormatLarge, *, versions: bool = False) -> str:
+        def large(value: Any) -> str:
+            return format_large(self if value is RESULT_OF_EDIT else value)
+
+        lines = [format_call(call, large, versions=versions) for call in self._calls]
+        if len(lines) == 1 and self._reserved is None:
             return lines[0]
-        return "with s.transaction():\n" + indent("\n".join(lines), "    ")
+        options = "" if self._reserved is None else f"reserved={format_value(self._reserved)}"
+        return f"with s.transaction({options}):\n" + indent("\n".join(lines), "    ")
 
     def __repr__(self) -> str:
         return f"<Edit {self}>" if len(self._calls) == 1 else f"<Edit {self.verb}: {len(self._calls)} calls>"
 
 
-def format_call(call: Call, format_large: FormatLarge) -> str:
+def path_to(last: Edit | None) -> list[Edit]:
+    """The edits from the model as loaded up to this one."""
+    path = []
+    while last:
+        path.append(last)
+        last = last._parent
+    return path[::-1]
+
+
+def format_call(call: Call, format_large: FormatLarge, *, versions: bool = False) -> str:
+    """With `versions`, an operator that has several is always written with its opset."""
     args = list(call.args)
     parameters = EDIT_OPS[call.verb]
     if "op" in parameters and isinstance(args[position := parameters.index("op")], str):
-        operator = schema.operator(args[position])
-        args[position] = operator.type if schema.is_newest(operator) else operator.qualified_name
+        # A stored edit may use an operator that the installed OpenVINO lacks.
+        with suppress(EditError):
+            operator = schema.operator(args[position])
+            plain = len(schema.versions(operator.type)) == 1 if versions else schema.is_newest(operator)
+            args[position] = operator.type if plain else operator.qualified_name
     items = [format_value(each, format_large) for each in args]
     for key, value in call.kwargs.items():
-        plain = key.replace("-", "_")
-        usable = plain.isidentifier() and not keyword.iskeyword(plain)
+        name = key.replace("-", "_")
+        usable = name.isidentifier() and not keyword.iskeyword(name)
         items.append(
-            f"{plain}={format_value(value, format_large)}"
+            f"{name}={format_value(value, format_large)}"
             if usable
             else f"**{format_value({key: value}, format_large)}"
         )
@@ -96,13 +129,19 @@ def format_value(value: Any, format_large: FormatLarge = format_placeholder) -> 
         return f'float("{value}")'
     if isinstance(value, SubgraphArgument | QueryResult) and value.query:
         method, args, kwargs = value.query
+        if method == "subgraph":  # The name of a block or scope stands for it.
+            return format_value(args[0])
         items = [format_value(each, format_large) for each in args]
         items += [f"{key}={format_value(each, format_large)}" for key, each in kwargs.items()]
         search = wrap_items(f"s.{method}(", items, ")")
         return f"s.subgraph({search})" if isinstance(value, SubgraphArgument) and method == "find" else search
     if isinstance(value, SubgraphArgument):
         return f"s.subgraph({format_value(list(value), format_large)})"
-    if isinstance(value, ov.Model) or (isinstance(value, np.ndarray) and value.size > SMALL):
+    if (
+        value is RESULT_OF_EDIT
+        or isinstance(value, ov.Model | LazyModel)
+        or (isinstance(value, np.ndarray) and value.size > SMALL)
+    ):
         return format_large(value)
     if isinstance(value, np.ndarray):
         if not value.size:

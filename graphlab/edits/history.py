@@ -1,22 +1,25 @@
 """The edits of a session: applying each one atomically, undo and redo."""
 
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from graphlab.edits.build.dead_state import drop_dead_state
+from graphlab.edits.calls import RESULT_OF_EDIT, Call
 from graphlab.edits.edit import Edit
 from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.provenance import Origin, Provenance, trace
 from graphlab.edits.steps import SetParameter, Step
+from graphlab.edits.storage.snapshot import Snapshot
+from graphlab.edits.storage.stored_steps import store
+from graphlab.edits.timeline import Timeline
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate.control_flow_cache import BranchInputs
 from graphlab.edits.validate.control_flow_checks import unread_slice_warnings
 from graphlab.edits.validate.runtime_checks import runtime_failure
-from graphlab.edits.validate.shape_inference import Invalidation, mark_dirty_after, validate
+from graphlab.edits.validate.shape_inference import Invalidation
 from graphlab.edits.validate.state import fixed_state_warning, require_fitting_state, unread_variables
 from graphlab.errors import EditError, EditRejected, FrozenError, GraphlabError, warn
 from graphlab.graph.graph import Graph, NodeRecord
@@ -24,31 +27,30 @@ from graphlab.graph.names import output_name
 from graphlab.opset.dtypes import format_output
 
 
-class History:
-    def __init__(self, graph: Graph, same_normalization: Callable[[str, str], bool]) -> None:
-        """`same_normalization` says whether two nodes belong to one normalization."""
-        self.graph = graph
-        self.loaded = graph.model.clone()
-        """The model before any edit. It shares the weights."""
-        self.edits: list[Edit] = []
-        """The applied edits, oldest first."""
-        self.undone: list[Edit] = []
-        """The edits that redo can apply again. The next one is last."""
-        self._same_normalization = same_normalization
+class History(Timeline):
+    def __init__(self, graph: Graph, loaded: Snapshot | None = None) -> None:
+        super().__init__(graph, loaded)
+        self.same_normalization: Callable[[str, str], bool] = lambda first, second: False
+        """Whether two nodes belong to one normalization. A higher layer knows that."""
+        self.view_only = ""
+        """If not empty, the reason why the model cannot be edited, run or exported."""
         self._write_only = unread_variables(graph)
-        self._transaction: Transaction | None = None
-        self._observers: list[Callable[[], None]] = []
-        self._muted = False
-        # Jupyter may handle a click on another thread while a cell runs. It must not join that cell's edit.
-        self._lock = threading.RLock()
 
-    @cached_property
-    def original(self) -> Graph:
-        """The graph of the model as loaded. Nothing may edit it."""
-        return Graph(self.loaded)
+    def copy_at(self, last: Edit | None) -> "History":
+        """An independent history with the same checkpoints, in which that edit is the last applied one."""
+        with self._lock:
+            self.require_closed("copy the session")
+            present = last is self.last
+            other = History((Snapshot.of(self.graph) if present else self.loaded).new_graph(), self.loaded)
+            other.resume(last if present else None, None, self.checkpoints)
+        other.view_only = self.view_only
+        other.go_to(last, "copy the session")
+        return other
 
     def provenance(self) -> Provenance:
-        steps = [step for edit in self.edits for step in edit._steps]
+        steps: list[Step] = []
+        for edit in self.edits:
+            steps += edit._stored.provenance if edit._stored else self._live[edit][0]
         return trace(self.original, [*steps, *(self._transaction.steps if self._transaction else ())])
 
     def loaded_names(self) -> dict[str, str]:
@@ -68,46 +70,27 @@ class History:
     def fixed_inputs(self) -> dict[str, np.ndarray]:
         return self.provenance().fixed
 
-    def observe(self, callback: Callable[[], None]) -> Callable[[], None]:
-        """Call `callback` after each edit, undo and redo. Returns a function that unsubscribes it."""
-        self._observers.append(callback)
-
-        def stop() -> None:
-            if callback in self._observers:
-                self._observers.remove(callback)
-
-        return stop
-
-    def _notify(self) -> None:
-        for callback in [] if self._muted else list(self._observers):
-            callback()
-
     @contextmanager
-    def notifying_once(self) -> Iterator[None]:
-        """Call the observers at the end of the block, and not after each edit, undo or redo in it."""
-        with self._lock:
-            before, self._muted = self._muted, True
-            try:
-                yield
-            finally:
-                self._muted = before
-                self._notify()
-
-    @contextmanager
-    def edit(self, what: str, *, group: str | None = None, accepted: bool = False) -> Iterator[Transaction]:
+    def edit(
+        self, what: str, *, group: str | None = None, accepted: bool = False, reserved: Set[str] | None = None
+    ) -> Iterator[Transaction]:
         """Open one edit. An exception rolls back, and `EditRejected` becomes `Cannot <what>: <reason>.`.
 
         With `group`, the edits inside are stored as one under that name, and validated only at the end.
-        `accepted` skips the runtime checks for an edit that passed them before, so that files of an
-        earlier release still open after new checks are added.
+        `accepted` is for an edit that was accepted before, as one of format version 1 was: it skips the
+        runtime checks. `reserved` replaces the names that new nodes avoid.
         """
+        if self.view_only:
+            raise EditError(f"Cannot {what}: {self.view_only}.", code="view_only")
         with self._lock, self._open_transaction(what, group, accepted) as tx:
+            if reserved is not None:
+                tx.reserved = reserved
             yield tx
 
     @contextmanager
     def _open_transaction(self, what: str, group: str | None, accepted: bool) -> Iterator[Transaction]:
         outermost = self._transaction is None
-        tx = self._transaction or Transaction(self.graph, self._same_normalization)
+        tx = self._transaction or Transaction(self.graph, self.same_normalization)
         tx.accepted |= outermost and accepted
         outputs, dirty = (self._outputs(), self.graph.watch()) if outermost else ({}, set[str]())
         short_loops = unread_slice_warnings(self.graph) if outermost else {}
@@ -137,11 +120,8 @@ class History:
             raise
         else:
             if outermost and tx.calls:
-                verb = group or tx.calls[0].verb
-                self.edits.append(
-                    Edit(verb, tuple(tx.calls), tuple(tx.steps), tx.named, tx.inference.invalidation)
-                )
-                self.undone.clear()
+                with uninterrupted():
+                    self._keep(tx, group or tx.calls[0].verb)
         finally:
             tx.defer_checks, tx.ignore_locks = flags
             tx.freed_names.clear()
@@ -149,6 +129,22 @@ class History:
                 self._transaction = None
         if outermost and tx.calls:
             self._notify()
+
+    def _keep(self, tx: Transaction, verb: str) -> None:
+        calls = tuple(tx.calls)
+        if [call.verb for call in calls] == ["apply"]:
+            # The stored steps have the new model already.
+            calls = (Call("apply", (RESULT_OF_EDIT,)),)
+        try:
+            stored = store(self.graph, tx.steps)
+        except RuntimeError:
+            stored = None
+        edit = Edit(verb, calls, stored, tx.named, self.last, None, tx.new_names)._with_reserved(
+            self.graph.reserved
+        )
+        self._live[edit] = tx.steps, tx.inference.invalidation
+        self.edits.append(edit)
+        self.undone.clear()
 
     def _outputs(self) -> dict[str, str]:
         graph = self.graph
@@ -226,41 +222,9 @@ class History:
             tx.inference.invalidate(dirty)
             tx.inference.infer_valid_shapes()
 
-    def _infer(self, level: Invalidation, dirty: set[str]) -> None:
-        if level >= Invalidation.VALUES:
-            validate(self.graph)
-        if level >= Invalidation.SHAPES:
-            mark_dirty_after(self.graph, list(dirty))
-
     def require_valid(self, error: type[GraphlabError], what: str) -> None:
         """Raise if an open transaction has left the model with a shape or type mismatch."""
+        if self.view_only:
+            raise error(f"Cannot {what}: {self.view_only}.", code="view_only")
         if self._transaction and (mismatch := self._transaction.inference.infer_shapes()):
             raise error(f"Cannot {what} in the middle of this transaction: {mismatch.reason}.")
-
-    def require_closed(self, what: str) -> None:
-        if self._transaction:
-            raise EditError(f"Cannot {what} inside a transaction. Do it after the `with` block.")
-
-    def undo(self) -> None:
-        with self._lock:
-            self.require_closed("undo")
-            if not self.edits:
-                raise EditError("Cannot undo: there are no edits.")
-            steps = [step.inverse() for step in reversed(self.edits[-1]._steps)]
-            self._apply_steps(steps, self.edits, self.undone)
-
-    def redo(self) -> None:
-        with self._lock:
-            self.require_closed("redo")
-            if not self.undone:
-                raise EditError("Cannot redo: nothing has been undone since the last edit.")
-            self._apply_steps(list(self.undone[-1]._steps), self.undone, self.edits)
-
-    def _apply_steps(self, steps: list[Step], source: list[Edit], target: list[Edit]) -> None:
-        with uninterrupted():
-            dirty = self.graph.watch()
-            for step in steps:
-                step.apply(self.graph)
-            self._infer(Invalidation(source[-1]._invalidation), dirty)
-            target.append(source.pop())
-        self._notify()

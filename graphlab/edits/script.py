@@ -2,9 +2,6 @@
 
 from textwrap import indent
 
-import numpy as np
-import openvino as ov
-
 from graphlab.edits.edit import FormatLarge, format_value, wrap_items
 from graphlab.edits.history import History
 
@@ -21,11 +18,11 @@ def script(history: History, format_large: FormatLarge, here: str = "Path(__file
     """The source of a module that defines `edit(s)`. `format_large` may use `HERE`, the folder `here`."""
     files: list[str] = []
 
-    def reference(value: np.ndarray | ov.Model) -> str:
+    def reference(value: object) -> str:
         files.append(format_large(value))
         return files[-1]
 
-    lines = [edit._python(reference) for edit in history.edits] or ["pass"]
+    lines = [edit._python(reference, versions=True) for edit in history.edits] or ["pass"]
     loaded = history.original.records
     mentioned = (loaded[name] for edit in history.edits for name in edit._named if name in loaded)
     named = {record.name: record.type for record in mentioned if record.type != "Result"}

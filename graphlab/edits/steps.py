@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol
 import openvino as ov
 
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
+from graphlab.graph.metadata import write_metadata
 
 
 class Step(Protocol):
@@ -147,6 +148,15 @@ class SetMembers(Change):
         if self.kind == "sink":
             # Adding a sink also adds its variable, but a separate step sets the variables.
             SetMembers(None, variables, "variable").apply(graph)
+        graph.mark_dirty()
+
+
+@dataclass(frozen=True)
+class SetMetadata(Change):
+    """Set all metadata of the model, as nested dictionaries. Take `before` from `metadata_entries`."""
+
+    def apply(self, graph: Graph) -> None:
+        write_metadata(graph.model, self.after)
         graph.mark_dirty()
 
 

@@ -60,6 +60,10 @@ class Transaction:
         """Set by an operation that may change locked nodes. It is reset when the operation ends."""
         self.freed_names: dict[str, str] = {}
         """The identity of each node that lost its name in this operation, for the node that replaces it."""
+        self.reserved = graph.reserved
+        """The names that new nodes avoid."""
+        self.new_names: dict[str, bool] = {}
+        """Each name that was tried for a new node, with whether it was free or reserved."""
         self._maybe_dangling: set[str] = set()
         self._added: set[NodeRecord] = set()
         self._counters: dict[str, int] = {}
@@ -107,9 +111,11 @@ class Transaction:
     def unique_name(self, stem: str) -> str:
         """The stem with the smallest free counter. It depends on the graph alone, so replays agree."""
         count = self._counters.get(stem, 1)
-        while (name := f"{stem}_{count}") in self.graph.records or name in self.graph.reserved:
+        while (name := f"{stem}_{count}") in self.graph.records or name in self.reserved:
+            if name not in self.graph.records:
+                self.new_names[name] = False
             count += 1
-        self._counters[stem] = count
+        self._counters[stem], self.new_names[name] = count, True
         return name
 
     def attach(self, op: ov.Node, sources: Iterable[TensorRef], place: BodyRef = TOP_LEVEL) -> str:

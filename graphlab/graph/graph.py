@@ -2,7 +2,8 @@
 
 import secrets
 import weakref
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+import zlib
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Set
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -73,7 +74,15 @@ class Graph:
     names. The index covers bodies and Results too. Only `graphlab.edits.steps` may change it.
     """
 
-    def __init__(self, model: ov.Model, generated: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        model: ov.Model,
+        generated: Collection[str] = (),
+        *,
+        constant_operators: Collection[str] = (),
+        taken: Collection[str] = (),
+    ) -> None:
+        """Nodes in `generated` get new names, which avoid `taken`. See also `constant_operators()`."""
         self.model = model
         self.records: dict[str, NodeRecord] = {}
         self.nx = nx.MultiDiGraph()
@@ -93,10 +102,10 @@ class Graph:
         ops = list(all_ops(model))
         if len(ops) > MAX_OPERATORS:
             raise LoadError(f"Cannot open a model of {len(ops):,} operators: the limit is {MAX_OPERATORS:,}.")
-        self.reserved = assign_names(ops, generated)
+        self.reserved: Set[str] = assign_names(ops, generated, taken)
         """The name of every operator as loaded, decompression included. New nodes avoid these names."""
         with gc_paused():
-            self._add_all(read_records(ops))
+            self._add_all(read_records(ops, constant_operators))
 
     def _add_all(self, records: list[NodeRecord]) -> None:
         self.records.update((record.name, record) for record in records)
@@ -140,6 +149,21 @@ class Graph:
         """The consumers of all outputs of a node, each with its ports. Do not change the result."""
         # Private in networkx. Its public view is several times slower, and this is our most frequent call.
         return self.nx._succ[name]
+
+    def record_of(self, op: ov.Node) -> NodeRecord | None:
+        record = self.records.get(op.get_friendly_name())
+        return record if record and record.op is op else None
+
+    def constant_operators(self) -> frozenset[str]:
+        """The nodes that compute on constants. A new index could take one for part of a compressed weight."""
+        return frozenset(name for name, each in self.records.items() if each.constant and each.sources)
+
+    def structure_checksum(self) -> int:
+        """A checksum of the names, types and edges of all nodes. Stored steps rely on exactly these."""
+        return sum(
+            zlib.crc32(f"{name} {each.type} {each.parent} {each.sources}".encode(errors="replace"))
+            for name, each in self.records.items()
+        )
 
     def model_at(self, place: BodyRef) -> ov.Model:
         parent, body = place
@@ -269,6 +293,11 @@ class Graph:
             if (dirty := ref()) is not None:
                 dirty.update(names)
 
+    def take_over(self, other: "Graph") -> None:
+        """Use the model and nodes of an equal graph, which must not be used afterwards."""
+        self.model, self.records, self.control_flow = other.model, other.records, other.control_flow
+        self.mark_dirty(*self.records)
+
     def attach(self, record: NodeRecord) -> None:
         """Add a node whose operator is already connected to `record.sources`."""
         record.op.set_friendly_name(record.name)
@@ -348,7 +377,7 @@ def _is_constant(record: NodeRecord, records: dict[str, NodeRecord]) -> bool:
     return all(records[source].constant for source, _ in record.sources)
 
 
-def read_records(ops: Iterable[ov.Node], place: BodyRef = TOP_LEVEL) -> list[NodeRecord]:
+def read_records(ops: Iterable[ov.Node], constant_operators: Collection[str] = ()) -> list[NodeRecord]:
     """Records for uniquely named operators in the order of `all_ops`. Each weight gets one record."""
     records: dict[str, NodeRecord] = {}
     stages: dict[str, Stage] = {}
@@ -356,13 +385,13 @@ def read_records(ops: Iterable[ov.Node], place: BodyRef = TOP_LEVEL) -> list[Nod
     shown: set[str] = set()
     for op in ops:
         name, op_type = op.get_friendly_name(), op.get_type_name()
-        parent, body = places.get(name, place)
+        parent, body = places.get(name, TOP_LEVEL)
         if op_type == "Constant":
             stages[name] = Stage.STORED
             records[name] = NodeRecord(name, op, op_type, [], parent, body, True)
             continue
         sources = [(out.get_node().get_friendly_name(), out.get_index()) for out in op.input_values()]
-        if sources and sources[0][0] in stages:
+        if sources and sources[0][0] in stages and name not in constant_operators:
             reached = stage(op, op_type, [stages.get(source) for source, _ in sources])
             if reached:
                 stages[name] = reached

@@ -8,7 +8,9 @@ import openvino as ov
 from graphlab.text import numbered_name
 
 
-def assign_names(ops: Sequence[ov.Node], generated: Collection[str] = ()) -> set[str]:
+def assign_names(
+    ops: Sequence[ov.Node], generated: Collection[str] = (), avoid: Collection[str] = ()
+) -> set[str]:
     """Give each operator a unique friendly name, and return them all.
 
     OpenVINO numbers the names that it generates from a counter of the whole process, so those in
@@ -25,7 +27,7 @@ def assign_names(ops: Sequence[ov.Node], generated: Collection[str] = ()) -> set
             seen.add(name)
             continue
         stem = op.get_type_name() if name in generated else name
-        fresh = numbered_name(stem, taken, start=counters[stem] + 1)
+        fresh = numbered_name(stem, taken, avoid, start=counters[stem] + 1)
         counters[stem] = int(fresh.rpartition("_")[2])
         taken.add(fresh)
         op.set_friendly_name(fresh)

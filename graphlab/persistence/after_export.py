@@ -1,36 +1,61 @@
-"""What a session holds and an IR does not, as calls that bring it back."""
+"""A session's edits as edits to the file that it exported over its source."""
 
-from collections.abc import Collection, Iterator
+import warnings
+import weakref
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 
 from graphlab.edits.calls import Call
-from graphlab.graph.constants import read_value
+from graphlab.edits.edit import Edit
+from graphlab.edits.history import History
+from graphlab.edits.ops.apply import replace_model
+from graphlab.errors import GraphlabWarning
 from graphlab.graph.graph import Graph
-from graphlab.graph.handles import Node
-from graphlab.graph.names import serialize_node, serialize_tensor
-from graphlab.opset import schema
+from graphlab.graph.names import serialize_node
+from graphlab.persistence.serialize import edits_to
 
 
-def calls_after_reloading(graph: Graph, frozen_on_load: Collection[str]) -> Iterator[Call]:
-    """Calls that give the graph's exported model its loose nodes and frozen marks again."""
-    lost: set[str] = set()
-    for name in graph.dangling_order():
-        record = graph.records[name]
-        if record.type == "Constant" and record.parent is None:
-            yield Call("add", ("Constant", read_value(record.op)), {"name": name})
-        elif (
-            record.parent is None
-            and (operator := schema.operator_of(record.op))
-            and not (lost.intersection(source for source, _ in record.sources))
+class ExportedSource:
+    """Each state up to the export becomes one edit from the new file, and later edits follow it unchanged.
+
+    For the exported state itself, that edit brings back what the file does not hold, such as frozen marks.
+    """
+
+    def __init__(self, history: History, loaded: History, load: Callable[[], History], path: Path) -> None:
+        """`loaded` is what loading the new file gives, and `load` loads it again."""
+        self._up_to_export = {None, *history.edits}
+        self._load, self._reserved = load, loaded.graph.reserved
+        # An IR has all the runtime info that a later export would have.
+        self._rt_info = path.suffix.lower() != ".xml"
+        self._roots = {history.last: self._edit_to(history.graph, loaded)}
+        self._later: weakref.WeakKeyDictionary[Edit, Edit] = weakref.WeakKeyDictionary()
+
+    def translate(self, edit: Edit | None, history: History) -> Edit | None:
+        if edit in self._up_to_export:
+            if edit not in self._roots:
+                self._roots[edit] = self._edit_to(history.copy_at(edit).graph, self._load())
+            return self._roots[edit]
+        assert edit is not None
+        for each in edits_to([edit], self._later):
+            if each not in self._up_to_export:
+                parent = self.translate(each._parent, history)
+                self._later[each] = replace(each, _parent=parent)._with_reserved(self._reserved)
+        return self._later[edit]
+
+    def _edit_to(self, target: Graph, loaded: History) -> Edit | None:
+        with (
+            warnings.catch_warnings(action="ignore", category=GraphlabWarning),
+            loaded.edit("store the edits", accepted=True),
         ):
-            operands = (serialize_tensor(graph, ref) for ref in record.sources)
-            yield Call("add", (operator.qualified_name, *operands), {"name": name, **Node(graph, name).attrs})
-        else:
-            lost.add(name)
-
-    marks = {name: locked for name, locked in graph.frozen.items() if name not in lost}
-    if thawed := [name for name in frozen_on_load if name not in marks]:
-        yield Call("unfreeze", tuple(serialize_node(graph, name) for name in thawed))
-    for lock in (True, False):
-        names = [name for name in marks if marks[name] == lock and not (lock and name in frozen_on_load)]
-        if names:
-            yield Call("freeze", tuple(serialize_node(graph, name) for name in names), {"lock": lock})
+            replace_model(loaded, target, rt_info=self._rt_info)
+        edit = loaded.edits[-1]
+        steps = edit._stored.steps if edit._stored else None
+        if steps is None or any(step["step"] != "mark" for step in steps):
+            return edit
+        calls = []
+        for locked in (None, True, False):
+            if names := tuple(serialize_node(target, s["name"]) for s in steps if s["locked"] is locked):
+                options = {"lock": False} if locked is False else {}
+                calls.append(Call("unfreeze" if locked is None else "freeze", names, options))
+        return replace(edit, verb="transaction", _calls=tuple(calls)) if calls else None

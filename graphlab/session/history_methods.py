@@ -1,16 +1,15 @@
-"""The methods of a `Session` that undo, group, copy and replay its edits."""
+"""The methods of a `Session` that undo and group its edits, and keep variants of the model."""
 
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 from graphlab.edits.edit import Edit
-from graphlab.edits.registry import EDIT_OPS
-from graphlab.errors import EditError, GraphlabWarning, LoadError
-from graphlab.persistence.renumbering import renumbered
-from graphlab.persistence.serialize import Recorded, recorded
+from graphlab.edits.ops.apply import apply
+from graphlab.edits.registry import edit_op
+from graphlab.edits.timeline import ORIGINAL
+from graphlab.persistence.restore import UnsavedSessions
 from graphlab.session.state import SessionState
 
 
@@ -44,10 +43,11 @@ class HistoryMethods(SessionState):
         self._history.redo()
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self, *, reserved: Iterable[str] | None = None) -> Iterator[None]:
         """Group the edits in the block into one undo step. Shapes and types are checked only at its end.
 
-        An exception rolls all of it back. A nested transaction joins the outermost.
+        An exception rolls all of it back. A nested transaction joins the outermost. Scripts use
+        `reserved`: the names that new nodes avoid, in place of the names in the model as loaded.
 
         >>> s = gl.example()
         >>> with s.transaction():  # Keep 8 of the last convolution's channels.
@@ -57,11 +57,12 @@ class HistoryMethods(SessionState):
         >>> s["average"].outputs[0].shape
         (None, 8)
         """
-        with self._history.edit("finish the transaction", group="transaction"):
+        names = None if reserved is None else frozenset(reserved)
+        with self._history.edit("finish the transaction", group="transaction", reserved=names):
             yield
 
     def copy(self) -> Self:
-        """An independent session with the same history. It shares the weights.
+        """An independent session with the same history and checkpoints. It shares the weights.
 
         >>> s = gl.example()
         >>> other = s.copy()
@@ -69,10 +70,7 @@ class HistoryMethods(SessionState):
         >>> "relu1" in s
         True
         """
-        self._history.require_closed("copy the session")
-        session = self._as_loaded()
-        session._replay(recorded(self._history.edits))
-        return session
+        return self._autosave_copy(self._copy())
 
     def __copy__(self) -> Self:
         return self.copy()
@@ -80,44 +78,58 @@ class HistoryMethods(SessionState):
     def __deepcopy__(self, _: object) -> Self:
         return self.copy()
 
-    def _replay(self, edits: Iterable[Recorded]) -> None:
-        with warnings.catch_warnings(action="ignore", category=GraphlabWarning):
-            for label, calls in edits:
-                with self._history.edit("repeat an edit", group=label, accepted=True):
-                    for call in calls:
-                        if call.verb not in EDIT_OPS:
-                            raise EditError(f"Cannot repeat an edit: {call.verb!r} is not an edit.")
-                        getattr(self, call.verb)(*call.args, **call.kwargs)
-
-    def _replay_stored(self, edits: Sequence[Recorded], failure: str) -> None:
-        """Replay edits from a file, all or none."""
-        history = self._history
-        earlier, kept = recorded(history.edits), len(history.edits)
-        for number, (label, calls) in enumerate(edits, 1):
-            try:
-                if calls:
-                    self._replay([(label, calls)])
-                else:  # The autosave's `UNDO`.
-                    history.undo()
-                    kept = min(kept, len(history.edits))
-            except Exception as error:  # The arguments in a damaged file may be anything.
-                while len(history.edits) > kept:
-                    history.undo()
-                history.undone.clear()
-                self._replay(earlier[kept:])
-                raise LoadError(f"{failure}: edit {number} of {len(edits)} does not fit. {error}") from error
-
     @property
-    def _restorable(self) -> list[Recorded]:
-        """The unsaved edits that an earlier kernel made to this file."""
-        return self._autosave.pending(partial(renumbered, self)) if self._autosave else []
+    def checkpoints(self) -> list[str]:
+        """The names of the checkpoints, in the order of their making. `"original"` is the model as loaded."""
+        return [ORIGINAL, *self._history.checkpoints]
 
-    def _restore(self) -> None:
-        if self._autosave:
-            self._autosave.warn_if_outdated()
-        self._replay_stored(self._restorable, f"Cannot restore the edits to '{self._name}'")
-        self._decline_restore()
+    def checkpoint(self, name: str, *, delete: bool = False) -> None:
+        """Name the present state, so that `checkout` leads back to it whatever you edit or undo.
 
-    def _decline_restore(self) -> None:
-        if self._autosave:
-            self._autosave.discard()
+        Checkpoints share their weights, and are saved and autosaved. With `delete`, the name is removed.
+
+        >>> s = gl.example()
+        >>> s.remove("relu1")
+        >>> s.checkpoint("no relu1")
+        >>> s.checkpoints
+        ['original', 'no relu1']
+        """
+        self._history.checkpoint(name, delete=delete)
+
+    def checkout(self, name: str) -> None:
+        """Go to a checkpoint. `history` and `script()` then describe the way there.
+
+        If redo cannot lead back to the edits that you leave, they are kept as a checkpoint, with a warning.
+
+        >>> s = gl.example()
+        >>> s.remove("relu1")
+        >>> s.checkpoint("no relu1")
+        >>> s.checkout("original")
+        >>> "relu1" in s
+        True
+        """
+        self._history.checkout(name)
+
+    @edit_op
+    def apply(self, function: Any) -> None:
+        """Change the whole model with a function, as one edit: NNCF, `PrePostProcessor` or a pass.
+
+        The function gets an independent `ov.Model`, and changes it or returns another. Nodes that keep their
+        names keep their frozen marks, and unchanged weights stay shared. It warns if a locked node changed.
+        Given an `ov.Model` or a `Session` in place of a function, the model becomes equal to that.
+
+        >>> s = gl.example()
+        >>> s.apply(lambda model: model.reshape([2, 3, 32, 32]))
+        >>> s.outputs[0].shape
+        (2, 8)
+        """
+        apply(self._history, function._graph if isinstance(function, SessionState) else function)
+
+    @cached_property
+    def _unsaved(self) -> UnsavedSessions | None:
+        """The autosaves that other sessions have left for this file."""
+        return UnsavedSessions(self._autosave, self._history, self._copy_at) if self._autosave else None
+
+    _restorable: Any = ()
+    _decline_restore: Any = None
+    _replay_stored: Any = None

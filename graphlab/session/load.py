@@ -2,21 +2,24 @@
 
 import os
 import re
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self, cast
 
 import openvino as ov
 
-from graphlab.errors import LoadError, plain_reason
+from graphlab.edits.history import History
+from graphlab.errors import GraphlabWarning, LoadError, plain_reason
+from graphlab.formats.load.error_messages import FormatError
 from graphlab.formats.load.isolated_read import extension_list
 from graphlab.formats.load.load import read
 from graphlab.formats.load.paths import locate
+from graphlab.formats.load.source_files import Source
 from graphlab.formats.registry import SESSION, format_of
 from graphlab.graph.control_flow import all_ops
 from graphlab.graph.graph import Graph
-from graphlab.persistence import session_file
-from graphlab.persistence.after_export import calls_after_reloading
+from graphlab.persistence import session_file, version_1
 from graphlab.persistence.autosave import Autosave
 from graphlab.pytorch.optional import is_module
 from graphlab.session.history_methods import HistoryMethods
@@ -31,13 +34,14 @@ class LoadMethods(HistoryMethods):
         example_input: Any = None,
         extensions: Any = (),
         mmap: bool = False,
-        restore: bool = False,
+        restore: bool | int = False,
     ) -> Self:
         extensions = extension_list(extensions)
         if isinstance(source, str | os.PathLike):
-            session = cls._from_file(locate(source), weights, extensions, mmap)
-            if restore:
-                session._restore()
+            session = cls._from_file(file := locate(source), weights, extensions, mmap)
+            session._start_autosave(Autosave(file, weights, extensions, session._history))
+            if restore and session._unsaved:
+                session._unsaved.restore_recent(int(restore))
             return session
         if isinstance(source, ov.Model):
             return cls._from_model(source, extensions)
@@ -67,27 +71,39 @@ class LoadMethods(HistoryMethods):
 
     @classmethod
     def _from_file(cls, file: Path, weights: Any, extensions: Sequence[Any], mmap: bool) -> Self:
+        files = Source.of(file, weights)
         if format_of(file, [SESSION]):
-            stored = session_file.load(file, extensions)
-            session = cls(Graph(stored.model), file.name, frozen=stored.frozen, extensions=extensions)
-            session._replay_stored(stored.edits, f"Cannot load '{file}'")
-            while len(session.history) > stored.position:
-                session.undo()
+            session = cls._from_session_file(file, extensions)
         else:
             loaded = read(file, weights=weights, extensions=extensions, mmap=mmap)
             graph = Graph(loaded.model, loaded.generated)
             session = cls(graph, file.name, extensions=extensions, stored_inputs=loaded.inputs)
-        history = session._history
-        autosave = session._autosave = Autosave(file, weights, extensions, history.edits)
-        history.observe(lambda: autosave.write(history.edits))
-        session._source = file
+        session._source, session._source_files = file, files
+        return session
+
+    @classmethod
+    def _from_session_file(cls, file: Path, extensions: Sequence[Any]) -> Self:
+        stored = session_file.load(file, extensions)
+        if not isinstance(stored, version_1.SessionFile):
+            return cls(stored, file.name, extensions=extensions)
+        session = cls(Graph(stored.model), file.name, frozen=stored.frozen, extensions=extensions)
+        try:
+            version_1.replay(session, stored.edits)
+        except FormatError as error:
+            raise error._wrapped(LoadError, f"Cannot load '{file}': ") from error.__cause__
+        session._history.go_to([None, *session.history][stored.position])
         return session
 
     def _exported(self, path: Path) -> None:
         """Tell the autosave of an export, which may have replaced the source."""
+        from_file, extensions = self._from_file, self._extensions
+
+        def load_again(file: Path) -> History:
+            with warnings.catch_warnings(action="ignore", category=GraphlabWarning):
+                return from_file(file, None, extensions, True)._history
+
         if self._autosave:
-            missing = calls_after_reloading(self._graph, self._nodes_that_loading_freezes())
-            self._autosave.stored(path, self._history.edits, missing, self._graph.reserved)
+            self._autosave.exported_to(path, self._history, load_again)
 
     def _session_of(self, other: Any) -> Self:
         """`other` itself if it is a session, or else what `gl.load` makes of it."""

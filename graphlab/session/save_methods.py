@@ -3,15 +3,15 @@
 import os
 
 from graphlab.errors import ExportError
+from graphlab.formats.overwrite import after_writing
 from graphlab.persistence import session_file
 from graphlab.persistence.script_file import script_text, write_script
-from graphlab.persistence.serialize import recorded
 from graphlab.session.state import SessionState
 
 
 class SaveMethods(SessionState):
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model, its history and its frozen marks to one `.graphlab` file, which `gl.load` opens.
+        """Write the model, its history, checkpoints and frozen marks to one `.graphlab` file for `gl.load`.
 
         >>> s = gl.example()
         >>> s.remove("relu1")
@@ -21,15 +21,15 @@ class SaveMethods(SessionState):
         """
         history = self._history
         history.require_closed("save")
+        history.require_valid(ExportError, "save")
         if not str(path).lower().endswith(".graphlab"):
             raise ExportError(
                 f"Cannot save '{path}': the name must end in .graphlab. For a model file, use export."
             )
-        edits = recorded([*history.edits, *reversed(history.undone)])
-        stored = session_file.Stored(history.loaded, self._frozen_on_load, edits, len(history.edits))
-        written = session_file.save(path, stored, self._extensions)
+        written = session_file.save(path, history, self._extensions, self._source_files)
+        self._source_files = after_writing(self._source_files, written)
         if self._autosave:
-            self._autosave.stored(written, history.edits)
+            self._autosave.saved(written, history)
 
     def script(self, path: str | os.PathLike[str] | None = None) -> str:
         """Python that defines `edit(s)`, which repeats the history on a freshly loaded session.
@@ -43,4 +43,4 @@ class SaveMethods(SessionState):
         """
         if path is None:
             return script_text(self._history)
-        return write_script(self._history, path, self._extensions)
+        return write_script(self._history, path, self._extensions, self._source_files)

@@ -59,6 +59,11 @@ class Session(
 
         return Editor(self)
 
+    def _ipython_display_(self) -> None:
+        from graphlab.widgets import Editor
+
+        Editor(self, transient=True)._ipython_display_()
+
     def _repr_mimebundle_(self, **options: Any) -> Any:
         from graphlab.widgets import Editor
 
@@ -72,14 +77,15 @@ def load(
     example_input: Any = None,
     extensions: Any = (),
     mmap: bool = False,
-    restore: bool = False,
+    restore: bool | int = False,
 ) -> Session:
     """Open a model, with its input normalization frozen. The source is never changed.
 
     `source` is a path (IR, ONNX, TFLite, TensorFlow, Paddle, hipDNN JSON or `.graphlab`), an `ov.Model`, or a
     `torch.nn.Module` with an `example_input`. `weights` names an IR's `.bin` if it is not beside the `.xml`.
     `extensions` are OpenVINO extensions for custom operators. `mmap` loads faster, but nothing else may then
-    write to the weights file. `restore` replays the unsaved edits that an earlier kernel made to this file.
+    write to the weights file. `restore` brings back the most recent unsaved session of this file, or with 2
+    the one before it, and so on.
 
     >>> gl.example().export("fruit.xml")
     >>> gl.load("fruit.xml").inputs

@@ -8,8 +8,10 @@ from typing import Any, Self
 import numpy as np
 import openvino as ov
 
+from graphlab.edits.edit import Edit
 from graphlab.edits.history import History
 from graphlab.errors import ExportError
+from graphlab.formats.load.source_files import Source
 from graphlab.graph.graph import Graph
 from graphlab.normalization.cache import NormalizationCache
 from graphlab.persistence.autosave import Autosave
@@ -19,43 +21,59 @@ from graphlab.runtime.model import SessionRuntime
 class SessionState:
     def __init__(
         self,
-        graph: Graph,
+        graph: Graph | History,
         name: str,
         *,
         frozen: Mapping[str, bool] | None = None,
         extensions: Sequence[Any] = (),
         stored_inputs: Mapping[str, np.ndarray] | None = None,
     ) -> None:
-        if not isinstance(graph, Graph):
+        """Without `frozen` or a `History`, the input normalization is frozen."""
+        if not isinstance(graph, Graph | History):
             raise TypeError("Make a Session with gl.load(source).")
-        self._graph, self._name, self._extensions = graph, name, extensions
-        self._stored_inputs = stored_inputs
+        self._graph = graph if isinstance(graph, Graph) else graph.graph
+        self._name, self._extensions, self._stored_inputs = name, extensions, stored_inputs
         self._source: Path | None = None
+        self._source_files: Source | None = None
         self._autosave: Autosave | None = None
-        cache = self._normalizations = NormalizationCache(graph)
-        if frozen is None:
-            frozen = dict.fromkeys(self._nodes_that_loading_freezes(), True)
-        self._frozen_on_load = {node: locked for node, locked in frozen.items() if node in graph.records}
-        graph.frozen.update(self._frozen_on_load)
+        cache = self._normalizations = NormalizationCache(self._graph)
+        if isinstance(graph, Graph):
+            if frozen is None:
+                frozen = {node.name: True for found in cache.inputs() for node in found.nodes}
+            graph.frozen.update({node: locked for node, locked in frozen.items() if node in graph.records})
+        self._history = History(graph) if isinstance(graph, Graph) else graph
 
         def same_normalization(first: str, second: str) -> bool:
             found = cache.containing(first)
             return found is not None and found is cache.containing(second)
 
-        self._history = History(graph, same_normalization)
+        self._history.same_normalization = same_normalization
 
-    def _nodes_that_loading_freezes(self) -> list[str]:
-        return [node.name for found in self._normalizations.inputs() for node in found.nodes]
-
-    def _as_loaded(self) -> Self:
-        """A new session on the model as it was before any edit."""
-        return type(self)(
-            Graph(self._history.loaded.clone()),
-            self._name,
-            frozen=self._frozen_on_load,
-            extensions=self._extensions,
-            stored_inputs=self._stored_inputs,
+    def _copy_at(self, last: Edit | None) -> Self:
+        """A copy in which that edit is the last applied one. It is not autosaved."""
+        history = self._history.copy_at(last)
+        other = type(self)(
+            history, self._name, extensions=self._extensions, stored_inputs=self._stored_inputs
         )
+        other._source, other._source_files = self._source, self._source_files
+        return other
+
+    def _copy(self) -> Self:
+        return self._copy_at(self._history.last)
+
+    def _at(self, checkpoint: str) -> Self:
+        return self._copy_at(self._history.checkpoint_edit(checkpoint))
+
+    def _start_autosave(self, autosave: Autosave) -> None:
+        history = self._history
+        self._autosave = autosave
+        history.observe(lambda: autosave.write(history))
+
+    def _autosave_copy(self, other: Self) -> Self:
+        """Have a copy of this session autosaved, if this one is."""
+        if self._autosave:
+            other._start_autosave(self._autosave.for_copy(other._history))
+        return other
 
     def _copy_model(self) -> ov.Model:
         self._history.require_valid(ExportError, "copy the model")

@@ -1,5 +1,6 @@
 """The laws that every edit obeys, and the means to check its numbers with plain OpenVINO."""
 
+import difflib
 import hashlib
 import runpy
 import tempfile
@@ -24,6 +25,13 @@ def serialized(session):
         with Path(folder, "m.bin").open("rb") as weights:
             digest = hashlib.file_digest(weights, "md5").hexdigest()
         return Path(folder, "m.xml").read_text(), digest, dict(session._graph.frozen)
+
+
+def assert_same(found, expected):
+    """For two results of `serialized`. A failure shows the lines that differ."""
+    lines = [each[0].splitlines() for each in (expected, found)]
+    assert found[0] == expected[0], "\n".join(list(difflib.unified_diff(*lines, n=2, lineterm=""))[:40])
+    assert found[1:] == expected[1:], (found[1:], expected[1:])
 
 
 def compiled(model):
@@ -84,6 +92,24 @@ def assert_history_is_sound(session, source, original):
     assert serialized(session) == edited
     assert_index_is_true(session)
     assert serialized(replayed(session, source)) == edited
+    assert_stored_history_is_sound(session, original)
+
+
+def assert_stored_history_is_sound(session, original):
+    """A session file gives the edited bytes, and its stored steps lead to the original ones and back."""
+    edited = serialized(session)
+    with tempfile.TemporaryDirectory() as folder:
+        session.save(Path(folder, "s.graphlab"))
+        again = gl.load(Path(folder, "s.graphlab"))
+    again._autosave.recording = False
+    assert list(map(str, again.history)) == list(map(str, session.history))
+    assert_same(serialized(again), edited)
+    again.checkout("original")
+    assert_same(serialized(again), original)
+    for _ in session.history:
+        again.redo()
+    assert_same(serialized(again), edited)
+    assert_index_is_true(again)
 
 
 def edited(source, edit):

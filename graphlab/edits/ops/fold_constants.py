@@ -19,7 +19,7 @@ _SMALL_BYTES = 1 << 16
 
 def fold_constants(history: History) -> None:
     with history.edit("fold the constants") as tx:
-        tx.record_call("fold_constants")
+        steps = len(tx.steps)
         again = True
         # Inlining an If can make shapes static, which can make the condition of the next If constant.
         while again:
@@ -28,6 +28,8 @@ def fold_constants(history: History) -> None:
             _fold_shapes(tx)
             again = _inline_constant_ifs(tx)
         _fold_values(tx)
+        if len(tx.steps) > steps or tx.as_in_version_1():
+            tx.record_call("fold_constants")
 
 
 def _fold_shapes(tx: Transaction) -> None:

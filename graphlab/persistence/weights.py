@@ -1,0 +1,99 @@
+"""One file of weights that several models and arrays share, and in which equal bytes are stored once."""
+
+import hashlib
+import re
+import tempfile
+import zlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openvino as ov
+
+from graphlab.edits.calls import LazyModel
+from graphlab.errors import ExportError, plain_reason
+from graphlab.formats.ir.export import upgrade, write_checked
+from graphlab.formats.load.error_messages import FormatError
+from graphlab.formats.load.isolated_read import core_with
+
+_SPAN = re.compile(r'(<data [^<>]*?\boffset=")(\d+)(" size=")(\d+)"')
+_ALIGNMENT = 64
+
+
+class StoredModel(LazyModel):
+    """The XML of a version 11 IR, with the weights that its offsets refer to."""
+
+    def __init__(
+        self, xml: str, ir_version: int | None, weights: ov.Tensor, extensions: Sequence[Any]
+    ) -> None:
+        self.xml, self.ir_version, self.weights, self._extensions = xml, ir_version, weights, extensions
+
+    def new(self) -> ov.Model:
+        try:
+            model = core_with(self._extensions).read_model(self.xml.encode(), self.weights)
+        except (RuntimeError, ValueError) as error:
+            advice = ". Pass its library as extensions=" if "unsupported opset" in str(error) else ""
+            raise FormatError(f"a model in it cannot be read: {plain_reason(error)}{advice}") from error
+        return with_ir_version(model, self.ir_version)
+
+
+def with_ir_version(model: ov.Model, ir_version: object) -> ov.Model:
+    """Give a model that was stored as version 11 the version of its source, or none if that was not an IR."""
+    if ir_version == 10:
+        model.set_rt_info(10, "version")
+    elif ir_version is None and model.has_rt_info("version"):
+        del model.get_rt_info()["version"]
+    return model
+
+
+class WeightsWriter:
+    def __init__(self, write: Callable[[Any], object], scratch: Path, extensions: Sequence[Any]) -> None:
+        """`scratch` is a folder with room for the weights of one model."""
+        self.size = self.checksum = 0
+        self._write, self._scratch, self._extensions = write, scratch, extensions
+        self._offsets: dict[bytes, int] = {}
+
+    def add_bytes(self, data: np.ndarray) -> int:
+        """The offset of these bytes."""
+        key = hashlib.sha256(data.data).digest()
+        if key not in self._offsets:
+            padding = bytes(-self.size % (_ALIGNMENT if data.size >= _ALIGNMENT else 8))
+            self._offsets[key] = self.size + len(padding)
+            for part in (padding, data.data):
+                self._write(part)
+                self.size, self.checksum = self.size + len(part), zlib.crc32(part, self.checksum)
+        return self._offsets[key]
+
+    def add_model(self, model: ov.Model | LazyModel, *, read_back: bool = False) -> dict[str, Any]:
+        """The model's `xml`, with offsets into this file, and its `ir_version`. Raises `ExportError`."""
+        if isinstance(model, StoredModel):
+            return {"xml": self._relocate(model.xml, model.weights.data), "ir_version": model.ir_version}
+        copy = model.clone() if isinstance(model, ov.Model) else model.new()
+        # OpenVINO's reader would optimize a version 10 model.
+        version = 10 if upgrade(copy) else 11 if copy.has_rt_info("version") else None
+        with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
+            xml, file = Path(folder, "model.xml"), Path(folder, "model.bin")
+            if not read_back:
+                try:
+                    ov.serialize(copy, xml, file)
+                except RuntimeError as error:
+                    raise ExportError(f"OpenVINO cannot write it: {plain_reason(error)}") from error
+            elif problem := write_checked(copy, xml, self._extensions):
+                raise ExportError(problem)
+            large = file.stat().st_size > 1 << 20
+            weights = np.memmap(file, np.uint8, "r") if large else np.fromfile(file, np.uint8)
+            text = self._relocate(xml.read_text(encoding="utf-8"), weights)
+            del weights  # Windows cannot delete a file that is mapped.
+        return {"xml": text, "ir_version": version}
+
+    def _relocate(self, xml: str, weights: np.ndarray) -> str:
+        offsets: dict[tuple[int, int], int] = {}
+
+        def relocated(span: re.Match[str]) -> str:
+            start, size = int(span[2]), int(span[4])
+            if (start, size) not in offsets:
+                offsets[start, size] = self.add_bytes(weights[start : start + size])
+            return f'{span[1]}{offsets[start, size]}{span[3]}{size}"'
+
+        return _SPAN.sub(relocated, xml)
