@@ -10,7 +10,6 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from graphlab.edits.calls import Call
 from graphlab.graph.graph import Graph
 from tests.edits.laws import assert_index_is_true, edited, refused, replayed, serialized
 from tests.edits.sample_models import model, named, parameter, residual
@@ -139,7 +138,7 @@ def test_the_script_reads_as_a_person_would_write_it():
     s.replace("softmax", "opset1.Softmax")
     s.remove(s.between("relu1", "skip"))
     assert s.script().split("def edit(s):\n")[1].split("\n\n")[0].splitlines()[-4:] == [
-        '    s.replace(["relu1", "relu2"], "Gelu", approximation_mode="tanh")',
+        '    s.replace(["relu1", "relu2"], "opset7.Gelu", approximation_mode="tanh")',
         '    s.insert("dense", "Multiply", np.array(0.1, "float32"))',
         '    s.replace("softmax", "opset1.Softmax")',
         '    s.remove(s.subgraph(["conv2", "relu2", "conv3", "skip"]))',
@@ -230,10 +229,3 @@ def test_a_script_replays_in_another_process(shared, tmp_path, file):
     command = ["apply", tmp_path / "edits.py", shared / "opens" / file, tmp_path / "there.xml"]
     subprocess.run([sys.executable, "-m", "graphlab", *command], check=True)
     assert (tmp_path / "there.xml").read_text() == (tmp_path / "here.xml").read_text()
-
-
-def test_only_a_registered_edit_is_replayed(tmp_path):
-    call = Call("export", (str(tmp_path / "model.xml"),))
-    with pytest.raises(gl.EditError, match="'export' is not an edit"):
-        gl.example()._replay([("export", [call])])
-    assert not list(tmp_path.glob("model.*"))

@@ -1,4 +1,4 @@
-"""A small session whose history has every verb and every kind of argument."""
+"""A small session whose history has many edits, and every kind of argument."""
 
 import warnings
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -5,10 +6,11 @@ import time
 import warnings
 
 import numpy as np
+import onnx
 import pytest
 
 import graphlab as gl
-from graphlab.persistence import autosave
+from graphlab.persistence import autosave_folders as autosave
 from tests.edits.laws import serialized
 
 
@@ -20,6 +22,15 @@ def cache(tmp_path_factory, monkeypatch):
 
 def logs(cache):
     return sorted(cache.glob("journals/*/*/log.jsonl"))
+
+
+def listed(session):
+    return session._unsaved.listed()
+
+
+def discard_latest(path):
+    session = gl.load(path)
+    session._unsaved.discard(listed(session)[0])
 
 
 def restored(path):
@@ -50,7 +61,7 @@ def test_the_edits_of_a_killed_kernel_come_back_only_when_asked_for(fruit, name,
         kernel.kill()
     assert said.strip() == b"edited"
     unasked = gl.load(path)
-    assert unasked.history == [] and len(unasked._restorable) == 3
+    assert unasked.history == [] and [len(each.edits) for each in listed(unasked)] == [3]
     session = gl.load(path, restore=True)
     exec(start + EDITS, names := {})
     assert len(session.history) == 3 and serialized(session) == serialized(names["s"])
@@ -75,13 +86,17 @@ def test_of_two_open_sessions_the_last_to_edit_is_offered(fruit):
     first.remove("relu1")
     second.remove("relu2")
     first.remove("relu3")
-    assert restored(fruit) == ['s.remove("relu1")', 's.remove("relu3")']
+    with pytest.warns(gl.GraphlabWarning, match="1 more unsaved session.*restore=2 for 1 edit of"):
+        assert restored(fruit) == ['s.remove("relu1")', 's.remove("relu3")']
+    assert [str(edit) for edit in gl.load(fruit, restore=2).history] == ['s.remove("relu2")']
+    with pytest.raises(gl.LoadError, match="has 2 unsaved sessions"):
+        gl.load(fruit, restore=3)
 
 
 def test_declining_ends_the_offer_even_after_several_runs_of_one_notebook(fruit):
     for _ in range(3):
         gl.load(fruit).remove("relu1")
-    gl.load(fruit)._decline_restore()
+    discard_latest(fruit)
     assert restored(fruit) == []
 
 
@@ -98,7 +113,7 @@ def test_saving_ends_the_offer_and_an_export_elsewhere_does_not(fruit):
     session = gl.load(fruit)
     session.remove("relu1")
     session.export(fruit.with_name("other.xml"))
-    assert len(gl.load(fruit)._restorable) == 1
+    assert len(listed(gl.load(fruit))) == 1
     session.save(fruit.with_suffix(".graphlab"))
     assert restored(fruit) == []
     session.remove("relu2")
@@ -163,22 +178,104 @@ def test_a_line_that_a_kill_cut_short_costs_only_the_last_edit(fruit, cache):
 
 def test_a_damaged_array_warns_and_the_model_opens_unedited(fruit, cache):
     gl.load(fruit).set_value("conv1_w", np.ones((16, 3, 3, 3)))
-    (array,) = cache.rglob("array-*.bin")
+    (array,) = cache.rglob("edit-*.bin")
     array.write_bytes(bytes(array.stat().st_size))
     with pytest.warns(gl.GraphlabWarning, match="checksum"):
         assert restored(fruit) == []
 
 
-def test_edits_that_no_longer_fit_are_restored_all_or_none(fruit):
+def test_steps_that_do_not_fit_are_restored_all_or_none(fruit, cache):
     earlier = gl.load(fruit)
     earlier.remove("relu1")
     earlier.remove("relu2")
+    logs(cache)[0].write_text(logs(cache)[0].read_text().replace('"names": ["relu2"]', '"names": ["absent"]'))
     session = gl.load(fruit)
-    session.remove("relu2")
+    session.remove("relu3")
     before = serialized(session)
-    with pytest.raises(gl.LoadError, match="edit 2 of 2 does not fit"):
-        session._restore()
-    assert serialized(session) == before and len(session.history) == 1
+    with pytest.raises(gl.LoadError, match="does not fit the model.*autosave stays in"):
+        session._unsaved.restore(listed(session)[0])
+    assert serialized(session) == before and len(session.history) == 1 and len(listed(session)) == 1
+
+
+def test_clicked_edits_stay_listed_when_the_notebook_is_run_again(fruit):
+    first = gl.load(fruit)
+    for name in "relu1", "relu2", "relu3":
+        first.remove(name)
+    first.replace("relu4", "Tanh")
+    for _ in range(2):
+        again = gl.load(fruit)
+        again.replace("relu4", "Tanh")
+        (unsaved,) = listed(again)
+    assert unsaved.edits == list(map(str, first.history))
+    typed = serialized(again)
+    assert again._unsaved.restore(unsaved) == "before restore"
+    assert serialized(again) == serialized(first) and not listed(again)
+    again.checkout("before restore")
+    assert serialized(again) == typed
+
+
+def test_edits_that_were_typed_again_keep_their_handles_and_need_no_checkpoint(fruit):
+    first = gl.load(fruit)
+    first.insert("relu1", "Abs")
+    first.remove("relu2")
+    again = gl.load(fruit)
+    node = again.insert("relu1", "Abs")
+    assert again._unsaved.restore(listed(again)[0]) is None
+    assert node.type == "Abs" and serialized(again) == serialized(first) and again.checkpoints == ["original"]
+
+
+def test_equal_calls_with_other_values_are_other_work(fruit):
+    for value in 1, 2:
+        gl.load(fruit).set_value("conv1_w", np.full((16, 3, 3, 3), value))
+    assert len(listed(gl.load(fruit))) == 2
+
+
+def test_checkpoints_and_the_edits_that_a_checkout_left_are_restored(fruit):
+    session = gl.load(fruit)
+    session.remove("relu1")
+    session.checkpoint("one")
+    session.remove("relu2")
+    left = serialized(session)
+    session.checkout("original")
+    again = gl.load(fruit, restore=True)
+    assert again.history == [] and again.checkpoints == ["original", "one", "before checkout"]
+    again.checkout("before checkout")
+    assert serialized(again) == left
+
+
+def test_copies_and_halves_are_autosaved_and_the_session_itself_comes_first(fruit):
+    session = gl.load(fruit)
+    session.remove("relu1")
+    head, tail = session.split("relu2")
+    assert [len(each.edits) for each in listed(gl.load(fruit))] == [1, 2, 2]
+    (copy := session.copy()).remove("relu3")
+    tail.remove("relu4")
+    found = []
+    for number in range(3):
+        again = gl.load(fruit)
+        again._autosave.recording = False
+        again._unsaved.restore(listed(again)[number])
+        found.append(serialized(again))
+    assert found == [serialized(each) for each in (tail, copy, head)]
+
+
+def test_changed_external_weights_of_an_onnx_file_are_noticed(shared, tmp_path):
+    options = {"save_as_external_data": True, "location": "weights.data", "size_threshold": 100}
+    onnx.save(onnx.load(shared / "opens/samplenet.onnx"), path := tmp_path / "model.onnx", **options)
+    session = gl.load(path)
+    session.remove(session.find(type="Relu")[0])
+    assert len(listed(gl.load(path))) == 1
+    (tmp_path / "weights.data").write_bytes(bytes((tmp_path / "weights.data").stat().st_size))
+    with pytest.warns(gl.GraphlabWarning, match="Nothing was restored"):
+        assert restored(path) == []
+
+
+def test_steps_for_other_nodes_are_not_applied(fruit, cache):
+    gl.load(fruit).remove("relu1")
+    logs(cache)[0].write_text(logs(cache)[0].read_text().replace('"structure": ', '"structure": 1'))
+    with pytest.warns(gl.GraphlabWarning, match="converts this file to other nodes"):
+        assert restored(fruit) == []
+    assert logs(cache)
 
 
 def test_an_array_is_written_once_and_goes_with_its_edit(fruit, cache):
@@ -186,27 +283,28 @@ def test_an_array_is_written_once_and_goes_with_its_edit(fruit, cache):
     session.set_value("conv1_w", np.ones((16, 3, 3, 3)))
     session.undo()
     session.redo()
-    assert len(list(cache.rglob("array-*.bin"))) == 1
+    assert len(list(cache.rglob("edit-*.bin"))) == 1
     session.undo()
     session.remove("relu1")
     session.remove("relu2")
-    assert not list(cache.rglob("array-*.bin"))
+    assert not list(cache.rglob("edit-*.bin"))
 
 
-def test_old_and_surplus_journals_are_cleaned_up(fruit, cache):
+def test_old_and_surplus_autosaves_are_cleaned_up(fruit, cache):
     gl.example().export(other := fruit.with_name("other.xml"))
     gl.load(other).remove("relu1")
     os.utime(logs(cache)[0].parent, (time.time() - (autosave.KEPT_DAYS + 1) * 86_400,) * 2)
     for _ in range(autosave.KEPT_PER_PROCESS + 3):
         gl.load(fruit).remove("relu1")
+        gc.collect()
     assert len(logs(cache)) == autosave.KEPT_PER_PROCESS
     assert len(list(cache.glob("journals/*"))) == 1
 
 
-def test_a_live_session_whose_journal_was_removed_writes_it_again(fruit):
+def test_a_live_session_whose_autosave_was_removed_writes_it_again(fruit):
     session = gl.load(fruit)
     session.remove("relu1")
-    gl.load(fruit)._decline_restore()
+    discard_latest(fruit)
     session.remove("relu2")
     assert len(restored(fruit)) == 2
 
@@ -235,5 +333,5 @@ def test_an_explicit_restore_says_when_the_file_has_changed(fruit):
 def test_after_discarding_the_session_before_is_offered(fruit):
     gl.load(fruit).remove("relu1")
     gl.load(fruit).remove("relu2")
-    gl.load(fruit)._decline_restore()
+    discard_latest(fruit)
     assert restored(fruit) == ['s.remove("relu1")']

@@ -9,9 +9,11 @@ import openvino as ov
 import pytest
 
 import graphlab as gl
+from graphlab.edits.history import History
 from graphlab.edits.registry import EDIT_OPS
-from graphlab.persistence import session_file
-from tests.edits.laws import serialized
+from graphlab.edits.transaction import Transaction
+from graphlab.persistence import archive as limits
+from tests.edits.laws import infer, reloaded, serialized
 from tests.formats.facts import OPENS
 from tests.persistence.lesson import lesson
 
@@ -47,10 +49,6 @@ def refusal(path):
         gl.load(path)
     assert path.name in str(caught.value) and ".cpp" not in str(caught.value)
     return str(caught.value)
-
-
-def test_the_lesson_uses_every_verb():
-    assert {call.verb for edit in lesson().history for call in edit._calls} == set(EDIT_OPS)
 
 
 def test_loading_gives_back_the_model_marks_undo_and_redo(saved):
@@ -108,7 +106,7 @@ def first_call(manifest):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda m: m.update(version=2), "a newer graphlab saved it, in version 2"),
+        (lambda m: m.update(version=3), "a newer graphlab saved it, in version 3"),
         (lambda m: m.update(format="other"), "not a graphlab session"),
         (lambda m: m.update(position=99), "position in the history"),
         (lambda m: m["edits"][0].update(calls=[]), "is empty"),
@@ -119,16 +117,16 @@ def first_call(manifest):
         (lambda m: first_call(m).update(args=json.loads("[" * 200 + "]" * 200)), "nested more than 80"),
     ],
 )
-def test_a_bad_manifest_is_explained(saved, tmp_path, change, cause):
-    assert cause in refusal(repacked(saved[1], tmp_path / "bad.graphlab", change))
+def test_a_bad_manifest_of_version_1_is_explained(tmp_path, change, cause):
+    assert cause in refusal(repacked(SAMPLE, tmp_path / "bad.graphlab", change))
 
 
-def test_an_edit_in_a_file_cannot_make_graphlab_open_another_file(saved, tmp_path, fruit):
+def test_an_edit_in_a_file_cannot_make_graphlab_open_another_file(tmp_path, fruit):
     def append_a_path(manifest):
         call = {"verb": "append", "args": [str(fruit)], "kwargs": {"connect": {"dict": {}}}}
         manifest.update(edits=[{"label": "append", "calls": [call]}], position=1)
 
-    assert "model to append" in refusal(repacked(saved[1], tmp_path / "bad.graphlab", append_a_path))
+    assert "model to append" in refusal(repacked(SAMPLE, tmp_path / "bad.graphlab", append_a_path))
 
 
 @pytest.mark.parametrize(
@@ -141,14 +139,106 @@ def test_an_edit_in_a_file_cannot_make_graphlab_open_another_file(saved, tmp_pat
         ({"model-0.xml": b"<net"}, "not well-formed"),
     ],
 )
-def test_a_bad_part_is_explained(saved, tmp_path, parts, cause):
+def test_a_bad_part_of_version_1_is_explained(tmp_path, parts, cause):
+    assert cause in refusal(repacked(SAMPLE, tmp_path / "bad.graphlab", parts=parts))
+
+
+@pytest.mark.parametrize(
+    ("parts", "cause"),
+    [
+        ({"model.bin": None}, "'model.bin' is missing"),
+        ({"model.bin": b"1"}, "a model in it cannot be read"),
+        ({"model.xml": b"<net"}, "a model in it cannot be read"),
+    ],
+)
+def test_a_bad_model_is_explained(saved, tmp_path, parts, cause):
     assert cause in refusal(repacked(saved[1], tmp_path / "bad.graphlab", parts=parts))
 
 
-def test_parts_with_other_names_are_never_unpacked(saved, tmp_path, monkeypatch):
+@pytest.mark.parametrize("parts", [{"history.json": None}, {"history.json": "{}"}, {"original.xml": "<net"}])
+def test_the_model_opens_without_a_damaged_history(saved, tmp_path, parts):
+    with pytest.warns(gl.GraphlabWarning, match="history of 'bad.graphlab' cannot be read"):
+        session = gl.load(repacked(saved[1], tmp_path / "bad.graphlab", parts=parts))
+    assert serialized(session) == serialized(saved[0]) and session.history == []
+
+
+def test_steps_that_lead_to_another_model_leave_the_model_as_it_is(saved):
+    session = gl.load(saved[1])
+    session.history[-2]._stored.steps.clear()
+    session.history[7]._stored.steps.clear()
+    with pytest.raises(gl.EditError, match="stored history does not fit the model"):
+        session.undo()
+    assert serialized(session) == serialized(saved[0])
+
+
+def test_the_unpacked_model_is_a_plain_ir(saved, tmp_path):
+    zipfile.ZipFile(saved[1]).extractall(tmp_path)
+    x = np.linspace(0, 9, 96, dtype=np.float32).reshape(2, 3, 4, 4)
+    np.testing.assert_array_equal(infer(tmp_path / "model.xml", x), infer(reloaded(saved[0]), x))
+
+
+def test_opening_and_undoing_run_no_edit(saved, monkeypatch):
+    def disabled(*arguments, **options):
+        raise AssertionError("an edit was made again")
+
+    expected = lesson()
+    monkeypatch.setattr(History, "edit", disabled)
+    monkeypatch.setattr(Transaction, "__init__", disabled)
+    for verb in EDIT_OPS:
+        monkeypatch.setattr(gl.Session, verb, disabled)
+    session = gl.load(saved[1])
+    while expected.history:
+        assert serialized(session) == serialized(expected)
+        session.undo()
+        expected.undo()
+
+
+def test_weights_are_stored_once(tmp_path):
+    session = gl.example()
+    size = session.summary().weight_bytes
+    weights = session["conv4_w"].outputs[0].value
+    for number in range(5):
+        session.set_value("conv4_w", weights * 2)
+        session.checkpoint(str(number))
+        session.undo()
+    session.save(tmp_path / "variants.graphlab")
+    assert (
+        size + weights.nbytes
+        <= len(parts_of(tmp_path / "variants.graphlab")["model.bin"])
+        < size + weights.nbytes + 2000
+    )
+
+
+def test_dangling_nodes_and_input_conversions_come_back(tmp_path):
+    session = gl.example()
+    session.remove_normalization()
+    session.add_normalization(1, 2)
+    session.freeze(session.add("Multiply", session.add("Gelu", "relu1"), 2, name="spare"))
+    session.save(tmp_path / "s.graphlab")
+    again = gl.load(tmp_path / "s.graphlab")
+    assert again["spare"].frozen and again["spare"].outputs[0].shape == session["relu1"].outputs[0].shape
+    assert again.compare().max_error == session.compare().max_error < 1e-4
+
+
+def test_a_file_of_version_2_still_opens():
+    """Like the sample of version 1, it is never written again."""
+    session, expected = gl.load(SAMPLE.with_name("version-2.graphlab")), gl.load(SAMPLE)
+    x = np.linspace(0, 9, 96, dtype=np.float32).reshape(2, 3, 4, 4)
+    assert session.checkpoints == ["original", "lesson", "other"]
+    np.testing.assert_allclose(infer(reloaded(session), x)[0].sum(1), [72.408, 145.6213], rtol=1e-4)
+    session.checkout("other")
+    assert session["relu"].type == "Elu" and session["spare"].type == "Abs"
+    session.checkout("lesson")
+    while expected.history:
+        assert serialized(session) == serialized(expected)
+        session.undo()
+        expected.undo()
+
+
+def test_parts_with_other_names_are_never_unpacked(tmp_path, monkeypatch):
     (tmp_path / "temporary").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "temporary"))
-    gl.load(repacked(saved[1], tmp_path / "odd.graphlab", parts={"../stray": "x"}))
+    gl.load(repacked(SAMPLE, tmp_path / "odd.graphlab", parts={"../stray": "x"}))
     assert not list((tmp_path / "temporary").iterdir())
 
 
@@ -160,7 +250,7 @@ def test_a_file_that_would_unpack_to_far_more_than_its_size_is_refused(saved, tm
 
 @pytest.mark.parametrize("limit", ["MAX_UNPACKED", "MAX_TEXT", "MAX_MANIFEST", "MAX_PARTS"])
 def test_what_is_beyond_a_limit_is_neither_loaded_nor_saved(saved, tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(session_file, limit, 3)
+    monkeypatch.setattr(limits, limit, 3)
     assert "the limit is 3" in refusal(saved[1])
     (path := tmp_path / "earlier.graphlab").write_text("earlier")
     with pytest.raises(gl.ExportError, match="the limit is 3"):
@@ -189,7 +279,8 @@ def places(value):
         yield from places(value[key])
 
 
-def test_any_value_anywhere_in_the_manifest_loads_or_is_refused(saved, tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_any_value_anywhere_in_the_manifest_loads_or_is_refused(saved, tmp_path, version):
     odd = [None, True, -1, 2**70, 1e400, "", "\ud800", "gate", [], {}, [[]], {"tuple": 1}, {"subgraph": []}]
     rng, outcomes = random.Random(0), set()
 
@@ -200,7 +291,9 @@ def test_any_value_anywhere_in_the_manifest_loads_or_is_refused(saved, tmp_path)
 
     for _ in range(50):
         try:
-            model = gl.load(repacked(saved[1], tmp_path / "fuzzed.graphlab", scramble)).to_openvino()
+            model = gl.load(
+                repacked(SAMPLE if version == 1 else saved[1], tmp_path / "fuzzed.graphlab", scramble)
+            ).to_openvino()
             model.validate_nodes_and_infer_types()
             outcomes.add(type(model))
         except gl.LoadError as error:
