@@ -9,7 +9,7 @@ from typing import Any, Literal, Protocol
 import openvino as ov
 
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
-from graphlab.graph.metadata import write_metadata
+from graphlab.graph.metadata import write_header, write_metadata
 
 
 class Step(Protocol):
@@ -157,6 +157,15 @@ class SetMetadata(Change):
 
     def apply(self, graph: Graph) -> None:
         write_metadata(graph.model, self.after)
+        graph.mark_dirty()
+
+
+@dataclass(frozen=True)
+class SetHeader(Change):
+    """Set the model's (name, IR version)."""
+
+    def apply(self, graph: Graph) -> None:
+        write_header(graph.model, *self.after)
         graph.mark_dirty()
 
 

@@ -37,3 +37,17 @@ def write_metadata(model: ov.Model, metadata: Mapping[str, Any]) -> None:
                 write([*path, key], item)
 
     write([], metadata)
+
+
+def read_header(model: ov.Model) -> tuple[str, int | None]:
+    """The model's name, and the version of the IR that it came from, if any."""
+    version = int(model.get_rt_info("version").astype(str)) if model.has_rt_info("version") else None
+    return model.get_friendly_name(), version
+
+
+def write_header(model: ov.Model, name: str, ir_version: int | None) -> None:
+    model.set_friendly_name(name)
+    if ir_version is not None:
+        model.set_rt_info(ir_version, "version")
+    elif model.has_rt_info("version"):
+        del model.get_rt_info()["version"]

@@ -16,6 +16,7 @@ from graphlab.errors import ExportError, plain_reason
 from graphlab.formats.ir.export import upgrade, write_checked
 from graphlab.formats.load.error_messages import FormatError
 from graphlab.formats.load.isolated_read import core_with
+from graphlab.graph.metadata import write_header
 
 _SPAN = re.compile(r'(<data [^<>]*?\boffset=")(\d+)(" size=")(\d+)"')
 _ALIGNMENT = 64
@@ -40,10 +41,9 @@ class StoredModel(LazyModel):
 
 def with_ir_version(model: ov.Model, ir_version: object) -> ov.Model:
     """Give a model that was stored as version 11 the version of its source, or none if that was not an IR."""
-    if ir_version == 10:
-        model.set_rt_info(10, "version")
-    elif ir_version is None and model.has_rt_info("version"):
-        del model.get_rt_info()["version"]
+    write_header(
+        model, model.get_friendly_name(), 10 if ir_version == 10 else None if ir_version is None else 11
+    )
     return model
 
 

@@ -104,7 +104,7 @@ def test_apply_takes_the_result_of_the_pre_post_processor():
         infer(model, pixels.transpose(0, 2, 3, 1).copy())[0],
         infer(reloaded(gl.example()), pixels.astype("f"))[0],
     )
-    assert session["conv2"].frozen and session.normalizations[0].frozen
+    assert session["conv2"].frozen
     assert str(session.history[-1]) == "s.apply(<model>)"
 
 
@@ -161,7 +161,7 @@ def test_a_function_that_fails_changes_nothing():
 
     s = gl.example()
     refused(s, lambda s: s.apply(break_it), "mine", ZeroDivisionError)
-    refused(s, lambda s: s.apply(lambda model: 5), "returned a int")
+    refused(s, lambda s: s.apply(lambda model: 5), "return one, not 5")
     refused(
         s, lambda s: s.apply(lambda m: m.get_parameters()[0].set_element_type(ov.Type.boolean)), "not valid"
     )

@@ -192,7 +192,7 @@ def test_steps_that_do_not_fit_are_restored_all_or_none(fruit, cache):
     session = gl.load(fruit)
     session.remove("relu3")
     before = serialized(session)
-    with pytest.raises(gl.LoadError, match="does not fit the model.*autosave stays in"):
+    with pytest.raises(gl.LoadError, match=r"does not fit the model.*autosave stays in"):
         session._unsaved.restore(listed(session)[0])
     assert serialized(session) == before and len(session.history) == 1 and len(listed(session)) == 1
 
@@ -260,8 +260,11 @@ def test_copies_and_halves_are_autosaved_and_the_session_itself_comes_first(frui
 
 
 def test_changed_external_weights_of_an_onnx_file_are_noticed(shared, tmp_path):
+    model = onnx.load(shared / "opens/samplenet.onnx")
+    for tensor in model.graph.initializer:
+        tensor.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(tensor), tensor.name))
     options = {"save_as_external_data": True, "location": "weights.data", "size_threshold": 100}
-    onnx.save(onnx.load(shared / "opens/samplenet.onnx"), path := tmp_path / "model.onnx", **options)
+    onnx.save(model, path := tmp_path / "model.onnx", **options)
     session = gl.load(path)
     session.remove(session.find(type="Relu")[0])
     assert len(listed(gl.load(path))) == 1

@@ -20,9 +20,7 @@ def cache(tmp_path, monkeypatch):
 
 def state(session):
     """The bytes of the model, its marks, and its nodes, dangling ones included."""
-    xml, *rest = serialized(session)
-    # After an export over the source, the model's name and IR version are those of the new file.
-    return xml.split("\n", 2)[2], *rest, sorted((node.name, node.type) for node in session.find())
+    return *serialized(session), sorted((node.name, node.type) for node in session.find())
 
 
 def operate(path, seed, steps=45):

@@ -15,6 +15,7 @@ from graphlab.edits.validate.shape_inference import validate
 from graphlab.errors import EditError, EditRejected, plain_reason
 from graphlab.graph.control_flow import all_ops
 from graphlab.graph.graph import Graph, new_identity
+from graphlab.graph.metadata import read_header, write_header
 from graphlab.graph.traversal import reachable
 from graphlab.text import join_names
 
@@ -28,10 +29,7 @@ def apply(history: History, function: Callable[[ov.Model], Any] | ov.Model | Gra
             copy = tx.graph.model.clone()
             result = copy if (returned := function(copy)) is None else returned
             if not isinstance(result, ov.Model):
-                raise EditRejected(
-                    f"the function must change its ov.Model or return one, and it returned a "
-                    f"{type(result).__name__}"
-                )
+                raise EditRejected(f"the function must change its ov.Model or return one, not {result!r:.60}")
         else:
             raise EditRejected(f"expected a function that takes an ov.Model, and got {function!r:.60}")
         replace_model(history, result)
@@ -66,6 +64,7 @@ def _graph_of(tx: Transaction, model: ov.Model) -> Graph:
         copy.validate_nodes_and_infer_types()
     except RuntimeError as error:
         raise EditRejected(f"the new model is not valid: {plain_reason(error)}") from error
+    write_header(copy, copy.get_friendly_name(), read_header(graph.model)[1])
     taken = graph.reserved | graph.records.keys()
     target = Graph(copy, unnamed - taken, constant_operators=graph.constant_operators(), taken=taken)
     for record in target.records.values():

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from graphlab.edits.calls import LazyModel
 from graphlab.edits.steps import Attach
 from graphlab.edits.storage.stored_steps import (
     StoredStep,
@@ -14,6 +13,7 @@ from graphlab.edits.storage.stored_steps import (
     attach_steps,
     connect_step,
     free_names,
+    header_step,
     layout_step,
     members_steps,
     names_step,
@@ -56,7 +56,9 @@ def difference(old: Graph, new: Graph, *, rt_info: bool = True) -> tuple[StoredS
             steps.append({"step": "mark", "name": name, "locked": new.frozen.get(name)})
     if (metadata := read_metadata(new.model)) != read_metadata(old.model):
         steps.append({"step": "metadata", "metadata": metadata})
-    nodes: LazyModel | None = store(new, [Attach(record) for record in added]).nodes
+    if header_step(new) != header_step(old):
+        steps.append(header_step(new))
+    nodes = store(new, [Attach(record) for record in added]).nodes
     return StoredSteps(steps, nodes), kept
 
 

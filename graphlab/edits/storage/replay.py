@@ -10,6 +10,7 @@ from graphlab.edits.steps import (
     Detach,
     Mark,
     Rename,
+    SetHeader,
     SetLayout,
     SetMembers,
     SetMetadata,
@@ -20,7 +21,7 @@ from graphlab.edits.steps import (
 from graphlab.edits.storage.stored_steps import StoredStep, StoredSteps, copy_result
 from graphlab.graph.control_flow import all_ops
 from graphlab.graph.graph import Graph, NodeRecord
-from graphlab.graph.metadata import metadata_entries
+from graphlab.graph.metadata import metadata_entries, read_header
 from graphlab.graph.traversal import post_order
 from graphlab.opset.dtypes import TYPES, signature
 
@@ -61,6 +62,8 @@ def live_steps(graph: Graph, stored: StoredSteps) -> Iterator[Step]:
                     yield Mark(graph.frozen.get(name), step["locked"], graph.records[name].name)
             case "metadata":
                 yield SetMetadata(metadata_entries(graph.model), step["metadata"])
+            case "header":
+                yield SetHeader(read_header(graph.model), (name, step["ir_version"]))
             case unknown:
                 raise ValueError(f"the step {unknown!r} is unknown")
 

@@ -15,6 +15,7 @@ from graphlab.edits.steps import (
     Mark,
     Rename,
     SetBranchInputs,
+    SetHeader,
     SetLayout,
     SetMembers,
     SetMetadata,
@@ -26,7 +27,7 @@ from graphlab.edits.validate.dry_run import may_set_shapes
 from graphlab.graph.constants import make_constant, read_value
 from graphlab.graph.control_flow import all_ops, bodies
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
-from graphlab.graph.metadata import read_metadata
+from graphlab.graph.metadata import read_header, read_metadata
 from graphlab.graph.traversal import post_order
 from graphlab.opset.dtypes import type_name
 from graphlab.opset.traits import STATE
@@ -85,8 +86,6 @@ class _Effects:
                     changed = [(each, 0) for op in step.parameters if (each := graph.record_of(op))]
                 case SetMembers():
                     changed = [step.kind]
-                case SetMetadata():
-                    changed = ["metadata"]
             self.changes.setdefault(type(step), {}).update(dict.fromkeys(changed))
 
     def changed(self, step: type) -> list[tuple[NodeRecord, int]]:
@@ -122,6 +121,8 @@ def store(graph: Graph, steps: Sequence[Step]) -> StoredSteps:
         stored.append({"step": "mark", "name": record.name, "locked": graph.frozen.get(record.name)})
     if SetMetadata in effects.changes:
         stored.append({"step": "metadata", "metadata": read_metadata(graph.model)})
+    if SetHeader in effects.changes:
+        stored.append(header_step(graph))
     nodes = LazyModel(_copy_operators(graph, added).clone) if added else None
     return StoredSteps(stored, nodes, effects.provenance)
 
@@ -165,6 +166,11 @@ def names_step(graph: Graph, ref: TensorRef) -> StoredStep:
 
 def layout_step(record: NodeRecord) -> StoredStep:
     return {"step": "layout", "name": record.name, "layout": record.op.get_layout().to_string()}
+
+
+def header_step(graph: Graph) -> StoredStep:
+    name, version = read_header(graph.model)
+    return {"step": "header", "name": name, "ir_version": version}
 
 
 def members_steps(graph: Graph, kinds: Iterable[str]) -> Iterator[StoredStep]:
