@@ -7,6 +7,8 @@ os.environ.setdefault("OPENVINO_TELEMETRY_OPTOUT", "1")
 
 from graphlab.analysis.compare.result import Comparison
 from graphlab.analysis.diff import Diff
+from graphlab.analysis.measure.ablate import Ablation
+from graphlab.analysis.measure.evaluate import Evaluation
 from graphlab.edits.edit import Edit
 from graphlab.errors import (
     EditError,
@@ -21,13 +23,17 @@ from graphlab.errors import (
 from graphlab.examples import example_data
 from graphlab.graph.handles import Node, Subgraph, Tensor
 from graphlab.normalization.normalization import Normalization
+from graphlab.pruning.result import Pruning
+from graphlab.runtime.inputs.images import images
 from graphlab.session import Session, example, load
 
 __all__ = [
+    "Ablation",
     "Comparison",
     "Diff",
     "Edit",
     "EditError",
+    "Evaluation",
     "ExportError",
     "FrozenError",
     "GraphlabError",
@@ -36,11 +42,13 @@ __all__ = [
     "Node",
     "Normalization",
     "NotFoundError",
+    "Pruning",
     "RunError",
     "Session",
     "Subgraph",
     "Tensor",
     "example",
     "example_data",
+    "images",
     "load",
 ]
