@@ -18,6 +18,7 @@ from graphlab.edits.timeline import Timeline
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate.control_flow_cache import BranchInputs
 from graphlab.edits.validate.control_flow_checks import unread_slice_warnings
+from graphlab.edits.validate.quantized_consumers import second_consumer_warning
 from graphlab.edits.validate.runtime_checks import runtime_failure
 from graphlab.edits.validate.shape_inference import Invalidation
 from graphlab.edits.validate.state import fixed_state_warning, require_fitting_state, unread_variables
@@ -104,6 +105,10 @@ class History(Timeline):
             tx.drop_dangling()
             if outermost:
                 self._check(tx, dirty)
+                if not tx.accepted and (
+                    text := second_consumer_warning(self.graph, dirty, lambda: self.original)
+                ):
+                    tx.warnings.append(text)
                 self._warn(tx, outputs, short_loops)
                 if change := branches.change():
                     tx.steps.append(change)
