@@ -12,8 +12,9 @@ from graphlab.analysis.compare.paired_run import Pair, PairedRun, TensorError
 from graphlab.analysis.node_equality import difference
 from graphlab.analysis.node_mapping import NodeMapping
 from graphlab.edits.validate.quantized_consumers import shared_quantized_layers
+from graphlab.edits.validate.state import assigns_by_variable
 from graphlab.errors import RunError
-from graphlab.graph.graph import ROOTS, Graph, NodeRecord, TensorRef
+from graphlab.graph.graph import ROOTS, NodeRecord, TensorRef
 from graphlab.graph.traversal import reachable
 from graphlab.opset.traits import RANDOM
 from graphlab.runtime.progress import Progress
@@ -30,7 +31,7 @@ class Candidate(NamedTuple):
 def first_divergence(run: PairedRun, differing: list[Pair], progress: Progress) -> Candidate | None:
     """The first edited node whose output differs and whose error reaches a `differing` output."""
     graph = run.new.graph
-    reaching = _upstream(graph, [pair.new for pair in differing])
+    reaching = _upstream(run, [pair.new for pair in differing])
     found = [candidate for candidate in candidates(run.mapping) if candidate.name in reaching]
     found = [candidate for candidate in found if graph.records[candidate.name].type != "Parameter"] or found
     if not found:
@@ -104,10 +105,15 @@ def tensor_pairs(mapping: NodeMapping, refs: Iterable[TensorRef]) -> list[Pair]:
     return [Pair(old, ref) for ref in refs if (old := mapping.counterpart(ref))]
 
 
-def _upstream(graph: Graph, refs: Iterable[TensorRef], stop: Container[TensorRef] = ()) -> set[str]:
+def _upstream(run: PairedRun, refs: Iterable[TensorRef], stop: Container[TensorRef] = ()) -> set[str]:
     """The nodes that these tensors depend on, including bodies. Tensors in `stop` are not followed."""
+    graph = run.new.graph
+    assigns = assigns_by_variable(graph) if run.step else {}
 
     def producers(name: str) -> list[str]:
+        if graph.records[name].type == "ReadValue" and assigns:
+            initial = [source for source, _ in graph.records[name].sources]
+            return [*initial, *assigns.get(graph.records[name].op.get_variable_id(), ())]
         roots = [inner for inner in graph.order(name) if graph.records[inner].type in ROOTS]
         return [ref[0] for each in (name, *roots) for ref in graph.records[each].sources if ref not in stop]
 
@@ -126,14 +132,13 @@ def _input_pairs(mapping: NodeMapping, name: str) -> list[Pair]:
 
 
 def _choose(run: PairedRun, found: list[Candidate], differing: list[Pair], progress: Progress) -> Candidate:
-    graph = run.new.graph
     inputs = {candidate.name: _input_pairs(run.mapping, candidate.name) for candidate in found}
     pairs = dict.fromkeys(pair for candidate in found for pair in (*inputs[candidate.name], *candidate.pairs))
     errors = run.errors(list(pairs), progress)
     # One edit may cancel another, as in folding. Nodes before a tensor that agrees are ruled out.
     disagreed = {pair.new for pair, error in errors.items() if not error.agree}
     agreed = {pair.new for pair in errors} - disagreed
-    reaching = _upstream(graph, [pair.new for pair in differing], agreed)
+    reaching = _upstream(run, [pair.new for pair in differing], () if run.step else agreed)
     diverging = [c for c in found if c.name in reaching and not all(errors[pair].agree for pair in c.pairs)]
     if diverging and all(errors[pair].agree for pair in inputs[diverging[0].name]):
         return diverging[0]
