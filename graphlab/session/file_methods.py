@@ -9,7 +9,6 @@ import openvino as ov
 from graphlab.errors import ExportError
 from graphlab.formats.atomic_write import destination
 from graphlab.formats.export import Export, export, export_format
-from graphlab.formats.load.source_files import Source
 from graphlab.formats.overwrite import Overwrite, after_writing, plan_overwrite
 from graphlab.formats.registry import Format
 from graphlab.pytorch.optional import require_torch
@@ -18,8 +17,6 @@ from graphlab.session.load import LoadMethods
 
 
 class FileMethods(LoadMethods):
-    _source_files: Source | None = None
-
     def export(self, path: str | os.PathLike[str], *, precision: str | None = None) -> None:
         """Write the model, by suffix: `.xml` IR, `.onnx`, `.py` PyTorch source, or a `.json` hipDNN bundle.
 

@@ -1,7 +1,8 @@
 """`Session`, assembled from its groups of methods, and the functions that create one."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal
 
 import openvino as ov
 
@@ -73,7 +74,8 @@ class Session(
 def load(
     source: Any,
     *,
-    weights: str | os.PathLike[str] | None = None,
+    weights: str | os.PathLike[str] | Literal[False] | None = None,
+    shapes: Mapping[str, Any] | None = None,
     example_input: Any = None,
     extensions: Any = (),
     mmap: bool = False,
@@ -83,6 +85,8 @@ def load(
 
     `source` is a path (IR, ONNX, TFLite, TensorFlow, Paddle, hipDNN JSON or `.graphlab`), an `ov.Model`, or a
     `torch.nn.Module` with an `example_input`. `weights` names an IR's `.bin` if it is not beside the `.xml`.
+    `weights=False` opens any well-formed `.xml` for viewing only. `shapes` is `{input: shape}`, applied while
+    converting, which some ONNX files need.
     `extensions` are OpenVINO extensions for custom operators. `mmap` loads faster, but nothing else may then
     write to the weights file. `restore` brings back the most recent unsaved session of this file, or with 2
     the one before it, and so on.
@@ -91,7 +95,7 @@ def load(
     >>> gl.load("fruit.xml").inputs
     [<Tensor 'image' f32 [?, 3, 32, 32]>]
     """
-    return Session._load(source, weights, example_input, extensions, mmap, restore)
+    return Session._load(source, weights, example_input, extensions, mmap, restore, shapes)
 
 
 def example() -> Session:

@@ -13,10 +13,13 @@ from openvino import opset13
 from openvino.op.util import Variable, VariableInfo
 
 from graphlab.formats.ir.layers import declare, declare_blobs, output_ports, tensor_type
-from graphlab.formats.load.error_messages import FormatError, explain_edges, parse_ir
-from graphlab.graph.control_flow import MAX_NESTING
+from graphlab.formats.load.error_messages import NEWEST_IR, FormatError, explain_edges, parse_ir
+from graphlab.formats.load.paths import ir_version, weights_of
+from graphlab.graph.control_flow import MAX_NESTING, all_ops
 from graphlab.graph.placeholder import Body, Placeholder
+from graphlab.opset.schema import NOT_BUILT, operator_of
 from graphlab.opset.traits import CONTROL_FLOW
+from graphlab.text import join_names
 
 Port = tuple[str, str | None]
 """A layer's id and a port's id. The port is None for a Parameter or Result layer."""
@@ -30,13 +33,36 @@ def read_for_viewing(file: Path) -> ov.Model:
     except (RuntimeError, ValueError, TypeError, LookupError, OverflowError) as error:
         raise FormatError(f"it is not a valid IR: {error!r}") from error
     model.set_friendly_name(net.get("name") or file.stem)
-    for entry in net.iterfind("rt_info/*"):
+    if int(net.attrib["version"]) < 11:  # The inputs and outputs had the names of their layers.
+        for tensor in [*model.inputs, *(result.input_value(0) for result in model.get_results())]:
+            node = tensor.get_node()
+            index = f".{tensor.get_index()}" if node.get_output_size() > 1 else ""
+            tensor.set_names(tensor.get_names() or {node.get_friendly_name() + index})
+    for entry in [*net.iterfind("meta_data/*"), *net.iterfind("rt_info/*")]:
         _set_metadata(model, entry, [])
     return model
 
 
+def view_only_reason(file: Path, model: ov.Model) -> str:
+    """Why the model cannot be edited, run or exported: what is missing for a normal load."""
+    start = f"'{file.name}' is open for viewing only"
+    if not 10 <= (version := ir_version(file) or 0) <= NEWEST_IR:
+        return f"{start}. It is an IR of version {version}, which this OpenVINO cannot read"
+    ops = [op for op in all_ops(model) if isinstance(op, Placeholder)]
+    missing = []
+    if any(op.get_byte_size() for op in ops) and (weights := weights_of(file)) and not weights.is_file():
+        missing.append(f"its weights file '{weights.name}'")
+    if unknown := {op.get_type_name() for op in ops if not operator_of(op)} - NOT_BUILT - {"Constant"}:
+        missing.append(f"an extension that implements {join_names(sorted(unknown))}")
+    if not missing:
+        return f"{start}, and its weights were not read. Load it without weights=False"
+    return f"{start}. It needs {' and '.join(missing)}"
+
+
 def _set_metadata(model: ov.Model, entry: Element, parents: list[str]) -> None:
     keys = [*parents, entry.get("name", entry.tag) if entry.tag == "info" else entry.tag]
+    if keys == ["cli_parameters"]:  # OpenVINO's reader gives these the name that they have in newer files.
+        keys = ["conversion_parameters"]
     if "value" in entry.attrib:
         model.set_rt_info(entry.attrib["value"], keys)
     elif len(keys) < MAX_NESTING:
@@ -122,7 +148,8 @@ class _Network:
         if port not in self._results:
             output = self._tensors[port]
             name, index = output.get_node().get_friendly_name(), output.get_index()
-            self._results[port] = opset13.result(output, name=f"{name}/sink_port_{index}")
+            self._results[port] = ov.op.Result(output)
+            self._results[port].set_friendly_name(f"{name}/sink_port_{index}")
         return list(self._results).index(port)
 
     def _bodies(self, layer: Element, op_type: str) -> list[Body]:

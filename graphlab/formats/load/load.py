@@ -13,7 +13,7 @@ from typing import Any
 import openvino as ov
 
 from graphlab.errors import EditRejected, LoadError, warn
-from graphlab.formats.ir.view import read_for_viewing
+from graphlab.formats.ir.view import read_for_viewing, view_only_reason
 from graphlab.formats.load.error_messages import NEWEST_IR, FormatError, explain, impostor, weights_size
 from graphlab.formats.load.isolated_read import Names, Reader, extension_list, names_in
 from graphlab.formats.load.onnx_data import with_data_beside
@@ -74,8 +74,8 @@ def read(
     return loaded
 
 
-def read_without_weights(file: Path) -> ov.Model:
-    """A model of placeholders from an IR's .xml alone, or a `LoadError` that names the cause."""
+def read_without_weights(file: Path) -> tuple[ov.Model, str]:
+    """A model of placeholders from an IR's .xml alone, and the reason that it can only be viewed."""
     with _as_load_error(file):
         if not format_of(file, [FORMATS["ir"]]):
             raise FormatError("weights=False is only for the .xml of an OpenVINO IR")
@@ -83,7 +83,7 @@ def read_without_weights(file: Path) -> ov.Model:
             raise FormatError(f"it is {problem}")
         model = read_for_viewing(file)
         _require_outputs(model)
-    return model
+    return model, view_only_reason(file, model)
 
 
 def takes_shapes(file: Path) -> bool:
