@@ -1,7 +1,7 @@
 """What session files and checkpoints cost.
 
 Opening: a session with 1,000 edits of five kinds, beside `gl.load` of the same edited model as an IR. The two
-take turns, and each figure is a median of seven. The size is that of the file over the distinct weights of the
+take turns, and each figure is a median of seven. The file's size is divided by the distinct weights of the
 model as loaded and of all edits. The first undo, which applies all stored steps, is timed once.
 
 Memory: the growth of resident memory over 20 checkpoints on 20 branches, of a model with 2.2 GB of weights,
@@ -48,9 +48,8 @@ def time_opening(name: str, activation: str, folder: Path) -> None:
     rounds = [[seconds(partial(gl.load, path)) for path in (session, model)] for _ in range(7)]
     ours, peer = map(statistics.median, zip(*rounds, strict=True))
     undo = seconds(gl.load(session).undo)
-    print(
-        f"| {name} | {ours:.2f} | {peer:.2f} | {ours / peer:.2f} | {session.stat().st_size / size:.3f} | {undo:.1f} |"
-    )
+    growth = session.stat().st_size / size
+    print(f"| {name} | {ours:.2f} | {peer:.2f} | {ours / peer:.2f} | {growth:.3f} | {undo:.1f} |")
 
 
 def measure_checkpoints() -> None:
@@ -70,9 +69,8 @@ def measure_checkpoints() -> None:
 if __name__ == "__main__":
     warnings.simplefilter("ignore", gl.GraphlabWarning)
     with tempfile.TemporaryDirectory() as os.environ["GRAPHLAB_CACHE_DIR"]:
-        print(
-            "| Model | Session, s | Its IR, s | Ratio | File ÷ weights | First undo, s |\n|---|---|---|---|---|---|"
-        )
+        print("| Model | Session, s | Its IR, s | Ratio | File ÷ weights | First undo, s |")
+        print("|---|---|---|---|---|---|")
         for name, activation in ("resnet50", "Relu"), ("smollm", "Swish"), ("llama126", "Swish"):
             time_opening(name, activation, Path(os.environ["GRAPHLAB_CACHE_DIR"]))
         measure_checkpoints()

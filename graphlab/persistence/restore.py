@@ -17,6 +17,7 @@ from graphlab.edits.edit import Edit, path_to
 from graphlab.edits.history import History
 from graphlab.errors import EditError, LoadError, warn
 from graphlab.formats.load.error_messages import FormatError
+from graphlab.formats.load.isolated_read import core_with
 from graphlab.formats.load.paths import ir_version
 from graphlab.formats.load.weights_file import read_weights
 from graphlab.persistence import autosave_folders as folders
@@ -229,6 +230,7 @@ class UnsavedSessions:
                 "the installed OpenVINO converts this file to other nodes than the one that the edits were "
                 "made with. Restore them with that release, and save the session"
             )
+        core = core_with(autosave.extensions)
         # A notebook that was run again has made some of the edits already. Their handles must stay valid.
         made = {key: edit for edit, key in autosave.keys.items()}
         edits: dict[int | None, Edit | None] = {None: None, **dict(enumerate(autosave.in_source))}
@@ -237,11 +239,7 @@ class UnsavedSessions:
                 {n for end in (session.current, *session.checkpoints.values()) for n in session.path_to(end)}
             ):
                 data = session.stored[number]
-                decoder = (
-                    None
-                    if data["key"] in made
-                    else Decoder(self._weights(session, number), autosave.extensions)
-                )
+                decoder = None if data["key"] in made else Decoder(self._weights(session, number), core)
                 edits[number] = decoder.edit(data, edits[data["parent"]]) if decoder else made[data["key"]]
             return edits[session.current], {
                 name: edits[number] for name, number in session.checkpoints.items()

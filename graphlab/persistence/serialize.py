@@ -1,6 +1,6 @@
 """Edits and snapshots as JSON, in format version 2. Session files and the autosave share it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -87,13 +87,13 @@ def malformed_as_format_error(what: str) -> Iterator[None]:
 class Decoder(ValueDecoder):
     """Decodes what was encoded with one `WeightsWriter`. Models are read only when they are needed."""
 
-    def __init__(self, weights: ov.Tensor, extensions: Sequence[Any]) -> None:
+    def __init__(self, weights: ov.Tensor, core: ov.Core) -> None:
         content: np.ndarray = weights.data
         content.flags.writeable = False
         super().__init__(
             lambda data: content[data.get("offset") :][: data.get("size")],
             lambda data: StoredModel(
-                expect(data.get("xml"), str, "a model"), data.get("ir_version"), weights, extensions
+                expect(data.get("xml"), str, "a model"), data.get("ir_version"), weights, core
             ),
         )
 

@@ -14,6 +14,7 @@ from graphlab.edits.storage.snapshot import Snapshot
 from graphlab.errors import ExportError, LoadError, warn
 from graphlab.formats.atomic_write import destination
 from graphlab.formats.load.error_messages import FormatError, impostor
+from graphlab.formats.load.isolated_read import core_with
 from graphlab.formats.load.source_files import Source
 from graphlab.formats.overwrite import replacing
 from graphlab.formats.registry import SESSION
@@ -123,7 +124,7 @@ def load(file: Path, extensions: Sequence[Any] = ()) -> History | version_1.Sess
 def _decode(
     archive: zipfile.ZipFile, manifest: dict[str, Any], extensions: Sequence[Any], file: Path
 ) -> History:
-    decoder = Decoder(parts.read_tensor(archive, _WEIGHTS), extensions)
+    decoder = Decoder(parts.read_tensor(archive, _WEIGHTS), core_with(extensions))
     snapshot = decoder.snapshot(manifest.get("model"), parts.read_part(archive, _MODEL))
     with malformed_as_format_error("its description of the model"):
         graph = snapshot.new_graph()

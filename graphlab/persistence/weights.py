@@ -15,7 +15,6 @@ from graphlab.edits.calls import LazyModel
 from graphlab.errors import ExportError, plain_reason
 from graphlab.formats.ir.export import upgrade, write_checked
 from graphlab.formats.load.error_messages import FormatError
-from graphlab.formats.load.isolated_read import core_with
 from graphlab.graph.metadata import write_header
 
 _SPAN = re.compile(r'(<data [^<>]*?\boffset=")(\d+)(" size=")(\d+)"')
@@ -25,14 +24,12 @@ _ALIGNMENT = 64
 class StoredModel(LazyModel):
     """The XML of a version 11 IR, with the weights that its offsets refer to."""
 
-    def __init__(
-        self, xml: str, ir_version: int | None, weights: ov.Tensor, extensions: Sequence[Any]
-    ) -> None:
-        self.xml, self.ir_version, self.weights, self._extensions = xml, ir_version, weights, extensions
+    def __init__(self, xml: str, ir_version: int | None, weights: ov.Tensor, core: ov.Core) -> None:
+        self.xml, self.ir_version, self.weights, self._core = xml, ir_version, weights, core
 
     def new(self) -> ov.Model:
         try:
-            model = core_with(self._extensions).read_model(self.xml.encode(), self.weights)
+            model = self._core.read_model(self.xml.encode(), self.weights)
         except (RuntimeError, ValueError) as error:
             advice = ". Pass its library as extensions=" if "unsupported opset" in str(error) else ""
             raise FormatError(f"a model in it cannot be read: {plain_reason(error)}{advice}") from error
