@@ -3,6 +3,7 @@
 import argparse
 import io
 import json
+import math
 import os
 import runpy
 import sys
@@ -10,6 +11,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from importlib.metadata import version
 from importlib.util import find_spec
 from itertools import count
@@ -23,6 +25,7 @@ from platformdirs import user_data_path
 
 import graphlab as gl
 from graphlab.analysis import summary
+from graphlab.analysis.measure.metrics import METRICS
 from graphlab.errors import GraphlabError, GraphlabWarning, Problem
 from graphlab.formats.ir.precision import PRECISIONS
 from graphlab.formats.load.paths import locate
@@ -153,6 +156,45 @@ def _interface_changes(original: "gl.Session", changed: "gl.Session") -> list[st
         *(f"it needs the input {name!r}" for name in missing(changed.inputs, original.inputs)),
         *(f"it has no output {name!r}" for name in missing(original.outputs, changed.outputs)),
     ]
+
+
+def _evaluate(args: argparse.Namespace) -> None:
+    s, other = _load(args.model, args), args.other and _load(args.other, args)
+    evaluation = s.evaluate(
+        args.data,
+        _read_labels(args.labels),
+        metric=args.metric,
+        output=args.output,
+        other=other,
+        checkpoints=True,
+        batch_size=args.batch_size,
+        device=args.device,
+    )
+    if METRICS[evaluation.metric].needs == "reference" and other is None and not s.history:
+        raise GraphlabError(
+            f"The metric {evaluation.metric!r} compares two models. Pass --other MODEL, or give labels."
+        )
+    if not args.json:
+        print(evaluation)
+        return
+    rows = {name: asdict(row) for name, row in evaluation.items()}
+    for row in rows.values():
+        # JSON has no infinity, which is the SQNR of equal outputs.
+        if row["score"] is not None and not math.isfinite(row["score"]):
+            row["score"] = str(row["score"])
+    about = {key: getattr(evaluation, key) for key in ("verdict", "notes", "metric", "samples")}
+    print(json.dumps(about | {"score": rows["current"]["score"], "models": rows}, indent=2))
+
+
+def _read_labels(path: Path | None) -> Any:
+    if path is None or path.suffix.lower() == ".npy":
+        return _read_inputs(path)
+    try:
+        return np.array(path.expanduser().read_text("utf-8-sig").split(), np.int64)
+    except ValueError as error:
+        raise GraphlabError(
+            f"'{path}' must be an .npy file, or text with one integer on each line."
+        ) from error
 
 
 def _read_inputs(path: Path | None) -> Any:
@@ -330,9 +372,32 @@ def _parser() -> argparse.ArgumentParser:
     add("b", metavar="B", help="the changed model")
     text = "A's inputs: an image, an .npy array, or an .npz of arrays by name (default: seeded values)"
     add("--input", metavar="FILE", type=Path, help=text)
-    add("--rtol", type=_tolerance, default=1e-4, help="relative tolerance (default: %(default)s)")
-    add("--atol", type=_tolerance, default=1e-5, help="absolute tolerance (default: %(default)s)")
+    add("--rtol", type=_tolerance, help="relative tolerance (default: allow for rounding)")
+    add("--atol", type=_tolerance, help="absolute tolerance (default: allow for rounding)")
     add("--device", default="CPU", help="the OpenVINO device (default: %(default)s)")
     text = "test B as a drop-in replacement: it gets exactly A's inputs, and must have the same names"
     add("--no-adapt", dest="adapt", action="store_false", help=text)
+
+    add = command(
+        "evaluate",
+        _evaluate,
+        "score a model on a data set",
+        "Shows the score, size and latency. For a .graphlab file, it shows those of each checkpoint too.",
+        "graphlab evaluate model-int8.xml validation/ --other model.xml",
+    )
+    add("model", metavar="MODEL", help=_MODEL)
+    text = "a folder of images whose subfolders are the classes, an .npz file, or an .npy array"
+    add("data", metavar="DATA", type=Path, help=text)
+    text = "the class of each sample: an .npy array, or text with one integer on each line"
+    add("--labels", metavar="FILE", type=Path, help=text)
+    add("--metric", choices=METRICS, help="default: accuracy with labels, and sqnr without")
+    add(
+        "--other",
+        metavar="MODEL",
+        help="the reference for sqnr, cosine and agreement, or a second model to score",
+    )
+    add("--output", metavar="NAME", help="the output to score (default: the first)")
+    add("--batch-size", metavar="N", type=int, help="samples in a batch (default: as many as suit the model)")
+    add("--device", default="CPU", help="the OpenVINO device (default: %(default)s)")
+    add("--json", action="store_true", help="print JSON")
     return parser

@@ -327,3 +327,31 @@ def test_lab_leaves_another_file_with_the_notebooks_name_unchanged(graphlab, lau
 def test_lab_passes_options_on(graphlab, launches):
     graphlab("lab", "--port", "8890", "--no-browser", "--", "--debug")
     assert {"--port=8890", "--no-browser", "--debug"} <= set(launches[0])
+
+
+def test_evaluate_scores_a_data_set(graphlab):
+    images, labels = gl.example_data(16)
+    np.savez("data.npz", image=images, labels=labels)
+    np.save("images.npy", images)
+    Path("labels.txt").write_text("\r\n".join(map(str, labels)), "utf-8-sig")
+    s = gl.example()
+    s.remove("relu1")
+    s.export("edited.xml")
+    expected = (
+        ov.compile_model("edited.xml", "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(images)[0].argmax(1)
+        == labels
+    ).mean()
+
+    status, output, _ = graphlab("evaluate", "edited.xml", "data.npz")
+    assert status == 0
+    assert output.startswith(f"Accuracy on 16 samples is {expected:.2%}.")
+    _, output, _ = graphlab(
+        "evaluate", "edited.xml", "images.npy", "--labels", "labels.txt", "--other", MODEL, "--json"
+    )
+    assert (json.loads(output)["score"], json.loads(output)["models"]["other"]["score"]) == (expected, 1)
+    assert (
+        json.loads(graphlab("evaluate", MODEL, "images.npy", "--other", MODEL, "--json")[1])["score"] == "inf"
+    )
+    status, _, error = graphlab("evaluate", MODEL, "images.npy")
+    assert status == 2
+    assert "--other" in error

@@ -50,10 +50,7 @@ class MeasureMethods(LoadMethods):
         )
         if inputs is None:
             raise RunError("Cannot evaluate the model without inputs.")
-        variants = {
-            name: self._at(name)._runtime  # type: ignore[attr-defined]
-            for name in self._checkpoint_names(checkpoints)
-        }
+        variants = {name: self._at(name)._runtime for name in self._checkpoint_names(checkpoints)}
         with displayed(progress) as report:
             result = evaluate(self._runtime, Source(inputs, labels), variants, options, report)
         self._remember_dataset(inputs, labels)
@@ -88,7 +85,7 @@ class MeasureMethods(LoadMethods):
         options = self._measure_options("ablate", metric, output, other, device, adapt, batch_size)
         if not (edit is None or callable(edit)):
             raise TypeError(f"The edit must be a function of (session, target), and is {edit!r}.")
-        found, copy = resolve_targets(self._graph, targets), self.copy()
+        found, copy = resolve_targets(self._graph, targets), self._copy()
 
         def apply(target: Any) -> object:
             return (edit or _remove)(copy, target)
@@ -133,8 +130,10 @@ class MeasureMethods(LoadMethods):
 
     def _checkpoint_names(self, checkpoints: bool | str | Iterable[str]) -> list[str]:
         if isinstance(checkpoints, bool):
-            checkpoints = getattr(self, "checkpoints", ()) if checkpoints else ()
+            checkpoints = self.checkpoints if checkpoints else ()
         names = [checkpoints] if isinstance(checkpoints, str) else checkpoints or ()
+        if "current" in (names := list(names)):
+            raise RunError("Cannot evaluate the checkpoint 'current': the current model's row has that name.")
         return [name for name in names if name != "original"]
 
     def _remember_dataset(self, inputs: Any, labels: Any) -> None:

@@ -33,9 +33,9 @@ class Ablation(Report, Mapping[str, float]):
     `baseline` is the score without an edit. `refused` gives the reason for each target that could not be
     edited or run. After an interrupt, `remaining` lists the targets that were not tried.
 
-    >>> ablation = gl.example().ablate(["relu1", "conv2"], *gl.example_data(8))
+    >>> ablation = gl.example().ablate(["relu1", "skip"], *gl.example_data(8))
     >>> list(ablation), list(ablation.refused), ablation.baseline
-    (['relu1'], ['conv2'], 1.0)
+    (['relu1'], ['skip'], 1.0)
     """
 
     def __init__(

@@ -14,7 +14,7 @@ from graphlab.runtime.compute import job_for
 from graphlab.runtime.datasets.dataset import Source
 from graphlab.runtime.model import RunnableModel, SessionRuntime
 from graphlab.runtime.progress import Progress, part_of
-from graphlab.text import format_bytes, format_count, format_time, plural
+from graphlab.text import format_bytes, format_count, format_time, plural, unique_name
 
 _MODELS_PER_PASS = 4
 """The worker keeps this many models compiled."""
@@ -97,7 +97,7 @@ def evaluate(
         **checkpoints,
     }
     if options.other and not scorer.reference:
-        models["other"] = options.other
+        models[unique_name("other", models)] = options.other
     models["current"] = runtime
     sweep = _Passes(scorer, [runtime, *models.values()])
     sweep.run(progress)

@@ -100,7 +100,7 @@ class Scorer:
         if model.graph is source.model.graph:
             return source
         for_loaded = source.model.graph is self._loaded.graph
-        if for_loaded and isinstance(model, SessionRuntime) and model is not self.options.other:
+        if for_loaded and isinstance(model, SessionRuntime) and self._shares_inputs(model):
             origins = model.origins
         else:
             origins = matched_by_name(source.model.graph, model.graph)
@@ -110,6 +110,18 @@ class Scorer:
                 name: Origin(each.tensor) for name, each in origins.items() if each.tensor[0] in inputs
             }
         return source.for_model(model, origins, same_pixels=not self.options.adapt)
+
+    def _shares_inputs(self, model: SessionRuntime) -> bool:
+        """Whether `model` was loaded with the same inputs as ours, so that its edits say how to convert."""
+        if model is not self.options.other or model is self.runtime:
+            return True
+        ours = self._loaded
+        return (
+            model.edited
+            and ports(model.original.graph) == ports(ours.graph)
+            and all(_formula(model.original, name) == _formula(ours, name) for name in ours.graph.parameters)
+            and all(origin.tensor[0] in ours.graph.parameters for origin in model.origins.values())
+        )
 
     def variant(self, model: RunnableModel) -> Variant:
         ref = output_of(model, self.runtime, self.output, related=model is not self.options.other)

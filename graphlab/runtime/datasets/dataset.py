@@ -105,6 +105,11 @@ class Dataset:
     def _whole(self, inputs: Any, labels: Any) -> Batch:
         if self.images is not None:
             inputs = self.images
+        takes_strings = any(port.element == ov.Type.string for port in ports(self.model.graph))
+        if isinstance(inputs, str | os.PathLike) and not (
+            takes_strings or Path(inputs).expanduser().exists()
+        ):
+            raise RunError(f"There is no file or folder '{inputs}'.")
         values, paired = _separate_labels(self.model.graph, inputs)
         batch = Batch.of(self.model.graph, values)
         images = next((value for value in batch.samples.values() if isinstance(value, Images)), None)

@@ -56,6 +56,7 @@ class Worker:
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
+        _enlarge_pipes(self.process)
         self._listener = threading.Thread(target=self._listen, name="graphlab-worker", daemon=True)
         self._listener.start()
 
@@ -116,6 +117,16 @@ class Worker:
             self._listener.join()
         self.process.stdout.close()
         self._log.close()
+
+
+def _enlarge_pipes(process: "subprocess.Popen[bytes]") -> None:
+    """With Linux's default of 64 kB, the two processes would take turns dozens of times for one batch."""
+    if sys.platform == "linux":
+        import fcntl
+
+        for pipe in filter(None, (process.stdin, process.stdout)):
+            with contextlib.suppress(OSError):  # The system may set a lower limit.
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def _remove_stale_folders() -> None:

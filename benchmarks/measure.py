@@ -1,0 +1,139 @@
+"""`evaluate` and `ablate` against the loops that users write by hand, and the memory of `evaluate`.
+
+Ours and the peer alternate, and each time is the best of three rounds. Both sides start from a loaded model,
+so both times include compiling. The targets: `evaluate` has 0.9 of the plain loop's throughput, its memory
+does not grow with the number of samples, and `ablate` is 1.5 times as fast as copy, edit, compile and run.
+On a busy machine, only the ratio of processor times is meaningful.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+import openvino as ov
+import psutil
+
+import graphlab as gl
+from benchmarks import models
+
+ROUNDS = 3
+F32 = {"INFERENCE_PRECISION_HINT": "f32"}
+CORE = ov.Core()
+
+
+def clocks() -> np.ndarray:
+    """Wall time, and the processor time of this process and its worker."""
+    workers = sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+    return np.array([time.perf_counter(), time.process_time() + workers])
+
+
+def race(label: str, ours: Callable[[], Any], peer: Callable[[], Any], rounds: int = ROUNDS) -> None:
+    times = np.empty((rounds, 2, 2))
+    for number in range(rounds):
+        scores = []
+        for side, work in enumerate((ours, peer)):
+            start = clocks()
+            scores.append(work())
+            times[number, side] = clocks() - start
+        assert scores[0] == scores[1], scores
+    best = times.min(axis=0)
+    wall, processor = best[1] / best[0]
+    print(f"| {label} | {best[0, 0]:.2f} s | {best[1, 0]:.2f} s | {wall:.2f} | {processor:.2f} |", flush=True)
+
+
+def batches(images: np.ndarray, labels: np.ndarray, count: int, size: int) -> Iterator[tuple]:
+    for start in range(0, count, size):
+        rows = slice(start % len(images), start % len(images) + size)
+        yield images[rows], labels[rows]
+
+
+def plain_accuracy(model: ov.Model, data: Iterator[tuple]) -> float:
+    compiled, right, total = CORE.compile_model(model, "CPU", F32), 0, 0
+    for images, labels in data:
+        right, total = right + int((compiled(images)[0].argmax(1) == labels).sum()), total + len(labels)
+    return right / total
+
+
+def resnet() -> tuple[gl.Session, np.ndarray, np.ndarray]:
+    s = gl.load(models.path("resnet50"))
+    images = np.random.default_rng(0).standard_normal((16, 3, 224, 224), np.float32)
+    labels = [next(iter(s.run(image[None]).values())).argmax() for image in images]
+    return s, images, np.array(labels)
+
+
+def throughput(label: str, s: gl.Session, data: Callable[[], Iterator[tuple]]) -> None:
+    sides = (lambda: s.copy().evaluate(data()).score), lambda: plain_accuracy(s.to_openvino(), data())
+    race(f"evaluate, {label}", *sides)
+
+
+def evaluating() -> None:
+    s, images, labels = resnet()
+    throughput("ResNet-50, 100 samples", s, partial(batches, images, labels, 100, 1))
+    data = partial(batches, *gl.example_data(1000), 20_000, 250)
+    throughput("the example, 20,000 samples", gl.example(), data)
+
+
+def plain_ablation(s: gl.Session, names: list[str], data: Callable[[], Iterator[tuple]]) -> dict[str, float]:
+    scores = {}
+    for name in names:
+        copy = s.copy()
+        with suppress(gl.EditError):
+            copy.remove(name)
+            scores[name] = plain_accuracy(copy.to_openvino(), data())
+    return scores
+
+
+def sweep(
+    label: str, s: gl.Session, names: list[str], data: Callable[[], Iterator[tuple]], rounds: int
+) -> None:
+    sides = (lambda: dict(s.copy().ablate(names, data()))), lambda: plain_ablation(s, names, data)
+    race(f"ablate, {len(names)} {label}", *sides, rounds)
+
+
+def ablating() -> None:
+    s = gl.example()
+    names = [node.name for node in s.nodes if node.type not in ("Parameter", "Constant", "Result")]
+    sweep(
+        "nodes of the example, 2,000 samples",
+        s,
+        names,
+        partial(batches, *gl.example_data(1000), 2000, 250),
+        ROUNDS,
+    )
+    s, images, labels = resnet()
+    names = [node.name for node in s.find(type="Relu")][1::3]
+    sweep("of the Relus of ResNet-50, 16 samples", s, names, partial(batches, images, labels, 16, 1), 1)
+
+
+def memory() -> None:
+    s, data, peaks = gl.example(), gl.example_data(1000), []
+    s.evaluate(batches(*data, 1000, 100))
+    processes = [psutil.Process(), *psutil.Process().children()]
+
+    def record(*_: object) -> None:
+        peaks[-1] = max(peaks[-1], sum(process.memory_info().rss for process in processes))
+
+    for count in (1000, 10_000):
+        peaks.append(0)
+        s.evaluate(
+            ((images.copy(), labels) for images, labels in batches(*data, count, 100)), progress=record
+        )
+    few, many = (f"{peak / 1e6:.0f} MB" for peak in peaks)
+    print(
+        f"| memory, 10,000 samples against 1,000 | {many} | {few} | {peaks[1] / peaks[0]:.2f} | |", flush=True
+    )
+
+
+def main() -> None:
+    print("| What | graphlab | Peer | Ratio | By processor time |\n|---|---|---|---|---|")
+    for part in (memory, evaluating, ablating):
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            part()
+
+
+if __name__ == "__main__":
+    main()
