@@ -1,8 +1,8 @@
 """The editor in real JupyterLab, beside Netron in the same Chromium.
 
 *Opening* runs from the command that runs a cell holding `gl.load(path)` to the frame after the one in which
-the canvas is painted, so it includes reading the file and building the whole editor. graphlab is imported and
-has shown one small model before; the layout cache is emptied each time. The figure is the median of three.
+the canvas is painted, so it includes reading the file and building the whole editor. Each opening is the
+first of a new kernel on a new page, a second after `import graphlab`. The figure is the median of three.
 Netron is timed once for each model, from the start of navigation to the frame after it shows its graph, also
 after one small model. Both are served on loopback, and all other requests are blocked.
 
@@ -17,6 +17,9 @@ import logging
 import statistics
 import sys
 import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import netron
@@ -35,6 +38,8 @@ MODELS = {
     "llama126": "Llama, 126 layers",
 }
 
+RUNS = 3
+_PAINTED = '.graphlab-canvas[data-ready="true"]'
 _WAITING = """
     const frame = () => new Promise(requestAnimationFrame);
     const painted = async (done, since) => {
@@ -100,13 +105,18 @@ def netron_seconds(browser, paths: dict[str, Path]) -> dict[str, float]:
     return seconds
 
 
-def opening(lab: Notebook, code: str, ready: str = '.graphlab-canvas[data-ready="true"]') -> float:
-    times = []
-    for _ in range(3):
-        lab.clear()
-        lab.run("s = None; get_ipython().run_line_magic('reset', '-f out'); lay_out.cache_clear()")
-        times.append(lab.add(code).evaluate(_OPEN, ready))
-    return statistics.median(times)
+@contextmanager
+def new_notebook(browser, server: Jupyter, imports: str = "import graphlab as gl") -> Iterator[Notebook]:
+    lab = Notebook.open(browser, server, name=f"{uuid.uuid4()}.ipynb", imports=imports)
+    lab.page.wait_for_timeout(1000)
+    yield lab
+    lab.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    lab.page.context.close()
+
+
+def empty_widget(browser, server: Jupyter) -> float:
+    with new_notebook(browser, server, "import ipywidgets") as lab:
+        return lab.add("ipywidgets.Button()").evaluate(_OPEN, ".widget-button")
 
 
 def gestures(lab: Notebook) -> tuple[float, float]:
@@ -154,17 +164,18 @@ def main() -> None:
     ours, operators = {}, {}
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         with Jupyter(folder) as server:
-            lab = Notebook.open(browser, server)
-            lab.run("import ipywidgets; from graphlab.layout.place.graphviz import lay_out")
-            lab.show("gl.example()")
-            empty = opening(lab, "ipywidgets.Label('empty')", ".widget-label")
+            empty = statistics.median(empty_widget(browser, server) for _ in range(RUNS))
             for name, path in paths.items():
-                ours[name] = opening(lab, f"s = gl.load({str(path)!r})\ns")
-                operators[name] = lab.value("len(s._graph.model.get_ops())")
-                if name == "smollm":
-                    expand, edit = gestures(lab)
-            everything, times = frames(lab)
-            lab.page.context.close()
+                seconds = []
+                for run in range(RUNS):
+                    with new_notebook(browser, server) as lab:
+                        seconds.append(lab.add(f"s = gl.load({str(path)!r})\ns").evaluate(_OPEN, _PAINTED))
+                        operators[name] = lab.value("len(s._graph.model.get_ops())")
+                        if (name, run) == ("smollm", 0):
+                            expand, edit = gestures(lab)
+                        if (name, run) == ("llama126", 0):
+                            everything, times = frames(lab)
+                ours[name] = statistics.median(seconds)
         theirs = netron_seconds(browser, {name: path for name, path in paths.items() if name not in skipped})
 
     print("| Model | Operators | graphlab, s | Netron, s | Times faster |\n|---|---|---|---|---|")
@@ -174,6 +185,12 @@ def main() -> None:
         print(f"| {title} | {operators[name]:,} | {ours[name]:.2f} | {peer} |")
     growth = f"{operators['llama126'] / operators['thousand']:.1f} times the operators"
     print("\n| Measure | Result | Target |\n|---|---|---|")
+    if theirs:
+        for name, target in ("thousand", 6), ("smollm", 40):
+            ratio = theirs[name] / ours[name]
+            print(f"| Opening {MODELS[name]} | {ratio:.1f} times Netron's speed | {target} |")
+        share = ours["llama126"] / theirs["thousand"]
+        print(f"| Opening 14,000 operators | {share:.2f} of Netron's time for 1,000 | 0.5 |")
     print(f"| Expanding a layer of SmolLM | {expand * 1000:.0f} ms | 200 ms |")
     print(f"| An edit or undo in SmolLM | {edit * 1000:.0f} ms | 200 ms |")
     print(f"| Expanding all of 14,000 operators | {everything:.2f} s | |")

@@ -4,6 +4,7 @@ import base64
 import gc
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import ipywidgets
@@ -11,8 +12,8 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 _HINT = "Run this cell to bring the editor back."
-_COLLECT_DELAY = 2.0
-"""Seconds. A collection at once would delay the cell that replaces the editor."""
+_PICTURE_DELAY, _COLLECT_DELAY = 1.0, 2.0
+"""Seconds. Both wait until a new editor is painted."""
 
 # JupyterLab prefers a widget to an image in the same output, even when the widget is gone. So the picture is
 # a second output, and these rules show one of the two. The delay covers the time in which a widget loads.
@@ -25,8 +26,13 @@ body:not(:has(.LIVE)) .jp-OutputArea-child:has(+ .jp-OutputArea-child .SAVED) { 
 """
 
 
+def _later(seconds: float, action: Callable[[], object]) -> None:
+    timer = threading.Timer(seconds, action)
+    timer.daemon = True
+    timer.start()
+
+
 def display_with_picture(widget: ipywidgets.DOMWidget, picture: Callable[[], str]) -> None:
-    """The picture is drawn after the widget is sent, so the browser does not wait for it."""
     live, saved = f"graphlab-live-{widget.model_id}", f"graphlab-saved-{widget.model_id}"
     widget.add_class(live)
     view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
@@ -36,7 +42,13 @@ def display_with_picture(widget: ipywidgets.DOMWidget, picture: Callable[[], str
     style = _STYLE.replace("LIVE", live).replace("SAVED", saved)
     image = f'<img alt="The graph of the model" src="{source}">'
     html = f'<div class="{saved}"><style>{style}</style><p>{_HINT}</p>{image}</div>'
-    display({"text/html": html, "image/svg+xml": svg, "text/plain": _HINT}, raw=True)
+    bundle = {"text/html": html, "image/svg+xml": svg, "text/plain": _HINT}
+    # HTML makes JupyterLab load MathJax, which would delay the editor.
+    # nbconvert names no cell, and does not wait for an update.
+    if "cellId" in _request_metadata():
+        _later(_PICTURE_DELAY, partial(display({}, raw=True, display_id=True).update, bundle, raw=True))
+    else:
+        display(bundle, raw=True)
 
 
 class _Transient(NamedTuple):
@@ -77,6 +89,4 @@ def _close_replaced(_: object) -> None:
         each.widget.close()
     if replaced:
         # Widgets and sessions form reference cycles, which would keep one model alive per run of a cell.
-        timer = threading.Timer(_COLLECT_DELAY, gc.collect)
-        timer.daemon = True
-        timer.start()
+        _later(_COLLECT_DELAY, gc.collect)

@@ -11,6 +11,7 @@ from graphlab.analysis.compare.compare import node_errors
 from graphlab.analysis.compare.result import Comparison
 from graphlab.analysis.profile import Profile
 from graphlab.errors import EditError
+from graphlab.graph.garbage import gc_paused
 from graphlab.graph.graph import TensorRef
 from graphlab.session import Session
 from graphlab.widgets.canvas.view import GraphView, MenuItem
@@ -55,6 +56,7 @@ class Editor(ipywidgets.VBox):
 
     selection = traitlets.List(traitlets.Unicode())
 
+    @gc_paused()
     def __init__(self, session: Session, *, transient: bool = False, **traits: Any) -> None:
         require_session(session, self)
         self._session = session

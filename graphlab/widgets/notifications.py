@@ -31,6 +31,7 @@ _SUGGESTIONS = {
     "make_input_constant": "To make it one, use Fix to a value.",
     "make_traceable": "Use Change shape or Fix to a value, cut that part off, or export PyTorch source.",
     "pass_array": "Give a .npy file.",
+    "pass_shapes": "",
     "pass_weights": "",
     "pick_output": "Click the edge of one, or add its number to the name, as in :0.",
     "remove_normalization": "Unfreeze it first, or press Remove normalization.",
@@ -40,6 +41,7 @@ _SUGGESTIONS = {
     "save": "Export a Session, or set GRAPHLAB_CACHE_DIR to another folder.",
     "set_value": "Change its Values, or use Load from .npy.",
     "transpose_input": "Save the array transposed to {shape}.",
+    "view_only": "",
     "which_input": "Choose the input in the Normalization tab.",
 }
 """The editor's text for each `Suggestion.code`. It names buttons and fields instead of Python methods."""

@@ -27,7 +27,8 @@ class Toolbar(ipywidgets.HBox):
         for button in self.buttons.values():
             button.on_click(lambda button: on_click(button.description))
         options = [(each.capitalize(), each) for each in (*GraphView.COLOURINGS, TRAINING)]
-        self.colour_by = ipywidgets.Dropdown(description="Colour by", options=options, layout=layout)
+        # A description would make JupyterLab load MathJax first. The style sheet writes the label.
+        self.colour_by = ipywidgets.Dropdown(options=options, layout=layout)
         self.updating = False
         *edits, export = self.buttons.values()
         super().__init__([*edits, self.colour_by, export], layout=layout, _dom_classes=["glp-toolbar"])

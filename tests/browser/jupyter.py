@@ -170,7 +170,7 @@ class Notebook:
         page.on("pageerror", lambda error: "blob:" in (error.stack or "") and self.errors.append(error.stack))
 
     @classmethod
-    def open(cls, browser, server, *, name="test.ipynb", app="lab", **window):
+    def open(cls, browser, server, *, name="test.ipynb", app="lab", imports=IMPORTS, **window):
         """`app` is "lab", or "notebooks" for Notebook 7."""
         server.write_notebook(name, "")
         self = cls(new_page(browser, server.origin, **window), server)
@@ -180,7 +180,7 @@ class Notebook:
             self.page.evaluate(
                 "window.jupyterapp.restored.then(() => window.jupyterapp.shell.collapseLeft())"
             )
-        self.run(IMPORTS)
+        self.run(imports)
         self.clear()
         return self
 

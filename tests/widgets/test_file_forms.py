@@ -92,3 +92,23 @@ def test_a_model_is_split_and_joined_again(ui, open_editor, images):
     assert "nowhere.xml" in form.fill({"Model file": "nowhere.xml"}).press("Append").text
     form.fill({"Model file": "fruit-2.xml", "relu2": "relu2", "pool1": "pool1"}).press("Append")
     np.testing.assert_allclose(infer(head.session, images), infer(ui.session, images), atol=1e-5)
+
+
+def test_export_asks_first_when_the_source_changed_since_loading(open_editor):
+    gl.example().export("model.xml")
+    ui, other = open_editor("model.xml"), gl.example()
+    other.remove("relu1")
+    other.export("model.xml")
+    theirs = Path("model.xml").read_bytes()
+    form = ui.tool("Export").fill(File="model.xml").press("Export")
+    assert "changed on disk after you loaded it" in form.text and Path("model.xml").read_bytes() == theirs
+    form.press("Overwrite")
+    assert Path("model.xml.bak").read_bytes() == theirs != Path("model.xml").read_bytes()
+
+
+def test_split_writes_neither_half_if_one_cannot_be_written(ui):
+    form = ui.select("relu2").press("Split here…").fill({"Second half": "tail.tflite"}).press("Split")
+    assert "cannot write" in form.text and not list(Path().iterdir())
+    Path("file").touch()
+    form.fill({"Second half": "file/tail.xml"}).press("Split")
+    assert "Cannot" in form.text and list(Path().iterdir()) == [Path("file")]

@@ -60,7 +60,11 @@ export class View {
     };
     // A cell that is off screen has no size until it is scrolled to.
     const sizes = new ResizeObserver(([{ contentRect }]) => {
-      if (contentRect.width && contentRect.height) this.camera.resize(contentRect.width, contentRect.height);
+      if (!contentRect.width || !contentRect.height) return;
+      this.camera.resize(contentRect.width, contentRect.height);
+      // Paint in this frame, and not in the next one.
+      cancelAnimationFrame(this.frame);
+      this.paint();
     });
     sizes.observe(this.root);
     signal.addEventListener("abort", () => {

@@ -1,11 +1,11 @@
 """The forms that write files, or read another model. Each asks before it overwrites."""
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 from graphlab.errors import EditError, ExportError
 from graphlab.formats.atomic_write import destination
+from graphlab.formats.export import export_format
 from graphlab.formats.registry import READABLE, WRITABLE, Format, check_option, format_of
 from graphlab.session import Session
 from graphlab.widgets.forms.edit import Form, Question, path_field
@@ -31,19 +31,35 @@ def _target(text: str, chosen: Format) -> tuple[Path, Format]:
     path = destination(text.strip())
     if found := format_of(path, (chosen, *WRITABLE.values())):
         return path, found
+    if format_of(path, READABLE):
+        export_format(path)  # Raises, and says which formats can be written.
     if path.is_dir():
         raise ExportError(f"Cannot write to '{path}': it is a folder. Add a file name.")
     return path.with_name(path.name + chosen.suffixes[0]), chosen
 
 
-def _ask_to_overwrite(targets: Iterable[tuple[Path, Format]], values: Values) -> Question | None:
-    existing = [file for path, kind in targets for file in kind.existing_files(path)]
-    if not existing:
-        return None
-    names = [file.name for file in existing]
-    files = " and ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more files"
-    text = f"{files} already {'exists' if len(names) == 1 else 'exist'} in {existing[0].parent}."
-    return None if values.get("agreed") == text else Question(text, "Overwrite")
+def _listed(files: list[Path]) -> str:
+    names = list(dict.fromkeys(file.name for file in files))
+    return " and ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more files"
+
+
+def _ask_to_overwrite(
+    session: Session, targets: list[tuple[Path, Format]], values: Values
+) -> Question | None:
+    found = [session._would_overwrite(path, kind) for path, kind in targets]
+    sentences = []
+    if files := [file for each in found for file in each.changed]:
+        sentences.append(
+            f"The model changed on disk after you loaded it. {_listed(files)} will be kept as .bak."
+        )
+    kept = [file for each in found for file in each.unrelated]
+    if files := [*(file for each in found for file in each.replaced), *kept]:
+        exist = "exist" if files[1:] else "exists"
+        sentences.append(f"{_listed(files)} already {exist} in {files[0].parent}.")
+    if kept:
+        sentences.append(f"{_listed(kept)} will be kept as .bak.")
+    text = " ".join(sentences)
+    return Question(text, "Overwrite") if text and values.get("agreed") != text else None
 
 
 def _suggested(session: Session, typed: str, kind: Format) -> str:
@@ -77,7 +93,7 @@ def export(session: Session, first: str = "ir") -> Form:
 
     def submit(values: Values) -> Message | Question:
         path, kind = _target(values["path"], WRITABLE[values["format"]])
-        if question := _ask_to_overwrite([(path, kind)], values):
+        if question := _ask_to_overwrite(session, [(path, kind)], values):
             return question
         options = {"precision": values["precision"]} if values.get("precision") else {}
         if options:
@@ -100,12 +116,9 @@ def split(selection: Selection) -> Form:
 
     def submit(values: Values) -> Message | Question:
         targets = [_target(values[half], WRITABLE["ir"]) for half in ("head", "tail")]
-        if targets[0][0] == targets[1][0]:
-            raise ExportError("Give the two halves different names.")
-        if question := _ask_to_overwrite(targets, values):
+        if question := _ask_to_overwrite(session, targets, values):
             return question
-        for half, (path, kind) in zip(session.split(at), targets, strict=True):
-            getattr(half, kind.method)(path)
+        session._export_together(session.split(at), [path for path, _ in targets])
         return Message("good", f"Wrote {targets[0][0]} and {targets[1][0]}")
 
     about = f"After {', '.join(tensor.name for tensor in at)}"

@@ -28,6 +28,7 @@ function adopt(editor: HTMLElement, root: HTMLElement, events: Events, signal: A
   editor.addEventListener("click", clicked, { signal });
   restWithoutKernel(editor, signal);
   editor.querySelector(".glp-toolbar")?.setAttribute("role", "toolbar");
+  editor.querySelector(".glp-toolbar select")?.setAttribute("aria-label", "Colour by");
 }
 
 export function listenToKeys(root: HTMLElement, events: Events, signal: AbortSignal): void {
