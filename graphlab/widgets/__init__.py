@@ -5,6 +5,15 @@ from graphlab.widgets.editor import Editor
 from graphlab.widgets.panels.compare import ComparePanel
 from graphlab.widgets.panels.history import HistoryPanel
 from graphlab.widgets.panels.inspector import Inspector
+from graphlab.widgets.panels.layers import LayersPanel
 from graphlab.widgets.panels.normalization import NormalizationPanel
 
-__all__ = ["ComparePanel", "Editor", "GraphView", "HistoryPanel", "Inspector", "NormalizationPanel"]
+__all__ = [
+    "ComparePanel",
+    "Editor",
+    "GraphView",
+    "HistoryPanel",
+    "Inspector",
+    "LayersPanel",
+    "NormalizationPanel",
+]

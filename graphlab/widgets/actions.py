@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import networkx as nx
 
-from graphlab.graph.handles import Node, Tensor
+from graphlab.graph.handles import Tensor
 from graphlab.graph.names import input_name, interface, tensor_name
 from graphlab.session import Session
 from graphlab.text import join_names
@@ -13,16 +13,16 @@ from graphlab.widgets.notifications import Message
 from graphlab.widgets.selection import Selection
 
 
-def remove(session: Session, names: list[str], output: str | None) -> None:
-    graph = session._graph
-    nodes = [Node(graph, name) for name in graph.sorted(names)]
-    if output is not None:
-        session.remove_output(output)
-    elif len(nodes) == 1:
-        session.remove(nodes[0])
-    elif nodes:
-        connected = nx.is_weakly_connected(graph.nx.subgraph(names))
-        session.remove(session.subgraph(nodes) if connected else nodes)
+def remove(selection: Selection) -> None:
+    """A connected selection goes as one subgraph, and any other node by node."""
+    session, target = selection.session, selection.target
+    if selection.output is not None:
+        session.remove_output(selection.output)
+    elif selection.names:
+        as_one = isinstance(target, str) or nx.is_weakly_connected(
+            selection.graph.nx.subgraph(selection.names)
+        )
+        session.remove(target if as_one else selection.nodes)
 
 
 def mark_output(session: Session, tensor: Tensor) -> None:

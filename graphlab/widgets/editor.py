@@ -24,6 +24,7 @@ from graphlab.widgets.panels import last_inputs
 from graphlab.widgets.panels.compare import ComparePanel
 from graphlab.widgets.panels.history import HistoryPanel
 from graphlab.widgets.panels.inspector import Inspector
+from graphlab.widgets.panels.layers import LayersPanel
 from graphlab.widgets.panels.normalization import NormalizationPanel
 from graphlab.widgets.panels.panel import Host, Panel, require_session
 from graphlab.widgets.selection import Selection, node_names
@@ -32,6 +33,7 @@ from graphlab.widgets.toolbar import TRAINING, VALUES, Toolbar
 
 _TABS: dict[str, type[Panel]] = {
     "Inspector": Inspector,
+    "Layers": LayersPanel,
     "Normalization": NormalizationPanel,
     "History": HistoryPanel,
     "Compare": ComparePanel,
@@ -78,7 +80,10 @@ class Editor(ipywidgets.VBox):
             self._bars.append(RestorePrompt(session, _host=self._host, layout=layout))
         self._toolbar = Toolbar(self._pressed, layout)
         # The other tabs are created on first use, because every widget delays the first drawing.
-        self._pages = [self._panel("Inspector"), *(ipywidgets.Box(layout=layout) for _ in range(3))]
+        self._pages = [
+            self._panel("Inspector"),
+            *(ipywidgets.Box(layout=layout) for _ in range(len(_TABS) - 1)),
+        ]
         self._tabs = ipywidgets.Tab(self._pages, titles=list(_TABS), layout=layout, _dom_classes=["glp-side"])
         self._main = ipywidgets.HBox([view, self._tabs], layout=layout, _dom_classes=["glp-main"])
         selection = traits.pop("selection", [])
@@ -89,6 +94,7 @@ class Editor(ipywidgets.VBox):
         view._followers = [*self._toolbar.buttons.values(), self._status, self._inspector]
         view.observe(self._picked, ["selection", "output", "edge"])
         view.observe(self._follow, "on_page")
+        view.observe(self._share_measured, "_last_measured")
         view.observe(self._show_colouring, ["colour_by", "show_trainable"])
         self.observe(self._selection_set, "selection")
         self._tabs.observe(self._tab_changed, "selected_index")
@@ -133,13 +139,9 @@ class Editor(ipywidgets.VBox):
 
     def _edited(self) -> None:
         self._revision = self._session._graph.revision
-        self._toolbar.update(self._current_selection())
+        self._toolbar.update(self.view._selected())
 
     # The selection
-
-    def _current_selection(self) -> Selection:
-        view = self.view
-        return Selection(self._session, view.selection, view.output, view.edge, view.group)
 
     def _select(self, names: list[str]) -> None:
         """Show these nodes on the canvas, even if they are selected already, directly or as an output."""
@@ -159,7 +161,9 @@ class Editor(ipywidgets.VBox):
     def _share_selection(self) -> None:
         view = self.view
         self._inspector._pick(view.selection, view.output, view.edge, view.group)
-        self._toolbar.update(self._current_selection())
+        if "Layers" in self._panels:
+            self._panels["Layers"].selection = view.selection
+        self._toolbar.update(self.view._selected())
         self.selection = view.selection
 
     def _picked(self, _: object) -> None:
@@ -168,7 +172,8 @@ class Editor(ipywidgets.VBox):
         self._share_selection()
         # An edit can change the selection too. Only a selection by the user opens the inspector.
         if self._revision == self._session._graph.revision and (self.view.selection or self.view.edge):
-            self._show_tab("Inspector")
+            if self._shown_tab != "Layers":
+                self._show_tab("Inspector")
             if self._status._message and self._status._message.tone != "warning":
                 self._report(None)
 
@@ -186,13 +191,22 @@ class Editor(ipywidgets.VBox):
     def _stub_label(self, ref: TensorRef) -> str | None:
         return self.view._view_state.stub_labels.get(ref)
 
+    @property
+    def _shown_tab(self) -> str:
+        return list(_TABS)[self._tabs.selected_index or 0]
+
     def _show_tab(self, title: str) -> None:
         self._tabs.selected_index = list(_TABS).index(title)
 
     def _tab_changed(self, _: object) -> None:
         index = self._tabs.selected_index or 0
         with between_edits(self._session):
-            shown = self._panel(list(_TABS)[index])
+            shown = self._panel(self._shown_tab)
+            self._tabs._dom_classes = ["glp-side", *["glp-broad"] * isinstance(shown, LayersPanel)]
+            if isinstance(shown, LayersPanel):
+                shown.selection = self.view.selection
+                shown._turn_to_selection()
+                self._share_measured()
             if index:
                 self._pages[index].children = [shown]
             for panel in self._panels.values():
@@ -207,7 +221,7 @@ class Editor(ipywidgets.VBox):
             except EditError as error:
                 if error.code != "ambiguous_keep" or not self.view.selection:
                     raise
-                self._open(edit.remove(self._current_selection()))
+                self._open(edit.remove(self.view._selected()))
                 return Message("warning", error._message({"keep": "Choose one."}))
             if isinstance(result, Form):
                 self._open(result)
@@ -235,14 +249,14 @@ class Editor(ipywidgets.VBox):
 
     def _pressed(self, label: str) -> None:
         def execute() -> object:
-            selection = self._current_selection()
+            selection = self.view._selected()
             found = [each for each in available(selection, Place.TOOLBAR) if each.label == label]
             return self._execute(found[0], selection) if found else None
 
         self._attempt(execute)
 
     def _menu(self, on: str) -> list[MenuItem]:
-        selection = Selection(self._session) if on == "canvas" else self._current_selection()
+        selection = Selection(self._session) if on == "canvas" else self.view._selected()
         found = available(selection, Place.MENU)
         return [
             MenuItem(each.label, partial(self._execute, each, selection), each.keys, each.submenu)
@@ -276,6 +290,10 @@ class Editor(ipywidgets.VBox):
             return Message("good", "The errors are those of the comparison in the Compare tab.")
 
         self._attempt(apply)
+
+    def _share_measured(self, _: object = None) -> None:
+        if self._shown_tab == "Layers":
+            self._panel("Layers")._show_measured(self.view._measured_by_node())
 
     def _colouring(self) -> str:
         view = self.view

@@ -8,6 +8,7 @@ from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph, Tensor
 from graphlab.graph.names import is_node
+from graphlab.layout.groups.targets import name_of
 from graphlab.normalization.normalization import Normalization
 from graphlab.session import Session
 from graphlab.text import plural
@@ -60,6 +61,16 @@ class Selection:
     @cached_property
     def subgraph(self) -> Subgraph:
         return Subgraph(self.graph, self.names)
+
+    @cached_property
+    def target(self) -> str | Node | Subgraph:
+        """What an edit acts on. A group that is a block or a scope has its name, which scripts then show."""
+        is_group = self.group is not None and self.node is None and self.normalization is None
+        return (is_group and name_of(self.graph, self.names)) or self.node or self.subgraph
+
+    @property
+    def targets(self) -> list[str] | list[Node]:
+        return [self.target] if isinstance(self.target, str) else self.nodes
 
     @cached_property
     def tensors(self) -> list[Tensor]:

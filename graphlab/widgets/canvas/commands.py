@@ -46,9 +46,6 @@ def connect(session: Session, source: str, index: int, target: str, port: int) -
     session.connect(Tensor(graph, (source, index)), Node(graph, target), port)
 
 
-def default_menu(
-    session: Session, on: str, names: list[str], output: str | None, edge: Edge | None
-) -> list[MenuItem]:
-    selection = Selection(session) if on == "canvas" else Selection(session, names, output, edge)
+def default_menu(selection: Selection) -> list[MenuItem]:
     found = [each for each in available(selection, Place.MENU) if Place.VIEW in each.places]
     return [MenuItem(each.label, partial(each.run, selection), each.keys) for each in found]

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from graphlab.graph.graph import TensorRef
 from graphlab.graph.handles import Subgraph
 from graphlab.graph.names import output_name
-from graphlab.layout.search import search
+from graphlab.layout.groups.group import Group
+from graphlab.layout.search import hit_label, hits
 from graphlab.widgets.canvas import commands
 from graphlab.widgets.canvas.commands import MenuItem
 from graphlab.widgets.forms.parse import operand_text
@@ -118,21 +119,27 @@ class EventHandler:
             refs = record.sources if record.type in ("Result", "Assign") else self.graph.outputs(record.name)
         self.view._pointed = (self.view._pointed[0] + 1, operand_text(self.graph, refs[0]) if refs else "")
 
+    def _nodes_of(self, hit: str | Group) -> list[str]:
+        return self.state.nodes(hit) if isinstance(hit, Group) else [hit]
+
     def on_search(self, query: str, index: int | None) -> None:
-        hits = search(self.graph, query)
-        at = index % len(hits) if hits and index is not None else -1
+        found = hits(self.state, query)
+        at = index % len(found) if found and index is not None else -1
         if at >= 0:
-            self.view._set_selection([hits[at]])
-            self.view._scroll_to([hits[at]], centre=True)
-        self._list_hits(query, hits, at)
+            self.view._set_selection(self._nodes_of(found[at]))
+            self.view._scroll_to(self.view.selection, centre=True)
+        self._list_hits(query, found, at)
 
     def search_again(self) -> None:
         """Update the search results after an edit. The selection does not change."""
         if query := self.view._hits.get("query"):
-            hits, chosen = search(self.graph, query), self.view.selection
-            self._list_hits(query, hits, hits.index(chosen[0]) if chosen and chosen[0] in hits else -1)
+            found = hits(self.state, query)
+            chosen = (at for at, hit in enumerate(found) if self._nodes_of(hit) == self.view.selection)
+            self._list_hits(query, found, next(chosen, -1))
 
-    def _list_hits(self, query: str, hits: list[str], at: int) -> None:
-        records, labels = self.graph.records, self.state.labels
-        first = [(name, records[name].type, labels.category(name)) for name in hits[:LISTED_HITS]]
-        self.view._hits = {"query": query, "count": len(hits), "index": at, "first": first}
+    def _list_hits(self, query: str, found: list[str | Group], at: int) -> None:
+        def category(hit: str | Group) -> str:
+            return "group" if isinstance(hit, Group) else self.state.labels.category(hit)
+
+        first = [(*hit_label(self.state, hit), category(hit)) for hit in found[:LISTED_HITS]]
+        self.view._hits = {"query": query, "count": len(found), "index": at, "first": first}

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from graphlab.graph.graph import Graph
 from graphlab.layout.groups.group import Group
 from graphlab.layout.style import color_by
 from graphlab.layout.style.color_by import Overlay
@@ -70,8 +71,17 @@ def overlay(session: "Session", state: ViewState, kind: str, measured: Measureme
 
 def of_values(state: ViewState, values: Mapping[str, float], *, edited: bool) -> Overlay:
     """`edited` tells that the model has changed since the values were given."""
-    title = values.title if isinstance(values, Colouring) else "Values"
-    return color_by.by_values(state, values, title + ", before the last edit" * edited)
+    title, text = (values.title, values.text) if isinstance(values, Colouring) else ("Values", None)
+    return color_by.by_values(state, values, title + ", before the last edit" * edited, text)
+
+
+def by_node(graph: Graph, values: Mapping[str, float]) -> Colouring:
+    """Each node gets the number of the smallest block or scope that contains it."""
+    entries = sorted(color_by.named_values(graph, values), key=lambda entry: -len(entry[0]))
+    numbers = {name: number for names, number in entries for name in names}
+    if isinstance(values, Colouring):
+        return Colouring(numbers, values.title, values.text)
+    return Colouring(numbers, "Values")
 
 
 def training_marks(state: ViewState) -> dict[str, Any]:

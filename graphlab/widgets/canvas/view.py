@@ -19,13 +19,15 @@ from graphlab.layout.render.svg import thumbnail
 from graphlab.layout.scene import id_of
 from graphlab.layout.style.color_by import named_values
 from graphlab.layout.view_state import ViewState
+from graphlab.text import format_time
 from graphlab.widgets.canvas import commands, overlays
 from graphlab.widgets.canvas.changes import Snapshot
 from graphlab.widgets.canvas.commands import Edge, MenuItem
 from graphlab.widgets.canvas.events import EventHandler
 from graphlab.widgets.cell_output import display_with_picture
+from graphlab.widgets.colouring import Colouring
 from graphlab.widgets.panels.panel import require_session
-from graphlab.widgets.selection import node_names
+from graphlab.widgets.selection import Selection, node_names
 
 if TYPE_CHECKING:
     from graphlab.session import Session
@@ -72,6 +74,9 @@ class GraphView(anywidget.AnyWidget):
     hide_shapes = traitlets.Bool(False)
     on_page = traitlets.Bool(True)
     """False once the last output that showed this view is gone. It then stops following the session."""
+
+    _last_measured = traitlets.Tuple((0, ""))
+    """A serial, and "error", "time", or "values" for a mapping. It is "" once an edit has outdated them."""
 
     # These are JSON strings, because ipywidgets would search every list and dict for binary buffers.
     _scene = traitlets.Unicode().tag(sync=True)
@@ -141,6 +146,7 @@ class GraphView(anywidget.AnyWidget):
         """Give each node's `"error"` or `"time"` in seconds, for `colour_by`. The next edit drops them."""
         with self._updating():
             self._measurements[kind] = overlays.Measurement(dict(values), set(fused))
+        self._announce(kind)
 
     def highlight(self, names: Sequence[str]) -> None:
         """Outline these nodes without selecting them, until the next edit or highlight."""
@@ -158,10 +164,13 @@ class GraphView(anywidget.AnyWidget):
 
     def remove_selection(self) -> None:
         """Remove a connected selection as one subgraph, and any other selection node by node."""
-        commands.remove(self._session, self.selection, self.output)
+        commands.remove(self._selected())
 
     def default_menu(self, on: str) -> list[MenuItem]:
-        return commands.default_menu(self._session, on, self.selection, self.output, self.edge)
+        return commands.default_menu(Selection(self._session) if on == "canvas" else self._selected())
+
+    def _selected(self) -> Selection:
+        return Selection(self._session, self.selection, self.output, self.edge, self.group)
 
     def close(self) -> None:
         if getattr(self, "_stop_following", None):
@@ -215,6 +224,20 @@ class GraphView(anywidget.AnyWidget):
             self._values, self._values_revision = change["new"], self._session._graph.revision
         with self._updating(redraw=change["name"] == "hide_shapes"):
             self._view_state.hide_shapes = self.hide_shapes
+        if change["new"] is self._values and self._values_revision == self._session._graph.revision:
+            self._announce("values")
+
+    def _announce(self, kind: str) -> None:
+        self._last_measured = (self._last_measured[0] + 1, kind)
+
+    def _measured_by_node(self) -> Colouring | None:
+        kind = self._last_measured[1]
+        if kind == "values":
+            return overlays.by_node(self._session._graph, self._values)
+        if kind not in self._measurements:
+            return None
+        values = self._measurements[kind].values
+        return Colouring(values, "Time", format_time) if kind == "time" else Colouring(values, "Error")
 
     def _on_selection(self, _: object) -> None:
         if self._setting_selection:
@@ -233,7 +256,7 @@ class GraphView(anywidget.AnyWidget):
         self._setting_selection = True
         try:
             with self.hold_trait_notifications():
-                self.group = group.title if group else None
+                self.group = self._view_state.labels.heading(group)[0] if group else None
                 self.output = output[1] if output else None
                 self.edge = edge[1] if edge else None
                 self.selection = names
@@ -270,6 +293,7 @@ class GraphView(anywidget.AnyWidget):
         if self._snapshot.revision != graph.revision:
             self._measurements.clear()
             self._highlighted = []
+            self._announce("")
         self._view_state.update(self._session.normalizations)
         inputs = self._snapshot.new_inputs()
         (self._changed, renamed), self._snapshot = self._snapshot.changes(), Snapshot(graph)

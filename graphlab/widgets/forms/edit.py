@@ -96,7 +96,7 @@ def mark_output(selection: Selection) -> Form:
 
 def remove(selection: Selection) -> Form:
     """Asks which input passes through, when that is ambiguous or the user wants another one."""
-    session, target, inputs = selection.session, selection.node or selection.subgraph, selection.inputs
+    session, target, inputs = selection.session, selection.target, selection.inputs
     options = {str(number): f"Let {each.name} pass through" for number, each in enumerate(inputs)}
     options["after"] = "Remove all that follows too"
 

@@ -213,7 +213,7 @@ def _replace_each(choice: OperatorFields, targets: list[Selection]) -> None:
             for name, value in _attributes_for(operator, target.node).items()
             if name not in inherited and value != operator.attributes[name].default
         }
-        calls.append((target.node or target.subgraph, operands, copied | changed))
+        calls.append((target.target, operands, copied | changed))
     if len(calls) > 1 and all(not operands and attrs == calls[0][2] for _, operands, attrs in calls):
         nodes = [Node(graph, name) for name in graph.sorted(each.names[0] for each in targets)]
         session.replace(nodes, choice.op, **calls[0][2])
