@@ -1,7 +1,6 @@
 """The commands that have no form, but take more than one line."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 import networkx as nx
 
@@ -42,28 +41,20 @@ def remove_normalization(selection: Selection) -> Message | None:
     return None
 
 
-class _NoChange(Exception):
-    """Rolls back an edit that has no steps."""
-
-
-def _unless_no_change(session: Session, what: str, edit: Callable[[], None], text: str) -> Message | None:
-    """If `edit` changes nothing, show `text`, and keep the undo and redo stacks as they are."""
-    with suppress(_NoChange), session._history.edit(what) as tx:
-        edit()
-        if not tx.steps:
-            raise _NoChange
-        return None
-    return Message("good", text)
+def _unless_no_change(session: Session, edit: Callable[[], object], text: str) -> Message | None:
+    before = len(session.history)
+    edit()
+    return Message("good", text) if len(session.history) == before else None
 
 
 def fold_constants(selection: Selection) -> Message | None:
-    s = selection.session
-    return _unless_no_change(s, "fold the constants", s.fold_constants, "There was nothing to fold.")
+    return _unless_no_change(
+        selection.session, selection.session.fold_constants, "There was nothing to fold."
+    )
 
 
 def remove_unused(selection: Selection) -> Message | None:
-    s = selection.session
-    return _unless_no_change(s, "remove what is unused", s.remove_unused, "Nothing was unused.")
+    return _unless_no_change(selection.session, selection.session.remove_unused, "Nothing was unused.")
 
 
 def cut_above(selection: Selection, outputs: list[Tensor] | None = None) -> Message | None:

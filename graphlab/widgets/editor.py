@@ -30,6 +30,7 @@ from graphlab.widgets.panels.panel import Host, Panel, require_session
 from graphlab.widgets.selection import Selection, node_names
 from graphlab.widgets.status_bar import RestorePrompt, StatusBar
 from graphlab.widgets.toolbar import TRAINING, VALUES, Toolbar
+from graphlab.widgets.vdom import muted, section
 
 _TABS: dict[str, type[Panel]] = {
     "Inspector": Inspector,
@@ -38,6 +39,15 @@ _TABS: dict[str, type[Panel]] = {
     "History": HistoryPanel,
     "Compare": ComparePanel,
 }
+
+
+class _ViewOnly(Panel):
+    """Stands in for a tab that needs the weights."""
+
+    def _draw(self) -> list[Any]:
+        return [
+            section("View only", muted(f"This tab is not available: {self._session._history.view_only}."))
+        ]
 
 
 class Editor(ipywidgets.VBox):
@@ -76,7 +86,7 @@ class Editor(ipywidgets.VBox):
             self._report, self._select, self._stub_label, view.highlight, partial(setattr, view, "colour_by")
         )
         self._bars: list[Panel] = [self._status]
-        if session._restorable:
+        if session._unsaved and session._unsaved.listed():
             self._bars.append(RestorePrompt(session, _host=self._host, layout=layout))
         self._toolbar = Toolbar(self._pressed, layout)
         # The other tabs are created on first use, because every widget delays the first drawing.
@@ -181,7 +191,10 @@ class Editor(ipywidgets.VBox):
 
     def _panel(self, title: str) -> Any:
         if title not in self._panels:
-            self._panels[title] = _TABS[title](self._session, _host=self._host, layout=self._shared_layout)
+            kind = _TABS[title]
+            if self._session._history.view_only and kind not in (Inspector, LayersPanel):
+                kind = _ViewOnly
+            self._panels[title] = kind(self._session, _host=self._host, layout=self._shared_layout)
         return self._panels[title]
 
     @property

@@ -1,14 +1,17 @@
 """The editor's status line, and its prompt to restore unsaved edits."""
 
+from functools import partial
 from typing import Any
 
-from graphlab.edits.edit import Edit, format_call, format_placeholder
-from graphlab.persistence.serialize import Recorded, recorded
+from graphlab.edits.edit import Edit
+from graphlab.persistence.restore import UnsavedSession
 from graphlab.text import plural
 from graphlab.widgets.notifications import Message
 from graphlab.widgets.panels.history import one_line
 from graphlab.widgets.panels.panel import Panel
-from graphlab.widgets.vdom import button, tag
+from graphlab.widgets.vdom import Element, button, link, tag
+
+_SHOWN_SESSIONS, _SHOWN_EDITS = 3, 8
 
 
 class StatusBar(Panel):
@@ -22,13 +25,20 @@ class StatusBar(Panel):
 
     def _edited(self) -> None:
         now = self._session.history
-        self._undone = self._before[len(now)] if len(now) < len(self._before) else None
-        self._moved, self._before = abs(len(now) - len(self._before)), now
+        shared = sum(old is new for old, new in zip(self._before, now, strict=False))
+        # A checkout can undo some edits and apply others. Making a checkpoint does neither.
+        if not shared == len(now) == len(self._before):
+            self._undone = self._before[shared] if shared == len(now) else None
+            self._moved, self._before = len(self._before if self._undone else now) - shared, now
         super()._edited()
 
     def _draw(self) -> list[Any]:
         if self._message and self._message.tone == "progress":
             return []
+        if reason := self._session._history.view_only:
+            return [
+                tag("div", tag("span", f"View only: {reason}.", style="grow"), style="line", role="status")
+            ]
         edit = self._undone or (self._before[-1] if self._before else None)
         if edit is None:
             hint = "Click a node to inspect it, and right-click for more. Each edit shows here as Python."
@@ -42,42 +52,44 @@ class StatusBar(Panel):
         return [tag("div", lead and tag("span", lead), python, count, style="line", role="status")]
 
 
-def _python(edits: list[Recorded]) -> list[str]:
-    return ["\n".join(format_call(call, format_placeholder) for call in calls) for _, calls in edits]
-
-
 class RestorePrompt(Panel):
-    """Asks whether to restore the edits that an earlier kernel left unsaved."""
+    """Lists the unsaved sessions that earlier kernels left, until each is restored or discarded."""
 
     def _init_state(self) -> None:
-        self._offered = _python(self._session._restorable)
-
-    def _missing(self) -> list[str]:
-        """A notebook that runs again repeats the first edits. After any other edit, nothing is offered."""
-        offered, made = self._offered, _python(recorded(self._session.history))
-        return offered[len(made) :] if offered[: len(made)] == made else []
+        self._show_all = False
 
     def _draw(self) -> list[Any]:
-        if not (missing := self._missing()):
+        unsaved = self._session._unsaved
+        if not unsaved or not (listed := unsaved.listed()):
             return []
-        count = f"{'is' if len(missing) == 1 else 'are'} {plural(len(missing), 'unsaved edit')}"
-        text = f"There {count} to {self._session._name} from an earlier session."
-        question = tag("span", text, style="grow", title="\n".join(missing)[:2000])
-        answers = button("Restore", self._restore, "primary"), button("Discard", self._discard)
-        return [tag("div", question, answers, style="restore")]
 
-    def _discard(self) -> None:
-        self._session._decline_restore()
-        self._offered = []
+        def restore(entry: UnsavedSession) -> Message:
+            self._progress(0.1, "Restoring the edits")
+            kept = unsaved.restore(entry)
+            note = f" The edits that you had are the checkpoint {kept!r}, in History." if kept else ""
+            return Message("good", f"Restored {plural(len(entry.edits), 'edit')}.{note}")
 
-    def _restore(self) -> Message | None:
-        session = self._session
-        # Another editor may have restored or discarded the edits.
-        self._init_state()
-        if not (missing := self._missing()):
-            return None
-        self._progress(0.1, "Restoring the edits")
-        with session._history.notifying_once():
-            session._replay_stored(session._restorable[len(session.history) :], "Cannot restore the edits")
-            self._discard()
-        return Message("good", f"Restored {plural(len(missing), 'edit')}.")
+        def one(entry: UnsavedSession) -> Element:
+            edits, count = entry.edits, plural(len(entry.edits), "unsaved edit")
+            count += f" and {plural(len(entry.checkpoints), 'checkpoint')}" if entry.checkpoints else ""
+            python = tag(
+                "code", "; ".join(map(one_line, edits[:_SHOWN_EDITS])), title="\n".join(edits)[:2000]
+            )
+            return tag(
+                "div",
+                tag("span", f"{count} to {self._session._name}, {entry.time:%Y-%m-%d %H:%M}"),
+                python,
+                button("Restore", partial(restore, entry), "primary" * (entry is listed[0])),
+                button("Discard", partial(unsaved.discard, entry)),
+                role="listitem",
+                key=str(entry.folder),
+            )
+
+        shown = listed if self._show_all else listed[:_SHOWN_SESSIONS]
+        older = len(listed) - len(shown)
+        more = older and link(
+            f"Show {plural(older, 'older session')}", partial(setattr, self, "_show_all", True)
+        )
+        return [
+            tag("div", map(one, shown), more, style="restore", role="list", aria_label="Unsaved sessions")
+        ]

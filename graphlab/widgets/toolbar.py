@@ -34,12 +34,15 @@ class Toolbar(ipywidgets.HBox):
         super().__init__([*edits, self.colour_by, export], layout=layout, _dom_classes=["glp-toolbar"])
 
     def update(self, selection: Selection) -> None:
+        view_only = "The model is open for viewing only" * bool(selection.session._history.view_only)
         enabled = {each.replaces or each.label: each for each in available(selection, Place.TOOLBAR)}
         for label, button in self.buttons.items():
             command = enabled.get(label, _BUTTONS[label])
             with button.hold_sync():
                 button.description, button.disabled = command.label, label not in enabled
-                button.tooltip = command.disabled_hint if button.disabled else command.tooltip(selection)
+                button.tooltip = (
+                    view_only or command.disabled_hint if button.disabled else command.tooltip(selection)
+                )
                 button._dom_classes = [f"glp-{each}" for each in command.icon.split()]
 
     def show_colouring(self, colouring: str) -> None:

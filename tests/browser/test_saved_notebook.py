@@ -1,6 +1,7 @@
 """The editor when its tab, its cell or its kernel goes away."""
 
 import nbformat
+import psutil
 from playwright.sync_api import expect
 
 from tests.browser.editing import EditorPage
@@ -50,3 +51,35 @@ def test_the_editor_outlives_its_tab_and_its_picture_outlives_the_kernel(browser
     shows_only_the_picture(page)
     assert not lab.errors
     page.context.close()
+
+
+def test_clicked_edits_are_offered_after_a_kill_although_a_cell_edits_again(browser, server):
+    lab = Notebook.open(browser, server, name="killed.ipynb")
+    lab.run('gl.example().export("killed.xml")')
+    editor = EditorPage(lab, 'import graphlab as gl\ns = gl.load("killed.xml")\ns')
+    for name in "relu1", "relu2", "relu3":
+        editor.canvas.click(name).press("Delete")
+    typed = lab.run('s.replace("relu4", "Tanh")')
+
+    psutil.Process(lab.value("__import__('os').getpid()")).kill()
+    lab.page.locator(".jp-Dialog").get_by_role("button").click()
+    expect(editor.root.locator("> :not([inert])")).to_have_count(0)
+    lab.rerun(editor.cell)
+    lab.rerun(typed)
+    editor.root.scroll_into_view_if_needed()
+    expect(editor.status).to_contain_text("1 edit")
+    offer = editor.root.get_by_role("listitem")
+    expect(offer).to_contain_text("4 unsaved edits to killed.xml")
+    offer.get_by_role("button", name="Restore").click()
+    expect(offer).to_have_count(0)
+    assert lab.value("[node.type for node in s.find(name='relu*')]") == ["Tanh"]
+
+    editor.tab("History")
+    editor.field("Checkpoint name").fill("mine")
+    editor.button("Add checkpoint").click()
+    editor.button("Check out mine").wait_for()
+    editor.button("Check out before restore").click()
+    expect(editor.canvas.node("relu1")).to_have_count(1)
+    assert lab.value("s.checkpoints, len(s.history)") == [["original", "before restore", "mine"], 1]
+    lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    lab.page.context.close()

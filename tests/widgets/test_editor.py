@@ -192,15 +192,34 @@ def test_unsaved_edits_are_restored_only_when_asked(restart):
     assert ui.edits == ['s.remove("relu1")', 's.replace("relu2", "Tanh")']
 
 
-def test_edits_that_the_notebook_typed_again_are_not_restored_twice(restart):
+def test_the_offer_outlasts_other_edits_and_restoring_keeps_them(restart):
     ui, offer = restart()
     ui.session.remove("relu3")
-    assert offer.text == ""
-    ui.session.undo()
-    ui.session.remove("relu1")
-    assert "1 unsaved edit " in offer.text
+    assert 's.remove("relu1"); s.replace("relu2", "Tanh")' in offer.text
+    offer.press("Restore")
+    assert len(ui.edits) == 2 and "the checkpoint 'before restore'" in ui.status.text
+    ui.tab("History").press("Check out before restore")
+    assert ui.edits == ['s.remove("relu3")'] and 's.remove("relu3")' in ui.status.text
+
+
+def test_each_unsaved_session_has_its_own_buttons(restart):
+    gl.load("model.xml").remove("relu4")
+    ui, offer = restart()
+    assert offer.buttons == ["Restore", "Discard"] * 2
+    assert "relu4" not in offer.press("Discard").text
     offer.press("Restore")
     assert len(ui.edits) == 2
+
+
+def test_the_history_tab_makes_switches_and_deletes_checkpoints(ui):
+    ui.session.remove("relu1")
+    history = ui.tab("History").fill({"Checkpoint name": "lean"}).press("Add checkpoint")
+    history.press("Check out original")
+    ui.session.remove("relu2")
+    history.press("Add checkpoint").press("Check out lean")
+    assert (ui.session.checkpoints, ui.edits) == (["original", "lean", "variant 1"], ['s.remove("relu1")'])
+    history.press("Delete the checkpoint variant 1")
+    assert ui.session.checkpoints == ["original", "lean"]
 
 
 def test_a_discarded_offer_does_not_come_back(restart):

@@ -9,6 +9,7 @@ from graphlab.edits.build import operands, replacement
 from graphlab.edits.build.outputs import claim, is_output, replace_all_uses_with, require_free
 from graphlab.edits.history import History
 from graphlab.edits.ops import targets
+from graphlab.edits.ops.outputs import connect_output
 from graphlab.edits.ops.rename import require_node_name
 from graphlab.edits.ops.set_value import constant_like
 from graphlab.edits.transaction import Transaction
@@ -67,7 +68,8 @@ def _consumers_among(tx: Transaction, ref: TensorRef, before: Any) -> list[tuple
     """The input ports of these nodes, or model outputs, that consume the tensor."""
     graph = tx.graph
     found = []
-    for item in before if targets.is_list(before) else [before]:
+    for given in before if targets.is_list(before) else [before]:
+        item = lookup.expand(graph, given)
         if isinstance(item, Subgraph):
             names = set(lookup.subgraph(graph, item)._names)
         else:
@@ -104,7 +106,10 @@ def add(history: History, op: Any, given: Sequence[Any], name: str | None, attrs
     return Node(graph, last)
 
 
-def connect(history: History, operand: Any, node: Any, port: int) -> None:
+def connect(history: History, operand: Any, node: Any, port: int | None) -> None:
+    if port is None:
+        connect_output(history, operand, node)
+        return
     graph = history.graph
     record = lookup.node(graph, node)._record
     with history.edit(f"connect port {port!r} of {record.name!r}") as tx:

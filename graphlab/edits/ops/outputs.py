@@ -1,14 +1,15 @@
-"""`add_output` and `remove_output`."""
+"""Adding, rewiring and removing model outputs."""
 
 from typing import Any
 
 from graphlab.edits.build import operands
 from graphlab.edits.build.outputs import (
     expose,
+    move,
     set_outputs,
 )
 from graphlab.edits.history import History
-from graphlab.errors import EditRejected, Suggestion
+from graphlab.errors import EditError, EditRejected, NotFoundError, Suggestion
 from graphlab.graph import lookup
 from graphlab.graph.handles import Tensor
 from graphlab.graph.names import output_name, serialize_result, serialize_tensor
@@ -23,6 +24,21 @@ def add_output(history: History, tensor: Any, name: str | None) -> Tensor:
         if (result := expose(tx, ref, name)) not in before:
             set_outputs(tx, [*before, result])
     return Tensor(graph, graph.records[result].sources[0], result)
+
+
+def connect_output(history: History, tensor: Any, output: Any) -> None:
+    graph = history.graph
+    try:
+        result = lookup.result(graph, output)
+    except NotFoundError as error:
+        raise error._wrapped(EditError, "Cannot connect without a port: ") from None
+    with history.edit(f"connect the output {output_name(graph, result)!r}") as tx:
+        ref = operands.tensor(tx, tensor)
+        if (parent := graph.records[ref[0]].parent) is not None:
+            raise EditRejected(f"{ref[0]!r} is inside the body of {parent!r}", nodes=[ref[0]])
+        tx.record_call("connect", serialize_tensor(graph, ref), serialize_result(graph, result))
+        if graph.records[result].sources != [ref]:
+            move(tx, result, ref)
 
 
 def remove_output(history: History, output: Any) -> None:

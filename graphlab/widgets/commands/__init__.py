@@ -15,6 +15,8 @@ COMMANDS = (*edits.COMMANDS, *surgery.COMMANDS, *precision.COMMANDS, *measure.CO
 
 def available(selection: Selection, places: Place) -> list[Command]:
     """The commands for any of `places` that apply to the selection, in the order of the table."""
+    if selection.session._history.view_only:
+        return []
     if Place.MENU in places and selection.is_empty:
         places |= Place.BACKGROUND
     return [each for each in COMMANDS if each.places & places and each.when(selection)]

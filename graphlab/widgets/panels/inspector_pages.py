@@ -13,10 +13,11 @@ from graphlab.opset import schema
 from graphlab.opset.dtypes import format_output, type_name
 from graphlab.pytorch.to_torch.trainable import trainable, weights
 from graphlab.runtime import memory
+from graphlab.runtime.inputs import recent
 from graphlab.runtime.run import tensor_values
 from graphlab.text import format_bytes, format_count
 from graphlab.widgets.forms import edit, parse
-from graphlab.widgets.panels import last_inputs, tensor_preview
+from graphlab.widgets.panels import tensor_preview
 from graphlab.widgets.panels.panel import Panel
 from graphlab.widgets.selection import Selection
 from graphlab.widgets.vdom import (
@@ -61,6 +62,8 @@ class Details:
             selection.session,
             selection.graph,
         )
+
+        self.view_only = selection.session._history.view_only
 
     def page(self) -> list[Any]:
         selection = self.selection
@@ -155,7 +158,7 @@ class Details:
             values["shape"] = node._record.op.get_partial_shape().to_string().replace(",", ", ")
         if not values:
             return None
-        if operator is None or (node.type == "Parameter" and node.parent):
+        if operator is None or self.view_only or (node.type == "Parameter" and node.parent):
             return section(
                 "Attributes", facts({name: parse.format_value(each) for name, each in values.items()})
             )
@@ -230,6 +233,8 @@ class Details:
         return section("Body", rows) if inside else None
 
     def _weight(self, node: Node) -> list[Element]:
+        if self.view_only:
+            return [section("Values", muted("The weights were not loaded."))]
         op, tensor = node._record.op, node.outputs[0]
         size, element = math.prod(tensor._output.get_shape()), type_name(tensor._output.element_type)
         stored = type_name(stored_constant(op).get_element_type())
@@ -282,7 +287,9 @@ class Details:
         consumer_field = len(consumers) > 1 and choice_field("consumer", "Change for", options)
         return inline_form("Constant", f"{tensor.name} {self.graph.revision}", apply, field, consumer_field)
 
-    def _values(self, tensor: Tensor, numbered: bool = False) -> Element:
+    def _values(self, tensor: Tensor, numbered: bool = False) -> Element | None:
+        if self.view_only:
+            return None
         session, runtime, panel = self.session, self.session._runtime, self.panel
         title = f"Values of output {tensor.index}" if numbered else "Values"
 
@@ -300,13 +307,11 @@ class Details:
         quick = len(self.graph.records) < _QUICK_NODES or self.panel._run_for == tensor._ref
 
         def values() -> list[Any]:
-            default_note = not last_inputs.in_use(runtime) and muted(
-                f"On {last_inputs.describe_default(runtime)}."
-            )
-            return [default_note, tensor_preview.activation(tensor_values(runtime, [tensor._ref])[0])]
+            preview = tensor_preview.activation(tensor_values(runtime, [tensor._ref])[0])
+            return [muted(f"On {recent.describe(runtime)}."), preview]
 
         content = self.panel._lazy(f"values of {tensor._ref}", values, None if quick else "Show the values")
-        return section(title, content, buttons(on_file), aside="on the last inputs")
+        return section(title, content, buttons(on_file))
 
     # A tensor
 

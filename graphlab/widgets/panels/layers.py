@@ -77,7 +77,9 @@ class LayersPanel(Panel):
         return self._listed[1]
 
     def _value(self, row: LayerRow, column: str) -> Any:
-        return self._measured.get(row.name) if column == _MEASURED and self._measured else getattr(row, column)
+        return (
+            self._measured.get(row.name) if column == _MEASURED and self._measured else getattr(row, column)
+        )
 
     def _sorted(self, rows: list[LayerRow], column: str, descending: bool) -> list[LayerRow]:
         """Rows without a value come last, in either direction. A NaN counts as the largest number."""
@@ -136,7 +138,10 @@ class LayersPanel(Panel):
 
         def line(row: LayerRow) -> Element:
             cells = (cell(row, column) for column in columns)
-            state: dict[str, Any] = {"aria_selected": row.name in selected, "aria_current": row is first or None}
+            state: dict[str, Any] = {
+                "aria_selected": row.name in selected,
+                "aria_current": row is first or None,
+            }
             return tag("tr", cells, key=row.name, **state)
 
         field = tag(
