@@ -33,11 +33,6 @@ def read_for_viewing(file: Path) -> ov.Model:
     except (RuntimeError, ValueError, TypeError, LookupError, OverflowError) as error:
         raise FormatError(f"it is not a valid IR: {error!r}") from error
     model.set_friendly_name(net.get("name") or file.stem)
-    if int(net.attrib["version"]) < 11:  # The inputs and outputs had the names of their layers.
-        for tensor in [*model.inputs, *(result.input_value(0) for result in model.get_results())]:
-            node = tensor.get_node()
-            index = f".{tensor.get_index()}" if node.get_output_size() > 1 else ""
-            tensor.set_names(tensor.get_names() or {node.get_friendly_name() + index})
     for entry in [*net.iterfind("meta_data/*"), *net.iterfind("rt_info/*")]:
         _set_metadata(model, entry, [])
     return model
@@ -101,7 +96,19 @@ class _Network:
                 self._result_index(port)
 
     def model(self) -> ov.Model:
-        return ov.Model(list(self._results.values()), self._sinks, list(self._parameters.values()))
+        results, parameters = list(self._results.values()), list(self._parameters.values())
+        ends = [*(op.output(0) for op in parameters), *(op.input_value(0) for op in results)]
+        if not self._depth and int(self._net.attrib["version"]) < 11:
+            # Before version 11, inputs and outputs had the names of their layers.
+            for tensor in ends:
+                node = tensor.get_node()
+                index = f".{tensor.get_index()}" if node.get_output_size() > 1 else ""
+                tensor.set_names(tensor.get_names() or {node.get_friendly_name() + index})
+        unnamed = [op for op in (*parameters, *results) if not op.output(0).get_names()]
+        model = ov.Model(results, self._sinks, parameters)
+        for op in unnamed:  # The constructor has named them.
+            op.output(0).set_names(set())
+        return model
 
     def _add(self, key: str, layer: Element) -> None:
         name = layer.get("name") or f"layer_{key}"
