@@ -16,13 +16,16 @@ from tests.normalization.laws import (
     CORE,
     MEAN,
     STD,
+    assert_close,
     assert_foldable,
     assert_numbers,
     assert_removable,
     build,
     conv,
     imagenet,
+    infer,
     kinds,
+    noise,
     pixels,
     reverse,
 )
@@ -64,7 +67,39 @@ def converted(module, way):
 
 
 WAYS = ["torch, dynamic", "torch, static", "onnx 13", "onnx 18"]
+
+
+def assign_each_channel(x):
+    x = x.clone()
+    for at in range(3):
+        x[:, at] = (x[:, at] - MEAN[at]) / STD[at]
+    return x
+
+
+def assign_slices_in_place(x):
+    x = x / 2
+    for at in range(3):
+        x[:, at : at + 1, :, :] -= MEAN[at] / 2
+    return x
+
+
+def swap_by_assignment(x):
+    y = x.clone()
+    y[:, 0] = x[:, 2]
+    y[:, 2] = x[:, 0]
+    return (y - M) / S
+
+
+def assign_one_row(x):
+    x = x.clone()
+    x[:, 0, :4] = x[:, 0, :4] / 255
+    return x
+
+
 INPUTS = {
+    "assignments": (assign_each_channel, MEAN, STD, None),
+    "assignments in place": (assign_slices_in_place, MEAN, 2, None),
+    "a swap by assignment": (swap_by_assignment, MEAN, STD, BGR),
     "in two steps": (lambda x: (x / 255 - M / 255) / (S / 255), MEAN, STD, None),
     "flip": (lambda x: (x.flip(1) - M) / S, MEAN, STD, BGR),
     "indexing": (lambda x: (x[:, [2, 1, 0]] - M) / S, MEAN, STD, BGR),
@@ -107,21 +142,36 @@ def test_input_normalization_from_pytorch_is_found_removed_and_folded(form, way)
     assert assert_foldable(s, pixels(2, 3, 6, 6)).stayed == {}
 
 
-def assign_each_channel(x):
-    x = x.clone()
-    for at in range(3):
-        x[:, at] = (x[:, at] - MEAN[at]) / STD[at]
-    return x
-
-
 @pytest.mark.parametrize("way", ["torch, dynamic", "onnx 18"])
 def test_arithmetic_that_is_not_recognized_is_named_in_the_error(way):
-    s = converted(Pipeline(assign_each_channel, nn.Conv2d(3, 4, 3)), way)
+    s = converted(Pipeline(assign_one_row, nn.Conv2d(3, 4, 3)), way)
     with pytest.raises(
         gl.EditError, match="does arithmetic with constants before the first weights"
     ) as caught:
         s.remove_normalization()
     assert "folded" not in str(caught.value)
+
+
+def test_an_edit_from_a_version_1_file_leaves_the_assignments_that_it_did_not_see():
+    s = converted(Pipeline(assign_slices_in_place, nn.Conv2d(3, 4, 3)), "torch, static")
+    with s._history.edit("replay", accepted=True):
+        assert_numbers(s.remove_normalization(), 0, 2)
+    assert_numbers(s.normalizations[0], np.divide(MEAN, 2), 1)
+
+
+class GlobalResponseNorm(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.gamma, self.beta = nn.Parameter(torch.ones(1, 1, 1, 6)), nn.Parameter(torch.ones(1, 1, 1, 6))
+
+    def forward(self, x):
+        norm = torch.linalg.vector_norm(x, ord=2, dim=(1, 2), keepdim=True)
+        return self.gamma * (x * (norm / (norm.mean(dim=-1, keepdim=True) + 1e-6))) + self.beta + x
+
+
+@pytest.mark.parametrize("way", ["torch, dynamic", "onnx 18"])
+def test_a_global_response_norm_is_not_a_batch_norm(way):
+    assert kinds(converted(Pipeline(nn.Conv2d(3, 4, 1), torch.tanh, GlobalResponseNorm()), way)) == []
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -157,6 +207,13 @@ def test_every_inner_kind_from_pytorch_is_found_with_all_its_nodes(way):
     steps = [step for _, form in forms for step in (torch.tanh, form)]
     s = converted(Pipeline(nn.Conv2d(3, 4, 1, bias=False), *steps, torch.tanh), way)
     assert kinds(s) == [kind for kind, _ in forms]
+    x = noise(2, 3, 6, 6)
+    expected, report = infer(s, x), s.fuse_normalization()
+    assert_close(infer(s, x), expected)
+    assert kinds(s) == [kind for kind, _ in forms]
+    assert all("a Tanh" in reason or "public operator" in reason for reason in report.stayed.values())
+    assert len(s.find(type="GroupNormalization")) == 2
+    assert len(s.find(type="NormalizeL2")) == 1
     s.remove(s.normalizations)
     assert {node.type for node in s.nodes} == {"Parameter", "Constant", "Convolution", "Tanh"}
 

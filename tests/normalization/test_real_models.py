@@ -9,9 +9,11 @@ from graphlab.normalization.input.report import explain
 from tests.normalization.laws import (
     MEAN,
     STD,
+    assert_close,
     assert_foldable,
     assert_numbers,
     assert_removable,
+    infer,
     kinds,
     pixels,
 )
@@ -47,6 +49,15 @@ def test_a_published_model_has_its_true_numbers_and_survives_removal_and_folding
     x = pixels(*s.inputs[0].shape)
     assert_removable(s, x, 1e-3)
     assert assert_foldable(s, x, 1e-3).moved == moved
+
+
+def test_the_group_norms_of_a_published_model_are_fused(shared):
+    s = gl.load(shared / "opens" / "person-reidentification-retail-0288.v11-fp16.xml")
+    x = pixels(*s.inputs[0].shape)
+    expected = infer(s, x)
+    s.fuse_normalization()
+    assert len(s.find(type="GroupNormalization")) == 12
+    assert_close(infer(s, x), expected, 1e-3)
 
 
 def test_group_norms_are_found_in_an_int8_model(shared):
