@@ -8,11 +8,13 @@ import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 
+from graphlab.graph.costs import multiply_adds
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.traversal import reachable
 from graphlab.opset.traits import RANDOM
 from graphlab.runtime.datasets.runner import Run, join
 from graphlab.runtime.datasets.spool import Spool
+from graphlab.runtime.memory import amount
 from graphlab.runtime.model import RunnableModel
 from graphlab.runtime.worker.engine import Job, Settings
 from graphlab.runtime.worker.remote_model import RemoteModel
@@ -21,6 +23,9 @@ _MAX_CUTS = 24
 """Each move of the cut costs a compilation, so it moves at most this often."""
 
 _MAX_BYTES = 2 << 30
+
+_MACS_PER_BYTE = 100
+"""Storing a byte and sending it to the worker takes about as long as this many MACs."""
 
 _NOT_CUT = RANDOM | {"FakeQuantize", "FakeConvert"}
 """A cut changes which integer kernels a quantized model gets, and so its results."""
@@ -81,6 +86,10 @@ class ActivationCache:
         ]
         inside = reachable(later, lambda name: [r[0] for r in graph.records[name].sources if not crosses(r)])
         refs = list(dict.fromkeys(r for name in inside for r in graph.records[name].sources if crosses(r)))
+        passed = (name for name, number in self._position.items() if self._cut <= number < cut)
+        saved = sum(multiply_adds(graph.records[name]) for name in passed)
+        if saved < _MACS_PER_BYTE * amount(graph, refs).bytes:
+            return
         stored: Spool[list[tuple[Run, Tensors]]] = Spool()
         room = min(_MAX_BYTES, shutil.disk_usage(tempfile.gettempdir()).free // 4)
         self._cut = cut

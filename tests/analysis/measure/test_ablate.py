@@ -8,6 +8,11 @@ from graphlab.analysis.measure import activation_cache
 pytestmark = pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 
 
+@pytest.fixture(autouse=True)
+def cache_in_small_models(monkeypatch):
+    monkeypatch.setattr(activation_cache, "_MACS_PER_BYTE", 0)
+
+
 def by_hand(s, names, score, edit=gl.Session.remove):
     scores = {}
     for name in names:
