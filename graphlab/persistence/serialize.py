@@ -125,7 +125,3 @@ class Decoder(ValueDecoder):
                 dict(data["identities"]),
                 self._steps(data["dangling"]) if data["dangling"] else None,
             )
-
-
-Recorded = tuple[str, Any]
-recorded: Any = None

@@ -129,7 +129,3 @@ class HistoryMethods(SessionState):
     def _unsaved(self) -> UnsavedSessions | None:
         """The autosaves that other sessions have left for this file."""
         return UnsavedSessions(self._autosave, self._history, self._copy_at) if self._autosave else None
-
-    _restorable: Any = ()
-    _decline_restore: Any = None
-    _replay_stored: Any = None
