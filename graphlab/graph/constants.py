@@ -149,7 +149,10 @@ def _widen(tensor: ov.Tensor) -> ov.Tensor | None:
 
 def make_constant(array: np.ndarray, element: ov.Type) -> ov.Node:
     """A Constant of that element type, with its own copy of the array's values."""
-    held = np.asarray(array, dtype=holding_dtype(element), order="C")
+    # OpenVINO converts to NF4 only from f16, which is close enough to tell its 16 values apart.
+    held = np.asarray(
+        array, dtype=np.float16 if element == ov.Type.nf4 else holding_dtype(element), order="C"
+    )
     constant = ov.op.Constant(held)
     if numpy_dtype(element) is not None:
         return constant

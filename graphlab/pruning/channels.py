@@ -79,7 +79,8 @@ class Channels:
     def units(self, ids: np.ndarray) -> np.ndarray:
         """The unit of each id, as the smallest id in it."""
         found = self._parent[ids]
-        while ((above := self._parent[found]) != found).any():
+        # Comparing the bytes is several times faster than `==` for the short arrays that are usual here.
+        while (above := self._parent[found]).tobytes() != found.tobytes():
             found = self._parent[ids] = above
         return found
 

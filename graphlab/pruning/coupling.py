@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from graphlab.errors import EditRejected, Suggestion
+from graphlab.graph.garbage import gc_paused
 from graphlab.graph.graph import Graph, NodeRecord
 from graphlab.graph.names import input_name, output_name
 from graphlab.opset.traits import CONVOLUTIONS
@@ -32,9 +33,10 @@ class Coupling(Findings):
         super().__init__(graph, shapes, ShapeValues(graph, self.arithmetic, shapes))
         self._locked = locked
         self._unknown: dict[str, Obstacle] = {}
-        for name in graph.order():
-            if not graph.records[name].constant:
-                self._visit(Visit(self, graph.records[name]))
+        with gc_paused():
+            for name in graph.order():
+                if not graph.records[name].constant:
+                    self._visit(Visit(self, graph.records[name]))
         for name in locked:
             self._fix_locked(graph.records[name])
         self.channels.resolve()

@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+import openvino as ov
 
 from graphlab.edits.build import operands
 from graphlab.edits.history import History
 from graphlab.edits.ops import targets
 from graphlab.errors import EditError, EditRejected
 from graphlab.graph import lookup
-from graphlab.graph.costs import multiply_adds, parameter_count, weight_bytes
+from graphlab.graph.costs import multiply_adds, parameter_count
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Subgraph
 from graphlab.graph.names import serialize_node
@@ -22,8 +23,8 @@ from graphlab.pruning.result import Pruning
 from graphlab.pruning.slicing import remove_channels
 from graphlab.text import format_bytes, join_names
 
-Activations = Callable[[Coupling, np.ndarray], Mapping[str, np.ndarray]]
-"""Measures the inputs of the layers that consume these units. See `ranking.importance`."""
+Measure = Callable[[Coupling, np.ndarray], tuple[Mapping[str, np.ndarray], list[str]]]
+"""`activations.input_energy` on the user's inputs."""
 
 
 def layers_in(graph: Graph, target: Any) -> list[str]:
@@ -51,7 +52,7 @@ def coupled(history: History, target: Any) -> Subgraph:
     return Subgraph(graph, graph.sorted([*names, *coupling.nodes_sharing(np.concatenate(units))]))
 
 
-def prune(history: History, target: Any, keep: Any, activations: Activations | None = None) -> Pruning:
+def prune(history: History, target: Any, keep: Any, measure: Measure | None = None) -> Pruning:
     graph = history.graph
     names = layers_in(graph, target)
     history.require_valid(EditError, "prune")
@@ -59,7 +60,7 @@ def prune(history: History, target: Any, keep: Any, activations: Activations | N
         share = _share(keep)
         if not names:
             raise EditRejected("there is nothing to prune")
-        if share is None and activations:
+        if share is None and measure:
             raise EditRejected("the indices already say which channels stay, so there is no use for inputs")
         coupling, units, skipped = coupling_of(graph), {}, {}
         for name in names:
@@ -69,13 +70,13 @@ def prune(history: History, target: Any, keep: Any, activations: Activations | N
                 if len(names) == 1:
                     raise
                 skipped[name] = str(error).rstrip(".")
+        conditions: list[str] = []
         if share is None:
             removal = Removal(coupling, _units_not_kept(coupling, units, _indices(graph, names, keep)))
         else:
             every = np.concatenate([np.arange(0), *units.values()])
-            scores = importance(
-                coupling, every, activations(coupling, every) if activations and units else None
-            )
+            energy, conditions = measure(coupling, every) if measure and units else (None, [])
+            scores = importance(coupling, every, energy)
             removal = Removal(coupling, least_important(pools(coupling, every), scores, share))
         kept = {name: np.flatnonzero(~removal.removed[each]) for name, each in units.items()}
         changed = {name: indices for name, indices in kept.items() if len(indices) < len(units[name])}
@@ -101,6 +102,7 @@ def prune(history: History, target: Any, keep: Any, activations: Activations | N
         {name: len(units[name]) for name in kept},
         (before[0], after[0]),
         (before[1], after[1]),
+        conditions,
     )
 
 
@@ -113,11 +115,12 @@ def _too_coarse(units: np.ndarray, share: float | None) -> str:
 
 def _totals(graph: Graph) -> tuple[int, int, int]:
     """The parameters, multiply-adds and bytes of the weights."""
-    records = [record for name, record in graph.records.items() if name not in graph.dangling]
+    dangling = graph.dangling
+    records = [record for name, record in graph.records.items() if name not in dangling]
     return (
         sum(map(parameter_count, records)),
         sum(map(multiply_adds, records)),
-        sum(map(weight_bytes, records)),
+        sum(op.get_byte_size() for op in graph.model.get_ops() if isinstance(op, ov.op.Constant)),
     )
 
 
@@ -138,7 +141,7 @@ def _indices(graph: Graph, names: list[str], keep: Any) -> dict[str, np.ndarray]
         keep = {names[0]: keep}
     found = {}
     for target, given in keep.items():
-        array = operands.numbers(sorted(given) if isinstance(given, set | frozenset) else given)
+        array = np.asarray(list(given) if isinstance(given, set | frozenset) else given)
         if not array.size:
             raise EditRejected("at least one channel must stay")
         if array.ndim != 1 or array.dtype.kind not in "iu":

@@ -36,7 +36,7 @@ def importance(
 
     It is the L2 norm of the weights that produce the unit, times that of the weights that consume it. So it
     is 0 if either is 0, and it stays the same if a scale is moved from one layer to the next. `activations`
-    has the mean square of each input channel of the consuming layers, which then replaces the first norm.
+    has the sum of squares of each input channel of the consuming layers, which then replaces the first norm.
     """
     produced, consumed, depthwise = np.zeros((3, coupling.channels.count))
     has_producer, has_consumer = np.zeros((2, coupling.channels.count), bool)
@@ -48,14 +48,12 @@ def importance(
             continue
         outputs, inputs = (sum((axes[n] for n in side), ()) for side in (layer.output_axes, layer.input_axes))
         if outputs == inputs and len(layer.output_axes) > 1:
-            _add(coupling, depthwise, outputs, _sum_of_squares(weights, layer.output_axes))
+            _add(coupling, depthwise, outputs, sum_of_squares(weights, layer.output_axes))
             continue
         if produces:
-            has_producer[_add(coupling, produced, outputs, _sum_of_squares(weights, layer.output_axes))] = (
-                True
-            )
+            has_producer[_add(coupling, produced, outputs, sum_of_squares(weights, layer.output_axes))] = True
         if consumes:
-            energy = _sum_of_squares(weights, layer.input_axes)
+            energy = sum_of_squares(weights, layer.input_axes)
             energy = energy * activations[name] if activations else energy
             has_consumer[_add(coupling, consumed, inputs, energy)] = True
     produced = np.where(has_producer, produced, depthwise)
@@ -64,19 +62,19 @@ def importance(
     return np.sqrt(produced * np.where(has_consumer, consumed, 1))
 
 
-def _sum_of_squares(weights: np.ndarray, axes: Sequence[int]) -> np.ndarray:
+def sum_of_squares(weights: np.ndarray, axes: Sequence[int]) -> np.ndarray:
     weights, labels = weights.astype(np.float32, copy=False), list(range(weights.ndim))
     return np.einsum(weights, labels, weights, labels, list(axes)).ravel().astype(np.float64)
 
 
 def _add(coupling: Coupling, scores: np.ndarray, axis: Axis, energy: np.ndarray) -> np.ndarray:
     """Add a layer's share to the scores, and return its units. Each layer counts the same."""
-    energy = np.nan_to_num(energy / (energy.mean() or 1)).reshape([factor.size for factor in axis])
+    energy = (energy / (energy.mean() or 1)).reshape([factor.size for factor in axis])
     found = [np.arange(0)]
     for number, factor in enumerate(axis):
         if isinstance(factor.ids, np.ndarray):
             found.append(coupling.channels.units(factor.ids))
-            np.add.at(scores, found[-1], np.moveaxis(energy, number, 0).reshape(factor.size, -1).sum(1))
+            np.add.at(scores, found[-1], np.einsum(energy, list(range(len(axis))), [number]))
     return np.concatenate(found)
 
 
@@ -90,18 +88,24 @@ def pools(coupling: Coupling, units: np.ndarray) -> list[np.ndarray]:
     units = np.unique(units[~channels.is_fixed(units)])
     signatures = np.zeros(channels.count, np.uint64)
     layers = (layer.channels for layer in coupling.layers.values())
-    for ids in (*ids_of(tuple(coupling.factors)), *layers, *_quantization_groups(coupling, units)):
-        signatures[channels.units(ids)] += rng.integers(2**63, dtype=np.uint64)
+    sets = [*ids_of(tuple(coupling.factors)), *layers, *_quantization_groups(coupling)]
+    for ids, number in zip(sets, rng.integers(2**63, size=len(sets), dtype=np.uint64), strict=True):
+        signatures[channels.units(ids)] += number
     order = np.argsort(signatures[units], kind="stable")
     return np.split(units[order], np.flatnonzero(np.diff(signatures[units][order])) + 1)
 
 
-def _quantization_groups(coupling: Coupling, units: np.ndarray) -> Iterable[np.ndarray]:
-    for name, _, _ in layers_sharing(coupling, units):
-        port = coupling.layers[name].weight_port
-        op = coupling.graph.output(coupling.graph.records[name].sources[port]).get_node()
+def _quantization_groups(coupling: Coupling) -> Iterable[np.ndarray]:
+    for name, layer in coupling.layers.items():
+        port = layer.weight_port
+        op = coupling.graph.records[coupling.graph.records[name].sources[port][0]].op
         for number, axis in enumerate(coupling.constants[name][port]):
-            if len(axis) == 1 and ids_of(axis) and (width := _group_size(op, number)):
+            if (
+                len(axis) == 1
+                and axis[0].size > _MIN_UNITS_IN_GROUP
+                and ids_of(axis)
+                and (width := _group_size(op, number))
+            ):
                 groups = coupling.channels.units(ids_of(axis)[0]).reshape(-1, width)
                 # A group that holds only a few heads would leave no choice. It is cut into smaller groups.
                 yield from groups if len(np.unique(groups[0])) >= _MIN_UNITS_IN_GROUP else ()

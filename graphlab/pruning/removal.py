@@ -1,13 +1,13 @@
 """What a choice of units means for each axis, constant and shape. It does not change the graph."""
 
 from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
 from graphlab.edits.build.slice_constant import Indices
 from graphlab.graph.graph import TensorRef
-from graphlab.pruning.channels import Axis, Factor, Obstacle
+from graphlab.pruning.channels import Axis, Factor, Obstacle, size_of
 from graphlab.pruning.coupling import Coupling
 
 
@@ -17,31 +17,30 @@ class Removal:
         self.removed = np.zeros(coupling.channels.count, bool)
         """Whether each unit is removed."""
         self.removed[units] = True
-        self._masks: dict[Factor, tuple[np.ndarray | None, int]] = {}
+        self._known: dict[Factor, np.ndarray | None] = {}
 
-    def _mask(self, factor: Factor) -> tuple[np.ndarray | None, int]:
-        """Which positions stay, or None if all do, and their number."""
+    def _kept(self, factor: Factor) -> np.ndarray | None:
         if isinstance(factor.ids, Obstacle):
-            return None, factor.size
-        if factor not in self._masks:
-            stays = ~self.removed[self.coupling.channels.units(factor.ids)]
-            count = int(np.count_nonzero(stays))
-            self._masks[factor] = stays if count < factor.size else None, count
-        return self._masks[factor]
+            return None
+        if factor not in self._known:
+            (stay,) = (~self.removed[self.coupling.channels.units(factor.ids)]).nonzero()
+            self._known[factor] = stay if len(stay) < factor.size else None
+        return self._known[factor]
 
     def size(self, axis: Axis) -> int:
         size = 1
         for factor in axis:
-            size *= self._mask(factor)[1]
+            size *= factor.size if (kept := self._kept(factor)) is None else len(kept)
         return size
 
     def kept(self, axis: Axis) -> np.ndarray | None:
         """The positions that stay, or None if all do."""
-        masks = [self._mask(factor)[0] for factor in axis]
-        if all(mask is None for mask in masks):
+        if len(axis) == 1:
+            return self._kept(axis[0])
+        if self.size(axis) == size_of(axis):
             return None
-        full = [np.ones(f.size, bool) if mask is None else mask for f, mask in zip(axis, masks, strict=True)]
-        return np.flatnonzero(reduce(np.logical_and.outer, full))
+        each = [np.arange(f.size) if (kept := self._kept(f)) is None else kept for f in axis]
+        return np.ravel_multi_index(np.ix_(*each), [factor.size for factor in axis]).ravel()
 
     def indices(self, axes: list[Axis]) -> Indices:
         return {number: kept for number, axis in enumerate(axes) if (kept := self.kept(axis)) is not None}

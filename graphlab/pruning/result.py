@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from graphlab.analysis.measure.scorer import headline
 from graphlab.analysis.tables import Report, Table
 from graphlab.text import format_count, plural
 
@@ -26,15 +27,18 @@ class Pruning(Report):
     """The model's parameters before and after."""
     multiply_adds: tuple[int, int]
     """The model's multiply-adds before and after."""
+    conditions: list[str]
+    """What was guessed about the inputs by which the channels were ranked."""
 
     def _parts(self) -> list[str | Table]:
         parameters, macs = (
             " to ".join(map(format_count, pair)) for pair in (self.parameters, self.multiply_adds)
         )
         skipped = f", and skipped {len(self.skipped):,}" if self.skipped else ""
-        parts: list[str | Table] = [
+        verdict = (
             f"Pruned {plural(len(self.kept), 'layer')}{skipped}. Parameters: {parameters}. MACs: {macs}."
-        ]
+        )
+        parts: list[str | Table] = [headline(self.conditions, verdict)]
         if self.kept:
             rows = [(name, f"{self.channels[name]:,}", f"{len(kept):,}") for name, kept in self.kept.items()]
             parts.append(Table(("Layer", "Channels", "Kept"), "<>>", rows))

@@ -6,6 +6,7 @@ import openvino as ov
 from graphlab.edits.build.weights import ConstantBuilder
 from graphlab.graph.constants import make_constant
 from graphlab.graph.graph import TensorRef
+from graphlab.pruning.channels import size_of
 from graphlab.pruning.removal import Removal
 from graphlab.pruning.sample import ShapeValues
 
@@ -34,7 +35,9 @@ class ShapeRepair:
                 if any(ref[0] in affected or ref in removal.shapes for ref in sources):
                     affected.add(name)
                 continue
-            sizes = [size for size in coupling.sizes.get(name, ()) if removal.kept(size.axis) is not None]
+            sizes = [
+                size for size in coupling.sizes.get(name, ()) if removal.size(size.axis) != size_of(size.axis)
+            ]
             for port, ref in enumerate(sources):
                 own = [size for size in sizes if size.where == port]
                 if not own and (ref[0] not in affected or graph.output(ref).get_element_type().is_real()):

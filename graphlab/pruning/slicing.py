@@ -10,10 +10,12 @@ import openvino as ov
 from graphlab.edits.build.outputs import replace_all_uses_with
 from graphlab.edits.build.slice_constant import ConstantSlicer
 from graphlab.edits.build.weights import copy_rt_info
+from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.ops.replace import replace_node
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate import input_checks
 from graphlab.errors import EditRejected
+from graphlab.graph.garbage import gc_paused
 from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.opset import schema
 from graphlab.opset.dtypes import format_shape
@@ -32,20 +34,23 @@ def remove_channels(tx: Transaction, removal: Removal) -> None:
     ]:
         raise EditRejected(f"{empty[0]!r} would have no channels left", nodes=empty[:1])
     slicer = ConstantSlicer(tx)
-    connections = ShapeRepair(slicer, removal).connections()
+    sliced = []
     for name, port, indices in removal.constants():
         if not all(map(len, indices.values())):
             raise EditRejected(f"{name!r} would have no channels left", nodes=[name])
-        sliced = slicer.slice(graph.output(graph.records[name].sources[port]), indices)
-        connections.append((name, port, slicer.attach(sliced)))
-    for name, port, ref in connections:
-        tx.require_unlocked(name)
-        tx.connect(name, port, ref)
-    tx.drop_dangling()
-    _release_old_constants(tx, list(slicer.replaced))
-    slicer.take_names()
-    _rebuild_nodes(tx, removal)
-    resize_state(tx, removal)
+        sliced.append((name, port, slicer.slice(graph.output(graph.records[name].sources[port]), indices)))
+    # Slicing large weights can be interrupted. For the steps, one block is faster than one each.
+    with uninterrupted(), gc_paused():
+        connections = ShapeRepair(slicer, removal).connections()
+        connections += [(name, port, slicer.attach(output)) for name, port, output in sliced]
+        for name, port, ref in connections:
+            tx.require_unlocked(name)
+            tx.connect(name, port, ref)
+        tx.drop_dangling()
+        _release_old_constants(tx, list(slicer.replaced))
+        slicer.take_names()
+        _rebuild_nodes(tx, removal)
+        resize_state(tx, removal)
     _check_shapes(tx, removal)
 
 

@@ -46,7 +46,9 @@ def key_of(output: ov.Output, indices: Indices) -> Hashable:
 
 def input_indices(op: ov.Node, indices: Indices) -> dict[int, Indices] | None:
     """What to take of each input to get this part of the output. None if the output must be computed."""
-    rule = _RULES.get(op.get_type_name())
+    if (op_type := op.get_type_name()) == "Convert":
+        return {0: indices}
+    rule = _RULES.get(op_type)
     if rule is None or any(port.get_partial_shape().is_dynamic for port in (*op.inputs(), *op.outputs())):
         return None
     if rule is not _elementwise and any(index.ndim > 1 for index in indices.values()):

@@ -1,6 +1,7 @@
 """Building constant tensors like the model's own, with their decompression, and adding them to the graph."""
 
 from collections.abc import Hashable, Sequence
+from itertools import islice
 
 import numpy as np
 import openvino as ov
@@ -16,7 +17,9 @@ from graphlab.opset import schema
 
 def copy_rt_info(old: ov.Node, new: ov.Node) -> None:
     """`rt_info` marks a Convert as decompression, which stops OpenVINO from folding it into f32 weights."""
-    for key, value in old.get_rt_info().items():
+    info = old.get_rt_info()
+    # Iterating to the end raises a C++ exception, which takes longer than all the rest.
+    for key, value in islice(info.items(), len(info)):
         new.set_rt_info(value, key)
 
 
