@@ -10,9 +10,10 @@ from graphlab.edits.steps import Attach
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate import input_checks
 from graphlab.errors import EditRejected
-from graphlab.graph.constants import make_constant, read_value, stored_constant
+from graphlab.graph.constants import Stage, make_constant, read_value, stage, stored_constant
 from graphlab.graph.graph import TOP_LEVEL, BodyRef, NodeRecord, TensorRef
 from graphlab.opset import schema
+from graphlab.text import unique_name
 
 
 def copy_rt_info(old: ov.Node, new: ov.Node) -> None:
@@ -37,7 +38,8 @@ class ConstantBuilder:
 
     def in_place_of(self, old: ov.Node, new: ov.Node) -> ov.Node:
         self._origins[new.get_instance_id()] = old
-        new.set_friendly_name(old.get_friendly_name())
+        # A part of a decompression keeps its name, unless a node of the graph has that name too.
+        new.set_friendly_name(unique_name(old.get_friendly_name(), self.tx.graph.records))
         return new
 
     def rebuild(self, old: ov.Node, inputs: Sequence[ov.Output]) -> ov.Node:
@@ -72,11 +74,15 @@ class ConstantBuilder:
             return op.get_friendly_name(), output.get_index()
         if number not in self._attached:
             old = graph.records.get(self._origins[number].get_friendly_name())
-            stored = op.input_value(0).get_node() if op.get_type_name() == "Convert" else op
-            if stored.get_type_name() == "Constant" or old is None or old.type == "Constant":
+            inputs = op.input_values()
+            stages = [
+                Stage.STORED if each.get_node().get_type_name() == "Constant" else None for each in inputs
+            ]
+            is_decompression = op.get_type_name() == "Convert" and stage(op, "Convert", stages)
+            if not inputs or is_decompression or old is None or old.type == "Constant":
                 op_type, sources = "Constant", []
             else:
-                op_type, sources = old.type, [self.attach(source, place) for source in op.input_values()]
+                op_type, sources = old.type, [self.attach(source, place) for source in inputs]
             record = NodeRecord(self.tx.unique_name(op_type), op, op_type, sources, *place)
             self.tx.do(Attach(record))
             self._attached[number] = record.name
