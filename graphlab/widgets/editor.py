@@ -9,6 +9,8 @@ import traitlets
 
 from graphlab.analysis.compare.compare import node_errors
 from graphlab.analysis.compare.result import Comparison
+from graphlab.analysis.measure.ablate import Ablation
+from graphlab.analysis.measure.evaluate import Evaluation
 from graphlab.analysis.profile import Profile
 from graphlab.errors import EditError
 from graphlab.graph.garbage import gc_paused
@@ -249,6 +251,8 @@ class Editor(ipywidgets.VBox):
             self.view.highlight(message.nodes if message else ())
         if message and message.colours is not None:
             self.view.colour_by = message.colours
+        if message and message.tab:
+            self._show_tab(message.tab)
 
     def _open(self, form: Form) -> None:
         self._inspector._open(form)
@@ -319,7 +323,7 @@ class Editor(ipywidgets.VBox):
 
     def _ran(self, result: Any) -> None:
         revision = self._session._graph.revision
-        if isinstance(result, Comparison | Profile) and "Compare" not in self._panels:
+        if isinstance(result, Comparison | Profile | Evaluation | Ablation) and "Compare" not in self._panels:
             panel = self._panel("Compare")
             panel._hidden = True
             panel._ran(result)

@@ -37,7 +37,7 @@ _SUGGESTIONS = {
     "remove_normalization": "Unfreeze it first, or press Remove normalization.",
     "remove_or_replace": "Use Remove or Replace on it.",
     "reshape_input": "Use Change shape first.",
-    "same_inputs": "In a cell, compare(adapt=False) gives both models the same values.",
+    "same_inputs": "Switch off Convert inputs to give both models the same values.",
     "save": "Export a Session, or set GRAPHLAB_CACHE_DIR to another folder.",
     "set_value": "Change its Values, or use Load from .npy.",
     "transpose_input": "Save the array transposed to {shape}.",
@@ -57,6 +57,8 @@ class Message(NamedTuple):
     """The canvas highlights them while the message is shown."""
     colours: Colouring | None = None
     """The canvas takes these colours."""
+    tab: str = ""
+    """The editor shows this tab."""
 
 
 BUSY = Message("refusal", "A running cell is editing the model. Try again when it has finished.")

@@ -54,11 +54,11 @@ def nearby_tensors(graph: Graph, name: str | None) -> tuple[str, Element]:
     return list_id, suggestions(list_id, (parse.operand_text(graph, ref) for ref in refs))
 
 
-def path_field(name: str, label: str, *suffixes: str, hint: str = "") -> list[Element]:
+def path_field(name: str, label: str, *suffixes: str, hint: str = "", default: str = "") -> list[Element]:
     """A path on the kernel's machine. The files in its working folder are suggested."""
     list_id = f"glp-files-{secrets.token_hex(4)}"
     files = sorted(file.name for suffix in suffixes for file in Path().glob(f"*{suffix}"))
-    field = text_field(name, label, hint=hint, wide=True, list=list_id)
+    field = text_field(name, label, default, hint=hint, wide=True, list=list_id)
     return [field, suggestions(list_id, files[:_SUGGESTED])]
 
 
