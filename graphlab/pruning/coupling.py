@@ -9,6 +9,7 @@ from graphlab.errors import EditRejected, Suggestion
 from graphlab.graph.garbage import gc_paused
 from graphlab.graph.graph import Graph, NodeRecord
 from graphlab.graph.names import input_name, output_name
+from graphlab.graph.traversal import reachable
 from graphlab.opset.traits import CONVOLUTIONS
 from graphlab.pruning.channels import Factor, Obstacle, fixed_axis, ids_of, size_of
 from graphlab.pruning.rules.table import RULES
@@ -49,7 +50,8 @@ class Coupling(Findings):
         elif node.type == "Result":
             obstacle = Obstacle(name, f"the model's output {output_name(graph, name)!r}")
         else:
-            obstacle = node.obstacle("whose coupling of channels is unknown")
+            condition = " for these shapes" if node.type in RULES else ""
+            obstacle = node.obstacle(f"whose coupling of channels is unknown{condition}")
             outputs = self._apply_rule(node) if name not in self.arithmetic else []
         if not outputs and node.type != "ShapeOf":
             self._unknown[name] = obstacle
@@ -79,14 +81,13 @@ class Coupling(Findings):
         if not record.constant:
             self._fix(self.axes_at(record.name), obstacle)
             return
-        records = self.graph.records
-        derived = {record.name}
-        for name in self.graph.order():
-            ports = [port for port, (source, _) in enumerate(records[name].sources) if source in derived]
-            if ports and records[name].constant:
-                derived.add(name)
-            used = self.constants.get(name, {})
-            self._fix((used[port] for port in ports if port in used), obstacle)
+        records, successors = self.graph.records, self.graph.successors
+        for constant in reachable(
+            [record.name], lambda name: [n for n in successors(name) if records[n].constant]
+        ):
+            for name, ports in successors(constant).items():
+                used = self.constants.get(name, {})
+                self._fix((used[port] for port in ports if port in used), obstacle)
 
     def _fix(self, tensors: Iterator[Axes], obstacle: Obstacle) -> None:
         for axes in tensors:

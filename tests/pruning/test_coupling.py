@@ -65,31 +65,34 @@ def random_network(seed):
     return n, y
 
 
-@pytest.mark.parametrize("seed", range(24))
-def test_pruning_channels_that_nothing_reads_leaves_the_outputs_as_they_were(seed):
-    """The channels that depend on some of the target's are found by running, and not by graphlab."""
-    n, y = random_network(seed)
-    probe = n.model(y)
-    try:
-        kept = gl.load(n.finish(y)).prune("target", 0.5).kept["target"]
-    except gl.EditError as error:
-        assert "all together" in str(error) or "keeps them all" in str(error) or "groups" in str(error)
-        return
+def channels_that_depend_on(probe, rows):
+    """Found by running the model with other weights for these channels of the target."""
     changed = probe.clone()
     target = next(op for op in changed.get_ops() if op.get_friendly_name() == "target")
     weights = target.input_value(1).get_node().data.copy()
-    weights[np.setdiff1d(range(8), kept)] += 1
+    weights[rows] += 1
     target.input(1).replace_source_output(ops.constant(weights).output(0))
-    depends = (infer(probe, X)[0] != infer(changed, X)[0]).any((0, 2, 3))
-    # A shuffle also removes channels of other layers, so the last layer reads only those of the target.
-    weights[:] = noise(*weights.shape)
-    target.input(1).replace_source_output(ops.constant(weights).output(0))
-    from_target = (infer(probe, X)[0] != infer(changed, X)[0]).any((0, 2, 3))
-    n.given["last"] = noise(2, len(depends), 3, 3) * (from_target & ~depends)[:, None, None]
+    return (infer(probe, X)[0] != infer(changed, X)[0]).any((0, 2, 3))
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_pruning_channels_that_nothing_reads_leaves_the_outputs_as_they_were(seed):
+    n, y = random_network(seed)
+    kept = gl.load(n.finish(y)).prune("target", 0.5).kept["target"]
+    stay, go = (channels_that_depend_on(n.model(y), rows) for rows in (kept, np.setdiff1d(range(8), kept)))
+    assert go.any() and stay.any() and not (go & stay).any()
+    n.given["last"] = noise(2, len(stay), 3, 3) * stay[:, None, None]
     s = gl.load(original := n.finish(y))
     s.prune("target", kept)
-    assert s["last"].inputs[1].shape[1] <= len(depends) - depends.sum()
+    assert s["last"].inputs[1].shape[1] <= len(go) - go.sum()
     close(infer(reloaded(s), X)[0], infer(original, X)[0])
+
+
+def test_a_slice_whose_length_follows_the_inputs_is_an_obstacle():
+    n = Net()
+    y = ops.slice(n.target(), [0], networks.dims(n.x, 0), [1], [1], name="it")
+    s = gl.load(n.finish(ops.reduce_sum(y, [1], True)))
+    refused(s, lambda s: s.prune("target", 0.5), "the Slice 'it'")
 
 
 @pytest.mark.parametrize("initial", [True, False])

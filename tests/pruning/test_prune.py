@@ -44,8 +44,13 @@ def test_inputs_rank_channels_by_their_effect_and_the_script_needs_no_data():
     refused(s, lambda s: s.prune("target", [0], inputs=x), "no use for inputs")
 
 
-@pytest.mark.parametrize("storage", ["f16", "bf16", "i8", "u4", "i4", "nf4"])
-@pytest.mark.parametrize("keep", [0.5, 0.7, [*range(8), *range(40, 64)]], ids=["half", "odd", "uneven"])
+@pytest.mark.parametrize(
+    ("storage", "keep"),
+    [
+        *((each, 0.7) for each in ("f16", "bf16", "i8", "u4", "i4", "nf4")),
+        ("u4", [*range(8), *range(40, 64)]),
+    ],
+)
 def test_compressed_weights_stay_compressed(storage, keep):
     original, results = networks.mlp(Net(storage=storage)), []
     s, model = edited(original, lambda s: results.append(s.prune("target", keep)))

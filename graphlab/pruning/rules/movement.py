@@ -1,5 +1,6 @@
 """Rules for the operators that move elements. Each returns the axes of the output, or of every output."""
 
+from contextlib import suppress
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -118,18 +119,27 @@ def _slice_axis(node: Visit, axis: Axis, size: int, element: int, bounds: slice)
     return axis if ids is None else _part(node, ids[start:stop])
 
 
-def _bounds(node: Visit, element: int) -> slice:
-    """Bounds that depend on data get a step of 0, so that the axis is left alone."""
-    try:
-        return slice(*(node.integers(port)[element] if port in node.ports else 1 for port in (1, 2, 3)))
-    except LookupError:
-        return slice(None, None, 0)
+def _bounds(node: Visit, element: int, axis: int, output_axis: int) -> slice:
+    """Bounds that vary from one inference to the next get a step of 0, which fixes the axis."""
+    before, after = node.record.op.get_input_partial_shape(0), node.record.op.get_output_partial_shape(0)
+    varies = (
+        before.rank.is_static
+        and after.rank.is_static
+        and before[axis].is_static
+        and after[output_axis].is_dynamic
+    )
+    with suppress(LookupError):
+        start, stop, step = (node.integers(port)[element] if port in node.ports else 1 for port in (1, 2, 3))
+        return slice(start, stop, 0 if varies else step)
+    return slice(None, None, 0)
 
 
 def slice_(node: Visit) -> Axes:
     axes, shape = node.input(0), node.output_shape()
     for element, number in enumerate(node.axis_list(4) if len(node.ports) > 4 else range(node.shape(1)[0])):
-        axes[number] = _slice_axis(node, axes[number], shape[number], element, _bounds(node, element))
+        axes[number] = _slice_axis(
+            node, axes[number], shape[number], element, _bounds(node, element, number, number)
+        )
     return axes
 
 
@@ -148,7 +158,7 @@ def strided_slice(node: Visit) -> Axes:
         elif is_set("shrink_axis", element):
             _fixed(node, left.pop(0), 1)
         else:
-            given = _bounds(node, element)
+            given = _bounds(node, element, node.rank(0) - len(left), len(axes))
             start = None if is_set("begin", element) else given.start
             stop = None if is_set("end", element) else given.stop
             axes.append(
