@@ -21,7 +21,7 @@ from graphlab.edits.ops import (
     set_value,
 )
 from graphlab.edits.registry import edit_op
-from graphlab.errors import GraphlabWarning
+from graphlab.errors import EditError, GraphlabWarning
 from graphlab.graph.handles import Node, Tensor
 from graphlab.graph.lookup import Target
 from graphlab.pytorch.optional import is_module
@@ -31,6 +31,7 @@ from graphlab.session.state import SessionState
 
 def _as_operator(op: Any) -> Any:
     if isinstance(op, SessionState):
+        op._history.require_valid(EditError, "use that session")
         return op._graph.model
     if not is_module(op):
         return op
@@ -118,8 +119,10 @@ class EditMethods(LoadMethods):
         return insert.add(self._history, _as_operator(op), operands, name, attrs)
 
     @edit_op
-    def connect(self, operand: Any, node: Target, port: int) -> None:
+    def connect(self, operand: Any, node: Target, port: int | None = None) -> None:
         """Connect a tensor, or numbers, to one input port. Other consumers of the old tensor keep it.
+
+        Without `port`, `node` names a model output, which keeps its name and position.
 
         >>> s = gl.example()
         >>> s.connect("bias1", "pool1", 0)
@@ -141,7 +144,10 @@ class EditMethods(LoadMethods):
 
     @edit_op
     def set_value(self, tensor: Target, array: Any) -> None:
-        """Change a constant for all its consumers. A compressed weight is then stored decompressed.
+        """Change a constant for all its consumers.
+
+        A compressed weight stays compressed if its stored type holds the values exactly. Otherwise there is
+        a warning.
 
         A number fills a float constant, and a flat list of the right length takes the constant's shape.
 
@@ -259,11 +265,11 @@ class EditMethods(LoadMethods):
         True
         """
         cuts = cut.plan_split(self._graph, at)
-        head, tail = self.copy(), self.copy()
+        head, tail = self._copy(), self._copy()
         with warnings.catch_warnings(action="ignore", category=GraphlabWarning):
             head.cut(outputs=cuts.head_outputs)
             tail.cut(cuts.tail_inputs, cuts.tail_outputs)
-        return head, tail
+        return self._autosave_copy(head), self._autosave_copy(tail)
 
     @edit_op
     def append(self, other: Any, connect: Mapping[Any, Any] | None = None) -> None:

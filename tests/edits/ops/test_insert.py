@@ -74,12 +74,12 @@ def test_setting_a_value_changes_it_for_all_consumers():
 
 
 def test_a_changed_weight_is_stored_decompressed_and_the_others_stay_compressed():
-    s, result = edited(compressed(), lambda s: s.set_value("half", np.eye(4)))
+    s, result = edited(compressed(), lambda s: s.set_value("half", np.eye(4) / 3))
     stored = {
         op.get_element_type().get_type_name() for op in result.get_ops() if op.get_type_name() == "Constant"
     }
     assert "f16" not in stored and "i8" in stored
-    close(s["half"].outputs[0].value, np.eye(4))
+    close(s["half"].outputs[0].value, np.eye(4) / 3)
 
 
 def test_the_callers_array_is_copied():
