@@ -16,13 +16,11 @@ _PICTURE_DELAY, _COLLECT_DELAY = 1.0, 2.0
 """Seconds. Both wait until a new editor is painted."""
 
 # JupyterLab prefers a widget to an image in the same output, even when the widget is gone. So the picture is
-# a second output, and these rules show one of the two. The delay covers the time in which a widget loads.
+# a second output, and these rules show one of the two.
 # A notebook that is not trusted loses the rules, and then runs no widget either.
 _STYLE = """
 body:has(.LIVE) :is(.SAVED, .jp-OutputArea-child:has(.SAVED)),
 body:not(:has(.LIVE)) .jp-OutputArea-child:has(+ .jp-OutputArea-child .SAVED) { display: none !important }
-.SAVED { animation: graphlab-wait 1.5s }
-@keyframes graphlab-wait { from, to { visibility: hidden } }
 """
 
 

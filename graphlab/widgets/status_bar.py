@@ -36,9 +36,7 @@ class StatusBar(Panel):
         if self._message and self._message.tone == "progress":
             return []
         if reason := self._session._history.view_only:
-            return [
-                tag("div", tag("span", f"View only: {reason}.", style="grow"), style="line", role="status")
-            ]
+            return [tag("div", tag("span", f"{reason}.", style="grow"), style="line", role="status")]
         edit = self._undone or (self._before[-1] if self._before else None)
         if edit is None:
             hint = "Click a node to inspect it, and right-click for more. Each edit shows here as Python."

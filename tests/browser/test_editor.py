@@ -1,7 +1,9 @@
 """What only a browser can show of the toolbar and the panels."""
 
 import json
+import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -26,7 +28,7 @@ def test_every_tab_fits_a_cell_of_900_pixels(lab):
         editor
         """,
     )
-    for tab in "Inspector", "Normalization", "History", "Compare":
+    for tab in "Inspector", "Layers", "Normalization", "History", "Compare":
         editor.tab(tab)
         assert editor.settled().overflowing() == [], tab
     assert editor.tool("Undo").bounding_box()["y"] == editor.tool("Export").bounding_box()["y"]
@@ -285,3 +287,44 @@ def test_an_expected_error_in_a_cell_has_a_short_traceback(lab):
         lab.run("x = 1\ngl.load('missing.xml')")
     where, what = str(raised.value).splitlines()
     assert where == "Cell, line 2: gl.load('missing.xml')" and what.startswith("LoadError: Cannot load")
+
+
+def test_the_table_and_the_legend_lead_to_the_heaviest_layer(lab):
+    editor = EditorPage(lab, "s = gl.example()\neditor = s.editor()\neditor")
+    heaviest = lab.value("max(s.summary().layers, key=lambda row: row.weight_bytes).name")
+    editor.root.get_by_label("Colour by").select_option("Weight bytes")
+    editor.canvas.root.get_by_title("Go to the largest value").click()
+    expect(editor.canvas.node(heaviest)).to_be_in_viewport()
+    editor.tab("Layers")
+    rows = editor.side.locator("tbody tr")
+    editor.button("Sort by Bytes").click()
+    expect(rows.first).to_contain_text(heaviest)
+    expect(rows.first).to_have_attribute("aria-selected", "true")
+    editor.field("Filter").press_sequentially("relu")
+    expect(rows).to_have_count(4)
+    editor.button("relu1").click()
+    expect(editor.canvas.node("relu1")).to_be_in_viewport()
+    editor.settled().canvas.click("relu2")
+    expect(editor.side.get_by_role("row", selected=True)).to_contain_text("relu2")
+    lab.value("setattr(editor.view, 'colour_by', {'relu1': 0.25, 'relu2': 7})")
+    expect(rows.first).to_contain_text("0.25")
+    expect(editor.canvas.node("relu2").locator(".glc-note")).to_have_text("7")
+
+
+def test_the_graph_stays_centred_after_an_edit_and_export_is_legible_in_the_dark(lab):
+    editor = EditorPage(lab, EXAMPLE)
+    editor.tool("Remove normalization").click()
+    expect(editor.status).to_contain_text("remove_normalization")
+    editor.settled()
+    graph, frame = (
+        each.bounding_box() for each in (editor.root.locator(".glc-stage > g"), editor.canvas.root)
+    )
+    assert graph["x"] + graph["width"] / 2 == pytest.approx(frame["x"] + frame["width"] / 2, abs=25)
+    lab.theme("dark")
+    try:
+        style = "button => [getComputedStyle(button).color, getComputedStyle(button).backgroundColor]"
+        colours = [re.findall(r"\d+", each) for each in editor.tool("Export").evaluate(style)]
+        text, back = ((np.array(colours, float) / 255 + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722]
+        assert (text + 0.05) / (back + 0.05) >= 4.5
+    finally:
+        lab.theme("light")
