@@ -238,7 +238,6 @@ def test_after_a_restart_the_editor_is_dimmed_and_sends_nothing(browser, server)
     )
     assert len(notes) == 1 and "restore your edits" in notes[0]
     assert editor.root.locator(".glp-toolbar").bounding_box()["height"] < 50
-    alone.root.click()
     expect(alone.root).to_have_attribute("inert", "")
     lab.clear()
     assert not lab.errors

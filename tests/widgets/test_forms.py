@@ -226,3 +226,12 @@ def test_every_command_of_every_node_edits_or_shows_a_message(open_editor, share
                     assert ui.edits or "Cannot" in ui.status.text, (name, label)
                 if ui.edits:
                     ui.session.undo()
+
+
+def test_mark_as_output_names_the_output_after_its_node(open_editor):
+    model = gl.example().to_openvino()
+    next(op for op in model.get_ops() if op.friendly_name == "relu1").output(0).set_names({"969"})
+    ui = open_editor(model)
+    ui.select("relu1").press("Mark as output")
+    ui.session.export("marked.xml")
+    assert ov.Core().read_model("marked.xml").outputs[-1].get_names() == {"relu1"}

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from graphlab.errors import EditError
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Tensor
 from graphlab.graph.names import output_name, serialize_tensor
@@ -42,8 +41,9 @@ def connect(session: Session, source: str, index: int, target: str, port: int) -
     if graph.records[target].sources[port] == (source, index):
         return
     if target in graph.results:
-        raise EditError("Cannot rewire an output. Use Mark as output, and then Drop output.")
-    session.connect(Tensor(graph, (source, index)), Node(graph, target), port)
+        session.connect(Tensor(graph, (source, index)), session.outputs[graph.results.index(target)])
+    else:
+        session.connect(Tensor(graph, (source, index)), Node(graph, target), port)
 
 
 def default_menu(selection: Selection) -> list[MenuItem]:

@@ -10,6 +10,7 @@ from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node
 from graphlab.graph.names import is_node
 from graphlab.opset import schema
+from graphlab.runtime.progress import Progress, silent
 from graphlab.session import Session
 from graphlab.widgets.forms import parse
 from graphlab.widgets.selection import Selection
@@ -38,6 +39,8 @@ class Form:
     progress_text: str = ""
     highlight: Callable[[Values], Sequence[str]] = lambda _: ()
     """The nodes that the canvas highlights while the form is open, from the values entered so far."""
+    progress: Progress = silent
+    """The panel that shows the form sets it, for `submit` to call."""
 
 
 def nearby_tensors(graph: Graph, name: str | None) -> tuple[str, Element]:

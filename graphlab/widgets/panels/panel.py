@@ -281,6 +281,7 @@ class Panel(anywidget.AnyWidget):
         def execute() -> object:
             if form.progress_text:
                 self._progress(0.1, form.progress_text)
+            form.progress = self._progress
             result = form.submit(values)
             if isinstance(result, Question):
                 self._reply = result
