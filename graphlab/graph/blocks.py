@@ -19,6 +19,7 @@ from graphlab.opset.traits import ACTIVATIONS, ELEMENTWISE
 
 PREFIX = "block "
 """A block without a scope is named after one of its nodes. A number would change when a block is removed."""
+SCOPE, REPEATED = "scope", "Repeated block"
 _AFTER_LAYER = ELEMENTWISE | ACTIVATIONS | {"BatchNormInference"}
 _NUMBERED = re.compile(r".*\d[a-z]?")
 
@@ -27,8 +28,8 @@ class Block(NamedTuple):
     name: str
     names: list[str]
     """The nodes in topological order, with the constants that only they consume."""
-    scope: str | None
-    """The whole path, if the block is a scope."""
+    kind: str
+    """`SCOPE`, or for a block that was found from the wiring alone, what it is in words."""
 
 
 def blocks(graph: Graph) -> list[Block]:
@@ -37,18 +38,31 @@ def blocks(graph: Graph) -> list[Block]:
 
 
 def _find(graph: Graph) -> list[Block]:
+    if not any(is_layer(graph, name) for name in graph.records):
+        return []
     residuals = residual_blocks(graph)
     scope_of = _scopes_of(graph, residuals)
     paths = _with_siblings(graph, set(scope_of.values())) if residuals else _listed_scopes(graph)
     paths = {path for path in paths if paths.isdisjoint(enclosing_scopes(path)[:-1])}
     members = scope_members(graph) if paths else {}
-    found = [Block(name, members[path], path) for path, name in _short_names(graph, paths).items()]
+    found = [Block(name, members[path], SCOPE) for path, name in _short_names(graph, paths).items()]
     taken = {name for block in found for name in block.names}
-    unnamed = [(each.join, each.names) for each in residuals if taken.isdisjoint(each.names)]
+    unnamed = [
+        Block(
+            each.join, each.names, "Attention block" if has_attention(graph, each.names) else "Residual block"
+        )
+        for each in residuals
+        if taken.isdisjoint(each.names)
+    ]
     if not found and not unnamed:
-        unnamed = [(names[0], names) for names in _separable_convolutions(graph) or _repeats(graph)]
-    taken.update(name for _, names in unnamed for name in names)
-    found += [Block(PREFIX + key, _with_own_producers(graph, names, taken), None) for key, names in unnamed]
+        unnamed = [
+            Block(names[0], names, "Separable convolution") for names in _separable_convolutions(graph)
+        ]
+        unnamed = unnamed or [Block(names[0], names, REPEATED) for names in _repeats(graph)]
+    taken.update(name for block in unnamed for name in block.names)
+    found += [
+        Block(PREFIX + key, _with_own_producers(graph, names, taken), kind) for key, names, kind in unnamed
+    ]
     data, position = data_sources(graph), graph.position()
     return sorted(found, key=lambda block: position[next(n for n in reversed(block.names) if n in data)])
 
@@ -150,13 +164,13 @@ def _separable_convolutions(graph: Graph) -> list[list[str]]:
 def _repeats(graph: Graph) -> list[list[str]]:
     data = data_sources(graph)
     names = [name for name, sources in data.items() if sources]
-    at = {name: index for index, name in enumerate(names)}
-    last_use = [max((at[to] for to in graph.successors(name) if to in at), default=0) for name in names]
     # A block starts with a layer, and not with the bias or the activation of the layer before.
     no_split = {index for index, name in enumerate(names) if not is_layer(graph, name)}
-    types = [graph.records[name].type for name in names]
     if len(names) < 2 * MIN_BLOCK or len(no_split) == len(names):
         return []
+    at = {name: index for index, name in enumerate(names)}
+    last_use = [max((at[to] for to in graph.successors(name) if to in at), default=0) for name in names]
+    types = [graph.records[name].type for name in names]
     spans = [names[span.start : span.stop] for span in repeated_ranges(types, last_use, no_split)]
     return [
         span for span in spans if sum(ref[0] in data for side in boundary(graph, span) for ref in side) == 2

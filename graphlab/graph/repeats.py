@@ -1,4 +1,4 @@
-"""Finds node sequences that repeat, or that branch and join again, without using names."""
+"""Finds sequences of operators that repeat, without using names."""
 
 from collections.abc import Collection, Hashable, Sequence
 from itertools import pairwise
@@ -10,29 +10,13 @@ MAX_BLOCK = 160
 MAX_PERIOD = 160
 
 
-def find_blocks(
-    op_types: Sequence[Hashable], sizes: Sequence[int], last_use: Sequence[int], no_split: Collection[int]
-) -> list[range]:
-    """Disjoint ranges of a sequence of items (nodes or groups) in topological order.
-
-    `sizes` counts each item's operators, and `last_use` is the position of its last consumer. No block
-    starts at a position in `no_split`.
-    """
-    repeated, others = _split(op_types, sizes, last_use, no_split)
-    return sorted((block for block in repeated + others if len(block) > 1), key=lambda block: block.start)
-
-
 def repeated_ranges(
     op_types: Sequence[str], last_use: Sequence[int], no_split: Collection[int]
 ) -> list[range]:
-    """The ranges of `find_blocks` that repeat, for a sequence of single nodes."""
-    repeated, _ = _split(op_types, [1] * len(op_types), last_use, no_split)
-    return sorted(repeated, key=lambda block: block.start)
+    """Disjoint ranges of a sequence of nodes in topological order, each of which is like the one beside it.
 
-
-def _split(
-    op_types: Sequence[Hashable], sizes: Sequence[int], last_use: Sequence[int], no_split: Collection[int]
-) -> tuple[list[range], list[range]]:
+    `last_use` is the position of each node's last consumer. No range starts at a position in `no_split`.
+    """
     # For each position, how many earlier items still have a consumer.
     live = np.zeros(len(op_types) + 2, int)
     np.add.at(live, np.arange(len(op_types)) + 1, 1)
@@ -48,7 +32,7 @@ def _split(
     segments = [range(start, stop) for start, stop in pairwise(starts)]
     numbers: dict[Hashable, int] = {}
     tokens = np.array([numbers.setdefault(tuple(op_types[a.start : a.stop]), len(numbers)) for a in segments])
-    before = np.concatenate([[0], np.cumsum(sizes)])[starts]
+    before = np.array(starts)
 
     blocks, taken = [], np.zeros(len(segments), bool)
     for start, stop, period in _repeats(tokens, before):
@@ -61,8 +45,7 @@ def _split(
             for segment in range(first, run[-1] - period + 2, period):
                 blocks.append(range(starts[segment], starts[segment + period]))
                 taken[segment : segment + period] = True
-    single = np.flatnonzero(~taken & (np.diff(before) >= MIN_BLOCK))
-    return blocks, [segments[segment] for segment in single]
+    return sorted(blocks, key=lambda block: block.start)
 
 
 def _repeats(tokens: np.ndarray, before: np.ndarray) -> list[tuple[int, int, int]]:

@@ -59,31 +59,30 @@ def has_attention(graph: Graph, names: list[str]) -> bool:
 def residual_blocks(graph: Graph) -> list[Residual]:
     """Disjoint blocks in topological order. An attention block and the block after it are one layer."""
     data = data_sources(graph)
-    found: list[Residual] = []
+    owner: dict[str, Residual] = {}
     for name, sources in data.items():
         if len(sources) == 2 and graph.records[name].type == "Add" and (block := _ending_at(graph, name)):
             members = set(block.names)
-            inner = [each for each in found if not members.isdisjoint(each.names)]
+            inner = {owner[each] for each in members if each in owner}
             # A skip connection around several blocks makes a stage, not a block.
-            if sum(not each.projected for each in inner) < 2 and all(e.join in members for e in inner):
-                found = [each for each in found if each not in inner] + [block]
+            if sum(not each.projected for each in inner) < 2 and all(
+                members.issuperset(each.names) for each in inner
+            ):
+                owner.update(dict.fromkeys(block.names, block))
+    found = sorted(set(owner.values()), key=lambda block: graph.position()[block.join])
     _add_tails(graph, found)
+    attention = [has_attention(graph, block.names) for block in found]
+    if all(attention):
+        # Attention and the feed-forward part run in parallel, so each block is already a whole layer.
+        return found
     layers: list[Residual] = []
-    is_open = False
-    for block in found:
-        attention = has_attention(graph, block.names)
-        if is_open and layers[-1].names[-1] == block.fork and not _only_attention(graph, found):
+    for block, after_attention in zip(found, [False, *attention], strict=False):
+        if after_attention and layers[-1].names[-1] == block.fork:
             layers[-1].names += block.names
             layers[-1].join = block.join
         else:
             layers.append(block)
-        is_open = attention
     return layers
-
-
-def _only_attention(graph: Graph, found: list[Residual]) -> bool:
-    """Where attention and the feed-forward part run in parallel, each block is already a whole layer."""
-    return all(has_attention(graph, block.names) for block in found)
 
 
 def _ending_at(graph: Graph, join: str) -> Residual | None:

@@ -40,17 +40,19 @@ def scopes(graph: Graph) -> dict[str, str]:
 
 def _infer(graph: Graph) -> dict[str, str]:
     found: dict[str, str] = {}
-    stated = {name: stated_scope(name) for name in graph.records}
-    used = {scope.partition(".")[0] for scope in stated.values() if scope}
-    operators = [name for name, record in graph.records.items() if not record.constant]
+    records = graph.records
+    stated = {name: stated_scope(name) for name, record in records.items() if record.type != "Constant"}
+    used = {scope.partition(".")[0] for scope in set(stated.values()) if scope}
+    operators = [scope for name, scope in stated.items() if not records[name].constant]
     # A few names with a slash are no module tree, and their scopes must not spread over the whole model.
-    is_named = sum(bool(stated[name]) for name in operators) >= len(operators) / 10
+    is_named = sum(map(bool, operators)) >= len(operators) / 10
     for name in reversed(graph.all_nodes()):
-        op_type, scope = graph.records[name].type, stated[name]
-        is_generated = scope is None and _GENERATED.fullmatch(name.partition("/")[0])
+        op_type, scope = records[name].type, stated.get(name)
         if op_type in ("Parameter", "Result"):
             scope = ""
-        elif op_type == "Constant" or (is_generated and is_named):
+        elif op_type == "Constant" or (
+            scope is None and is_named and _GENERATED.fullmatch(name.partition("/")[0])
+        ):
             scope = common_scope({found[consumer] for consumer in graph.successors(name)})
             if op_type in WEIGHTS and any(map(_BATCH_NORM.search, graph.successors(name))):
                 scope = _folded_layer_scope(graph, name, scope)

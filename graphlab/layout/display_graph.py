@@ -12,6 +12,8 @@ from graphlab.opset.traits import CONTROL_FLOW
 HIGH_FAN_OUT = 4
 NEAR, FAR = 8, 30
 """Distances in ranks."""
+_WEIGHTS = frozenset({"Constant", "FakeQuantize"})
+"""A weight is a row in its consumer's box, together with its quantizer."""
 
 
 class NodeLink(NamedTuple):
@@ -38,8 +40,15 @@ class DisplayGraph:
             for link in self._links(graph.records[name]):
                 self.incoming[link.target].append(link)
                 self.outgoing[link.tensor[0]].append(link)
-        self.shape_nodes = shape_nodes(graph)
+        self.shape_nodes = shape_nodes(graph) & self.position.keys()
         """Arithmetic on shapes, or on constants alone. These nodes and their edges are drawn faintly."""
+        self.quantizers = {
+            name
+            for name in self.names
+            if graph.records[name].type == "FakeQuantize"
+            and [link.port for link in self.incoming[name]] == [0]
+        }
+        """The FakeQuantizes with constant ranges. Each is drawn as a small mark on its edge."""
         self.high_fan_out: set[TensorRef] = set()
         """Tensors with consumers all along the model, such as an attention mask."""
         self.stubs: set[NodeLink] = set()
@@ -47,9 +56,14 @@ class DisplayGraph:
 
     def _links(self, record: NodeRecord) -> list[NodeLink]:
         name = record.name
+        if record.type not in CONTROL_FLOW:
+            drawn = self.position
+            return [
+                NodeLink(ref, name, name, port) for port, ref in enumerate(record.sources) if ref[0] in drawn
+            ]
         inner: dict[int, list[str]] = {}
         ends = []
-        for number, body in enumerate(bodies(record.op) if record.type in CONTROL_FLOW else ()):
+        for number, body in enumerate(bodies(record.op)):
             for description in input_descriptions(record.op, number):
                 inner.setdefault(description.port, []).append(description.parameter.get_friendly_name())
             ends += [NodeLink((end.get_friendly_name(), 0), name, name, None) for end in body.get_results()]
@@ -62,12 +76,20 @@ class DisplayGraph:
 
     def _find_stubs(self) -> None:
         rank: dict[str, int] = {}
-        for name in self.names:
-            rank[name] = max([rank[link.tensor[0]] + 1 for link in self.incoming[name]], default=0)
+        # Most nodes have one link on each side, and a list for each would double the time.
+        for name, links in self.incoming.items():
+            above = (
+                rank[links[0].tensor[0]]
+                if len(links) == 1
+                else max([rank[e.tensor[0]] for e in links], default=-1)
+            )
+            rank[name] = above + 1
         # A node is placed next to its first consumer, even if it could be computed earlier.
-        for name in reversed(self.names):
-            if links := self.outgoing[name]:
-                rank[name] = min([rank[link.target] for link in links]) - 1
+        for name, links in reversed(self.outgoing.items()):
+            if links:
+                rank[name] = (
+                    rank[links[0].target] if len(links) == 1 else min([rank[e.target] for e in links])
+                ) - 1
         for name, links in self.outgoing.items():
             if len(links) == 1 and name not in self.shape_nodes:
                 continue
@@ -101,6 +123,7 @@ class DisplayGraph:
 
 def _drawn_nodes(graph: Graph) -> Iterator[str]:
     records = graph.records
+    results = {name for name, record in records.items() if record.type == "Result"}
     waiting: list[str] = []
     for name in graph.all_nodes():
         record = records[name]
@@ -108,6 +131,6 @@ def _drawn_nodes(graph: Graph) -> Iterator[str]:
             yield waiting.pop()
         if record.type in CONTROL_FLOW:
             waiting.append(name)
-        elif record.type != "Constant" or all(records[to].type == "Result" for to in graph.successors(name)):
+        elif not (record.constant and record.type in _WEIGHTS) or results.issuperset(graph.successors(name)):
             yield name
     yield from reversed(waiting)

@@ -54,7 +54,7 @@ def write_scene(layout: NestedLayout, hide_shapes: bool) -> Scene:
             "rows": label.rows,
             "ins": [(x, port, number(ref)) for (ref, port), x in placed.ins.items()],
             "outs": [(x, ref[1] if numbered else None, number(ref)) for ref, x in outs.items()],
-            "shapes": [labels.shape(ref) for ref in placed.outs],
+            "shapes": [labels.shape(ref) for ref in placed.outs if label.kind != "quantizer"],
         }
         if placed.stubs_in or placed.stubs_out:
             box["stubsIn"] = [(text, number(ref), port) for text, ref, port in placed.stubs_in]

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import Subgraph
+from graphlab.layout.groups.detect import OVERVIEW
 from graphlab.layout.groups.group import Group
 from graphlab.layout.groups.membership import Membership
 from graphlab.layout.groups.targets import name_of
-from graphlab.layout.groups.tree import SMALL, GroupTree
+from graphlab.layout.groups.tree import GroupTree
 from graphlab.layout.place.nested import NestedLayout
 from graphlab.layout.scene import Scene, write_scene
 from graphlab.layout.style.node_labels import NodeLabels
@@ -35,7 +36,7 @@ class ViewState:
         self.tree = GroupTree(self.graph, self.membership, normalizations)
         self.labels = NodeLabels(self.tree, self.labels)
         if added := [group for key, group in self.tree.groups.items() if key not in self._known]:
-            overview, small = self.tree.overview(), len(before.group_of) <= SMALL
+            overview, small = self.tree.overview(), len(before.group_of) <= OVERVIEW
             for group in added:
                 previous = {before.group_of[name] for name in group.members if name in before.group_of}
                 was_visible = any(map(self._is_expanded, previous))
@@ -65,7 +66,9 @@ class ViewState:
 
     def shown_by(self, name: str) -> list[str]:
         """The nodes whose boxes show this node: itself, or the consumers of a constant."""
-        return [name] if name in self.tree.group_of else list(self.graph.successors(name))
+        if name in self.tree.group_of:
+            return [name]
+        return [drawn for consumer in self.graph.successors(name) for drawn in self.shown_by(consumer)]
 
     def expand_to(self, names: Iterable[str]) -> bool:
         """Make these nodes visible. Returns whether anything changed."""

@@ -94,6 +94,12 @@ class VisibleGraph:
                     known.stub &= stub
                 else:
                     edges[key] = VisibleEdge(link.tensor, source, target, port, auxiliary, stub, [link])
+        # One wire keeps an encoder above the layers of the decoder that all read it.
+        for ref in filter(self.tree.is_main_data, display.high_fan_out):
+            if first := next(
+                (edge for edge in edges.values() if edge.tensor == ref and not edge.auxiliary), None
+            ):
+                first.stub = False
         return list(edges.values())
 
     def _find_paths(self, edge: VisibleEdge) -> Group:

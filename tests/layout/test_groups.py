@@ -1,10 +1,21 @@
+import numpy as np
+import openvino as ov
+import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
 from benchmarks import models
-from graphlab.layout.search import search
+from graphlab.layout.search import hit_label, hits, search
 from graphlab.layout.view_state import ViewState
-from tests.layout.samples import chain, check_scene, state_of, titles, transformer
+from tests.layout.samples import (
+    chain,
+    check_scene,
+    random_graph,
+    residual_network,
+    state_of,
+    titles,
+    transformer,
+)
 
 
 def members(state):
@@ -120,6 +131,88 @@ def test_search_finds_names_types_and_scopes():
     assert search(graph, "probabilities") == ["softmax"]
     assert search(graph, "[") == search(graph, " ") == []
     assert len(search(state_of(transformer()).graph, "layers.3.mlp")) == 5
+
+
+def test_search_takes_words_in_any_order_and_finds_groups():
+    state = state_of(transformer())
+    for query, path in [
+        ("layer 1", "layers.1"),
+        ("1 attn", "layers.1.attention"),
+        ("MLP 11", "layers.11.mlp"),
+    ]:
+        found = hits(state, query)
+        assert hit_label(state, found[0]) == (path, "group")
+        assert all(f".{path}." in name.replace("/", ".") for name in found[1:])
+    assert len(search(state.graph, "tanh layers 3")) == 1
+
+
+def test_a_long_name_keeps_its_layer_and_its_end():
+    state = state_of(chain([name := "__module.model.model.layers.17.self_attn.q_proj/aten::linear/MatMul"]))
+    text, _ = hit_label(state, name, 28)
+    assert len(text) <= 28 and "layers.17" in text and text.endswith("q_proj/MatMul")
+
+
+def boxes(scene):
+    return [box for box in scene["boxes"] if box["kind"] != "quantizer"]
+
+
+def test_the_blocks_of_an_unnamed_network_are_its_groups():
+    s = gl.load(residual_network(8))
+    state = ViewState(s._graph, s.normalizations)
+    assert titles(state.scene()) == ["Residual block"] * 8
+    assert [state.target(group) for group in state.tree.root.groups] == [block.name for block in s.blocks]
+
+
+@pytest.mark.parametrize(("named", "first"), [(True, "layers.0 to layers.9"), (False, "10 attention blocks")])
+def test_many_layers_open_in_tens(named, first):
+    shown = [title for title in titles(state_of(transformer(50, named)).scene()) if title != "shared tensors"]
+    assert (len(shown), shown[0]) == (5, first)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_graph_opens_with_about_40_boxes(seed):
+    state = state_of(random_graph(seed, 300, [4, 30][seed // 2]))
+    scene = state.scene()
+    check_scene(state, scene)
+    assert len(boxes(scene)) <= 42
+
+
+def test_many_inputs_and_outputs_of_one_name_are_a_group():
+    x = ops.parameter([4], name="x")
+    past = [ops.parameter([4], name=f"past.{number}.key") for number in range(30)]
+    scene = state_of(ov.Model([ops.add(x, each) for each in past], [x, *past])).scene()
+    assert {"30 inputs past", "30 outputs Result"} <= set(titles(scene))
+    assert titles(scene, "input") == ["x"] and len(boxes(scene)) <= 42
+
+
+def test_a_large_unnamed_model_flows_down_from_its_input(shared):
+    s = gl.load(shared / "more" / "horizontal-text-detection-0002.v11-int8.xml")
+    scene = ViewState(s._graph, s.normalizations).scene()
+    shown = [box["title"] for box in sorted(scene["boxes"], key=lambda box: box["y"])]
+    assert shown[:2] == ["input", "Multiply"] and shown.count("Residual block") == 10
+    assert len(shown) <= 42 and scene["width"] < 800
+    assert shown[-3].endswith("Convolution, NonMaxSuppression")
+
+
+def test_a_quantizer_is_a_mark_on_its_edge_and_one_on_weights_is_part_of_their_row():
+    def quantized(x, levels, name):
+        return ops.fake_quantize(x, *map(np.float32, (-1, 1, -1, 1)), levels, name=name)
+
+    x, values = ops.parameter([1, 8], name="x"), ops.constant(np.ones((8, 8), np.float32), name="values")
+    dense = ops.matmul(quantized(x, 256, "q"), quantized(values, 15, "w"), False, False, name="dense")
+    state = state_of(ov.Model([dense], [x]))
+    scene = state.scene()
+    check_scene(state, scene)
+    _, mark, box, _ = scene["boxes"]
+    assert (mark["id"], mark["kind"], mark["note"], mark["w"], mark["h"]) == (
+        "nq",
+        "quantizer",
+        "8 bit",
+        14,
+        14,
+    )
+    assert [(row["id"], row["text"][-5:]) for row in box["rows"]] == [("nw", "4 bit")]
+    assert state.boxes(["values"]) == state.boxes(["w"]) == ["dense"]
 
 
 @pytest.mark.network

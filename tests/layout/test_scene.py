@@ -35,7 +35,8 @@ def test_every_real_model_is_drawn_without_overlaps_or_lost_edges(shared):
     for path in paths:
         s = gl.load(path)
         state = ViewState(s._graph, s.normalizations)
-        check_scene(state, state.scene())
+        check_scene(state, scene := state.scene())
+        assert sum(box["kind"] != "quantizer" for box in scene["boxes"]) <= 42
         state.expand_all()
         check_scene(state, state.scene())
         state.hide_shapes = True

@@ -1,41 +1,63 @@
-"""Finds the groups of a model from the scopes in its node names, and from repeated blocks."""
+"""Finds the groups of a model: the scopes in its node names, its blocks, and sections of long levels."""
 
+import math
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from graphlib import CycleError, TopologicalSorter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
 
 import networkx as nx
 
-from graphlab.graph.repeats import MIN_BLOCK, find_blocks
+from graphlab.graph.blocks import PREFIX, SCOPE, blocks
+from graphlab.graph.names import input_name, output_name
+from graphlab.graph.repeats import MIN_BLOCK
+from graphlab.graph.residuals import is_layer
 from graphlab.graph.scopes import scopes
 from graphlab.graph.traversal import post_order
 from graphlab.layout.display_graph import DisplayGraph
+from graphlab.layout.groups import sections
 from graphlab.layout.groups.group import Group
-from graphlab.opset.traits import CONTROL_FLOW
+from graphlab.opset.traits import CONTROL_FLOW, STATE
 
 MAX_SCOPE_DEPTH = 16
-FLAT = 100
-"""A model or body with no more boxes than this is not searched for blocks."""
-LONG_LEVEL = 40
-MAX_CHILDREN, BUNDLE = 300, 100
+OVERVIEW = 42
+"""The most boxes in the first view. A quantizer is a mark, and does not count."""
+LARGE, FLAT = 30, 100
+"""The most boxes directly inside a group that the first view may expand, and inside any other."""
+MAX_CONTRACTED = 2000
+"""A longer level, and the deep levels of a larger model, are cut into equal sections, which is faster."""
 MAX_SHARED = 150
+MAX_NORMALIZATION = 20
+MAX_ALIKE = 8
+"""More inputs or outputs than this with the same start of their names, such as past keys, are a group."""
 SHARED = "shared tensors"
 INTERFACE = frozenset({"Parameter", "Result"})
 
 Path = tuple[str, ...]
-Unit = tuple[str, list[str]]
-"""A title and its nodes. A single node has an empty title."""
+
+
+class Unit(NamedTuple):
+    """A future group, or a single node, which has an empty title."""
+
+    title: str
+    names: list[str]
+    parts: "list[Unit] | None" = None
+    """The units of a section."""
 
 
 class GroupDetector:
     """Splits the nodes of one model or body into groups, outermost first."""
 
-    def __init__(self, display: DisplayGraph, normalization_ids: dict[str, int]) -> None:
-        self.display, self.normalization_ids = display, normalization_ids
+    def __init__(self, display: DisplayGraph, normalization_ids: dict[str, int], pinned: set[str]) -> None:
+        """`pinned` nodes, those of an input normalization, join no group here."""
+        self.display, self.normalization_ids, self.pinned = display, normalization_ids, pinned
+        self.block_kinds: dict[str, str] = {}
         self.types = {name: display.graph.records[name].type for name in display.names}
         self.group_of: dict[str, Group] = {}
         self.sources = {name: self._sources(name) for name in display.names}
         self.counted = {n for n in display.names if self.types[n] not in INTERFACE} - display.shape_nodes
+        self.counted -= display.quantizers
         self.paths = self._paths()
         self.keys: Counter[str] = Counter()
 
@@ -49,10 +71,16 @@ class GroupDetector:
         split = {scope: tuple(scope.split(".")[:MAX_SCOPE_DEPTH]) for scope in set(scope_of.values())}
         split[""] = ()
         paths = {name: split[scope_of[name]] for name in display.names}
-        for name in reversed(display.names):
-            op_type, consumers = self.types[name], display.consumers(name)
-            if op_type in INTERFACE:
+        listed = {scope for scope, path in split.items() if any(map(str.isdecimal, path))}
+        # Where most operators are in numbered modules, the blocks are scopes, and need no search.
+        if 2 * sum(scope_of[name] in listed for name in self.counted) < len(self.counted):
+            self._add_blocks(paths)
+        has_paths = any(paths.values())
+        for name in reversed(display.names) if has_paths else ():
+            op_type = self.types[name]
+            if op_type in INTERFACE or (paths[name] and name in self.counted and op_type not in STATE):
                 continue
+            consumers = display.consumers(name)
             if consumers and (name in display.shape_nodes or op_type == "ReadValue"):
                 # Converters merge equal shape subgraphs, so such a node may be named after any layer.
                 paths[name] = paths[min(consumers, key=display.position.__getitem__)]
@@ -64,18 +92,31 @@ class GroupDetector:
             base = _common_prefix([paths[name] for name in outside])
             for name in shared:
                 paths[name] = (*base, SHARED, *paths[name])
-        return paths
+        return paths | dict.fromkeys(self.pinned, ())
+
+    def _add_blocks(self, paths: dict[str, Path]) -> None:
+        """Give the nodes of each block that is no scope the block's name as their innermost scope."""
+        found = [block for block in blocks(self.display.graph) if block.kind != SCOPE]
+        for block in found if len(found) > 1 or len(self.counted) > OVERVIEW else ():
+            names = [name for name in block.names if name in paths]
+            outer = _common_prefix([paths[name] for name in names if name in self.counted])
+            paths.update(dict.fromkeys(names, (*outer, block.name)))
+            self.block_kinds[block.name] = block.kind
 
     def _shared_subgraphs(self) -> list[set[str]]:
         """The small subgraphs that only compute high fan-out tensors, such as masks and rotary tables."""
         display, records = self.display, self.display.graph.records
         shared, high_fan_out = nx.Graph(), {name for name, _ in display.high_fan_out}
+        feeding: set[str] = set()
         for name in reversed(display.names) if high_fan_out else ():
+            if name not in high_fan_out and name not in feeding:
+                continue
             consumers = [link.target for link in display.outgoing[name] if link not in display.stubs]
             data = [consumer for consumer in consumers if records[consumer].type != "ShapeOf"]
             is_shared = name in high_fan_out or (data and all(consumer in shared for consumer in data))
             if is_shared and records[name].type not in INTERFACE and records[name].parent is None:
                 shared.add_edges_from([(name, name), *((name, each) for each in consumers if each in shared)])
+                feeding.update(link.tensor[0] for link in display.incoming[name])
         largest = min(MAX_SHARED, len(display.names) // 4)
         return [subgraph for subgraph in nx.connected_components(shared) if len(subgraph) <= largest]
 
@@ -83,15 +124,18 @@ class GroupDetector:
         return len(self.counted.intersection(names))
 
     def detect(self, top: Group, names: list[str]) -> None:
-        total, searched = self.size(names), len(names) > FLAT
-        pending = [(top, names)]
+        total = self.size(names)
+        pending = [(top, Unit("", names))]
         while pending:
-            group, members = pending.pop()
-            units = self._in_order(members, self._by_scope(members, total))
-            singles = sum(len(unit) == 1 for _, unit in units)
-            if searched and group.kind != "block" and singles > (LONG_LEVEL if group is top else FLAT):
-                units = self._blocks(units)
-            pending += self._assign(group, units)
+            group, (_, members, parts) = pending.pop()
+            if len(members) < 2 * MIN_BLOCK and group is not top and not self.block_kinds:
+                # A scope inside would be too small, or leave too little beside it.
+                self.group_of.update(dict.fromkeys(members, group))
+                continue
+            units = parts or self._in_order(members, self._by_scope(members, total))
+            is_large = 3 * self.size(members) > total
+            most = OVERVIEW if group.parent is None else LARGE if is_large else FLAT
+            pending += self._assign(group, self._in_sections(units, most))
 
     def _by_scope(self, members: list[str], total: int) -> list[Unit]:
         """Split the members by their next scope. The part used in a title is removed from `paths`."""
@@ -113,17 +157,20 @@ class GroupDetector:
             self._drop_scopes(part, 1)
             for number, subgraph in self._by_first_scope(part).items() if listed else [("", part)]:
                 start = _common_prefix([paths[name] for name in subgraph])
+                start = tuple(takewhile(lambda step: step not in self.block_kinds, start))
                 if len(start) > listed and self._is_list(subgraph, len(start)):
                     start = start[:-1]
                 self._drop_scopes(subgraph, len(start))
                 if SHARED in (head, number) and len(subgraph) >= MIN_BLOCK:
-                    titled.append((SHARED, subgraph))
-                elif self.size(subgraph) >= MIN_BLOCK:
-                    titled.append((".".join([head, *start]) or ".", subgraph))
+                    titled.append(Unit(SHARED, subgraph))
+                elif self.size(subgraph) >= MIN_BLOCK or head in self.block_kinds:
+                    titled.append(Unit(".".join([head, *start]) or ".", subgraph))
         return titled
 
     def _drop_scopes(self, names: list[str], count: int) -> None:
-        self.paths.update((name, self.paths[name][count:]) for name in names)
+        paths = self.paths
+        for name in names if count else ():
+            paths[name] = paths[name][count:]
 
     def _by_first_scope(self, names: list[str]) -> dict[str, list[str]]:
         parts = defaultdict(list)
@@ -134,44 +181,61 @@ class GroupDetector:
 
     def _is_list(self, part: list[str], depth: int = 1) -> bool:
         """Whether the scope only lists numbered layers. Then each layer is a group, not the list."""
-        numbers = {step for name in part for step in self.paths[name][depth : depth + 1]} - {SHARED}
+        paths = set(map(self.paths.__getitem__, part))
+        numbers = {path[depth] for path in paths if len(path) > depth} - {SHARED}
         numbered = len(numbers) > 1 and all(map(str.isdecimal, numbers))
         return numbered and self.size(part) >= MIN_BLOCK * len(numbers)
 
     def _in_order(self, members: list[str], parts: list[Unit]) -> list[Unit]:
         """Parts and single nodes in topological order. A part that is on a cycle of parts is split."""
         if not parts:
-            return [("", [name]) for name in members]
-        unit = {name: (index, 0) for index, name in enumerate(members)}
+            return [Unit("", [name]) for name in members]
+        at = {name: index for index, name in enumerate(members)}
+        unit = {name: (index, 0) for name, index in at.items()}
         titles = {}
-        for title, part in parts:
+        for title, part, _ in parts:
             # A part takes the position of its last node, so it comes after all its producers.
-            titles[unit[part[-1]][0]] = title
+            titles[at[part[-1]]] = title
             unit.update(dict.fromkeys(part, unit[part[-1]]))
-        try:
-            TopologicalSorter(self._predecessors(members, unit)).prepare()
-        except CycleError:
-            self._split_cycles(members, unit)
+        order = None
+        # Parts of consecutive nodes are in order already, as in most layers.
+        if any(at[part[-1]] - at[part[0]] >= len(part) for _, part, _ in parts):
+            order = self._sorted(members, unit)
         contents = defaultdict(list)
         for name in members:
             contents[unit[name]].append(name)
         found: list[Unit] = []
-        predecessors = self._predecessors(members, unit)
-        # The topological order that is closest to the order of the keys.
-        for key in post_order(sorted(predecessors), lambda key: sorted(predecessors[key])):
+        for key in order or contents:
             title = titles.get(key[0], "")
-            if title == SHARED or (title and self.size(contents[key]) >= MIN_BLOCK):
-                found.append((title, contents[key]))
+            if (
+                title == SHARED
+                or title in self.block_kinds
+                or (title and self.size(contents[key]) >= MIN_BLOCK)
+            ):
+                found.append(Unit(title, contents[key]))
             else:
-                found += [("", [name]) for name in contents[key]]
+                found += [Unit("", [name]) for name in contents[key]]
         return found
+
+    def _sorted(self, members: list[str], unit: dict[str, tuple[int, int]]) -> list[tuple]:
+        """The units in the topological order that is closest to that of their keys. Splits cycles."""
+        predecessors = self._predecessors(members, unit)
+        order = post_order(sorted(predecessors), lambda key: sorted(predecessors[key]))
+        place = {key: index for index, key in enumerate(order)}
+        if any(place[source] > place[key] for key, sources in predecessors.items() for source in sources):
+            self._split_cycles(members, unit)
+            predecessors = self._predecessors(members, unit)
+            order = post_order(sorted(predecessors), lambda key: sorted(predecessors[key]))
+        return order
 
     def _predecessors(self, members: list[str], unit: dict[str, tuple[int, int]]) -> dict[tuple, set[tuple]]:
         predecessors: dict[tuple, set[tuple]] = {unit[name]: set() for name in members}
         for name in members:
             if self.types[name] != "ShapeOf":
                 own = unit[name]
-                predecessors[own].update([unit[s] for s in self.sources[name] if unit.get(s, own) != own])
+                for source in self.sources[name]:
+                    if (other := unit.get(source, own)) != own:
+                        predecessors[own].add(other)
         return predecessors
 
     def _split_cycles(self, members: list[str], unit: dict[str, tuple[int, int]]) -> None:
@@ -183,75 +247,125 @@ class GroupDetector:
             stages = [stage + (other != own) for other, stage in before if component[other] == component[own]]
             unit[name] = (own, max(stages, default=0))
 
-    def _blocks(self, units: list[Unit]) -> list[Unit]:
-        """Merge the units of each block that `find_blocks` returns."""
-        types, display = self.types, self.display
-        ungrouped = [unit for unit in units if unit[0] == SHARED or types[unit[1][0]] in INTERFACE]
-        # Shape nodes join their first consumer's block later: merged ones would hide the repeats.
-        data_units = [(title, names) for title, names in units if title != SHARED and self.size(names)]
-        at = {name: index for index, (_, names) in enumerate(data_units) for name in names}
-        blocks = find_blocks(
-            [types[names[-1]] if len(names) == 1 else len(names) for _, names in data_units],
-            [self.size(names) for _, names in data_units],
-            *self._block_constraints(data_units, at),
-        )
-        owner = list(range(len(data_units)))
-        merged = [(title, list(names)) for title, names in data_units]
-        for number, block in enumerate(blocks, 1):
-            owner[block.start : block.stop] = [block.start] * len(block)
-            members = [name for index in block for name in data_units[index][1]]
-            merged[block.start] = (f"block {number}", members)
-        shape_nodes = [names[0] for title, names in units if not title and names[0] in display.shape_nodes]
-        for name in reversed(shape_nodes):
-            consumers = [at[consumer] for consumer in display.consumers(name) if consumer in at]
-            if consumers:
-                at[name] = min(consumers)
-            if consumers and merged[owner[at[name]]][0]:
-                merged[owner[at[name]]][1].append(name)
+    def _in_sections(self, units: list[Unit], most: int) -> list[Unit]:
+        """The units, with as many merged into sections as is needed to leave `most` boxes."""
+
+        def too_many() -> bool:
+            return len(units) > most and self._boxes(units) > most
+
+        if not too_many():
+            return units
+        units = self._with_ends_grouped(units) if most == OVERVIEW else units
+        layers = [index for index, unit in enumerate(units) if unit.title and self._is_block(unit)]
+        if len(layers) > most - 6 and too_many():
+            units = self._in_runs(units, layers, 10 ** math.ceil(math.log10(len(layers) / (most - 12))))
+        is_quick = len(self.types if most == FLAT else units) <= MAX_CONTRACTED
+        if is_quick and too_many():
+            units = self._contracted(units, most)
+        if too_many():
+            units = self._in_runs(units, range(len(units)), max(math.ceil(len(units) / 24), most // 2))
+        return units
+
+    def _boxes(self, units: list[Unit]) -> int:
+        """A normalization inside the model is one box, however many nodes it has."""
+        single = {unit.names[0] for unit in units if not unit.title} - self.display.quantizers
+        norms = [
+            self.normalization_ids[name] for name in (single - self.pinned) & self.normalization_ids.keys()
+        ]
+        return sum(bool(unit.title) for unit in units) + len(single) - len(norms) + len(set(norms))
+
+    def _is_block(self, unit: Unit) -> bool:
+        return unit.title in self.block_kinds or unit.title.rpartition(".")[2].isdecimal()
+
+    def _is_pinned(self, unit: Unit) -> bool:
+        name = unit.names[0]
+        return unit.title == SHARED or self.types[name] in INTERFACE or name in self.pinned
+
+    def _with_ends_grouped(self, units: list[Unit]) -> list[Unit]:
+        graph, alike = self.display.graph, defaultdict(list)
+        for index, (title, (name, *_), _) in enumerate(units):
+            if not title and self.types[name] in INTERFACE and graph.records[name].parent is None:
+                shown = (
+                    input_name(graph, name) if self.types[name] == "Parameter" else output_name(graph, name)
+                )
+                alike[self.types[name], re.split(r"[._]?\d", shown)[0]].append(index)
+        families = [indices for indices in alike.values() if len(indices) > MAX_ALIKE]
+        grouped = {index for indices in families for index in indices}
+        inputs = [indices for indices in families if self.types[units[indices[0]].names[0]] == "Parameter"]
+        others = [[index] for index in range(len(units)) if index not in grouped]
+        return self._merged(units, [*inputs, *others, *(each for each in families if each not in inputs)])
+
+    def _in_runs(self, units: list[Unit], counted: Sequence[int], step: int) -> list[Unit]:
+        skipped = {index for index, unit in enumerate(units) if self._is_pinned(unit)}
+        breaks = {index for index in skipped if units[index].names[0] in self.pinned}
+        return self._merged(units, sections.runs(len(units), counted, step, skipped, breaks))
+
+    def _contracted(self, units: list[Unit], most: int) -> list[Unit]:
+        graph, norms = self.display.graph, self.normalization_ids
+        at = {name: index for index, unit in enumerate(units) for name in unit.names}
+        edges = {
+            (at[source], index)
+            for name, index in at.items()
+            for source in (self.sources[name] if self.types[name] != "ShapeOf" else ())
+            if at.get(source, index) != index
+        }
+        sizes = [self.size(unit.names) for unit in units]
+        large = sum(sizes) / 8
+        fixed = {
+            index
+            for index, unit in enumerate(units)
+            if self._is_pinned(unit) or self._is_block(unit) or sizes[index] > large
+        }
+        followers = [
+            i for i, (title, names, _) in enumerate(units) if not (title or is_layer(graph, names[0]))
+        ]
+        first: dict[int, int] = {}
+        together = [
+            (first.setdefault(norms[names[0]], index), index)
+            for index, (title, names, _) in enumerate(units)
+            if not title and names[0] in norms and index not in fixed
+        ]
+        wanted = min(most, max(20, len(fixed) + 6))
+        found = sections.contract(sizes, edges, fixed, together, followers, most, wanted)
+        return self._merged(units, found)
+
+    def _merged(self, units: list[Unit], found: list[list[int]]) -> list[Unit]:
+        """The units with a section for each list of indices. One box with its quantizers needs none."""
+        merged = []
+        for indices in found:
+            parts = [units[index] for index in indices]
+            if (
+                len(parts) == 1
+                or len(parts) == len(units)
+                or (len(parts) < MAX_NORMALIZATION and self._boxes(parts) <= 1)
+            ):
+                merged += parts
             else:
-                ungrouped.append(("", [name]))
-        position = display.position.__getitem__
-        kept = [(merged[index][0], sorted(merged[index][1], key=position)) for index in dict.fromkeys(owner)]
-        return sorted(ungrouped + kept, key=lambda unit: position(unit[1][-1]))
+                names = sorted(
+                    (name for part in parts for name in part.names), key=self.display.position.__getitem__
+                )
+                merged.append(Unit(f"section {names[0]}", names, parts))
+        return merged
 
-    def _block_constraints(self, units: list[Unit], at: dict[str, int]) -> tuple[list[int], set[int]]:
-        """The position of each unit's last consumer, and the positions at which no block may start."""
-        last_use, outside = list(range(len(units))), defaultdict(list)
-        for name, index in at.items():
-            for source in self.sources[name]:
-                if source in at:
-                    last_use[at[source]] = max(last_use[at[source]], index)
-                elif source not in self.display.shape_nodes:
-                    outside[source].append(index)
-        marks = [self.normalization_ids.get(names[0], -index - 1) for index, (_, names) in enumerate(units)]
-        no_split = {index for index in range(1, len(units)) if marks[index] == marks[index - 1]}
-        for consumers in outside.values():
-            if max(consumers) - min(consumers) < LONG_LEVEL:
-                no_split.update(range(min(consumers) + 1, max(consumers) + 1))
-        return last_use, no_split
-
-    def _assign(self, group: Group, units: list[Unit], first: int = 1) -> Iterator[tuple[Group, list[str]]]:
-        """Put the single nodes in `group`, and yield a new group with its nodes for each other unit."""
-        if len(units) > MAX_CHILDREN:
-            step = BUNDLE
-            while len(units) > step * MAX_CHILDREN:
-                step *= BUNDLE
-            for start in range(0, len(units), step):
-                bundle = units[start : start + step]
-                title = f"parts {first + start:,} to {first + start + len(bundle) - 1:,}"
-                yield from self._assign(self._new_group(group, title, "bundle"), bundle, first + start)
-            return
-        for title, names in units:
-            if not title:
-                self.group_of[names[0]] = group
+    def _assign(self, group: Group, units: list[Unit]) -> Iterator[tuple[Group, Unit]]:
+        """Put the single nodes in `group`, and yield a new group for each other unit."""
+        for unit in units:
+            if unit.title:
+                yield self._new_group(group, unit), unit
             else:
-                kind = "shared" if title == SHARED else "block" if title.startswith("block ") else "scope"
-                yield self._new_group(group, title, kind), names
+                self.group_of[unit.names[0]] = group
 
-    def _new_group(self, parent: Group, title: str, kind: str) -> Group:
-        key = f"{parent.id or 'g'}/{title}"
+    def _new_group(self, parent: Group, unit: Unit) -> Group:
+        title, key = unit.title, f"{parent.id or 'g'}/{unit.title}"
         self.keys[key] += 1
         suffix = f" ({self.keys[key]})" if self.keys[key] > 1 else ""
+        if unit.parts:
+            return Group(key + suffix, "Section", parent, "section")
+        if title in self.block_kinds:
+            return Group(
+                key + suffix, self.block_kinds[title], parent, "block", True, title.removeprefix(PREFIX)
+            )
+        kind = "shared" if title == SHARED else "scope"
         return Group(key + suffix, title + suffix, parent, kind, title[-1].isdecimal())
 
 

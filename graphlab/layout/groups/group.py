@@ -14,8 +14,10 @@ class Group:
     title: str
     parent: "Group | None"
     kind: str = "scope"
-    """scope, block, shared (it computes high fan-out tensors), bundle, body, branch or normalization."""
+    """scope, block, shared (it computes high fan-out tensors), section, body, branch or normalization."""
     numbered: bool = False
+    note: str = ""
+    """For a block that is no scope, the node that it is named after."""
     depth: int = field(init=False)
     children: "list[str | Group]" = field(default_factory=list)
     members: list[str] = field(default_factory=list)

@@ -13,7 +13,7 @@ from graphlab.opset.traits import CONTROL_FLOW
 
 
 class Membership:
-    """Groups come from module scopes in names, from repeated blocks, and from control-flow bodies."""
+    """Groups come from module scopes in names, from blocks, from sections and from control-flow bodies."""
 
     def __init__(self) -> None:
         self.root = Group("", "", None)
@@ -27,8 +27,8 @@ class Membership:
     def top_group(self, place: BodyRef) -> Group:
         return self.root if place[0] is None else self._bodies[place[0]][place[1]]
 
-    def update(self, display: DisplayGraph, normalization_ids: dict[str, int]) -> None:
-        """Assign every node to a group. Nodes with the same normalization id stay in one block."""
+    def update(self, display: DisplayGraph, normalization_ids: dict[str, int], pinned: set[str]) -> None:
+        """Assign every node to a group. The arguments are those of `GroupDetector`."""
         records, added = display.graph.records, []
         for name in self._assigned.keys() - display.position.keys():
             self._removed[self._assigned[name].op] = self.group_of.pop(name)
@@ -43,7 +43,7 @@ class Membership:
         control_flow = {name for name in display.names if records[name].type in CONTROL_FLOW}
         mostly_new = not self._assigned or len(added) > max(FLAT, len(display.names) // 4)
         if mostly_new or control_flow != self._bodies.keys():
-            self._regroup(display, normalization_ids)
+            self._regroup(display, normalization_ids, pinned)
         else:
             self._assign_added(display, added)
         dangling = display.graph.dangling
@@ -79,9 +79,9 @@ class Membership:
         group = self.group_of[name]
         return group.parent if group.parent and display.graph.records[name].type in CONTROL_FLOW else group
 
-    def _regroup(self, display: DisplayGraph, normalization_ids: dict[str, int]) -> None:
+    def _regroup(self, display: DisplayGraph, normalization_ids: dict[str, int], pinned: set[str]) -> None:
         records = display.graph.records
-        detector = GroupDetector(display, normalization_ids)
+        detector = GroupDetector(display, normalization_ids, pinned)
         self.group_of, self._bodies, self._removed = detector.group_of, {}, {}
         places: dict[BodyRef, list[str]] = defaultdict(list)
         for name in display.names:

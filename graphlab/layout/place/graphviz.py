@@ -12,7 +12,7 @@ GAP = 30
 
 
 class Item(NamedTuple):
-    """`kind` is box, auxiliary (a shape node), frame, or entry or exit (a tensor crosses the border)."""
+    """`kind` is box, auxiliary (a shape node), mark (a quantizer), frame, or entry or exit (of a frame)."""
 
     kind: str
     w: int = 0
@@ -95,7 +95,7 @@ def lay_out(items: tuple[Item, ...], edges: tuple[ClusterEdge, ...]) -> ClusterL
     framed = [True] * len(rows.rows)
     for item, row in zip(items, ranks, strict=True):
         heights[row] = max(heights[row], item.h)
-        framed[row] &= item.kind in ("frame", "entry")
+        framed[row] &= item.kind in ("frame", "entry", "mark")
     for upper, start, lower, end, _ in rows.segments:
         row = rows.row[upper]
         shift[row] = max(shift[row], abs(xs[upper] + start - xs[lower] - end))

@@ -122,7 +122,8 @@ class NestedLayout:
             unused = [ref for ref in outputs if ref not in placed.outs][:MAX_UNUSED_OUTPUTS]
             placed.unused = {ref: label.w - 12 * (len(unused) - number) for number, ref in enumerate(unused)}
         placed.stubs_in, placed.stubs_out = _limit_stubs(placed.stubs_in), _limit_stubs(placed.stubs_out)
-        placed.w = max(label.w, 10 * max(len(placed.ins), len(placed.outs)) + 2 * PAD)
+        ports = max(len(placed.ins), len(placed.outs))
+        placed.w = label.w if label.kind == "quantizer" else max(label.w, 10 * ports + 2 * PAD)
         placed.h = max(label.h, STUB * max(len(placed.stubs_in), len(placed.stubs_out)) + 2)
         ins = sorted(placed.ins, key=lambda key: -1 if key[1] is None else key[1])
         placed.ins = dict(zip(ins, _spread(len(ins), placed.w, 28), strict=True))
@@ -133,6 +134,8 @@ class NestedLayout:
         if not placed.label:
             return Item("frame", placed.w, placed.h)
         left, right = stubs_width(placed.stubs_in), stubs_width(placed.stubs_out)
+        if placed.label.kind == "quantizer":
+            return Item("mark", placed.w, placed.h, left, max(right, width(placed.label.note) + 6))
         if placed.outs:
             ref, x = next(reversed(placed.outs.items()))
             right = max(right, x + width(self.labels.shape(ref)) - placed.w)

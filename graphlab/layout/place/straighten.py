@@ -8,7 +8,6 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-import graphviz
 import pygraphviz
 
 BETWEEN_BOXES, BETWEEN_WIRES = 22, 14
@@ -73,17 +72,18 @@ class Rows:
         return "" if abs(offset) < 4 else "w" if offset < 0 else "e"
 
     def _run_dot(self) -> list[float]:
-        source = graphviz.Digraph(
-            graph_attr={"splines": "none", "nodesep": str(BETWEEN_BOXES / 72), "nslimit": "4"},
-            node_attr={"shape": "box", "label": "", "fixedsize": "true"},
-        )
+        lines = [
+            f"splines=none nodesep={BETWEEN_BOXES / 72} nslimit=4",
+            'node [shape=box label="" fixedsize=true]',
+        ]
         for slot, sizes in enumerate(zip(self._left, self._width, self._right, strict=True)):
-            source.node(str(slot), width=f"{max(sum(sizes), 2) / 72:.2f}")
+            lines.append(f"{slot} [width={max(sum(sizes), 2) / 72:.2f}]")
         for upper, start, lower, end, weight in self.segments:
-            ends = f"{upper}:s{self._side(upper, start)}", f"{lower}:n{self._side(lower, end)}"
-            source.edge(*ends, weight=str(max(1, int(weight))))
+            ends = f"{upper}:s{self._side(upper, start)} -> {lower}:n{self._side(lower, end)}"
+            lines.append(f"{ends} [weight={max(1, int(weight))}]")
+        source = "digraph {\n" + "\n".join(lines) + "\n}"
         with GRAPHVIZ_LOCK:
-            plain = pygraphviz.AGraph(string=source.source).draw(format="plain", prog="dot").decode()
+            plain = pygraphviz.AGraph(string=source).draw(format="plain", prog="dot").decode()
         nodes = [line.split() for line in plain.splitlines() if line.startswith("node ")]
         found = {int(words[1]): float(words[2]) * 72 for words in nodes}
         return [found[slot] for slot in range(len(self.row))]

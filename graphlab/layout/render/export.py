@@ -71,7 +71,7 @@ def to_graphviz(graph: Graph, normalizations: Sequence[Normalization]) -> graphv
         rows = [f"{row['label']} {row['text']}" for row in label.rows]
         style = {"tooltip": _lines(name), "color": colour, "fillcolor": tint(colour, 0.2)}
         cluster = clusters[state.tree.group_of[name]]
-        cluster.node(f"n{number}", _lines(label.title, label.note, *rows), **style)
+        cluster.node(f"n{number}", _lines(label.title or "FakeQuantize", label.note, *rows), **style)
     for group in reversed(state.tree.groups.values()):
         clusters[group.parent or state.tree.root].subgraph(clusters[group])
     for name, number in display.position.items():

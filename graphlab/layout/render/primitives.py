@@ -96,6 +96,11 @@ def _box(box: dict[str, Any]) -> Iterator[Primitive]:
     x, y, w, h = box["x"], box["y"], box["w"], box["h"]
     faint = box.get("auxiliary") or box.get("dangling")
     colour = tint(WIRE, 0.5) if faint else CATEGORIES[box["category"]].colour
+    if box["kind"] == "quantizer":
+        yield Rect(x, y, w, h, w / 2, tint(colour, 0.45), colour)
+        yield Text(x + w + 4, y + 10.5, "" if box.get("stubsOut") else box["note"])
+        yield from _stubs(box)
+        return
     end = box["kind"] in ("input", "output")
     radius = 13 if end else 6
     end &= box["category"] == "interface"
@@ -121,6 +126,11 @@ def _box(box: dict[str, Any]) -> Iterator[Primitive]:
     if len(box["shapes"]) < 3:
         for (port, _, _), shape in zip(box["outs"], box["shapes"], strict=False):
             yield Text(x + port + 6, y + h + 15, shape)
+    yield from _stubs(box)
+
+
+def _stubs(box: dict[str, Any]) -> Iterator[Primitive]:
+    x, y, w = box["x"], box["y"], box["w"]
     for side in ("stubsIn", "stubsOut"):
         for number, (label, _, _) in enumerate(box.get(side, ())):
             room, top = width(label) + 12, y + 6 + number * STUB

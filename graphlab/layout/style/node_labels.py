@@ -8,23 +8,28 @@ from typing import Any
 
 import openvino as ov
 
+from graphlab.graph.blocks import REPEATED
 from graphlab.graph.constants import read_value, stored_constant
 from graphlab.graph.control_flow import input_descriptions, output_descriptions
 from graphlab.graph.costs import parameter_count
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.names import input_name, output_name
+from graphlab.graph.residuals import is_layer
 from graphlab.graph.scopes import stated_scope
 from graphlab.layout.display_graph import NodeLink
 from graphlab.layout.groups.detect import INTERFACE
 from graphlab.layout.groups.group import Group
 from graphlab.layout.groups.tree import GroupTree, normalization_title
 from graphlab.layout.style.op_categories import category_of
+from graphlab.layout.style.section_titles import section_title
 from graphlab.layout.style.text_metrics import TIMES, format_axes, printable, shorten, width
 from graphlab.opset.dtypes import min_shape, type_name
 from graphlab.opset.traits import WINDOWED
 from graphlab.text import format_count, plural
 
 HEADER, ROW, PAD = 26, 15, 9
+MARK = 14
+"""The width and height of a quantizer."""
 MAX_ROWS = 8
 VALUE_WIDTH = 44
 """Space in every heading for the value that `colour_by` shows there."""
@@ -71,7 +76,7 @@ _GENERATED = re.compile(r"[A-Za-z0-9]+(_\d+)+|\d+")
 @dataclass(slots=True)
 class NodeLabel:
     kind: str
-    """operator, input, output or group."""
+    """operator, quantizer, input, output or group."""
     title: str
     note: str
     category: str
@@ -81,6 +86,8 @@ class NodeLabel:
 
     @property
     def w(self) -> int:
+        if self.kind == "quantizer":
+            return MARK
         heading = width(self.title, TITLE_SIZE) + max(width(self.note) + 8, VALUE_WIDTH)
         heading += {"group": 28, "operator": 0}.get(self.kind, 14)
         rows = [width(row["label"]) + width(row["text"]) + 16 for row in self.rows]
@@ -89,6 +96,8 @@ class NodeLabel:
 
     @property
     def h(self) -> int:
+        if self.kind == "quantizer":
+            return MARK
         return HEADER + (len(self.rows) * ROW + 5 if self.rows else 0) + (9 if self.mix else 0)
 
 
@@ -130,11 +139,17 @@ class NodeLabels:
         if record.type == "Parameter":
             return shorten(input_name(self.graph, record.name), 20)
         names = {re.sub(r"[._]\d+$", "", name) for name in self.graph.output(ref).get_names()}
-        words = [name for name in names if name.isidentifier()]
+        words = [name for name in names if name.isidentifier() and name != "input"]
         if words:
             return shorten(min(words, key=lambda word: (len(word), word)), 20)
         if record.name in self.display.shape_nodes and not record.constant:
             return "shape"
+        for group in list(self.tree.group_of[record.name].with_ancestors())[-1:]:
+            leaves = (
+                group not in self.tree.group_of[self.display.outgoing[record.name][0].target].with_ancestors()
+            )
+            if leaves and group.kind == "scope" and self.tree.is_main_data(ref):
+                return shorten(group.title, 20)
         return shorten(self._name(record) or record.name, 20)
 
     def _name(self, record: NodeRecord) -> str:
@@ -158,6 +173,8 @@ class NodeLabels:
         if op_type == "Parameter":
             title = shorten(input_name(self.graph, name), 32)
             return NodeLabel("input", title, dtype, end, min_width=96)
+        if name in self.display.quantizers:
+            return NodeLabel("quantizer", "", _levels(record), "precision")
         rows = self._rows(record, hide_shapes)
         if op_type == "Result":
             title = _body_output_title(self.graph, record) if record.parent else output_name(self.graph, name)
@@ -218,10 +235,14 @@ class NodeLabels:
             else:
                 stored = type_name(stored_constant(op).get_output_element_type(0))
                 text = self.shape((name, 0)) + ("" if stored == "f32" else f" {stored}")
+            if (record := self.graph.records[name]).type == "FakeQuantize":
+                text = f"{self.shape((name, 0))}, {_levels(record)}"
             self._constants[op] = text
         return self._constants[op]
 
     def _count(self, weight: NodeRecord) -> int:
+        if weight.type == "FakeQuantize":
+            weight = self.graph.records[weight.sources[0][0]]
         if weight.op not in self._counts:
             self._counts[weight.op] = parameter_count(weight)
         return self._counts[weight.op]
@@ -232,22 +253,25 @@ class NodeLabels:
 
     def heading(self, group: Group) -> tuple[str, str]:
         """A group's title and note."""
-        title, size = shorten(group.title, 36), plural(len(self.operators(group)), "op")
+        title = shorten(group.title, 36)
+        if group.kind == "section" or group.title == REPEATED:
+            title = section_title(self.display, group)
+        if group.kind == "block":
+            return title, _shorten_path(group.note, 16)
         if group.node is not None:
             return title, shorten(group.node, 22)
         if group.normalization is not None and group.kind == "scope":
             return title, normalization_title(group.normalization.kind)
-        return title, "" if group.normalization is not None else size
+        return title, "" if group.normalization is not None else plural(len(self.operators(group)), "op")
 
     def _of_group(self, group: Group) -> NodeLabel:
         records, display, names = self.graph.records, self.display, self.operators(group)
         weights = {source for name in names for source, _ in records[name].sources}
         parameters = sum([self._count(records[name]) for name in weights if name not in display.position])
-        inside = set(group.members)
-        entering = (link for name in group.members for link in display.incoming[name])
-        leaving = (link for name in group.members for link in display.outgoing[name])
-        inputs = [link for link in entering if link.tensor[0] not in inside and link not in display.stubs]
-        outputs = [link for link in leaving if link.target not in inside]
+        inside, members = set(group.members), group.members
+        inputs = [link for name in members for link in display.incoming[name] if link.tensor[0] not in inside]
+        inputs = [link for link in inputs if link not in display.stubs]
+        outputs = [link for name in members for link in display.outgoing[name] if link.target not in inside]
         rows = [{"label": plural(len(names), "operator"), "text": ""}]
         if parameters:
             rows[0]["text"] = f"{format_count(parameters)} parameter{'s' * (parameters > 1)}"
@@ -256,17 +280,32 @@ class NodeLabels:
         title, note = self.heading(group)
         if group.normalization is not None:
             return NodeLabel("group", title, note, "normalization", rows, min_width=176)
-        shares = Counter([self.category(name) for name in names if name not in display.shape_nodes])
+        shares = self._categories([name for name in names if name not in display.shape_nodes])
         mix = [(category, round(count / shares.total(), 3)) for category, count in shares.most_common()]
         category = "group" if group.node is None else "control"
-        if group.node is None:
-            linear = (records[name] for name in names if self.category(name) == "linear")
-            note = next(map(self._name, linear), "") if group.kind == "block" else ""
+        if group.kind == "section" and not any(each.numbered for each in group.groups):
+            note = next((self._name(records[name]) for name in names if is_layer(self.graph, name)), "")
+        elif group.node is None and group.kind != "block":
+            note = ""
         return NodeLabel("group", title, note, category, rows, mix, min_width=208)
+
+    def _categories(self, names: list[str]) -> Counter[str]:
+        records, normalized = self.graph.records, self.tree.normalization_ids
+        found: Counter[str] = Counter()
+        for op_type, count in Counter([None if n in normalized else records[n].type for n in names]).items():
+            found["normalization" if op_type is None else category_of(op_type).key] += count
+        return found
 
     def _format_shapes(self, links: list[NodeLink]) -> str:
         refs = list(dict.fromkeys(link.tensor for link in links if not self.display.is_auxiliary(link)))
         return "" if not refs else self.shape(refs[0]) + (f" +{len(refs) - 1}" if len(refs) > 1 else "")
+
+
+def _levels(quantizer: NodeRecord) -> str:
+    """A symmetric range leaves one level out, so 255 levels are 8 bits too."""
+    levels = int(quantizer.op.get_attributes().get("levels", 0))
+    bits = (levels - 1).bit_length()
+    return f"{bits} bit" if levels > 1 and 2**bits - levels <= 1 else plural(levels, "level")
 
 
 def _shorten_path(name: str, most: int) -> str:
