@@ -8,7 +8,7 @@ from graphlab.graph import blocks
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import Node, Subgraph, Tensor
 from graphlab.graph.names import ResolvedName, input_name, is_node, not_found, output_name, resolve_name
-from graphlab.graph.residuals import data_sources
+from graphlab.graph.residuals import data_sources, is_layer
 from graphlab.graph.scopes import scope_members, scopes_named
 from graphlab.graph.traversal import reachable
 from graphlab.text import join_names, plural
@@ -102,7 +102,10 @@ def main_outputs(graph: Graph, members: set[str], outputs: list[TensorRef]) -> l
 
     found = [ref for ref in outputs if is_data(ref)] or outputs
     earlier = set(reachable([source for name, _ in found for source in producers(name)], producers))
-    return [ref for ref in found if ref[0] not in earlier]
+    found = [ref for ref in found if ref[0] not in earlier]
+    # A mask that is only named after this block has passed none of its layers.
+    computed = [ref for ref in found if any(is_layer(graph, name) for name in reachable([ref[0]], producers))]
+    return computed or found
 
 
 def subgraph(graph: Graph, targets: Any) -> Subgraph:

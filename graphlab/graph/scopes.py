@@ -9,6 +9,7 @@ from graphlab.graph.traversal import reachable
 from graphlab.opset.traits import WEIGHTS
 
 _GENERATED = re.compile(r"[A-Z][A-Za-z0-9]*(_\d+)+|\d+")
+_WITHOUT_BIAS = "/WithoutBiases"
 _BATCH_NORM = re.compile(r"/(aten::batch_norm/|BatchNormalization)")
 _WEIGHT = re.compile(r"(?:self\.)?(.+)\.weight(?:_compressed)?")
 
@@ -42,6 +43,11 @@ def _infer(graph: Graph) -> dict[str, str]:
     found: dict[str, str] = {}
     records = graph.records
     stated = {name: stated_scope(name) for name, record in records.items() if record.type != "Constant"}
+    # An ONNX layer that gives a model output has the output's name, and only its first part has its own.
+    for name in [name for name, scope in stated.items() if scope and name.endswith(_WITHOUT_BIAS)]:
+        for add in graph.successors(name):
+            if records[add].type == "Add" and stated[add] is None and name.startswith("/"):
+                stated[add] = stated_scope(name.removesuffix(_WITHOUT_BIAS))
     used = {scope.partition(".")[0] for scope in set(stated.values()) if scope}
     operators = [scope for name, scope in stated.items() if not records[name].constant]
     # A few names with a slash are no module tree, and their scopes must not spread over the whole model.

@@ -72,3 +72,10 @@ def test_a_convolution_is_not_in_the_scope_of_the_batch_norm_folded_into_it(weig
 def test_the_only_scope_of_a_model_does_not_spread_over_its_unnamed_nodes():
     s = gl.load(chain([*map(str, range(20)), "embedding/bias"]))
     assert [node.name for node in s["embedding"]] == ["embedding/bias"]
+
+
+def test_the_bias_of_an_onnx_layer_that_is_named_after_the_output_is_in_its_scope():
+    x = ops.parameter([1, 2])
+    product = ops.matmul(x, weight(2, 2), False, False, name="/fc/Gemm/WithoutBiases")
+    s = gl.load(ov.Model([ops.add(product, weight(2), name="logits")], [x]))
+    assert [node.type for node in s["fc"] if node.type != "Constant"] == ["MatMul", "Add"]

@@ -6,18 +6,15 @@ from graphlab.edits.build import operands
 from graphlab.edits.build.outputs import expose, is_output, replace_all_uses_with, set_outputs
 from graphlab.edits.history import History
 from graphlab.edits.ops import targets
-from graphlab.edits.ops.remove_shapes import needed_nodes, read_shapes_elsewhere
+from graphlab.edits.ops.remove_shapes import release_shared
 from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected, Suggestion
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import serialize_tensor, tensor_name
-from graphlab.graph.residuals import data_sources, is_layer
-from graphlab.graph.traversal import reachable
 from graphlab.opset.dtypes import format_output, signature
 from graphlab.text import join_names
 
-_NO_SKIP = frozenset({"ShapeOf", "ScaledDotProductAttention"})
 _FIX_INPUT = Suggestion.of("fix_input", "Use fix_input to give it a value, or cut.")
 
 
@@ -77,7 +74,7 @@ def _bypass(tx: Transaction, names: list[str], keep: TensorRef | None) -> None:
                 tx.require_no_cycle([keep], [name for name, _ in consumers])
             replace_all_uses_with(tx, ref, keep, consumers)
         if outputs != used or any(graph.records[name].type == "Assign" for name in names):
-            _release_shared(tx, names, outputs[0], keep)
+            release_shared(tx, names, keep)
     tx.discard(*names)
 
 
@@ -96,19 +93,6 @@ def _main_output(graph: Graph, members: set[str], used: list[TensorRef], keep: T
     return found[0]
 
 
-def _release_shared(tx: Transaction, names: list[str], output: TensorRef, keep: TensorRef) -> None:
-    """Let go of the nodes that are needed for a shape only, and warn of those that still compute."""
-    graph = tx.graph
-    if graph.records[output[0]].parent is None:
-        read_shapes_elsewhere(tx, names, keep)
-    members = {name for name in names if graph.records[name].type != "ShapeOf"}
-    computed = set(reachable([keep[0]], lambda name: members.intersection(graph.successors(name))))
-    needed = needed_nodes(graph, through_shapes=True)
-    if staying := [name for name in names if name in computed and name in needed]:
-        verb = "stays" if len(staying) == 1 else "stay"
-        tx.warnings.append(f"{join_names(staying)} {verb} in the model for other consumers.")
-
-
 def _default_keep(
     tx: Transaction, names: list[str], inputs: list[TensorRef], outputs: list[TensorRef]
 ) -> TensorRef:
@@ -118,7 +102,7 @@ def _default_keep(
         consumers = join_names(dict.fromkeys(name for name, _ in graph.consumers(outputs[0])))
         raise EditRejected(f"it has no input that could take its place for {consumers}")
     matching = [ref for ref in inputs if signature(graph.output(ref)) == signature(graph.output(outputs[0]))]
-    main = _main_inputs(graph, names, inputs, outputs[0]) if len(inputs) > 1 < len(names) else []
+    main = targets.main_inputs(graph, names, inputs, outputs[0]) if len(inputs) > 1 < len(names) else []
     if len(main) == 1 and (len(matching) != 1 or matching == main or not tx.as_in_version_1()):
         return main[0]
     if len(inputs) == 1 or len(matching) == 1:
@@ -127,25 +111,6 @@ def _default_keep(
     shapes = ", ".join(f"{name!r} is {shape}" for name, shape in choices.items())
     advice = Suggestion.of("keep", f"Say which with keep=: {' or '.join(map(repr, choices))}. Here {shapes}.")
     raise EditRejected("more than one input could pass through", code="ambiguous_keep", suggestions=[advice])
-
-
-def _main_inputs(
-    graph: Graph, names: list[str], inputs: list[TensorRef], output: TensorRef
-) -> list[TensorRef]:
-    """The inputs of the output's rank from which skip connections lead to it, around the layers."""
-    members, records = set(names), graph.records
-    if not any(is_layer(graph, name) for name in names):
-        return []
-
-    def sources(ref: TensorRef) -> list[TensorRef]:
-        record = records[ref[0]]
-        ends = ref[0] not in members or is_layer(graph, ref[0]) or record.type in _NO_SKIP
-        return [] if ends else record.sources
-
-    skipped, rank = set(reachable([output], sources)), graph.output(output).get_partial_shape().rank
-    data = data_sources(graph)
-    found = [ref for ref in inputs if ref[0] in data and graph.output(ref).get_partial_shape().rank == rank]
-    return [ref for ref in found if ref in skipped]
 
 
 def _remove_downstream(tx: Transaction, names: list[str]) -> None:

@@ -19,6 +19,7 @@ from graphlab.graph.residuals import data_sources, is_layer
 from graphlab.graph.traversal import reachable
 from graphlab.opset.dtypes import signature
 from graphlab.opset.traits import CONTROL_FLOW, ELEMENTWISE, RANDOM, REDUCTIONS
+from graphlab.text import join_names
 
 _NORMALIZATIONS = frozenset({"MVN", "NormalizeL2", "GroupNormalization", "BatchNormInference", "RMS"})
 _SHAPE_FROM_SHAPES = ELEMENTWISE | {"Concat", "PRelu", "ScaledDotProductAttention"}
@@ -30,7 +31,23 @@ _SHAPE_FROM_VALUES = (
 )
 
 
-def needed_nodes(graph: Graph, *, through_shapes: bool) -> set[str]:
+def release_shared(tx: Transaction, names: list[str], keep: TensorRef) -> None:
+    """Let go of the nodes that are needed for a shape only, and warn of those that still compute.
+
+    Call it once the consumers of the main output have moved. `keep` is the main input.
+    """
+    graph = tx.graph
+    if graph.records[keep[0]].parent is None:
+        _read_shapes_elsewhere(tx, names, keep)
+    members = {name for name in names if graph.records[name].type != "ShapeOf"}
+    computed = set(reachable([keep[0]], lambda name: members.intersection(graph.successors(name))))
+    needed = _needed_nodes(graph, through_shapes=True)
+    if staying := [name for name in names if name in computed and name in needed]:
+        verb = "stays" if len(staying) == 1 else "stay"
+        tx.warnings.append(f"{join_names(staying)} {verb} in the model for other consumers.")
+
+
+def _needed_nodes(graph: Graph, *, through_shapes: bool) -> set[str]:
     """The nodes that an output depends on, in this inference or through state."""
     assigns, variables = assigns_by_variable(graph), variables_by_read_value(graph)
 
@@ -43,10 +60,10 @@ def needed_nodes(graph: Graph, *, through_shapes: bool) -> set[str]:
     return set(reachable(graph.results, producers))
 
 
-def read_shapes_elsewhere(tx: Transaction, names: Collection[str], keep: TensorRef) -> None:
+def _read_shapes_elsewhere(tx: Transaction, names: Collection[str], keep: TensorRef) -> None:
     """Rewire each ShapeOf that alone keeps one of the nodes, or their state, where an equal shape stays."""
     graph = tx.graph
-    needed = needed_nodes(graph, through_shapes=False)
+    needed = _needed_nodes(graph, through_shapes=False)
     unused = graph.upstream(names) - needed
     for name in graph.sorted(name for name in needed if graph.records[name].type == "ShapeOf"):
         old = graph.records[name].sources[0]

@@ -11,8 +11,11 @@ from graphlab.graph import lookup
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import Subgraph
 from graphlab.graph.names import is_node, not_found, serialize_node, serialize_tensor
-from graphlab.graph.traversal import boundary
+from graphlab.graph.residuals import data_sources, is_layer
+from graphlab.graph.traversal import boundary, reachable
 from graphlab.text import join_names
+
+_NO_SKIP = frozenset({"ShapeOf", "ScaledDotProductAttention"})
 
 
 def is_list(target: Any) -> bool:
@@ -106,3 +109,32 @@ def inputs_and_outputs(graph: Graph, names: list[str]) -> tuple[list[TensorRef],
         sources = [ref for name in names for ref in graph.records[name].sources if ref[0] not in members]
         return sources[:1], outputs
     return inputs, [ref for ref in outputs if not graph.records[ref[0]].constant]
+
+
+def main_inputs(
+    graph: Graph, names: list[str], inputs: list[TensorRef], output: TensorRef
+) -> list[TensorRef]:
+    """The inputs of the output's rank from which skip connections lead to it, around the layers."""
+    members, records = set(names), graph.records
+    if not any(is_layer(graph, name) for name in names):
+        return []
+
+    def sources(ref: TensorRef) -> list[TensorRef]:
+        record = records[ref[0]]
+        ends = ref[0] not in members or is_layer(graph, ref[0]) or record.type in _NO_SKIP
+        return [] if ends else record.sources
+
+    skipped, rank = set(reachable([output], sources)), graph.output(output).get_partial_shape().rank
+    data = data_sources(graph)
+    found = [ref for ref in inputs if ref[0] in data and graph.output(ref).get_partial_shape().rank == rank]
+    return [ref for ref in found if ref in skipped]
+
+
+def main_path(graph: Graph, names: list[str]) -> tuple[TensorRef, TensorRef] | None:
+    """The ends of the skip connection, for a block that also reads masks or writes state. Otherwise None."""
+    inputs, outputs = inputs_and_outputs(graph, names)
+    if not isinstance(names, LabelledNames) or len(inputs) + len(outputs) <= 2:
+        return None
+    ends = lookup.main_outputs(graph, set(names), outputs)
+    starts = main_inputs(graph, names, inputs, ends[0]) if len(ends) == 1 else []
+    return (starts[0], ends[0]) if len(starts) == 1 else None
