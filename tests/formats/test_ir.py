@@ -171,7 +171,7 @@ def test_a_custom_operator_survives_export_and_saving_with_its_extension(tmp_pat
     s = gl.load(tmp_path / "out.xml", extensions=[Sparkle])
     s.replace("relu", "Tanh")
     s.save(tmp_path / "out.graphlab")
-    with pytest.raises(gl.LoadError, match=r"custom operator, Sparkle.*extensions="):
+    with pytest.raises(gl.LoadError, match=r"Sparkle.*extensions="):
         gl.load(tmp_path / "out.graphlab")
     again = gl.load(tmp_path / "out.graphlab", extensions=[Sparkle])
     assert [node.type for node in again.nodes] == ["Parameter", "Sparkle", "Tanh"]

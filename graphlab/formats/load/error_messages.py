@@ -22,7 +22,6 @@ _PASS_EXTENSIONS = Suggestion.of(
 _PASS_MODULE = Suggestion.of(
     "pass_module", "Build the module, and pass it: gl.load(module, example_input=x)."
 )
-_VIEW_ONLY = Suggestion.of("view_only", "To view the graph only, pass weights=False.")
 _READER_NOISE = re.compile(
     r".*CALLBACK HAS THROWN:|FrontEnd API failed with \w+:|(Loading|Converting) input model"
 )
@@ -41,6 +40,9 @@ _OTHER_FORMATS = {
 
 class FormatError(Problem):
     """A file's content is invalid. The reason follows "Cannot load 'path': "."""
+
+    viewable = False
+    """Whether the file is an .xml that still opens with `weights=False`."""
 
 
 def impostor(path: Path) -> str | None:
@@ -110,11 +112,6 @@ def _needs_shapes(operators: str, reason: str, inputs: dict[str, ov.PartialShape
     )
 
 
-def viewable(error: FormatError) -> FormatError:
-    """The error, with the advice that the .xml can still be viewed."""
-    return FormatError(error._reason, nodes=error.nodes, suggestions=[*error.suggestions, _VIEW_ONLY])
-
-
 def _custom_operator(reason: str, *nodes: str) -> FormatError:
     return FormatError(reason, nodes=nodes, suggestions=[_PASS_EXTENSIONS])
 
@@ -148,7 +145,8 @@ def _explain_ir(path: Path, weights: Path | None, reason: str) -> FormatError | 
     except FormatError as error:
         return error
     if missing := _explain_what_is_missing(net, weights, reason):
-        return viewable(missing)
+        missing.viewable = True
+        return missing
     return next(map(FormatError, filter(None, map(explain_edges, net.iterfind(".//layers/..")))), None)
 
 

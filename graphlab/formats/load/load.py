@@ -12,7 +12,7 @@ from typing import Any
 
 import openvino as ov
 
-from graphlab.errors import EditRejected, LoadError, warn
+from graphlab.errors import EditRejected, LoadError, Suggestion, warn
 from graphlab.formats.ir.view import read_for_viewing, view_only_reason
 from graphlab.formats.load.error_messages import NEWEST_IR, FormatError, explain, impostor, weights_size
 from graphlab.formats.load.isolated_read import Names, Reader, extension_list, names_in
@@ -22,6 +22,7 @@ from graphlab.formats.registry import FORMATS, READABLE, format_of, list_formats
 from graphlab.graph.control_flow import all_ops
 from graphlab.opset.attributes import partial_shape
 
+_VIEW_ONLY = Suggestion.of("view_only", "To view the graph only, pass weights=False.")
 # Above this size of .xml, a second read in a child process makes loading noticeably slower.
 _LARGE_XML = 4_000_000
 # An empty name, an empty keep_top_k, or a stride or dilation of 0.
@@ -96,6 +97,8 @@ def _as_load_error(file: Path) -> Iterator[None]:
     try:
         yield
     except (FormatError, EditRejected) as error:
+        if isinstance(error, FormatError) and error.viewable:
+            error.suggestions.append(_VIEW_ONLY)
         raise error._wrapped(LoadError, f"Cannot load '{file}': ") from error.__cause__
     except OSError as error:
         raise LoadError(f"Cannot load '{error.filename or file}': {error.strerror}.") from error

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,24 +21,35 @@ _FIELDS = {
     "tensor": {13: "entry"},
 }
 _VARINT, _LENGTH_PREFIXED, _FIXED_SIZES = 0, 2, {1: 8, 5: 4}
-_LONGEST_PATH = 4096
+_SEARCHED_WHOLE = 4096
+"""Searching the bytes of a message up to this size is much faster than parsing it."""
 
 
 def external_data_files(model: Path) -> list[Path]:
     """The files that the model's tensors refer to. For a damaged model, those found before the damage."""
+    try:
+        status = model.stat()
+    except OSError:
+        return []
+    return [model.parent / name for name in _locations(model, status.st_size, status.st_mtime_ns)]
+
+
+# One load asks several times, and a search takes a quarter of the time that OpenVINO takes to read the model.
+@lru_cache(maxsize=4)
+def _locations(model: Path, size: int, _modified: int) -> list[str]:
     locations = set[str]()
     with suppress(OSError, ValueError), model.open("rb") as file:
-        pending = [("model", 0, model.stat().st_size)]
+        pending = [("model", 0, size)]
         while pending:
             message, start, end = pending.pop()
             if message == "entry":
-                entry = {number: _text(file, *span) for number, *span in _fields(file, start, end)}
-                if entry.get(1) == "location":
-                    locations.add(entry.get(2, ""))
-            else:
+                entry = {n: _read(file, a, b) for n, a, b in _fields(file, start, end)}
+                if entry.get(1) == b"location":
+                    locations.add(os.fsdecode(entry.get(2, b"")))
+            elif end - start > _SEARCHED_WHOLE or b"location" in _read(file, start, end):
                 wanted = _FIELDS[message]
                 pending += [(wanted[n], a, b) for n, a, b in _fields(file, start, end) if n in wanted]
-    return [model.parent / name for name in sorted(locations) if name and "\0" not in name]
+    return [name for name in sorted(locations) if name and "\0" not in name]
 
 
 @contextmanager
@@ -93,6 +105,6 @@ def _varint(file: BinaryIO) -> int:
     raise ValueError("not a protobuf integer")
 
 
-def _text(file: BinaryIO, start: int, end: int) -> str:
+def _read(file: BinaryIO, start: int, end: int) -> bytes:
     file.seek(start)
-    return os.fsdecode(file.read(min(end - start, _LONGEST_PATH)))
+    return file.read(min(end - start, _SEARCHED_WHOLE))
