@@ -96,8 +96,8 @@ def test_dragging_from_an_output_to_a_port_rewires(lab, show):
     assert lab.value("str(s.history[0])") == f's.connect("relu2", "skip", {port})'
     expect(canvas.wire("relu2", "skip")).to_have_count(1)
     output = canvas.bring(canvas.root.locator("[data-output]"))
-    canvas.drag(middle(canvas.node("logits").locator(".glc-out").bounding_box()), middle(output))
-    assert lab.value("str(s.history[1])") == 's.connect("logits", "probabilities")'
+    canvas.drag(middle(canvas.node("bias5").locator(".glc-out").bounding_box()), middle(output))
+    assert lab.value("str(s.history[1])") == 's.connect("bias5", "probabilities")'
 
 
 def test_a_right_click_on_an_edge_offers_the_editors_menu(lab, show):
