@@ -95,6 +95,7 @@ def test_a_refused_file_opens_for_viewing_and_says_what_is_missing(shared, tmp_p
         lambda: s.export(tmp_path / "m.xml"),
         lambda: s.save(tmp_path / "m.graphlab"),
         lambda: gl.example().append(s),
+        lambda: gl.example().insert("relu1", s),
         lambda: gl.example().compare(other=s),
         *(s.run, s.profile, s.to_openvino, s.to_torch),
     ):
