@@ -15,7 +15,7 @@ from graphlab.runtime.progress import Progress, silent
 from graphlab.text import join_names, plural
 
 _SHOWN = 20
-_NEEDS = "An application that fed the original must now convert its inputs like this:"
+NEEDS_CONVERSION = "An application that fed the original must now convert its inputs like this:"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -124,10 +124,12 @@ class Comparison(Report):
         return f"{subject} by up to {self.max_error:.3g}."
 
     def __repr__(self) -> str:
-        return super().__repr__() + (f"\n{_NEEDS}\n\n{self.conversion.rstrip()}" if self.conversion else "")
+        return super().__repr__() + (
+            f"\n{NEEDS_CONVERSION}\n\n{self.conversion.rstrip()}" if self.conversion else ""
+        )
 
     def _repr_html_(self) -> str:
-        code = f"<div>{_NEEDS}</div><pre>{escape(self.conversion)}</pre>" if self.conversion else ""
+        code = f"<div>{NEEDS_CONVERSION}</div><pre>{escape(self.conversion)}</pre>" if self.conversion else ""
         return super()._repr_html_().removesuffix("</div>") + code + "</div>"
 
     def _parts(self) -> list[str | Table]:

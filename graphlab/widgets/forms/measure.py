@@ -1,0 +1,159 @@
+"""The fields of a data set, and the form that tries removing each of several nodes."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from graphlab.analysis.measure.ablate import Ablation
+from graphlab.analysis.measure.metrics import METRICS
+from graphlab.errors import EditError
+from graphlab.graph.blocks import blocks
+from graphlab.graph.graph import ROOTS, Graph
+from graphlab.graph.shape_subgraphs import shape_nodes
+from graphlab.runtime.datasets.dataset import Source
+from graphlab.runtime.inputs import recent
+from graphlab.runtime.inputs.images import Images
+from graphlab.session import Session
+from graphlab.text import plural
+from graphlab.widgets.colouring import Colouring
+from graphlab.widgets.forms import parse
+from graphlab.widgets.forms.edit import Form, path_field
+from graphlab.widgets.forms.inputs import image_fields, options, with_overrides
+from graphlab.widgets.notifications import Message
+from graphlab.widgets.selection import Selection
+from graphlab.widgets.sqnr import by_sqnr
+from graphlab.widgets.vdom import REDRAW, Values, choice_field, flag_field, muted, text_field
+
+
+class Targets(NamedTuple):
+    """One choice of the form."""
+
+    label: str
+    names: list[str]
+    """Of nodes, or of blocks."""
+
+
+def other_model_fields(typed: Values) -> list[Any]:
+    about = "Convert the inputs where an edit changed what the model takes. Off: both get the same values."
+    return [
+        text_field("other", "Other model", typed.get("other", ""), hint="the model as loaded"),
+        flag_field("adapt", "Convert inputs", typed.get("adapt", True), title=about),
+    ]
+
+
+def dataset_name(source: Source) -> str:
+    return repr(source.inputs).strip("<>") if isinstance(source.inputs, Images) else str(source)
+
+
+def dataset_fields(session: Session, typed: Values) -> list[Any]:
+    last = session._last_dataset
+    hint = f"the last one: {dataset_name(last)}" if last else "folder of images, or .npz file"
+    return path_field("data", "Data set", "/", ".npz", hint=hint, default=typed.get("data", ""))
+
+
+def dataset_options(session: Session, typed: Values) -> Any:
+    metrics = {"": "Automatic"} | {name: metric.label for name, metric in METRICS.items()}
+    outputs = {each.name: each.name for each in session.outputs}
+    return options(
+        text_field("labels", "Labels", typed.get("labels", ""), hint="the data set's, or .npy file"),
+        choice_field("metric", "Metric", metrics, typed.get("metric", "")),
+        len(outputs) > 1 and choice_field("output", "Output", outputs, typed.get("output", "")),
+        other_model_fields(typed),
+        image_fields(typed),
+    )
+
+
+def dataset_arguments(session: Session, values: Values) -> dict[str, Any]:
+    """For `evaluate` and `ablate`. `inputs` is None if no data set is given and none was used before."""
+    path = values["data"].strip()
+    source = Source(path) if path else session._last_dataset or Source(None)
+    return {
+        "inputs": with_overrides(source.inputs, values),
+        "labels": parse.read_npy(values["labels"]) if values["labels"].strip() else source.labels,
+        "metric": values["metric"] or None,
+        "output": values.get("output"),
+        "other": values["other"].strip() or None,
+        "adapt": values["adapt"],
+    }
+
+
+def harm(ablation: Ablation) -> Colouring:
+    """The more a removal costs, the stronger its colour."""
+    metric = ablation._metric
+    if metric.name == "sqnr":
+        return by_sqnr(ablation, "SQNR after removing")
+    sign = -1 if metric.higher_is_better else 1
+    scores = {name: sign * score for name, score in ablation.items()}
+    return Colouring(scores, f"{metric.label} after removing", lambda value: metric.format(sign * value))
+
+
+def _operators(graph: Graph) -> list[str]:
+    """The nodes that compute activations."""
+    sizes, records = shape_nodes(graph), (graph.records[name] for name in graph.order())
+    computed = (r.name for r in records if not r.constant and r.type not in (*ROOTS, "Parameter"))
+    return [name for name in computed if name not in sizes and name not in graph.dangling]
+
+
+def _choices(selection: Selection) -> list[Targets]:
+    """The most likely choice comes first: the selection if it has several parts, or else all of its kind."""
+    graph, selected = selection.graph, set(selection.names)
+    operators, found, by_type = _operators(graph), blocks(graph), defaultdict(list)
+    for name in operators:
+        by_type[graph.records[name].type].append(name)
+    nodes = [name for name in operators if name in selected]
+    computed = set(operators)
+    whole = [block.name for block in found if selected.issuperset(computed.intersection(block.names))]
+
+    def of_type(name: str) -> Targets:
+        return Targets(f"All {name} nodes ({len(by_type[name]):,})", by_type[name])
+
+    all_blocks = Targets(f"All blocks ({len(found):,})", [block.name for block in found])
+    choices = [
+        Targets(f"The selected blocks ({len(whole):,})", whole if len(whole) > 1 else []),
+        all_blocks if whole and len(found) > 1 else None,
+        Targets(f"The selected nodes ({len(nodes):,})", nodes if len(nodes) > 1 else []),
+        of_type(graph.records[nodes[0]].type) if len(nodes) == 1 else None,
+        all_blocks,
+        *map(of_type, sorted(by_type, key=lambda name: -len(by_type[name]))),
+    ]
+    return list({each.label: each for each in choices if each and each.names}.values())
+
+
+def try_removing(selection: Selection, typed: Values | None = None) -> Form:
+    """`typed` has the fields of the data set, if the user has filled them in already."""
+    session, graph, choices = selection.session, selection.graph, _choices(selection)
+    if not choices:
+        raise EditError("The model has no operators to remove.")
+    members = {block.name: block.names for block in blocks(graph)}
+
+    def targets(values: Values) -> list[str]:
+        return choices[int(values.get("targets", 0))].names
+
+    def submit(values: Values) -> Message:
+        runtime, arguments = session._runtime, dataset_arguments(session, values)
+        last = session._last_dataset
+        if single_run := arguments["inputs"] is None:
+            arguments["inputs"] = recent.inputs_for_compare(runtime)
+        ablation = session.ablate(targets(values), progress=form.progress, **arguments)
+        if single_run:
+            session._last_dataset = last
+        for show in runtime._observers:
+            show(ablation)
+        text = f"Tried {plural(len(ablation) + len(ablation.refused), 'removal')}. The model has not changed."
+        return Message("good", text, colours=harm(ablation) if ablation else None, tab="Compare")
+
+    labels = {str(number): each.label for number, each in enumerate(choices)}
+    fields = [
+        choice_field("targets", "Remove, one at a time", labels, "0", wide=True, live=REDRAW),
+        dataset_fields(session, typed or {}),
+        not session._last_dataset and muted("Without one, it uses your last inputs or else random ones."),
+        dataset_options(session, typed or {}),
+    ]
+    form = Form(
+        "Try removing each",
+        "Try",
+        fields,
+        submit,
+        "Scores the model without each one. The model does not change.",
+        highlight=lambda values: [node for name in targets(values) for node in members.get(name, [name])],
+    )
+    return form
