@@ -43,11 +43,10 @@ def _infer(graph: Graph) -> dict[str, str]:
     found: dict[str, str] = {}
     records = graph.records
     stated = {name: stated_scope(name) for name, record in records.items() if record.type != "Constant"}
-    # An ONNX layer that gives a model output has the output's name, and only its first part has its own.
-    for name in [name for name, scope in stated.items() if scope and name.endswith(_WITHOUT_BIAS)]:
-        for add in graph.successors(name):
-            if records[add].type == "Add" and stated[add] is None and name.startswith("/"):
-                stated[add] = stated_scope(name.removesuffix(_WITHOUT_BIAS))
+    for name in [
+        name for name in stated if name.startswith(("/", "node_")) and records[name].type in WEIGHTS
+    ]:
+        stated.update(_onnx_layer_scopes(graph, name))
     used = {scope.partition(".")[0] for scope in set(stated.values()) if scope}
     operators = [scope for name, scope in stated.items() if not records[name].constant]
     # A few names with a slash are no module tree, and their scopes must not spread over the whole model.
@@ -69,6 +68,32 @@ def _infer(graph: Graph) -> dict[str, str]:
     return found
 
 
+def _onnx_layer_scopes(graph: Graph, name: str) -> dict[str, str | None]:
+    """The scope of the nodes that OpenVINO makes of one ONNX layer, up to the Add of its bias.
+
+    That Add has the output's name if it gives a model output. An export with `dynamo=True` names a layer
+    `node_conv2d`, and only its weight after the module.
+    """
+
+    def following(node: str) -> list[str]:
+        after = [to for to in graph.successors(node) if graph.records[to].type in ("Multiply", "Add")]
+        return after if len(after) == 1 and graph.records[node].type != "Add" else []
+
+    told = [stated_scope(name.removesuffix(_WITHOUT_BIAS))] if name[0] == "/" else _weight_scopes(graph, name)
+    names = reachable([name], following) if name.endswith(_WITHOUT_BIAS) else [name]
+    return dict.fromkeys(names, told[0]) if told else {}
+
+
+def _weight_scopes(graph: Graph, name: str) -> list[str | None]:
+    """The module in the name of a layer's weight, such as the `fc` of `fc.weight`."""
+    record = graph.records[name]
+    sources = record.sources[WEIGHTS[record.type].port :][:1]
+    weights = [graph.records[source].op for source, _ in sources if graph.records[source].constant]
+    ops = reachable(weights, lambda op: [source.get_node() for source in op.input_values()])
+    names = [text for op in ops for text in (op.get_friendly_name(), *sorted(op.output(0).get_names()))]
+    return [match[1] for text in names if (match := _WEIGHT.fullmatch(text))]
+
+
 def _folded_layer_scope(graph: Graph, name: str, norm_scope: str) -> str:
     """The scope of a layer that lost its name when a converter folded a batch norm into it.
 
@@ -78,11 +103,7 @@ def _folded_layer_scope(graph: Graph, name: str, norm_scope: str) -> str:
     rt_info = record.op.get_rt_info()
     former = rt_info["fused_names_0"].astype(str).split(",") if "fused_names_0" in rt_info else []
     told = [stated_scope(each.strip()) for each in former if not _BATCH_NORM.search(each)]
-    weight = graph.records[record.sources[WEIGHTS[record.type].port][0]]
-    if weight.constant:
-        ops = reachable([weight.op], lambda op: [source.get_node() for source in op.input_values()])
-        names = [text for op in ops for text in (op.get_friendly_name(), *sorted(op.output(0).get_names()))]
-        told += [match[1] for text in names if (match := _WEIGHT.fullmatch(text))]
+    told += _weight_scopes(graph, name)
     siblings = (scope for scope in told if scope and scope != norm_scope and scope.startswith(outer))
     return next(siblings, outer)
 

@@ -74,8 +74,10 @@ def test_the_only_scope_of_a_model_does_not_spread_over_its_unnamed_nodes():
     assert [node.name for node in s["embedding"]] == ["embedding/bias"]
 
 
-def test_the_bias_of_an_onnx_layer_that_is_named_after_the_output_is_in_its_scope():
-    x = ops.parameter([1, 2])
-    product = ops.matmul(x, weight(2, 2), False, False, name="/fc/Gemm/WithoutBiases")
-    s = gl.load(ov.Model([ops.add(product, weight(2), name="logits")], [x]))
-    assert [node.type for node in s["fc"] if node.type != "Constant"] == ["MatMul", "Add"]
+@pytest.mark.parametrize("name", ["/fc/Gemm/WithoutBiases", "node_linear/WithoutBiases"])
+def test_an_onnx_layer_is_in_its_scope_with_the_bias_that_is_named_after_the_output(name):
+    x, kernel = ops.parameter([1, 2]), weight(2, 2)
+    kernel.set_friendly_name("fc.weight")
+    scaled = ops.multiply(ops.matmul(x, kernel, False, False, name=name), weight(1))
+    s = gl.load(ov.Model([ops.relu(ops.add(scaled, weight(2), name="logits"))], [x]))
+    assert [node.type for node in s["fc"] if node.type != "Constant"] == ["MatMul", "Multiply", "Add"]

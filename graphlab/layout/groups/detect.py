@@ -73,7 +73,8 @@ class GroupDetector:
         paths = {name: split[scope_of[name]] for name in display.names}
         listed = {scope for scope, path in split.items() if any(map(str.isdecimal, path))}
         # Where most operators are in numbered modules, the blocks are scopes, and need no search.
-        if 2 * sum(scope_of[name] in listed for name in self.counted) < len(self.counted):
+        in_modules = (name for name in self.counted if name.startswith(("__module.", "/")))
+        if 2 * sum(scope_of[name] in listed for name in in_modules) < len(self.counted):
             self._add_blocks(paths)
         has_paths = any(paths.values())
         for name in reversed(display.names) if has_paths else ():
