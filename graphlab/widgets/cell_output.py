@@ -4,6 +4,7 @@ import base64
 import gc
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -49,10 +50,13 @@ def display_with_picture(widget: ipywidgets.DOMWidget, picture: Callable[[], str
         display(bundle, raw=True)
 
 
-class _Transient(NamedTuple):
+@dataclass(eq=False)
+class _Transient:
     widget: ipywidgets.Widget
     cell: str | None
     is_shown: Callable[[], bool]
+    deleted: bool
+    """Whether its cell was deleted or cut. It is always True in a front end that does not identify cells."""
 
 
 _transients: list[_Transient] = []
@@ -63,28 +67,28 @@ def _request_metadata() -> dict[str, Any]:
 
 
 def close_with_its_cell(widget: ipywidgets.Widget, is_shown: Callable[[], bool]) -> None:
-    """Close the widget when its cell runs again, or when any cell runs after its own was deleted.
+    """Close the widget when its cell runs again. If the cell is gone, the next such widget closes it.
 
     That no output shows it is not enough: the notebook's tab may be closed, or the cell may be cut.
     """
     if shell := get_ipython():
-        _transients.append(_Transient(widget, _request_metadata().get("cellId"), is_shown))
-        shell.events.register("pre_run_cell", _close_replaced)
+        _close([each for each in _transients if each.deleted and not each.is_shown()])
+        cell = _request_metadata().get("cellId")
+        _transients.append(_Transient(widget, cell, is_shown, deleted=cell is None))
+        shell.events.register("pre_run_cell", _before_cell)
 
 
-def _close_replaced(_: object) -> None:
+def _before_cell(_: object) -> None:
     request = _request_metadata()
-    # Some front ends do not identify cells.
-    deleted = {None, *request.get("deletedCells", ())}
-    replaced = [
-        each
-        for each in _transients
-        if (each.cell and each.cell == request.get("cellId"))
-        or (each.cell in deleted and not each.is_shown())
-    ]
-    for each in replaced:
+    for each in _transients:
+        each.deleted |= each.cell in request.get("deletedCells", ())
+    _close([each for each in _transients if each.cell and each.cell == request.get("cellId")])
+
+
+def _close(transients: list[_Transient]) -> None:
+    for each in transients:
         _transients.remove(each)
         each.widget.close()
-    if replaced:
+    if transients:
         # Widgets and sessions form reference cycles, which would keep one model alive per run of a cell.
         _later(_COLLECT_DELAY, gc.collect)

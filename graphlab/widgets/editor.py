@@ -18,6 +18,7 @@ from graphlab.graph.graph import TensorRef
 from graphlab.session import Session
 from graphlab.widgets.canvas.view import GraphView, MenuItem
 from graphlab.widgets.cell_output import close_with_its_cell, display_with_picture
+from graphlab.widgets.colouring import Colouring
 from graphlab.widgets.commands import Command, Place, available
 from graphlab.widgets.forms import edit
 from graphlab.widgets.forms.edit import Form
@@ -85,7 +86,7 @@ class Editor(ipywidgets.VBox):
         view = self.view = GraphView(session)
         self._status = StatusBar(session, layout=layout, _dom_classes=["glp-status"])
         self._host = Host(
-            self._report, self._select, self._stub_label, view.highlight, partial(setattr, view, "colour_by")
+            self._report, self._select, self._stub_label, view.highlight, self._show_values
         )
         self._bars: list[Panel] = [self._status]
         if session._unsaved and session._unsaved.listed():
@@ -250,7 +251,7 @@ class Editor(ipywidgets.VBox):
         if (message and message.nodes) or (before and before.nodes):
             self.view.highlight(message.nodes if message else ())
         if message and message.colours is not None:
-            self.view.colour_by = message.colours
+            self._show_values(message.colours)
         if message and message.tab:
             self._show_tab(message.tab)
 
@@ -307,6 +308,12 @@ class Editor(ipywidgets.VBox):
             return Message("good", "The errors are those of the comparison in the Compare tab.")
 
         self._attempt(apply)
+
+    def _show_values(self, values: Colouring) -> None:
+        # A trait ignores a value that equals its last one, but the title or the model may differ.
+        with self.view.hold_sync():
+            self.view.colour_by = "family"
+            self.view.colour_by = values
 
     def _share_measured(self, _: object = None) -> None:
         if self._shown_tab == "Layers":

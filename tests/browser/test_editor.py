@@ -157,7 +157,7 @@ def test_running_a_cell_again_frees_the_earlier_editor(lab):
     editor.canvas.ready()
     lab.until(f"{editors} == 1")
     lab.command("notebook:delete-cell")
-    lab.run("pass")
+    lab.show("gl.example()")
     lab.until(f"{editors} == 0 and not s._history._observers and not s._runtime._observers")
 
 

@@ -27,6 +27,7 @@ def test_the_editor_outlives_its_tab_and_its_picture_outlives_the_kernel(browser
     lab.command("notebook:cut-cell")
     expect(canvas.root).to_have_count(0)
     lab.until("not s._history._observers")
+    lab.run("pass")
     lab.command("notebook:paste-cell-below")
     canvas.ready().click("relu1").press("Delete")
     expect(canvas.node("relu1")).to_have_count(0)

@@ -286,6 +286,8 @@ def test_a_transient_editor_is_freed_with_its_cell(monkeypatch, cell, request_me
     editor.view.on_page = shown
     shell.parent_header["metadata"] = request_metadata
     shell.events.trigger("pre_run_cell", None)
+    assert (editor.comm is None) == (request_metadata.get("cellId") == "a")
+    Editor(gl.example(), transient=True).close()
     assert (editor.comm is None) == closes
     editor.close()
     if closes:
