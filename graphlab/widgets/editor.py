@@ -85,9 +85,7 @@ class Editor(ipywidgets.VBox):
         layout = self._shared_layout = ipywidgets.Layout()
         view = self.view = GraphView(session)
         self._status = StatusBar(session, layout=layout, _dom_classes=["glp-status"])
-        self._host = Host(
-            self._report, self._select, self._stub_label, view.highlight, self._show_values
-        )
+        self._host = Host(self._report, self._select, self._stub_label, view.highlight, self._show_values)
         self._bars: list[Panel] = [self._status]
         if session._unsaved and session._unsaved.listed():
             self._bars.append(RestorePrompt(session, _host=self._host, layout=layout))

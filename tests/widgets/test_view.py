@@ -240,7 +240,7 @@ def test_the_output_carries_a_small_static_image():
     data, _ = GraphView(gl.load(transformer(60)))._repr_mimebundle_()
     assert "application/vnd.jupyter.widget-view+json" in data
     assert len(data["image/svg+xml"]) < 25_000
-    assert {"tokens", "layers.0"} <= set(ElementTree.fromstring(data["image/svg+xml"]).itertext())
+    assert {"tokens", "layers.0 to layers.9"} <= set(ElementTree.fromstring(data["image/svg+xml"]).itertext())
 
 
 def test_the_bundle_is_small_and_fetches_nothing():

@@ -105,6 +105,7 @@ class GraphView(anywidget.AnyWidget):
         self._values: Mapping[str, float] = {}
         """The last mapping that `colour_by` was given."""
         self._values_revision = 0
+        self._values_overlay: tuple[int, overlays.Overlay] = (0, {})
         self._measurements: dict[str, overlays.Measurement] = {}
         self._focus: tuple[int, list[str], bool] = (0, [], False)
         self._output_box: str | None = None
@@ -222,6 +223,7 @@ class GraphView(anywidget.AnyWidget):
     def _on_style(self, change: Any) -> None:
         if isinstance(change["new"], Mapping) and change["new"] is not self._values:
             self._values, self._values_revision = change["new"], self._session._graph.revision
+            self._values_overlay = (0, {})
         with self._updating(redraw=change["name"] == "hide_shapes"):
             self._view_state.hide_shapes = self.hide_shapes
         if change["new"] is self._values and self._values_revision == self._session._graph.revision:
@@ -317,7 +319,11 @@ class GraphView(anywidget.AnyWidget):
         state, colour_by = self._view_state, self.colour_by
         if isinstance(colour_by, str):
             return overlays.overlay(self._session, state, colour_by, self._measurements.get(colour_by))
-        return overlays.of_values(state, colour_by, edited=self._values_revision != state.graph.revision)
+        # Each click draws the marks again, and resolving thousands of names is slow.
+        if self._values_overlay[0] != self._serial:
+            edited = self._values_revision != state.graph.revision
+            self._values_overlay = (self._serial, overlays.of_values(state, colour_by, edited=edited))
+        return self._values_overlay[1]
 
     def _new_marks(self) -> str:
         state, (serial, names, centre) = self._view_state, self._focus

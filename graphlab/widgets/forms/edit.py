@@ -11,7 +11,6 @@ from graphlab.graph.handles import Node
 from graphlab.graph.names import is_node
 from graphlab.opset import schema
 from graphlab.runtime.progress import Progress, silent
-from graphlab.session import Session
 from graphlab.widgets.forms import parse
 from graphlab.widgets.selection import Selection
 from graphlab.widgets.vdom import REDRAW, Element, Values, choice_field, muted, suggestions, text_field
@@ -145,16 +144,6 @@ def load_value(selection: Selection) -> Form:
         lambda values: session.set_value(tensor, parse.read_npy(values["path"])),
         f"The new value of {tensor.name}",
     )
-
-
-def run(session: Session, done: Callable[[], None]) -> Form:
-    def submit(values: Values) -> None:
-        session.run(parse.inputs(values["path"]))
-        done()
-
-    field = path_field("path", "File", ".png", ".jpg", ".jpeg", ".npy", hint="random values")
-    about = "An image or a .npy file. For several inputs, one each, separated by semicolons."
-    return Form("Run on a file", "Run", field, submit, about, "Running the model")
 
 
 def reshape(selection: Selection) -> Form:

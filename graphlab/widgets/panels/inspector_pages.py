@@ -16,8 +16,8 @@ from graphlab.runtime import memory
 from graphlab.runtime.inputs import recent
 from graphlab.runtime.run import tensor_values
 from graphlab.text import format_bytes, format_count
-from graphlab.widgets.forms import edit, parse
-from graphlab.widgets.panels import tensor_preview
+from graphlab.widgets.forms import edit, inputs, parse
+from graphlab.widgets.panels import readings, tensor_preview
 from graphlab.widgets.panels.panel import Panel
 from graphlab.widgets.selection import Selection
 from graphlab.widgets.vdom import (
@@ -301,14 +301,15 @@ class Details:
             session.run()
             ran()
 
-        on_file = button("Run on a file…", lambda: panel._open(edit.run(session, ran)))
+        on_file = button("Run on a file…", lambda: panel._open(inputs.run(session, ran)))
         if runtime.last_run is None:
             return section(title, buttons(button("Run", run, title="Run on random inputs"), on_file))
         quick = len(self.graph.records) < _QUICK_NODES or self.panel._run_for == tensor._ref
 
         def values() -> list[Any]:
-            preview = tensor_preview.activation(tensor_values(runtime, [tensor._ref])[0])
-            return [muted(f"On {recent.describe(runtime)}."), preview]
+            array = tensor_values(runtime, [tensor._ref])[0]
+            numbers = readings.as_numbers(self.graph, tensor._ref, array)
+            return [muted(f"On {recent.describe(runtime)}."), numbers, tensor_preview.activation(array)]
 
         content = self.panel._lazy(f"values of {tensor._ref}", values, None if quick else "Show the values")
         return section(title, content, buttons(on_file))
