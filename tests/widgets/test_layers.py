@@ -71,8 +71,8 @@ def test_a_group_is_found_frozen_replaced_and_removed_by_its_name(open_editor):
     ui.gesture("search", query="mlp 5", index=0)
     ui.tool("Replace").fill(Operator="Relu").press("Replace")
     assert ui.edits == [
-        's.freeze(s.subgraph("layers.3"))',
-        's.unfreeze(s.subgraph("layers.3"))',
-        's.remove(s.subgraph("layers.3"))',
-        's.replace(s.subgraph("layers.5.mlp"), "Relu")',
+        's.freeze("layers.3")',
+        's.unfreeze("layers.3")',
+        's.remove("layers.3")',
+        's.replace("layers.5.mlp", "Relu")',
     ]
