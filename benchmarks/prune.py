@@ -176,12 +176,12 @@ def latency() -> None:
     config = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1}
     requests = [ov.Core().compile_model(each, "CPU", config).create_infer_request() for each in variants]
     x, times = np.random.default_rng(0).uniform(0, 255, (1, 3, 224, 224)).astype(np.float32), []
-    for request in requests * 21:
-        start = time.perf_counter()
+    for request in requests * 11:
+        start = time.process_time()
         request.infer([x])
-        times.append(1000 * (time.perf_counter() - start))
+        times.append(1000 * (time.process_time() - start))
     whole, half = (min(times[number::2]) for number in range(2))
-    print(f"Best of 21 on one thread: {whole:.1f} ms, and {half:.1f} ms at half width ({whole / half:.1f}x).")
+    print(f"Best of 11, one thread: {whole:.1f} ms, and {half:.1f} ms at half width ({whole / half:.1f}x).")
     with warnings.catch_warnings(action="ignore"):
         print(
             f"Torch-Pruning takes {torch_pruning(*models.torch_module('resnet50'), heads=False)[1]:.2f} s.\n"
