@@ -88,6 +88,7 @@ def test_one_table_has_the_original_each_checkpoint_and_the_present_model(ui, da
     ui.session.remove("relu2")
     found = rows(data.fill({"Data set": "data.npz"}).press("Evaluate"))
     expected = {"original": MODEL, "first": without("relu1"), "current": ui.session}
+    assert "On data.npz." in data.text
     assert found[0] == ["Model", "Accuracy", "Weights", "Latency"]
     assert [(row[0], float(row[1][:-1])) for row in found[1:]] == [
         (name, float(accuracy(model)[:-1])) for name, model in expected.items()

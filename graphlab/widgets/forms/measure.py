@@ -1,10 +1,10 @@
 """The fields of a data set, and the form that tries removing each of several nodes."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from graphlab.analysis.measure.ablate import Ablation
-from graphlab.analysis.measure.metrics import METRICS
+from graphlab.analysis.measure.metrics import METRICS, Metric
 from graphlab.errors import EditError
 from graphlab.graph.blocks import blocks
 from graphlab.graph.graph import ROOTS, Graph
@@ -40,13 +40,21 @@ def other_model_fields(typed: Values) -> list[Any]:
     ]
 
 
-def dataset_name(source: Source) -> str:
+def _name(source: Source) -> str:
     return repr(source.inputs).strip("<>") if isinstance(source.inputs, Images) else str(source)
+
+
+def describe(session: Session) -> str:
+    """What was just measured on, as a phrase that follows "on". Empty for the default inputs."""
+    if session._last_dataset:
+        return _name(session._last_dataset)
+    runtime = session._runtime
+    return "" if recent.inputs_for_compare(runtime) is None else recent.describe(runtime)
 
 
 def dataset_fields(session: Session, typed: Values) -> list[Any]:
     last = session._last_dataset
-    hint = f"the last one: {dataset_name(last)}" if last else "folder of images, or .npz file"
+    hint = f"the last one: {_name(last)}" if last else "folder of images, or .npz file"
     return path_field("data", "Data set", "/", ".npz", hint=hint, default=typed.get("data", ""))
 
 
@@ -76,14 +84,13 @@ def dataset_arguments(session: Session, values: Values) -> dict[str, Any]:
     }
 
 
-def harm(ablation: Ablation) -> Colouring:
-    """The more a removal costs, the stronger its colour."""
-    metric = ablation._metric
+def harm(scores: Mapping[str, float], metric: Metric) -> Colouring:
+    """The worse the score after a removal, the larger its number."""
     if metric.name == "sqnr":
-        return by_sqnr(ablation, "SQNR after removing")
+        return by_sqnr(scores, "SQNR after removing")
     sign = -1 if metric.higher_is_better else 1
-    scores = {name: sign * score for name, score in ablation.items()}
-    return Colouring(scores, f"{metric.label} after removing", lambda value: metric.format(sign * value))
+    signed = {name: sign * score for name, score in scores.items()}
+    return Colouring(signed, f"{metric.label} after removing", lambda value: metric.format(sign * value))
 
 
 def _operators(graph: Graph) -> list[str]:
@@ -130,16 +137,17 @@ def try_removing(selection: Selection, typed: Values | None = None) -> Form:
 
     def submit(values: Values) -> Message:
         runtime, arguments = session._runtime, dataset_arguments(session, values)
-        last = session._last_dataset
         if single_run := arguments["inputs"] is None:
             arguments["inputs"] = recent.inputs_for_compare(runtime)
         ablation = session.ablate(targets(values), progress=form.progress, **arguments)
         if single_run:
-            session._last_dataset = last
+            # One run is not a data set to offer later.
+            session._last_dataset = None
         for show in runtime._observers:
             show(ablation)
         text = f"Tried {plural(len(ablation) + len(ablation.refused), 'removal')}. The model has not changed."
-        return Message("good", text, colours=harm(ablation) if ablation else None, tab="Compare")
+        colours = harm(ablation, ablation._metric) if ablation else None
+        return Message("good", text, colours=colours, tab="Compare")
 
     labels = {str(number): each.label for number, each in enumerate(choices)}
     fields = [

@@ -82,7 +82,9 @@ class ComparePanel(Panel):
                 title, draw = "Scores", lambda _: scores(result)
             case _:
                 title, draw = "Removals", Removals(self, result).draw
-        used = f"On {recent.describe(self._session._runtime)}." if page == _ONE_RUN else ""
+        used = (
+            recent.describe(self._session._runtime) if page == _ONE_RUN else measure.describe(self._session)
+        )
         older = {kind: each for kind, each in self._results.items() if kind is not type(result)}
         self._results = {type(result): _Shown(title, draw, self._graph.revision, used)} | older
         self._turn_to(page)
@@ -135,7 +137,7 @@ class ComparePanel(Panel):
         for kind, shown in self._results.items():
             if _PAGES[kind] == self._page:
                 stale = shown.revision != self._graph.revision
-                content = [shown.inputs and muted(shown.inputs), shown.draw(not stale)]
+                content = [shown.inputs and muted(f"On {shown.inputs}."), shown.draw(not stale)]
                 style, aside = "fields roomy" + " stale" * stale, "the model has changed since" * stale
                 parts.append(section(shown.title, tag("div", content, style=style), aside=aside))
         return [body(parts, key=self._page)]

@@ -17,13 +17,15 @@ _FIRST, _MOST, _REFUSALS, _NAME = 12, 500, 20, 26
 
 class Removals:
     def __init__(self, panel: Panel, ablation: Ablation) -> None:
-        self._panel, self._ablation, self._harm = panel, ablation, harm(ablation)
+        self._panel, self._ablation, self._harm = panel, ablation, harm(ablation, ablation._metric)
         self._chosen: str | None = None
         self._shown = _FIRST
 
     def draw(self, current: bool) -> list[Any]:
         ablation, names = self._ablation, list(self._ablation)
-        finite = [value for value in self._harm.values() if math.isfinite(value)]
+        # The bars start at the score with nothing removed.
+        [baseline] = harm({"": ablation.baseline}, ablation._metric).values()
+        finite = [value for value in (baseline, *self._harm.values()) if math.isfinite(value)]
         low, high = min(finite, default=0), max(finite, default=0)
 
         def one(name: str) -> Element:
