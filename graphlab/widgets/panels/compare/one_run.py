@@ -8,6 +8,7 @@ from graphlab.analysis.compare.layers import Layers
 from graphlab.analysis.compare.metrics import Distance
 from graphlab.analysis.compare.result import NEEDS_CONVERSION, Comparison
 from graphlab.analysis.profile import Profile
+from graphlab.layout.style.text_metrics import shorten_name
 from graphlab.opset.dtypes import format_shape
 from graphlab.text import format_time
 from graphlab.widgets.notifications import Message, message_box
@@ -26,7 +27,6 @@ from graphlab.widgets.vdom import (
     muted,
     row,
     tag,
-    tail,
 )
 
 _OUTPUTS, _SLOWEST, _LAYERS, _NAME = 6, 8, 10, 24
@@ -75,7 +75,11 @@ class Verdict:
             for ratio, text in _RATIOS.items()
         ]
         rows = [
-            [self._panel._link(name, tail(name, _NAME)), format_sqnr(error.own_sqnr), format_sqnr(error.sqnr)]
+            [
+                self._panel._link(name, shorten_name(name, _NAME)),
+                format_sqnr(error.own_sqnr),
+                format_sqnr(error.sqnr),
+            ]
             for name, error in adding[:_LAYERS]
         ]
         more = f" These are the worst of {len(adding):,} nodes." * (len(adding) > _LAYERS)
@@ -107,7 +111,7 @@ def timing(panel: Panel, profile: Profile) -> list[Any]:
     def one(name: str, seconds: float) -> Element:
         fused = sum(into == name for into in profile.fused.values())
         label = [
-            panel._link(name, tail(name, _NAME)),
+            panel._link(name, shorten_name(name, _NAME)),
             fused and tag("span", f" +{fused} fused", style="muted"),
         ]
         return row(label, f"{format_time(seconds)}, {seconds / total:.0%}", bar(seconds / slowest[0][1]))

@@ -6,11 +6,12 @@ from typing import Any
 
 from graphlab.analysis.measure.ablate import Ablation
 from graphlab.graph.names import is_node
+from graphlab.layout.style.text_metrics import shorten_name
 from graphlab.text import plural
 from graphlab.widgets.forms.measure import harm
 from graphlab.widgets.panels.compare.scores import score_text
 from graphlab.widgets.panels.panel import Panel
-from graphlab.widgets.vdom import Element, bar, button, buttons, limited, link, muted, row, tag, tail
+from graphlab.widgets.vdom import Element, bar, button, buttons, limited, link, muted, row, tag
 
 _FIRST, _MOST, _REFUSALS, _NAME = 12, 500, 20, 26
 
@@ -57,7 +58,7 @@ class Removals:
         return all(is_node(self._panel._graph, node) for node in self._ablation.nodes[name])
 
     def _name(self, name: str) -> Element:
-        label = tail(name, _NAME)
+        label = shorten_name(name, _NAME)
         return link(label, partial(self._choose, name), title=name) if self._exists(name) else tag("s", label)
 
     def _row(self, name: str, share: float) -> Element:
