@@ -164,7 +164,7 @@ class SessionRuntime(RunnableModel):
             self.last_run = last or self.last_run
 
     def observe(self, callback: Callable[[Any], None]) -> Callable[[], None]:
-        """Call `callback` with each `run`, `compare` and `profile` result. Returns `unsubscribe`."""
+        """Call `callback` with each result that the editor shows. Returns `unsubscribe`."""
         self._observers = [*self._observers, callback]
 
         def unsubscribe() -> None:
@@ -188,5 +188,8 @@ class SessionRuntime(RunnableModel):
                     each, overrides=each.overrides._replace(converters=origins[name].converters)
                 )
         self.last_run = LastRun(feed, origins, source, given, kept, {})
+        self.notify(result)
+
+    def notify(self, result: Any) -> None:
         for callback in self._observers:
             callback(result)

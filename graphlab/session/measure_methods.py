@@ -54,6 +54,9 @@ class MeasureMethods(LoadMethods):
         with displayed(progress) as report:
             result = evaluate(self._runtime, Source(inputs, labels), variants, options, report)
         self._remember_dataset(inputs, labels)
+        # The editor names the last data set beside the scores, and an iterator is not kept as that.
+        if self._last_dataset and self._last_dataset.inputs is inputs:
+            self._runtime.notify(result)
         return result
 
     def ablate(

@@ -111,6 +111,12 @@ def test_the_data_set_is_a_folder_or_the_last_one_used_in_code(ui, data):
     assert float(rows(data)[1][1][:-1]) == float(swapped[:-1]) < 100
 
 
+def test_an_evaluation_from_a_cell_shows_in_the_tab(ui):
+    ui.session.evaluate(IMAGES, LABELS)
+    ui.session.evaluate(iter([IMAGES[:2]]))
+    assert "On ndarray [16, 3, 32, 32]. Accuracy on 16 samples" in ui.tab("Compare").text
+
+
 def test_without_labels_the_plot_has_room_for_a_model_with_no_error(ui, data):
     np.savez("data.npz", IMAGES)
     ui.session.remove("relu1")

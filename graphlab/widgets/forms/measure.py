@@ -143,8 +143,7 @@ def try_removing(selection: Selection, typed: Values | None = None) -> Form:
         if single_run:
             # One run is not a data set to offer later.
             session._last_dataset = None
-        for show in runtime._observers:
-            show(ablation)
+        runtime.notify(ablation)
         text = f"Tried {plural(len(ablation) + len(ablation.refused), 'removal')}. The model has not changed."
         colours = harm(ablation, ablation._metric) if ablation else None
         return Message("good", text, colours=colours, tab="Compare")

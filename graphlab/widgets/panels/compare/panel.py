@@ -47,8 +47,8 @@ class _Shown(NamedTuple):
 class ComparePanel(Panel):
     """Compares the edited model with the model as loaded, on one run or on a data set, and times it.
 
-    Its links select nodes through `selection`. It also shows the result of a `compare` or `profile`
-    that was typed in a cell.
+    Its links select nodes through `selection`. It also shows the result of a `compare`, `profile` or
+    `evaluate` that was typed in a cell.
 
     >>> from graphlab.widgets import ComparePanel
     >>> s = gl.example()
@@ -119,7 +119,7 @@ class ComparePanel(Panel):
         arguments = measure.dataset_arguments(self._session, values)
         if arguments["inputs"] is None:
             raise RunError("Give a data set: a folder of images, or an .npz file.")
-        self._ran(self._session.evaluate(checkpoints=True, progress=self._progress, **arguments))
+        self._session.evaluate(checkpoints=True, progress=self._progress, **arguments)
 
     def _try_removing(self, values: Values) -> None:
         self._defaults = dict(self._typed)
