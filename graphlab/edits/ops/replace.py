@@ -14,6 +14,7 @@ from graphlab.edits.calls import SubgraphArgument
 from graphlab.edits.history import History
 from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.ops import targets
+from graphlab.edits.ops.remove_shapes import release_shared
 from graphlab.edits.ops.replace_match import as_subgraph, is_plain
 from graphlab.edits.ops.reshape import change_inputs
 from graphlab.edits.transaction import Transaction
@@ -87,6 +88,8 @@ def _replace(
             what = "an input" if graph.records[name].type == "Parameter" else "the Assign of a state"
             raise EditRejected(f"{name!r} is {what}, which no operator can replace", nodes=[name])
     data, used = targets.inputs_and_outputs(graph, names)
+    if main := targets.main_path(graph, names):
+        data, used = [main[0]], [main[1]]
     old = graph.records[
         used[-1][0] if used else [n for n in names if graph.records[n].parent not in names][-1]
     ]
@@ -110,7 +113,10 @@ def _replace(
     last = (pairs[-1][1] if pairs else made.outputs[0])[0]
     if same:
         _copy_rt_info(old.op, graph.records[last].op)
-    return made, replace_node(tx, names, old.name, pairs, last, made.new)
+    name = replace_node(tx, names, old.name, pairs, last, made.new)
+    if main:
+        release_shared(tx, [each for each in names if each in graph.records and each != name], main[0])
+    return made, name
 
 
 def replace_node(

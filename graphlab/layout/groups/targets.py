@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from graphlab.graph import lookup
 from graphlab.graph.blocks import blocks
 from graphlab.graph.graph import Graph
-from graphlab.graph.residuals import data_sources
+from graphlab.graph.residuals import data_sources, is_layer
 from graphlab.graph.scopes import common_scope, enclosing_scopes, scopes
 
 
@@ -14,7 +14,7 @@ def name_of(graph: Graph, members: Iterable[str]) -> str | None:
     if not (wanted := _computing(graph, members)):
         return None
     for block in blocks(graph):
-        if not wanted.isdisjoint(block.names) and _computing(graph, block.names) == wanted:
+        if not wanted.isdisjoint(block.names) and _covers(graph, wanted, block.names):
             return block.name
     scope_of = scopes(graph)
     for path in enclosing_scopes(common_scope({scope_of[name] for name in wanted}))[-1:]:
@@ -23,9 +23,20 @@ def name_of(graph: Graph, members: Iterable[str]) -> str | None:
             found = (
                 lookup.named_subgraph(graph, ending) if ending == path or not ending[0].isdecimal() else None
             )
-            if found and _computing(graph, found._names) == wanted:
+            if found and _covers(graph, wanted, found._names):
                 return ending
     return None
+
+
+def _covers(graph: Graph, wanted: set[str], names: Iterable[str]) -> bool:
+    """Whether `wanted` is all of `names` but what other layers share, such as a rotary table."""
+    data, own = data_sources(graph), _computing(graph, names)
+
+    def is_shared(name: str) -> bool:
+        is_read_outside = any(to in data and to not in own for to in graph.successors(name))
+        return is_read_outside and own.isdisjoint(data[name]) and not is_layer(graph, name)
+
+    return wanted <= own and all(map(is_shared, own - wanted))
 
 
 def _computing(graph: Graph, names: Iterable[str]) -> set[str]:

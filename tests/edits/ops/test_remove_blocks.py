@@ -56,6 +56,14 @@ def test_a_layer_goes_with_its_weights_and_state(removed):
     assert [block.name for block in s.blocks] == [f"layers.{n}" for n in left]
 
 
+def test_a_replacement_of_a_layer_gets_its_main_input_and_the_state_goes():
+    _, model = edited(
+        language_model(range(3)), lambda s: s.replace("layers.1", lambda x: ops.negative(ops.negative(x)))
+    )
+    close(generate(model)[0], generate(language_model([0, 2]))[0])
+    assert len(model.get_variables()) == 2
+
+
 def test_a_group_of_the_canvas_is_a_target():
     s = gl.load(language_model(range(3)))
     state = state_of(language_model(range(3)))
