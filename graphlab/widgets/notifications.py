@@ -44,6 +44,7 @@ _SUGGESTIONS = {
     "set_value": "Change its Values, or use Load from .npy.",
     "transpose_input": "Save the array transposed to {shape}.",
     "view_only": "",
+    "weights_from": "Use Set precision, and fill in Float weights from.",
     "which_input": "Choose the input in the Normalization tab.",
 }
 """The editor's text for each `Suggestion.code`. It names buttons and fields instead of Python methods."""

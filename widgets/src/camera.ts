@@ -37,12 +37,13 @@ export class Camera {
     return w <= this.width ? clamp(this.width - MARGIN - w, 0, (this.width - w) / 2) : null;
   }
 
-  get centred(): boolean {
-    return this.middle !== null && Math.abs(this.middle - this.x) < MARGIN;
+  /** How far the graph is from the centre, if its whole width fits. */
+  get offset(): number | null {
+    return this.middle === null ? null : this.x - this.middle;
   }
 
-  centreAcross(): void {
-    if (!this.glide) this.x = this.middle ?? this.x;
+  restoreOffset(offset: number): void {
+    if (!this.glide && this.middle !== null) this.x = this.middle + offset;
   }
 
   toScene(x: number, y: number): [number, number] {

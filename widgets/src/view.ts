@@ -159,10 +159,10 @@ export class View {
     const fresh = text !== this.sceneText;
     const watched = fresh && this.opened && this.pinned === null ? this.selectedInView() : [];
     if (fresh) {
-      const recentre = this.opened && this.pinned === null && this.camera.centred;
+      const offset = this.opened && this.pinned === null ? this.camera.offset : null;
       this.sceneText = text;
       this.replaceScene(this.kernel.scene);
-      if (recentre) this.camera.centreAcross();
+      if (offset !== null) this.camera.restoreOffset(offset);
     }
     this.stage.setMarks(this.kernel.marks);
     this.keepInView(watched);

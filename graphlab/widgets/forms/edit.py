@@ -10,6 +10,7 @@ from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node
 from graphlab.graph.names import is_node
 from graphlab.opset import schema
+from graphlab.opset.dtypes import format_output
 from graphlab.runtime.progress import Progress, silent
 from graphlab.widgets.forms import parse
 from graphlab.widgets.selection import Selection
@@ -99,7 +100,10 @@ def mark_output(selection: Selection) -> Form:
 def remove(selection: Selection) -> Form:
     """Asks which input passes through, when that is ambiguous or the user wants another one."""
     session, target, inputs = selection.session, selection.target, selection.inputs
-    options = {str(number): f"Let {each.name} pass through" for number, each in enumerate(inputs)}
+    options = {
+        str(number): f"Let {each.name} pass through: {format_output(each._output)}"
+        for number, each in enumerate(inputs)
+    }
     options["after"] = "Remove all that follows too"
 
     def submit(values: Values) -> None:

@@ -86,7 +86,7 @@ export function build(tree: Tree, events: Events): ComponentChild {
   }
   if (live) {
     const tell = (event: Event) => events.tell(live, event.target as Element);
-    props[props.type === "search" ? "onInput" : "onChange"] = tell;
+    props[props.type === "search" || props.type === "range" ? "onInput" : "onChange"] = tell;
   }
   if (props.role === "alert") props.ref = reveal;
   if (props["aria-current"]) props.ref = keepInSight;
