@@ -1,0 +1,110 @@
+"""The Prune form: a slider, the importance of each channel, and what the edit would save."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from graphlab.errors import EditError
+from graphlab.pruning.coupling import LAYER_TYPES
+from graphlab.pruning.preview import PrunePreview
+from graphlab.pruning.prune import layers_in
+from graphlab.text import format_count, plural
+from graphlab.widgets.forms.edit import Form
+from graphlab.widgets.notifications import Message
+from graphlab.widgets.selection import Selection
+from graphlab.widgets.vdom import REDRAW, Element, Values, choice_field, facts, muted, plot, row, tag, tail
+
+_DEFAULT_PERCENT = 75
+_WIDTH, _HEIGHT, _BARS = 300, 72, 100
+_NAME = 40
+
+
+def has_layers(selection: Selection) -> bool:
+    records = (selection.graph.records[name] for name in selection.names)
+    return selection.is_nodes and any(each.type in LAYER_TYPES and not each.constant for each in records)
+
+
+def _importance_plot(importance: np.ndarray, kept: list[int]) -> Element:
+    """The channels from the most to the least important. A bar of a wide layer stands for several."""
+    stays = np.isin(np.arange(importance.size), kept)
+    order = np.lexsort((~stays, -importance))
+    parts = np.array_split(order, min(order.size, _BARS))
+    step, bars = _WIDTH / len(parts), []
+    for number, part in enumerate(parts):
+        height = max(float(np.nan_to_num(importance[part].mean())) * _HEIGHT, 1)
+        box = {"x": number * step, "y": _HEIGHT - height, "width": 0.8 * step, "height": height}
+        sizes: dict[str, Any] = {key: round(value, 2) for key, value in box.items()}
+        bars.append(tag("rect", style="" if stays[part].mean() >= 0.5 else "dropped", **sizes))
+    return plot(
+        "Importance of the channels",
+        _WIDTH,
+        _HEIGHT + 14,
+        bars,
+        tag("text", "Largest weights", x=0, y=_HEIGHT + 12),
+        tag("text", "Smallest weights", x=_WIDTH, y=_HEIGHT + 12, text_anchor="end"),
+    )
+
+
+def _saved(amount: int, total: int) -> str:
+    return f"{format_count(amount)} ({amount / (total or 1):.1%} of the model)"
+
+
+def prune(selection: Selection) -> Form:
+    session, graph = selection.session, selection.graph
+    layers, summary = layers_in(graph, selection.subgraph), session.summary()
+
+    @cache
+    def preview(name: str) -> PrunePreview | EditError:
+        try:
+            return PrunePreview(graph, name)
+        except EditError as error:
+            return error
+
+    first = next((name for name in layers if isinstance(preview(name), PrunePreview)), layers[0])
+    if isinstance(refusal := preview(first), EditError):
+        raise refusal
+
+    def share(values: Values) -> float:
+        return int(values.get("keep", _DEFAULT_PERCENT)) / 100
+
+    def effect(values: Values) -> list[Any]:
+        shown = preview(values.get("layer", first))
+        if isinstance(shown, EditError):
+            return [muted(str(shown))]
+        savings, channels = shown.savings(share(values)), shown.importance.size
+        coupled = sum(not graph.records[name].constant for name in shown.coupled)
+        numbers = {
+            "Channels kept": f"{len(savings.kept):,} of {channels:,}",
+            "Parameters saved": _saved(savings.parameters, summary.parameters),
+            "MACs saved": _saved(savings.multiply_adds, summary.multiply_adds),
+        }
+        return [
+            _importance_plot(shown.importance, savings.kept),
+            facts(numbers),
+            shown.units < channels and muted(f"They go in {plural(shown.units, 'head')} or groups."),
+            muted(f"The canvas outlines the {plural(coupled, 'operator')} with these channels."),
+            layers[1:] and muted("The numbers are for pruning this layer alone."),
+        ]
+
+    def fields(values: Values) -> list[Any]:
+        ends: dict[str, Any] = {"min": 1, "max": 100, "defaultValue": str(_DEFAULT_PERCENT)}
+        slider = tag("input", type="range", name="keep", aria_label="Keep", live=REDRAW, **ends)
+        names = {name: tail(name, _NAME) for name in layers}
+        return [
+            tag("div", row("Keep", f"{share(values):.0%}"), slider, style="slider", key="keep"),
+            layers[1:] and choice_field("layer", "Preview of", names, first, live=REDRAW),
+            effect(values),
+        ]
+
+    def highlight(values: Values) -> list[str]:
+        shown = preview(values.get("layer", first))
+        return list(shown.coupled) if isinstance(shown, PrunePreview) else []
+
+    def submit(values: Values) -> Message:
+        result = session.prune(layers if layers[1:] else first, share(values))
+        text = " ".join([str(result._parts()[0]), *list(result.skipped.values())[:1]])
+        return Message("warning" if result.skipped else "good", text, nodes=list(result.skipped))
+
+    about = f"{plural(len(layers), 'layer')} of {selection.title}" if layers[1:] else first
+    return Form("Prune", "Prune", fields, submit, about, highlight=highlight)
