@@ -21,4 +21,4 @@ dependencies:
   # pip adds OpenVINO, and the pygraphviz wheel that carries its own Graphviz.
   - pip:
       - torch==2.13.0
-      - --editable .[lab,torch]
+      - --editable .[lab,torch,nncf]

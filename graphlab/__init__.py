@@ -2,8 +2,9 @@
 
 import os
 
-# Importing OpenVINO sends a usage event to Intel unless this is set first.
+# OpenVINO and NNCF send usage events to Intel unless these are set before their import.
 os.environ.setdefault("OPENVINO_TELEMETRY_OPTOUT", "1")
+os.environ.setdefault("NNCF_CI", "1")
 
 from graphlab.analysis.compare.result import Comparison
 from graphlab.analysis.diff import Diff

@@ -73,6 +73,8 @@ class Edit:
             return format_large(self if value is RESULT_OF_EDIT else value)
 
         lines = [format_call(call, large, versions=versions) for call in self._calls]
+        if self._calls[0].verb == "apply" and self.verb == "quantize":
+            lines[0] += "  # The result of quantize."
         if len(lines) == 1 and self._reserved is None:
             return lines[0]
         options = "" if self._reserved is None else f"reserved={format_value(self._reserved)}"

@@ -55,6 +55,12 @@ class Timeline:
     def last(self) -> Edit | None:
         return self.edits[-1] if self.edits else None
 
+    def graph_at(self, last: Edit | None) -> Graph:
+        """A new graph of the model after that edit, from the stored steps."""
+        other = Timeline(self.loaded.new_graph(), self.loaded)
+        other.go_to(last, "read an earlier state")
+        return other.graph
+
     def resume(
         self, last: Edit | None, last_undone: Edit | None, checkpoints: Mapping[str, Edit | None]
     ) -> None:

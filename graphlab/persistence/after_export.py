@@ -34,7 +34,7 @@ class ExportedSource:
     def translate(self, edit: Edit | None, history: History) -> Edit | None:
         if edit in self._up_to_export:
             if edit not in self._roots:
-                self._roots[edit] = self._edit_to(history.copy_at(edit).graph, self._load())
+                self._roots[edit] = self._edit_to(history.graph_at(edit), self._load())
             return self._roots[edit]
         assert edit is not None
         for each in edits_to([edit], self._later):

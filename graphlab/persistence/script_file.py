@@ -58,7 +58,7 @@ def write_script(
             if isinstance(value, np.ndarray):
                 np.save(file, value)
             elif isinstance(value, Edit):
-                session_file.save(file, History(history.copy_at(value).graph), extensions)
+                session_file.save(file, History(history.graph_at(value)), extensions)
             else:
                 export_ir(
                     value.new() if isinstance(value, LazyModel) else value,

@@ -35,7 +35,9 @@ def apply(history: History, function: Callable[[ov.Model], Any] | ov.Model | Gra
         replace_model(history, result)
 
 
-def replace_model(history: History, model: ov.Model | Graph, *, rt_info: bool = True) -> None:
+def replace_model(
+    history: History, model: ov.Model | Graph, *, rt_info: bool = True, record_call: bool = True
+) -> None:
     """Make the model equal to another, as one recorded `apply`. A `Graph` also brings its frozen marks."""
     with history.edit("apply that") as tx:
         graph = tx.graph
@@ -52,7 +54,8 @@ def replace_model(history: History, model: ov.Model | Graph, *, rt_info: bool = 
             tx.inference.invalidate(changed, same_rank=True)
             # Both models are valid, so this is safe. The checks that follow need the new shapes.
             validate(graph)
-        tx.record_call("apply", target.model if isinstance(model, ov.Model) else graph.model.clone())
+        if record_call:
+            tx.record_call("apply", target.model if isinstance(model, ov.Model) else graph.model.clone())
 
 
 def _graph_of(tx: Transaction, model: ov.Model) -> Graph:

@@ -1,0 +1,1 @@
+"""Quantizing a model, and changing the precision of some of its nodes."""

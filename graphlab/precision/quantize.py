@@ -1,0 +1,49 @@
+"""`quantize`: INT8 weights and activations, as one edit."""
+
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+
+from graphlab.edits.ops.apply import replace_model
+from graphlab.errors import EditError, EditRejected
+from graphlab.graph import lookup
+from graphlab.precision import nncf_calls
+from graphlab.precision.stored import QUANTIZERS, keeps_fp32
+from graphlab.runtime.datasets.dataset import Dataset, Source
+from graphlab.runtime.datasets.runner import Runner
+from graphlab.runtime.model import SessionRuntime
+from graphlab.runtime.progress import Progress
+
+
+def quantize(
+    runtime: SessionRuntime,
+    inputs: Any,
+    ignore: Any,
+    subset_size: int,
+    options: Mapping[str, Any],
+    progress: Progress,
+) -> None:
+    history, graph = runtime.history, runtime.graph
+    history.require_valid(EditError, "quantize the model")
+    with history.edit("quantize the model", group="quantize") as tx:
+        ignored = set(lookup.subgraph(graph, ignore)._names)
+        if inputs is None:
+            raise EditRejected("it needs inputs to calibrate on, such as some hundred real samples")
+        if not isinstance(subset_size, int) or subset_size < 1:
+            raise EditRejected(f"the subset size must be a positive integer, and is {subset_size!r}")
+        if found := [name for name, record in graph.records.items() if record.type in QUANTIZERS]:
+            raise EditRejected(
+                "it is quantized already. Undo that, or load its float original", nodes=found[:1]
+            )
+        ignored.update(name for name, each in graph.records.items() if tx.locks(name) or keeps_fp32(each.op))
+        progress(0.0, "Reading the inputs")
+        # NNCF takes the range of each sample, so a batch would give other statistics.
+        runner = Runner(runtime)
+        runs = (run for batch in Dataset(runtime, Source(inputs), 1) for run in runner.runs(batch))
+        samples = [[run.feed[name] for name in graph.parameters] for run in islice(runs, subset_size)]
+        names = sorted(name for name in ignored if graph.records[name].type != "Constant")
+        model = nncf_calls.quantize(graph.model.clone(), samples, names, options, progress)
+        if not any(op.get_type_name() in QUANTIZERS for op in model.get_ops()):
+            raise EditRejected("NNCF found nothing to quantize outside the ignored and locked nodes")
+        replace_model(history, model)
+        progress(1.0, "Done")
