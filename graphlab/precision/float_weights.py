@@ -90,7 +90,7 @@ def _weights_of(
 def smoothing_scale(graph: Graph, record: NodeRecord) -> tuple[TensorRef, np.ndarray] | None:
     """If NNCF's SmoothQuant scaled a layer's input: the input before that, and the factor for its weights.
 
-    SmoothQuant divides the weights by the same scale, so float weights from before it do not fit the scaled input.
+    SmoothQuant divides the weights by the same scale, so the float weights do not fit the scaled input.
     """
     scaled = graph.records[record.sources[0][0]]
     while scaled.type in QUANTIZERS:

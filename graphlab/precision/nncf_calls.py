@@ -53,7 +53,7 @@ def compress_weights(model: ov.Model, precision: str, ignored: list[str], group_
     with _nncf() as nncf:
         options = {"mode": nncf.CompressWeightsMode.INT8_ASYM}
         if precision == "int4":
-            # By default NNCF keeps the last layer in INT8, and fails on a width that the groups do not divide.
+            # By default NNCF keeps the last layer in INT8, and fails if groups do not divide a width.
             advanced = nncf.AdvancedCompressionParameters(
                 group_size_fallback_mode=nncf.GroupSizeFallbackMode.ADJUST
             )

@@ -16,14 +16,15 @@ QUANTIZERS = frozenset({"FakeQuantize", "FakeConvert"})
 
 _MARKED_IR = """<net name="mark" version="11"><layers>
 <layer id="0" name="x" type="Parameter" version="opset1"><data shape="" element_type="f32"/>
-<rt_info><attribute name="precise" version="0"/></rt_info><output><port id="0" precision="FP32"/></output></layer>
+<rt_info><attribute name="precise" version="0"/></rt_info>
+<output><port id="0" precision="FP32"/></output></layer>
 <layer id="1" name="y" type="Result" version="opset1"><input><port id="0"/></input></layer>
 </layers><edges><edge from-layer="0" from-port="0" to-layer="1" to-port="0"/></edges></net>"""
 
 
 @cache
 def fp32_mark() -> dict[str, Any]:
-    """The `rt_info` that asks devices to keep a node in FP32. Python gets OpenVINO's object only from a file."""
+    """The `rt_info` that asks devices to keep a node in FP32. Python can get it only from a file."""
     model = ov.Core().read_model(_MARKED_IR.encode(), ov.Tensor(ov.Type.u8, [0]))
     return dict(model.get_parameters()[0].get_rt_info().items())
 
@@ -43,7 +44,7 @@ def weight_ports(graph: Graph, record: NodeRecord) -> list[int]:
 
 
 def weight_record(graph: Graph, ref: TensorRef) -> NodeRecord:
-    """The Constant node that has the values of a constant tensor, past any Transpose, Reshape or quantizer."""
+    """The Constant node with the values of a constant tensor, past any Transpose, Reshape or quantizer."""
     record = graph.records[ref[0]]
     while record.sources:
         record = graph.records[record.sources[0][0]]
@@ -51,7 +52,7 @@ def weight_record(graph: Graph, ref: TensorRef) -> NodeRecord:
 
 
 def stored_precision(graph: Graph, ref: TensorRef) -> str:
-    """`"int8"`, `"int4"`, `"f16"`, `"f32"` and so on. A quantizer on float values counts as its own precision."""
+    """`"int8"`, `"int4"`, `"f16"`, `"f32"` and so on. A quantizer on float values counts too."""
     record = graph.records[ref[0]]
     while record.sources:
         if record.type == "FakeQuantize":

@@ -67,8 +67,8 @@ class ToFloat:
             )
         if self._unlike:
             reason = (
-                f"The float weights for {join_names(self._unlike)} differ from the quantized ones by more than "
-                "rounding. Check that they are from the same model."
+                f"The float weights for {join_names(self._unlike)} differ from the quantized ones by more "
+                "than rounding. Check that they are from the same model."
             )
             tx.warnings.append(GraphlabWarning(reason, code="other_weights", nodes=self._unlike))
 
@@ -104,7 +104,7 @@ class ToFloat:
         replace_node(tx, [record.name], record.name, pairs, new, [new])
 
     def _weights(self, record: NodeRecord, port: int) -> tuple[TensorRef, TensorRef | None]:
-        """The float constant for a port, and the node's new first input if SmoothQuant's scale must go too."""
+        """The float constant for a port, and the first input without SmoothQuant's scale, if any."""
         graph, ref = self._graph, record.sources[port]
         if (own := read_value(graph.records[ref[0]].op, ref[1])) is None:
             return ref, None
@@ -130,7 +130,7 @@ class ToFloat:
             if (given := source.get(record.name)) is None:
                 return None
             if given.shape != values.shape:
-                reason = f"the weights for {record.name!r} have the shape {list(given.shape)}, not {list(values.shape)}"
+                reason = f"the weights for {record.name!r} must have the shape {list(values.shape)}"
                 raise EditRejected(reason, nodes=[record.name])
             bias = bias_of(self._graph, record)
             return FloatWeights(given, source.get(bias[0].name) if bias else None, similarity(values, given))

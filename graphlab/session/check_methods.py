@@ -72,7 +72,11 @@ class CheckMethods(LoadMethods):
         >>> s.diff().removed
         ['relu1']
         """
-        return diff(self._runtime, None if other is None else self._session_of(other)._runtime)
+        against = None if other is None else self._session_of(other)._runtime
+        for runtime in (self._runtime, against or self._runtime):
+            if reason := runtime.history.view_only:
+                raise RunError(f"Cannot compare the graphs: {reason}.", code="view_only")
+        return diff(self._runtime, against)
 
     def profile(
         self,
