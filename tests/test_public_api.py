@@ -10,10 +10,10 @@ import pytest
 import graphlab as gl
 import graphlab.widgets
 
-FUNCTIONS = "load example example_data"
-CLASSES = "Session Node Tensor Subgraph Normalization Edit Comparison Diff"
+FUNCTIONS = "load example example_data images"
+CLASSES = "Session Node Tensor Subgraph Normalization Edit Comparison Diff Evaluation Ablation Pruning"
 ERRORS = "GraphlabError LoadError NotFoundError EditError FrozenError RunError ExportError GraphlabWarning"
-WIDGETS = "Editor GraphView Inspector NormalizationPanel HistoryPanel ComparePanel"
+WIDGETS = "Editor GraphView Inspector LayersPanel NormalizationPanel HistoryPanel ComparePanel"
 SESSION = """
     nodes inputs outputs find match between subgraph graph summary editor to_graphviz draw copy
     normalizations declared_normalization freeze unfreeze
@@ -21,6 +21,8 @@ SESSION = """
     remove replace insert add connect set_attrs set_value rename add_output remove_output cut split append
     reshape fix_input fold_constants remove_unused undo redo history transaction script
     run compare diff profile export to_openvino to_torch load_weights save
+    checkpoint checkout checkpoints apply evaluate ablate statistics
+    blocks prune coupled fuse_normalization add_batch_norm reinitialize quantize set_precision
 """
 
 

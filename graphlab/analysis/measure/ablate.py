@@ -163,9 +163,11 @@ def ablate(
     except KeyboardInterrupt:
         pass
     baseline = scorer.score(sweep.baseline)
-    result = (
-        f"{scorer.subject(sweep.baseline.samples)} is {scorer.metric.format(baseline)} with no target edited."
-    )
+    subject = scorer.subject(sweep.baseline.samples)
+    if math.isinf(baseline) and scorer.reference:
+        result = f"{subject}, after each edit. With no target edited, the outputs are identical."
+    else:
+        result = f"{subject} is {scorer.metric.format(baseline)} with no target edited."
     if interrupted := (tried := len(totals) + len(refused)) < len(targets):
         result += f" The sweep was interrupted after {tried:,} of {plural(len(targets), 'target')}."
     scores = {target.name: scorer.score(totals[target.name]) for target in targets if target.name in totals}

@@ -1,5 +1,6 @@
 """`evaluate`: the score, size and latency of each variant of a model on a data set."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from statistics import median
@@ -112,6 +113,12 @@ def evaluate(
         rows[name] = Row(score, *sizes, sweep.latencies.get(model), sweep.errors.get(model))
     samples, text = totals["current"].samples, scorer.metric.format
     result = f"{scorer.subject(samples)} is {text(scorer.score(totals['current']))}"
+    if (
+        scorer.reference
+        and math.isinf(scorer.score(totals["current"]))
+        and scorer.score(totals["current"]) > 0
+    ):
+        result = f"{scorer.subject(samples)} is infinite: the outputs are identical"
     if runtime.edited and "original" in totals and not (scorer.reference and not options.other):
         result += f", and was {text(scorer.score(totals['original']))} before the edits"
     shown = [name for name in totals if runtime.edited or name != "original"][::-1]
