@@ -16,6 +16,7 @@ from graphlab.formats.atomic_write import destination
 from graphlab.formats.load.error_messages import FormatError, impostor
 from graphlab.formats.load.isolated_read import core_with
 from graphlab.formats.load.source_files import Source
+from graphlab.formats.onnx.source import OnnxSource
 from graphlab.formats.overwrite import replacing
 from graphlab.formats.registry import SESSION
 from graphlab.persistence import archive as parts
@@ -44,6 +45,7 @@ def save(
     history: History,
     extensions: Sequence[Any] = (),
     source: Source | None = None,
+    onnx_source: OnnxSource | None = None,
 ) -> Path:
     """Write the file completely, or raise `ExportError` and leave an earlier one as it was."""
     target = destination(path)
@@ -54,6 +56,8 @@ def save(
                     weights = WeightsWriter(stream.write, temporary.parent, extensions)
                     texts = _encode(history, weights, target)
                 parts.write_texts(archive, texts, weights.size)
+                if onnx_source:
+                    onnx_source.write_to(archive)
                 if excess := parts.beyond_limits(archive):
                     raise ExportError(excess)
         except ExportError as error:

@@ -17,6 +17,7 @@ from graphlab.formats.load.isolated_read import extension_list
 from graphlab.formats.load.load import read, read_without_weights, takes_shapes
 from graphlab.formats.load.paths import locate
 from graphlab.formats.load.source_files import Source
+from graphlab.formats.onnx.source import OnnxSource
 from graphlab.formats.registry import SESSION, format_of
 from graphlab.graph.control_flow import all_ops
 from graphlab.graph.garbage import gc_paused
@@ -106,6 +107,7 @@ class LoadMethods(HistoryMethods):
             session = cls(graph, file.name, extensions=extensions, stored_inputs=loaded.inputs)
             session = session._with_shapes(after)
         session._source, session._source_files = file, files
+        session._onnx_source = OnnxSource.of(file, files, shapes)
         return session
 
     @classmethod

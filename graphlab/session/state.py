@@ -12,6 +12,7 @@ from graphlab.edits.edit import Edit
 from graphlab.edits.history import History
 from graphlab.errors import ExportError
 from graphlab.formats.load.source_files import Source
+from graphlab.formats.onnx.source import OnnxSource
 from graphlab.graph.graph import Graph
 from graphlab.normalization.cache import NormalizationCache
 from graphlab.persistence.autosave import Autosave
@@ -33,6 +34,7 @@ class SessionState:
             raise TypeError("Make a Session with gl.load(source).")
         self._graph = graph if isinstance(graph, Graph) else graph.graph
         self._name, self._extensions, self._stored_inputs = name, extensions, stored_inputs
+        self._onnx_source: OnnxSource | None = None
         self._source: Path | None = None
         self._source_files: Source | None = None
         self._autosave: Autosave | None = None
@@ -56,6 +58,7 @@ class SessionState:
             history, self._name, extensions=self._extensions, stored_inputs=self._stored_inputs
         )
         other._source, other._source_files = self._source, self._source_files
+        other._onnx_source = self._onnx_source
         return other
 
     def _copy(self) -> Self:
