@@ -28,12 +28,18 @@ class Profile(Report, Mapping[str, float]):
 
     A node that OpenVINO fused into another has 0, and `fused` maps it to the node that has their total time.
     `latency` is the time of the whole model. `original_latency` is that of the model as loaded, or None if
-    nothing was edited or the original cannot take these inputs.
+    nothing was edited or the original cannot take these inputs. `precisions` gives the element type that
+    each node's kernel computes in, such as `"f32"` or `"u8"`.
     """
 
     def __init__(self, graph: Graph, kernels: list[Kernel], latency: float, original: float | None) -> None:
         self.latency, self.original_latency = latency, original
-        self._seconds, self.fused, self._implementations = _attribute(graph, kernels)
+        self._seconds, self.fused, self._kernels = _attribute(graph, kernels)
+        self.precisions = {
+            name: kernel.precision.lower()
+            for name in self._seconds
+            if (kernel := self._kernels.get(self.fused.get(name, name))) and kernel.precision
+        }
         self._types = {name: graph.records[name].type for name in self._seconds}
 
     def __getitem__(self, node: Any) -> float:
@@ -67,7 +73,7 @@ class Profile(Report, Mapping[str, float]):
             types, seconds = fused_types[name], self[name]
             fused = ", ".join(types[:3]) + (f" and {len(types) - 3} more" if types[3:] else "")
             timing = format_time(seconds), f"{seconds / total:.0%}"
-            rows.append([name, self._types[name], fused, self._implementations[name], *timing])
+            rows.append([name, self._types[name], fused, self._kernels[name].implementation, *timing])
         headings = ["Node", "Type", "Fused with", "Kernel", "Time", "Share"]
         parts: list[str | Table] = [self.verdict, Table(headings, "<<<<>>", rows, [self[n] for n in shown])]
         if (rest := total - sum(self[name] for name in shown)) > 1e-7 and shown:
@@ -113,8 +119,8 @@ def profile(
 
 def _attribute(
     graph: Graph, kernels: list[Kernel]
-) -> tuple[dict[str, float], dict[str, str], dict[str, str]]:
-    """Each operator's time, the main node of each fused operator, and each main node's implementation."""
+) -> tuple[dict[str, float], dict[str, str], dict[str, Kernel]]:
+    """Each operator's time, the main node of each fused operator, and each main node's kernel."""
     operators = [name for name in graph.order() if is_operator(graph, name) and name not in graph.dangling]
     running = {name for name in operators if not graph.records[name].constant}
     members = {kernel.name: [name for name in kernel.origins if name in running] for kernel in kernels}
@@ -131,11 +137,11 @@ def _attribute(
         for kernel, names in members.items()
         if names
     }
-    implementations: dict[str, str] = {}
-    for kernel in sorted(kernels, key=lambda kernel: kernel.seconds):
+    chosen: dict[str, Kernel] = {}
+    for kernel in sorted(kernels, key=lambda kernel: (kernel.layer_type != "Reorder", kernel.seconds)):
         if kernel.name in mains:
-            implementations[mains[kernel.name]] = kernel.implementation
-    fused = {name: mains[group[name]] for name in operators if name in group and name not in implementations}
+            chosen[mains[kernel.name]] = kernel
+    fused = {name: mains[group[name]] for name in operators if name in group and name not in chosen}
     # Kernels that OpenVINO adds, such as layout reorders, are attributed to the node that needs them.
     for kernel in reversed(kernels):
         if kernel.name in mains:
@@ -147,4 +153,4 @@ def _attribute(
             mains[kernel.name] = before[0]
         if kernel.name in mains:
             seconds[mains[kernel.name]] += kernel.seconds
-    return dict(sorted(seconds.items(), key=lambda item: -item[1])), fused, implementations
+    return dict(sorted(seconds.items(), key=lambda item: -item[1])), fused, chosen

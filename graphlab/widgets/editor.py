@@ -9,8 +9,6 @@ import traitlets
 
 from graphlab.analysis.compare.compare import node_errors
 from graphlab.analysis.compare.result import Comparison
-from graphlab.analysis.measure.ablate import Ablation
-from graphlab.analysis.measure.evaluate import Evaluation
 from graphlab.analysis.profile import Profile
 from graphlab.errors import EditError
 from graphlab.graph.garbage import gc_paused
@@ -25,6 +23,7 @@ from graphlab.widgets.forms.edit import Form
 from graphlab.widgets.notifications import Message, between_edits, run_action
 from graphlab.widgets.panels import last_inputs
 from graphlab.widgets.panels.compare import ComparePanel
+from graphlab.widgets.panels.compare.panel import PAGES
 from graphlab.widgets.panels.history import HistoryPanel
 from graphlab.widgets.panels.inspector import Inspector
 from graphlab.widgets.panels.layers import LayersPanel
@@ -296,9 +295,10 @@ class Editor(ipywidgets.VBox):
                     colouring == TRAINING,
                 )
             revision, progress = session._graph.revision, self._status._progress
-            if colouring not in ("error", "time") or self._measured.get(colouring) == revision:
+            needed = "time" if colouring == "runtime precision" else colouring
+            if needed not in ("error", "time") or self._measured.get(needed) == revision:
                 return None
-            if colouring == "time":
+            if needed == "time":
                 return last_inputs.profile(session, progress=progress)
             if self._comparison[1] != revision:
                 return last_inputs.compare(session, progress=progress)
@@ -328,11 +328,12 @@ class Editor(ipywidgets.VBox):
 
     def _ran(self, result: Any) -> None:
         revision = self._session._graph.revision
-        if isinstance(result, Comparison | Profile | Evaluation | Ablation) and "Compare" not in self._panels:
+        if type(result) in PAGES and "Compare" not in self._panels:
             panel = self._panel("Compare")
             panel._hidden = True
             panel._ran(result)
         if isinstance(result, Profile):
+            self.view.measured("runtime precision", result.precisions)
             self.view.measured("time", dict(result), fused=set(result.fused))
             self._measured["time"] = revision
         elif isinstance(result, Comparison):

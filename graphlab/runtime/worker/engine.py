@@ -50,6 +50,7 @@ class Kernel(NamedTuple):
     origins: list[str]
     sources: list[str]
     seconds: float
+    precision: str = ""
 
 
 class _Compiled(NamedTuple):
@@ -147,12 +148,13 @@ class Engine:
         kernels = []
         for op in request.get_compiled_model().get_runtime_model().get_ordered_ops():
             rt_info, name = op.get_rt_info(), op.get_friendly_name()
-            kind, primitive, origins = (
+            kind, primitive, origins, precision = (
                 rt_info[key].astype(str) if key in rt_info else ""
-                for key in ("layerType", "primitiveType", "originalLayersNames")
+                for key in ("layerType", "primitiveType", "originalLayersNames", "runtimePrecision")
             )
             sources = [source.get_node().get_friendly_name() for source in op.input_values()]
-            kernels.append(Kernel(name, kind, primitive, origins.split(","), sources, seconds.get(name, 0.0)))
+            took = seconds.get(name, 0.0)
+            kernels.append(Kernel(name, kind, primitive, origins.split(","), sources, took, precision))
         return kernels
 
     def lacking_precision(self, cached: _CachedModel, settings: Settings) -> list[str]:

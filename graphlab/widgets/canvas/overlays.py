@@ -9,16 +9,26 @@ from graphlab.layout.style import color_by
 from graphlab.layout.style.color_by import Overlay
 from graphlab.layout.view_state import ViewState
 from graphlab.text import format_count, plural
+from graphlab.widgets.canvas import precisions
 from graphlab.widgets.colouring import Colouring
 
 if TYPE_CHECKING:
     from graphlab.session import Session
 
-COLOURINGS = ("family", "change", "error", "time", "weight bytes", "activation bytes")
+COLOURINGS = (
+    "family",
+    "change",
+    "error",
+    "time",
+    "weight bytes",
+    "activation bytes",
+    "stored precision",
+    "runtime precision",
+)
 
 
 class Measurement(NamedTuple):
-    values: Mapping[str, float]
+    values: Mapping[str, Any]
     fused: Collection[str]
 
 
@@ -66,6 +76,10 @@ def overlay(session: "Session", state: ViewState, kind: str, measured: Measureme
             return color_by.by_weight_bytes(state)
         case "activation bytes":
             return color_by.by_activation_bytes(state)
+        case "stored precision":
+            return precisions.by_stored_precision(state)
+        case "runtime precision":
+            return precisions.by_runtime_precision(state, values)
     return None
 
 

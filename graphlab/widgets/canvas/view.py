@@ -143,11 +143,12 @@ class GraphView(anywidget.AnyWidget):
 
     unfold_all, fold_all = expand_all, collapse_all  # The names in earlier releases.
 
-    def measured(self, kind: str, values: Mapping[str, float], fused: Collection[str] = ()) -> None:
-        """Give each node's `"error"` or `"time"` in seconds, for `colour_by`. The next edit drops them."""
+    def measured(self, kind: str, values: Mapping[str, Any], fused: Collection[str] = ()) -> None:
+        """Give each node's `"error"`, `"time"` in seconds, or `"runtime precision"`, until the next edit."""
         with self._updating():
             self._measurements[kind] = overlays.Measurement(dict(values), set(fused))
-        self._announce(kind)
+        if kind in ("error", "time"):
+            self._announce(kind)
 
     def highlight(self, names: Sequence[str]) -> None:
         """Outline these nodes without selecting them, until the next edit or highlight."""

@@ -39,6 +39,8 @@ class Form:
     progress_text: str = ""
     highlight: Callable[[Values], Sequence[str]] = lambda _: ()
     """The nodes that the canvas highlights while the form is open, from the values entered so far."""
+    stays_open: bool = False
+    """The form shows its own result."""
     progress: Progress = silent
     """The panel that shows the form sets it, for `submit` to call."""
 

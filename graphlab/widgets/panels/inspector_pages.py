@@ -17,7 +17,7 @@ from graphlab.runtime.inputs import recent
 from graphlab.runtime.run import tensor_values
 from graphlab.text import format_bytes, format_count
 from graphlab.widgets.forms import edit, inputs, parse
-from graphlab.widgets.panels import readings, tensor_preview
+from graphlab.widgets.panels import quantizer, readings, tensor_preview
 from graphlab.widgets.panels.panel import Panel
 from graphlab.widgets.selection import Selection
 from graphlab.widgets.vdom import (
@@ -142,6 +142,7 @@ class Details:
                 colour=category_of(node.type).colour,
                 badges=[self._marks(), node.type not in ("Constant", "Parameter") and badge(node.version)],
             ),
+            node.type == "FakeQuantize" and not self.view_only and quantizer.range_section(self.panel, node),
             self._weight(node) if node.type == "Constant" else self._attributes(node),
             self._inputs(node),
             self._outputs(node.outputs, multiply_adds(record)),

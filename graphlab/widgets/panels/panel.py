@@ -292,6 +292,6 @@ class Panel(anywidget.AnyWidget):
         result = run_action(self._session, execute)
         if result and result.tone == "refusal" and self._form:
             self._reply = result
-        self._form = self._form if self._reply else None
+        self._form = self._form if self._reply or form.stays_open else None
         self._report(result if self._in_editor or not self._reply else None)
         self._refresh()

@@ -11,11 +11,13 @@ from graphlab.analysis.profile import Profile
 from graphlab.errors import RunError
 from graphlab.runtime.inputs import recent
 from graphlab.widgets.forms import inputs, measure, parse
+from graphlab.widgets.forms.precision import Sensitivity
 from graphlab.widgets.notifications import Message
 from graphlab.widgets.panels import last_inputs
 from graphlab.widgets.panels.compare import one_run
 from graphlab.widgets.panels.compare.removals import Removals
 from graphlab.widgets.panels.compare.scores import scores
+from graphlab.widgets.panels.compare.sensitive_layers import SensitiveLayers
 from graphlab.widgets.panels.panel import Panel
 from graphlab.widgets.selection import Selection
 from graphlab.widgets.vdom import (
@@ -33,7 +35,14 @@ from graphlab.widgets.vdom import (
 )
 
 _ONE_RUN, _DATA_SET = "On one run", "On a data set"
-_PAGES = {Comparison: _ONE_RUN, Profile: _ONE_RUN, Evaluation: _DATA_SET, Ablation: _DATA_SET}
+PAGES = {
+    Comparison: _ONE_RUN,
+    Profile: _ONE_RUN,
+    Evaluation: _DATA_SET,
+    Ablation: _DATA_SET,
+    Sensitivity: _DATA_SET,
+}
+"""The kinds of result that the panel shows, and the page of each."""
 
 
 class _Shown(NamedTuple):
@@ -70,7 +79,7 @@ class ComparePanel(Panel):
             self._page, self._defaults = page, dict(self._typed)
 
     def _ran(self, result: Any) -> None:
-        if (page := _PAGES.get(type(result))) is None:
+        if (page := PAGES.get(type(result))) is None:
             return
         draw: Callable[[bool], Any]
         match result:
@@ -80,6 +89,8 @@ class ComparePanel(Panel):
                 title, draw = "Time", lambda _: one_run.timing(self, result)
             case Evaluation():
                 title, draw = "Scores", lambda _: scores(result)
+            case Sensitivity():
+                title, draw = "Sensitive layers", SensitiveLayers(self, result).draw
             case _:
                 title, draw = "Removals", Removals(self, result).draw
         used = (
@@ -135,7 +146,7 @@ class ComparePanel(Panel):
         form = self._one_run_form() if self._page == _ONE_RUN else self._dataset_form()
         parts = [section("", tag("div", pages, style="pages", role="group", aria_label="Compare on"), form)]
         for kind, shown in self._results.items():
-            if _PAGES[kind] == self._page:
+            if PAGES[kind] == self._page:
                 stale = shown.revision != self._graph.revision
                 content = [shown.inputs and muted(f"On {shown.inputs}."), shown.draw(not stale)]
                 style, aside = "fields roomy" + " stale" * stale, "the model has changed since" * stale
