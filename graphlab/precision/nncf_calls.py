@@ -18,10 +18,13 @@ def _nncf() -> Iterator[Any]:
     if find_spec("nncf") is None:
         raise EditRejected('NNCF is not installed. In graphlab\'s folder, run: pip install ".[nncf]"')
     import nncf
+    import rich
 
-    logger = logging.getLogger("nncf")
-    level = logger.level
+    # graphlab reports the progress. NNCF's bars, which rich draws, would leave widgets in the notebook.
+    logger, console = logging.getLogger("nncf"), rich.get_console()
+    level, settings = logger.level, (console.quiet, console.is_jupyter)
     logger.setLevel(max(level, logging.WARNING))
+    console.quiet, console.is_jupyter = True, False
     try:
         yield nncf
     except GraphlabError:
@@ -30,6 +33,7 @@ def _nncf() -> Iterator[Any]:
         raise EditRejected(f"NNCF failed: {plain_reason(error)[:600]}", code="nncf") from error
     finally:
         logger.setLevel(level)
+        console.quiet, console.is_jupyter = settings
 
 
 def quantize(

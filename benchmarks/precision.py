@@ -1,0 +1,200 @@
+"""Finding and mending the layer that hurts a quantized model. Name parts to run only those.
+
+ranking: in each of 20 seeded trials on two real networks, one layer is ruined: by a quantizer's range that is
+100 times too wide, or by one input channel that is 300 times larger, with weights that are smaller to match.
+The inputs are the example's images, resized. All scores are the SQNR against the float model. A layer counts
+as mended if returning it to float brings the score to within 3 dB of the model that was not ruined.
+
+control: on the example model with one such channel, our ranking and repair beside
+`nncf.quantize_with_accuracy_control`. Both get the same data, and may lose 1% of accuracy. The scores are
+those of plain OpenVINO on other images, and each time is the better of two rounds.
+
+llm: the size and perplexity of SmolLM2 with compressed weights, beside `nncf.compress_weights` alone.
+
+overflow: the nodes of flan-t5-base's encoder whose values do not fit in FP16.
+"""
+
+import contextlib
+import io
+import logging
+import sys
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import graphlab as gl  # isort: skip  It turns off the telemetry of the next two.
+import nncf
+import openvino as ov
+
+from benchmarks import models
+from graphlab.precision.stored import quantized_layers
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "models" / "opens"
+NETWORKS = ("landmarks-regression-retail-0009.v11-fp32.xml", "SampLeNet.v10.xml")
+TEXT = (
+    "The capital of France is Paris, and the river that flows through the city is the Seine. Every spring, "
+    "many visitors walk along its banks, buy old books, and watch the boats pass under the bridges."
+)
+CORE = ov.Core()
+
+
+def quiet() -> contextlib.AbstractContextManager:
+    """NNCF prints progress bars."""
+    return contextlib.redirect_stdout(io.StringIO())
+
+
+def to_float(s: gl.Session, layer: gl.Node | str) -> None:
+    s.set_precision(layer, "f32")
+
+
+def enlarge_a_channel(s: gl.Session, layer: str, random: np.random.Generator) -> None:
+    """The float model computes the same afterwards."""
+    data, weights = s[layer].inputs
+    scale = np.ones((1, data.shape[1], *[1] * (len(data.shape) - 2)), np.float32)
+    scale[0, random.integers(data.shape[1])] = 300
+    s.insert(data, "Multiply", scale, before=layer)
+    s.connect(weights.value / (scale if s[layer].attrs.get("transpose_b", True) else scale.T), layer, 1)
+
+
+def widen_a_range(s: gl.Session, layer: str) -> None:
+    quantizer = s[layer].inputs[0].node
+    while quantizer.type != "FakeQuantize":
+        quantizer = quantizer.inputs[0].node
+    for port in range(1, 5):
+        s.connect(quantizer.inputs[port].value * 100, quantizer, port)
+
+
+def ranking() -> None:
+    print("| Network | Layers | Ranked first | Mended | Median SQNR: intact, ruined, mended |")
+    print("|---|---|---|---|---|")
+    for name in NETWORKS:
+        original = gl.load(ov.Core().read_model(SHARED / name))
+        size = original.inputs[0].shape[:1:-1]
+        pixels = gl.example_data(32)[0].transpose(0, 2, 3, 1).astype(np.uint8)
+        images = np.stack([np.asarray(Image.fromarray(each).resize(size)) for each in pixels])
+        images = images.transpose(0, 3, 1, 2).astype(np.float32)
+        with quiet():
+            (intact := original.copy()).quantize(images)
+        layers, expected, trials = quantized_layers(intact._graph), intact.evaluate(images).score, []
+        for seed in range(20):
+            random = np.random.default_rng(seed)
+            layer = str(random.choice([each for each in layers if original[each].type != "GroupConvolution"]))
+            if seed % 2:
+                widen_a_range(s := intact.copy(), layer)
+            else:
+                enlarge_a_channel(s := original.copy(), layer, random)
+                with quiet():
+                    s.quantize(images)
+            ranked = s.ablate(layers, images, edit=to_float)
+            trials.append(
+                (next(iter(ranked)) == layer, ranked[layer] > expected - 3, ranked.baseline, ranked[layer])
+            )
+        first, mended, ruined, after = np.array(trials).T
+        scores = f"{expected:.0f}, {np.median(ruined):.0f}, {np.median(after):.0f} dB"
+        print(
+            f"| {name} | {len(layers)} | {first.sum():.0f} of 20 | {mended.sum():.0f} of 20 | {scores} |",
+            flush=True,
+        )
+
+
+def accuracy(model: ov.Model | ov.CompiledModel, images: np.ndarray, labels: np.ndarray) -> float:
+    if isinstance(model, ov.Model):
+        model = CORE.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+    return float((model(images)[0].argmax(1) == labels).mean())
+
+
+def control() -> None:
+    enlarge_a_channel(source := gl.example(), "conv4", np.random.default_rng(0))
+    (images, labels), test = gl.example_data(300), gl.example_data(2000, seed=1)
+
+    def ours() -> ov.Model:
+        s = gl.load(source.to_openvino())
+        s.quantize(images)
+        scores = s.evaluate(images, labels)
+        wanted, score = scores["original"].score - 0.01, scores.score
+        for layer in s.ablate(quantized_layers(s._graph), images, edit=to_float) if score < wanted else ():
+            to_float(s, layer)
+            if s.evaluate(images, labels).score >= wanted:
+                break
+        return s.to_openvino()
+
+    def peer() -> ov.Model:
+        def validate(model: ov.CompiledModel, items: list) -> float:
+            return accuracy(model, *map(np.concatenate, zip(*items, strict=True)))
+
+        data = nncf.Dataset(list(zip(images[:, None], labels[:, None], strict=True)), lambda item: item[0])
+        return nncf.quantize_with_accuracy_control(source.to_openvino(), data, data, validate, max_drop=0.01)
+
+    print(f"\n| Float: {accuracy(source.to_openvino(), *test):.1%} | Accuracy | Layers in float | Time |")
+    print("|---|---|---|---|")
+    rounds: dict[str, list[tuple[float, ov.Model]]] = {"graphlab": [], "NNCF": []}
+    for label, repair in [("graphlab", ours), ("NNCF", peer)] * 2:
+        start = time.perf_counter()
+        with quiet():
+            model = repair()
+        rounds[label].append((time.perf_counter() - start, model))
+    for label, results in rounds.items():
+        seconds, model = min(results, key=lambda result: result[0])
+        in_float = 5 - len(quantized_layers(gl.load(model)._graph))
+        print(f"| {label} | {accuracy(model, *test):.1%} | {in_float} of 5 | {seconds:.1f} s |", flush=True)
+
+
+def llm() -> None:
+    from tokenizers import Tokenizer
+
+    ids = np.array([Tokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct").encode(TEXT).ids])
+
+    def measure(model: ov.Model) -> str:
+        exact = {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0}
+        logits = CORE.compile_model(model, "CPU", exact)([ids, np.ones_like(ids)])[0][0, :-1].astype(float)
+        loss = np.log(np.exp(logits).sum(1)) - logits[np.arange(len(logits)), ids[0, 1:]]
+        with tempfile.TemporaryDirectory() as folder:
+            ov.save_model(model, Path(folder, "m.xml"), compress_to_fp16=False)
+            return f"{Path(folder, 'm.bin').stat().st_size / 1e6:.1f} MB, {np.exp(loss.mean()):.3f}"
+
+    s = gl.load(models.path("smollm"))
+    print(f"\n| FP16: {measure(s.to_openvino())} | graphlab: size, perplexity | NNCF alone |\n|---|---|---|")
+    for precision, options in ("int8", {}), ("int4", {"group_size": 64}):
+        with quiet():
+            s.set_precision(s.find(type="MatMul"), precision, **options)
+            ours = s.to_openvino()
+            s.undo()
+            mode = nncf.CompressWeightsMode(f"{precision}_asym")
+            alone = nncf.compress_weights(
+                s.to_openvino(), mode=mode, **options, **({"all_layers": True} if options else {})
+            )
+        print(f"| {precision} | {measure(ours)} | {measure(alone)} |", flush=True)
+
+
+def overflow() -> None:
+    from transformers import AutoTokenizer, T5EncoderModel
+
+    name = "google/flan-t5-base"
+    ids = AutoTokenizer.from_pretrained(name)(f"Translate to German: {TEXT}", return_tensors="pt").input_ids
+    s = gl.load(T5EncoderModel.from_pretrained(name, return_dict=False).eval(), example_input=ids)
+    found = s.statistics(ids.numpy())
+    print(f"\n{len(found.overflow)} of {len(found)} nodes overflow. The first that is not a square:")
+    for node in [
+        node
+        for node in found.overflow
+        if node.type not in ("Power", "ReduceMean") and "norm" not in node.scope
+    ][:3]:
+        print(f"{node.name}: {max(found[node].max, -found[node].min):.3g}")
+    before = s.run(ids.numpy())
+    s.set_precision(found.overflow, "f32")
+    print(
+        "With them marked, the outputs are equal:",
+        all(map(np.array_equal, before.values(), s.run(ids.numpy()).values())),
+    )
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", gl.GraphlabWarning)
+    nncf.set_log_level(logging.ERROR)
+    for part in ranking, control, llm, overflow:
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            part()
