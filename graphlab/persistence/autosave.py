@@ -40,6 +40,8 @@ class Autosave:
         self.recording = True
         """A batch job turns this off, so that it does not displace the edits that a person has lost."""
         self._warned = False
+        self._of_saved_file: Autosave | None = None
+        """After `save`, later edits can be restored from that file too."""
         self._start_from(history, weights)
         self._saved: State = history.last, dict(history.checkpoints)
         self._new_log()
@@ -66,6 +68,7 @@ class Autosave:
     def for_copy(self, history: History) -> "Autosave":
         """An autosave for a copy of the session. Until the copy is edited, it counts as the older one."""
         other = copy.copy(self)
+        other._of_saved_file = None
         other._new_log()
         other.write(history)
         if self.folder and other.folder:
@@ -76,6 +79,8 @@ class Autosave:
     def write(self, history: History) -> None:
         """Store the history's present state. Only what changed since the last call is written."""
         state = history.last, history.checkpoints_to_autosave()
+        if self.recording and self._of_saved_file:
+            self._of_saved_file.write(history)
         if not self.recording or state == self._logged:
             return
         if state == self._saved and not self.folder:
@@ -92,8 +97,13 @@ class Autosave:
     def saved(self, path: Path, history: History) -> None:
         """The session was written to this session file, so none of its edits is unsaved."""
         self._delete_log()
+        if self._of_saved_file:
+            self._of_saved_file._delete_log()
         if self._is_source(path):
             self._start_from(history)
+        self._of_saved_file = (
+            None if self._is_source(path) else Autosave(path, None, self.extensions, history)
+        )
         self._saved = history.last, history.checkpoints_to_autosave()
         self._new_log()
 

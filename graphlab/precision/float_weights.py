@@ -27,13 +27,23 @@ class FloatWeights(NamedTuple):
     similarity: float
 
 
+def _lowers_precision(edit: Edit) -> bool:
+    return any(c.verb == "apply" or (c.verb == "set_precision" and c.args[1] != "f32") for c in edit._calls)
+
+
+def edited_since_quantizing(history: History, constant: str) -> bool:
+    """Whether the constant's present values were set later, so that earlier float values would undo that."""
+    for edit in reversed(history.edits):
+        steps = edit._stored.steps if edit._stored else ()
+        if any(step["step"] == "attach" and step["name"] == constant for step in steps):
+            return not _lowers_precision(edit)
+    return False
+
+
 def earlier_graphs(history: History) -> Iterator[Graph]:
     """The model before each edit that may have lowered a precision, the latest first, and then as loaded."""
     for edit in reversed(history.edits):
-        lowers = (
-            c.verb == "apply" or (c.verb == "set_precision" and c.args[1] != "f32") for c in edit._calls
-        )
-        if edit._parent and any(lowers):
+        if edit._parent and _lowers_precision(edit):
             if edit not in _before:
                 _before[edit] = history.graph_at(edit._parent)
             yield _before[edit]

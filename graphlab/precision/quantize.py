@@ -38,8 +38,13 @@ def quantize(
         ignored.update(name for name, each in graph.records.items() if tx.locks(name) or keeps_fp32(each.op))
         progress(0.0, "Reading the inputs")
         # NNCF takes the range of each sample, so a batch would give other statistics.
-        runner = Runner(runtime)
-        runs = (run for batch in Dataset(runtime, Source(inputs), 1) for run in runner.runs(batch))
+        runner, dataset = Runner(runtime), Dataset(runtime, Source(inputs), 1)
+        if not dataset.images and any(origin.converters for origin in runtime.origins.values()):
+            tx.warnings.append(
+                "The inputs were used as they are, although an edit has changed the input normalization. "
+                "Unlike those of evaluate, they must be what the edited model takes."
+            )
+        runs = (run for batch in dataset for run in runner.runs(batch))
         samples = [[run.feed[name] for name in graph.parameters] for run in islice(runs, subset_size)]
         names = sorted(name for name in ignored if graph.records[name].type != "Constant")
         model = nncf_calls.quantize(graph.model.clone(), samples, names, options, progress)

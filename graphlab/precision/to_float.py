@@ -16,6 +16,7 @@ from graphlab.precision.float_weights import (
     FloatWeights,
     bias_of,
     earlier_graphs,
+    edited_since_quantizing,
     find_weights,
     similarity,
     smoothing_scale,
@@ -28,6 +29,7 @@ from graphlab.precision.stored import (
     stored_precision,
     unrounded_value,
     weight_ports,
+    weight_record,
 )
 from graphlab.text import join_names
 
@@ -78,6 +80,9 @@ class ToFloat:
             quantizer.name not in each.records and quantizer.sources[0][0] in each.records for each in graphs
         )
 
+    def _was_edited(self, ref: TensorRef) -> bool:
+        return edited_since_quantizing(self._history, weight_record(self._graph, ref).name)
+
     def _convert(self, record: NodeRecord) -> None:
         tx, graph = self._tx, self._graph
         if record.type in WEIGHTS and not record.op.get_output_element_type(0).is_real():
@@ -120,7 +125,12 @@ class ToFloat:
         if self._source is not None:
             self.taken[record.name] = found.values
         bias = bias_of(graph, record) if is_quantized(graph, ref) else None
-        if bias and found.bias is not None and not self._tx.locks(bias[0].name):
+        if (
+            bias
+            and found.bias is not None
+            and not self._tx.locks(bias[0].name)
+            and not self._was_edited(bias[0].sources[bias[1]])
+        ):
             self._restore_bias(*bias, found.bias)
         return self._constant(record, ref, found.values), smoothed[0] if smoothed else None
 
@@ -135,9 +145,11 @@ class ToFloat:
             bias = bias_of(self._graph, record)
             return FloatWeights(given, source.get(bias[0].name) if bias else None, similarity(values, given))
         quantized = is_quantized(self._graph, record.sources[port])
+        if source is None and self._was_edited(record.sources[port]):
+            return None
         for graph in earlier_graphs(self._history) if source is None else [source]:
             found = find_weights(graph, record, port, values)
-            # FP16 weights that are unlike the earlier ones were edited since, and are the better ones.
+            # FP16 weights that are unlike the earlier ones were changed by `apply`, and stay.
             if found and (quantized or source is not None or found.similarity >= _ROUNDING["f16"]):
                 return found
         if source is not None and quantized and record.type in WEIGHTS:

@@ -5,6 +5,7 @@ import os
 from graphlab.errors import ExportError
 from graphlab.formats.overwrite import after_writing
 from graphlab.persistence import session_file
+from graphlab.persistence.autosave import Autosave
 from graphlab.persistence.script_file import script_text, write_script
 from graphlab.session.state import SessionState
 
@@ -30,6 +31,8 @@ class SaveMethods(SessionState):
         self._source_files = after_writing(self._source_files, written)
         if self._autosave:
             self._autosave.saved(written, history)
+        else:
+            self._start_autosave(Autosave(written, None, self._extensions, history))
 
     def script(self, path: str | os.PathLike[str] | None = None) -> str:
         """Python that defines `edit(s)`, which repeats the history on a freshly loaded session.

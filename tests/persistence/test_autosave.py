@@ -338,3 +338,14 @@ def test_after_discarding_the_session_before_is_offered(fruit):
     gl.load(fruit).remove("relu2")
     discard_latest(fruit)
     assert restored(fruit) == ['s.remove("relu1")']
+
+
+@pytest.mark.parametrize("from_file", [True, False])
+def test_edits_after_saving_are_restored_from_the_session_file(fruit, from_file):
+    session = gl.load(fruit) if from_file else gl.example()
+    session.remove("relu1")
+    session.save(path := fruit.with_suffix(".graphlab"))
+    session.remove("relu2")
+    assert restored(path) == ['s.remove("relu1")', 's.remove("relu2")']
+    session.save(path)
+    assert restored(path) == ['s.remove("relu1")', 's.remove("relu2")'] and not listed(gl.load(fruit))

@@ -195,3 +195,21 @@ def test_a_ruined_layer_is_ranked_first_and_mended(quantized):
     assert (infer(reloaded(session), IMAGES)[0].argmax(1) == LABELS).mean() < 0.7
     session.set_precision("conv4", "f32")
     assert (infer(reloaded(session), IMAGES)[0].argmax(1) == LABELS).mean() > 0.9
+
+
+def test_values_that_were_set_after_quantizing_stay(quantized):
+    session = quantized.copy()
+    bias, weights = session["bias5"].inputs[1].value + 20, session["conv3"].inputs[1].value * 0
+    session.set_value(session["bias5"].inputs[1], bias)
+    session.set_value(session["conv3"].inputs[1], weights)
+    session.set_precision(["dense", "conv3"], "f32")
+    np.testing.assert_array_equal(session["bias5"].inputs[1].value, bias)
+    np.testing.assert_array_equal(session["conv3"].inputs[1].value, weights)
+    np.testing.assert_array_equal(session["dense"].inputs[1].value, gl.example()["dense"].inputs[1].value)
+
+
+def test_quantize_says_that_it_does_not_convert_inputs():
+    session = gl.example()
+    normalization = session.remove_normalization()
+    with pytest.warns(gl.GraphlabWarning, match="used as they are"):
+        session.quantize(normalization.apply(IMAGES[:2]))

@@ -174,7 +174,13 @@ def ablate(
     notes = list(scorer.notes({"current": sweep.baseline} | totals))
     nodes = {target.name: target.nodes for target in targets}
     ablation = Ablation(
-        scores, baseline, refused, nodes, scorer.metric, headline(list(conditions), result), notes
+        scores,
+        baseline,
+        refused,
+        nodes,
+        scorer.metric,
+        headline([*scorer.nan_conditions({"current": sweep.baseline} | totals), *conditions], result),
+        notes,
     )
     if interrupted:
         warn(

@@ -122,7 +122,10 @@ def evaluate(
     if runtime.edited and "original" in totals and not (scorer.reference and not options.other):
         result += f", and was {text(scorer.score(totals['original']))} before the edits"
     shown = [name for name in totals if runtime.edited or name != "original"][::-1]
-    verdict = headline(list(scorer.conditions({n: sweep.variants[models[n]] for n in shown})), f"{result}.")
+    verdict = headline(
+        [*scorer.nan_conditions(totals), *scorer.conditions({n: sweep.variants[models[n]] for n in shown})],
+        f"{result}.",
+    )
     notes = [f"{name!r} has no score. {row.error}" for name, row in rows.items() if row.error]
     notes += scorer.notes(totals)
     if max(sweep.timed_sizes) > 1:

@@ -217,9 +217,11 @@ class Scorer:
         if unconverted:
             yield "the other model has a different input normalization, and got the same inputs"
 
-    def notes(self, totals: dict[str, Total]) -> Iterator[str]:
+    def nan_conditions(self, totals: dict[str, Total]) -> Iterator[str]:
         if names := join_names(name for name, total in totals.items() if total.nan):
-            yield f"The output holds NaN for {names}."
+            yield f"the output holds NaN for {names}, so that score means little"
+
+    def notes(self, totals: dict[str, Total]) -> Iterator[str]:
         images, classes = self.dataset.images, next(iter(totals.values())).classes
         if images and self.dataset.source.labels is None and self.metric.needs == "labels":
             order = f"The subfolders are the classes, numbered from 0: {join_names(images.classes, 6)}."
