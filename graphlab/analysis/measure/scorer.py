@@ -185,6 +185,12 @@ class Scorer:
         source = self._source.model
         if self._random:
             yield "the inputs are seeded random values"
+        classes = list(self.dataset.images.classes) if self.dataset.images else []
+        numbered = all(name.isdecimal() for name in classes) and list(map(int, classes)) != list(
+            range(len(classes))
+        )
+        if numbered and self.dataset.source.labels is None and self.metric.needs == "labels":
+            yield f"the subfolders {join_names(classes, 6)} were taken as the classes 0, 1 and so on"
         if self.reference and not any(
             each.runner.model is self.reference.runner.model for each in variants.values()
         ):

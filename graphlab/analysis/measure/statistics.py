@@ -14,6 +14,7 @@ from graphlab.analysis.tensor_stats import chunks
 from graphlab.errors import RunError
 from graphlab.graph.graph import ROOTS, Graph, TensorRef
 from graphlab.graph.handles import Node
+from graphlab.graph.names import resolve_name
 from graphlab.runtime.compute import compute
 from graphlab.runtime.datasets.dataset import Dataset, Source
 from graphlab.runtime.datasets.runner import Runner
@@ -86,7 +87,7 @@ class Statistics(Report, Mapping[str, Row]):
     """
 
     def __init__(self, graph: Graph, rows: dict[str, Row], samples: int, conditions: list[str]) -> None:
-        self._rows, self.samples = rows, samples
+        self._graph, self._rows, self.samples = graph, rows, samples
         self._types = {name: graph.records[name].type for name in rows}
         nans = [name for name, row in rows.items() if row.nans]
         large = [
@@ -102,7 +103,9 @@ class Statistics(Report, Mapping[str, Row]):
         self.verdict = headline(conditions, f"On {plural(samples, 'sample')}, {nan}, and {fp16}.")
 
     def __getitem__(self, node: Any) -> Row:
-        return self._rows[getattr(node, "name", node)]
+        name = getattr(node, "name", node)
+        found = None if name in self._rows or not isinstance(name, str) else resolve_name(self._graph, name)
+        return self._rows[found.node if found else name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._rows)

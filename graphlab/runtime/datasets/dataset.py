@@ -95,6 +95,12 @@ class Dataset:
                 values, stored = _assign_arrays(graph, arrays, Path(inputs))
                 yield from self._split(Batch.of(graph, values, stored if labels is None else labels))
         elif _is_stream(graph, inputs):
+            if labels is not None and "Random" in type(getattr(inputs, "sampler", None)).__name__:
+                raise RunError(
+                    "The DataLoader shuffles its samples, so separate labels would not match them. "
+                    "Put the labels in its data set, or turn shuffling off.",
+                    code="labels",
+                )
             # The DataLoader of an IterableDataset has `__len__`, and it raises.
             with suppress(TypeError):
                 self._count = len(inputs)
