@@ -102,5 +102,7 @@ def test_nodes_that_overflow_are_outlined_and_kept_in_fp32_with_their_consumers(
 
 def test_a_model_that_fits_in_fp16_gets_no_offer(open_editor):
     ui = open_editor(gl.example())
+    ui.session.run(gl.example_data(3)[0])
     ui.inspector.press("Check FP16 range…").press("Check")
+    assert "On 3 samples" in ui.status.text and ui.session._last_dataset is None
     assert "all values fit in FP16" in ui.status.text and not ui.edits

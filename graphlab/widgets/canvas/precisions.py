@@ -9,8 +9,9 @@ from graphlab.layout.style.color_by import NO_VALUE, Overlay, _members
 from graphlab.layout.view_state import ViewState
 from graphlab.precision.stored import stored_precision, weight_ports, weight_record
 
-_COLOURS = {"f32": "#56b4e9", "bf16": "#9b5de5", "f16": "#009e73", "int8": "#f0c419", "int4": "#ce3f7e"}
-_OTHER, _MIXED = "#8c6d31", "#5a6acf"
+_COLOURS = {"f32": "#56b4e9", "bf16": "#0f8b8d", "f16": "#009e73", "int8": "#9b5de5", "int4": "#ce3f7e"}
+"""Orange is not used here, because it outlines the last edit."""
+_OTHER, _MIXED = "#8c6d31", "#b5b021"
 _RUNTIME_NAMES = {"u8": "int8", "i8": "int8", "i32": "int32", "i64": "int64"}
 
 
@@ -47,4 +48,4 @@ def by_runtime_precision(state: ViewState, precisions: Mapping[str, str] | None)
     if precisions is None:
         return {"title": "Runtime precision: not measured", "items": {}, "swatches": []}
     names = {name: [_RUNTIME_NAMES.get(each, each)] for name, each in precisions.items()}
-    return _overlay(state, "In the last profile, ran in", names, "Did not run")
+    return _overlay(state, "In the last profile, ran in", names, "Not reported")

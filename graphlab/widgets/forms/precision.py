@@ -80,20 +80,17 @@ def _weight_bytes(session: Session, before: int) -> str:
 def quantize(selection: Selection) -> Form:
     session = selection.session
 
-    def ignores(values: Values) -> bool:
-        return selection.is_nodes and values.get("ignore", True)
-
     def submit(values: Values) -> Message:
         given, before = samples(session, values), session.summary().weight_bytes
         size = parse.numbers(values["subset_size"], "the number of samples", "300", integers=True)
-        ignore = selection.targets if ignores(values) else ()
+        ignore = selection.targets if values.get("ignore") else ()
         session.quantize(given, ignore=ignore, subset_size=size, progress=form.progress)
         session._remember_dataset(given, None)
         count = plural(len(quantized_layers(selection.graph)), "layer")
         return Message("good", f"Quantized {count}. {_weight_bytes(session, before)}")
 
     fields = [
-        selection.is_nodes and flag_field("ignore", "Leave the selection in float", True, live=REDRAW),
+        selection.is_nodes and flag_field("ignore", "Leave the selection in float", True),
         sample_fields(session, text_field("subset_size", "Most samples", "300")),
     ]
     about = "INT8 weights and activations for the whole model. NNCF calibrates them on the data set."

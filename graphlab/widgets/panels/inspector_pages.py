@@ -142,7 +142,9 @@ class Details:
                 colour=category_of(node.type).colour,
                 badges=[self._marks(), node.type not in ("Constant", "Parameter") and badge(node.version)],
             ),
-            node.type == "FakeQuantize" and not self.view_only and quantizer.range_section(self.panel, node),
+            node.type == "FakeQuantize"
+            and not self.view_only
+            and quantizer.range_section(self.panel, node, on_request=len(graph.records) >= _QUICK_NODES),
             self._weight(node) if node.type == "Constant" else self._attributes(node),
             self._inputs(node),
             self._outputs(node.outputs, multiply_adds(record)),

@@ -50,7 +50,7 @@ def _plot(found: Histogram, low: float, high: float) -> Element:
     )
 
 
-def range_section(panel: Panel, node: Node) -> Element | None:
+def range_section(panel: Panel, node: Node, *, on_request: bool) -> Element | None:
     """The values are a weight's own, or else those of the last data set, or else those of the last run."""
     session, runtime, (data, *limits) = panel._session, panel._session._runtime, node.inputs[:3]
     first, second = (each.value for each in limits)
@@ -94,7 +94,7 @@ def range_section(panel: Panel, node: Node) -> Element | None:
 
     key = f"range of {node.name}"
     if is_weight or (dataset is None and runtime.last_run):
-        content = panel._lazy(key, of_array)
+        content = panel._lazy(key, of_array, "Show the histogram" if on_request else None)
     elif dataset:
         content = panel._lazy(f"{key} on a data set", of_dataset, "Show the histogram")
     else:
