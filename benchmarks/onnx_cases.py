@@ -10,11 +10,13 @@ relative and 1e-5 absolute, and ten times or more for results that ONNX computed
 - wrong: other outputs, without an error.
 
 `python -m benchmarks.onnx_cases [PART_OF_A_NAME ...]` prints the tally. It exits with 1 if under 97% are
-right, or any case failed or is wrong.
+right, or any case failed or is wrong. With `--sample N`, it takes N cases by a fixed seed.
 """
 
+import argparse
 import multiprocessing
 import os
+import random
 import sys
 import warnings
 from collections import Counter
@@ -131,7 +133,7 @@ def _work(cases: list[Any], pipe: Connection) -> None:
             pipe.send(_judge(*read, case))
 
 
-def tally(parts: list[str]) -> dict[str, Verdict]:
+def tally(parts: list[str], sample: int | None = None) -> dict[str, Verdict]:
     """Each case's verdict, with its reason. They run in another process, which some of them end."""
     from onnx.backend.test.case.node import collect_testcases
 
@@ -139,6 +141,8 @@ def tally(parts: list[str]) -> dict[str, Verdict]:
     cases = [
         case for case in collect_testcases(None) if not parts or any(part in case.name for part in parts)
     ]
+    if sample is not None:
+        cases = random.Random(0).sample(cases, min(sample, len(cases)))
     verdicts: list[Verdict] = []
     context = multiprocessing.get_context("fork")
     while len(verdicts) < len(cases):
@@ -159,7 +163,10 @@ def tally(parts: list[str]) -> dict[str, Verdict]:
 
 
 def main() -> int:
-    verdicts = tally(sys.argv[1:])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--sample", type=int)
+    verdicts = tally(**vars(parser.parse_args()))
     counts = Counter(verdict for verdict, _ in verdicts.values())
     total = len(verdicts) - counts[NOT_COUNTED]
     print(f"OpenVINO runs {total:,} of {len(verdicts):,} cases correctly. Through `to_torch()` these are:\n")

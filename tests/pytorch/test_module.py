@@ -219,7 +219,7 @@ def with_rare_operators():
     x = ops.parameter([1, 4, 4, 4], np.float32, name="x")
     y = ops.convolution(x, np.eye(4, dtype="f").reshape(4, 4, 1, 1), [1, 1], [0, 0], [0, 0], [1, 1])
     box = np.float32([[0, 0, 0, 3, 3]])
-    pooled = ops.roi_pooling(y, box, [2, 2], 1.0, "max", name="pooled")
+    pooled = ops.deformable_psroi_pooling(y, box, 1, 1.0, 2, name="pooled")
     sensitive = ops.psroi_pooling(y, box, 1, 2, 1.0, 1, 1, "average", name="sensitive")
     return gl.load(ov.Model([ops.add(pooled, sensitive), y], [x]))
 
@@ -227,7 +227,7 @@ def with_rare_operators():
 def test_operators_without_a_translation_are_all_listed_at_once():
     with pytest.raises(gl.ExportError, match="fallback=True") as caught:
         with_rare_operators().to_torch()
-    assert "ROIPooling (opset2) at 'pooled'" in str(caught.value)
+    assert "DeformablePSROIPooling (opset1) at 'pooled'" in str(caught.value)
     assert "PSROIPooling (opset1) at 'sensitive'" in str(caught.value)
 
 
@@ -250,7 +250,8 @@ def test_with_fallback_they_run_in_openvino_and_the_rest_trains(judge):
 
 def test_dangling_nodes_are_left_out():
     s = gl.example()
-    s.add("ROIPooling", "relu4", np.float32([[0, 0, 0, 3, 3]]), pooled_h=2, pooled_w=2, spatial_scale=1.0)
+    channels, box = s["relu4"].outputs[0].shape[1], np.float32([[0, 0, 0, 3, 3]])
+    s.add("PSROIPooling", "relu4", box, output_dim=channels, spatial_scale=1.0)
     assert len(list(s.to_torch().parameters())) == 10
 
 

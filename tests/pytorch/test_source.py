@@ -199,8 +199,9 @@ def test_names_from_a_model_stay_text(name, exported, judge):
 
 def test_an_operator_without_a_translation_writes_nothing(tmp_path):
     x = ops.parameter([1, 4, 4, 4], np.float32)
-    s = gl.load(ov.Model([ops.roi_pooling(x, np.float32([[0, 0, 0, 3, 3]]), [2, 2], 1.0, "max")], [x]))
-    with pytest.raises(gl.ExportError, match="ROIPooling"):
+    pooled = ops.psroi_pooling(x, np.float32([[0, 0, 0, 3, 3]]), 1, 2, 1.0, 1, 1, "average")
+    s = gl.load(ov.Model([pooled], [x]))
+    with pytest.raises(gl.ExportError, match="PSROIPooling"):
         s.export(tmp_path / "model.py")
     assert not list(tmp_path.iterdir())
 

@@ -150,11 +150,8 @@ def non_max_suppression(
         indices, chosen = indices[order], chosen[order]
     indices = indices.to(dtype)
     if version < 5:
-        # The early versions have one output of a fixed length, padded with -1.
-        length = min(boxes.shape[1], limit * scores.shape[1])
-        if version == 4:
-            length = min(boxes.shape[1], limit) * scores.shape[0] * scores.shape[1]
-        return torch.cat([indices, indices.new_full((length, 3), -1)])[:length]
+        # These versions declare a fixed length, but OpenVINO runs them as the newest, without padding.
+        return indices
     scored = torch.cat([indices[:, :2].to(chosen.dtype), chosen[:, None]], 1)
     return indices, scored, indices.new_full([1], indices.shape[0])
 

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from graphlab.pytorch.codegen.ir import literal
+from graphlab.pytorch.codegen.ir import UnsupportedError, literal
 from graphlab.pytorch.dtypes import is_float
 from graphlab.pytorch.to_torch.op_context import Op
 from graphlab.pytorch.to_torch.operators.templates import Translation, calls
@@ -63,6 +63,8 @@ def take_slices(x: Tensor, parts: list[Any]) -> Tensor:
     for part in parts:
         if isinstance(part, slice) and (part.step or 1) < 0:
             start, stop = (None if bound is None else -1 - bound for bound in (part.start, part.stop))
+            # Going backwards from before the first element gives that element, where Python gives nothing.
+            start = torch.sym_min(start, x.shape[axis] - 1) if start and start > 0 else start
             x, part = x.flip(axis), slice(start, stop, -part.step)
         forward.append(part)
         axis += x.ndim - named if part is Ellipsis else part is not None
@@ -170,6 +172,13 @@ def scatter_elements(
     return x.scatter_reduce(axis, index, updates, method, include_self=use_init_val)
 
 
+def write_scatter_elements(op: Op) -> str:
+    if op.attrs.get("reduction") == "mean" and not is_float(op.element(0)):
+        # OpenVINO's CPU plugin and its reference round these in different directions.
+        raise UnsupportedError("with the mean of integers")
+    return calls(scatter_elements)(op)
+
+
 def scatter_nd(x: Tensor, indices: Tensor, updates: Tensor, *, reduction: str = "none") -> Tensor:
     depth = indices.shape[-1]
     rows = x.reshape(math.prod(x.shape[:depth]), math.prod(x.shape[depth:]))
@@ -259,7 +268,7 @@ OPERATORS: dict[str, Translation] = {
     "GatherElements 6": calls(gather_elements),
     "GatherND 5 8": calls(gather_nd),
     "OneHot 1 16": calls(one_hot),
-    "ScatterElementsUpdate 3 12": calls(scatter_elements),
+    "ScatterElementsUpdate 3 12": write_scatter_elements,
     "ScatterNDUpdate 4 15": calls(scatter_nd),
     "ScatterUpdate 3": calls(scatter_slices),
     "Slice 8": write_slice,

@@ -71,8 +71,8 @@ def attention_with_sink(
 
 
 def write_inverse(op: Op) -> str:
-    inverse = f"torch.linalg.inv({op[0]})"
-    return f"{inverse} * torch.linalg.det({op[0]})[..., None, None]" if op.attrs["adjoint"] else inverse
+    # `adjoint` asks for the inverse of the transpose, and not for the adjugate.
+    return f"torch.linalg.inv({op[0]}{'.mT' if op.attrs['adjoint'] else ''})"
 
 
 OPERATORS: dict[str, Translation] = {

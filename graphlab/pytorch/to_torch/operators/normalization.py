@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from graphlab.pytorch.codegen.ir import literal
+from graphlab.pytorch.codegen.ir import UnsupportedError, literal
 from graphlab.pytorch.to_torch.op_context import Op
 from graphlab.pytorch.to_torch.operators.templates import Translation, calls
 
@@ -75,11 +75,23 @@ def write_group_norm(op: Op) -> str:
     return f"F.group_norm({op[0]}, {groups}, {weight}, {bias}, eps={literal(eps)})"
 
 
+def write_normalize_l2(op: Op) -> str:
+    if op.shape(1) == (0,):
+        # OpenVINO's result then depends on the rank of the input.
+        raise UnsupportedError("without axes")
+    return calls(normalize_l2)(op)
+
+
 def normalize_l2(x: Tensor, axes: list[int], *, eps: float, eps_mode: str) -> Tensor:
-    if not axes:
-        return (x != 0).to(x.dtype)
     squares = x.square().sum(axes, keepdim=True)
     return x * torch.rsqrt(squares + eps if eps_mode == "add" else squares.clamp(min=eps))
+
+
+def write_local_response_norm(op: Op) -> str:
+    # For these, OpenVINO's CPU plugin does not follow the specification: it rounds both down.
+    if op.attrs["bias"] % 1 or op.attrs["size"] % 2 == 0:
+        raise UnsupportedError("with an even size or a fractional bias")
+    return calls(local_response_norm)(op)
 
 
 def local_response_norm(
@@ -96,7 +108,7 @@ OPERATORS: dict[str, Translation] = {
     "BatchNormInference 1 5": write_batch_norm,
     "GRN 1": "{0} * torch.rsqrt({0}.square().sum(1, keepdim=True) + {bias})",
     "GroupNormalization 12": write_group_norm,
-    "LRN 1": calls(local_response_norm),
+    "LRN 1": write_local_response_norm,
     "MVN 2 6": write_mvn,
-    "NormalizeL2 1": calls(normalize_l2),
+    "NormalizeL2 1": write_normalize_l2,
 }

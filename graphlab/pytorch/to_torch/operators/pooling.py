@@ -28,7 +28,7 @@ def pool_padding(
 ) -> tuple[list[int], list[int]]:
     """For `F.pad`: the operator's own padding, and the overhang of the windows that rounding up adds."""
     if auto_pad.startswith("same"):
-        pads, rounding_type = same_padding(x.shape[2:], kernel, strides, dilations, auto_pad), "floor"
+        pads = same_padding(x.shape[2:], kernel, strides, dilations, auto_pad)
     elif auto_pad == "valid":
         pads = [0] * len(kernel), [0] * len(kernel)
     overhang = []
@@ -59,13 +59,17 @@ def max_pool(
     explicit = pads_begin, pads_end
     own, overhang = pool_padding(x, kernel, strides, dilations, explicit, auto_pad, rounding_type)
     pads = [first + second for first, second in zip(own, overhang, strict=True)]
-    padded = F.pad(x if x.is_floating_point() else x.double(), pads, value=-math.inf)
+    lowest = (torch.finfo if x.is_floating_point() else torch.iinfo)(x.dtype).min
+    padded = F.pad(x if x.is_floating_point() else x.double(), pads, value=lowest)
     pool = getattr(F, f"max_pool{len(kernel)}d")
     if axis is None:
         return pool(padded, kernel, strides, 0, dilations).to(x.dtype)
     values, index = pool(padded, kernel, strides, 0, dilations, return_indices=True)
     numbers = torch.arange(x.numel(), device=x.device).reshape(x.shape) % math.prod(x.shape[axis:])
-    indices = F.pad(numbers, pads).flatten(2).gather(2, index.flatten(2))
+    # A window that lies in the padding alone points at the first element of its channel.
+    first = numbers.flatten(2)[..., :1]
+    places = F.pad((numbers.flatten(2) - first).reshape(x.shape), pads)
+    indices = places.flatten(2).gather(2, index.flatten(2)) + first
     return values.to(x.dtype), indices.reshape(index.shape)
 
 
@@ -85,7 +89,8 @@ def average_pool(
     explicit = pads_begin, pads_end
     own, overhang = pool_padding(x, kernel, strides, dilations, explicit, auto_pad, rounding_type)
     convolve, window = getattr(F, f"conv{len(kernel)}d"), x.new_ones(1, 1, *kernel)
-    padding = 0 if exclude_pad else 1
+    # The overhang counts as padding only if the operator has padding of its own.
+    padding = 0 if exclude_pad or not any(own) else 1
     counted = F.pad(F.pad(x.new_ones(1, 1, *x.shape[2:]), own, value=padding), overhang, value=padding)
     counts = convolve(counted, window, None, strides, 0, dilations)
     channels = F.pad(F.pad(x, own), overhang).flatten(0, 1)[:, None]
@@ -101,7 +106,7 @@ def native_arguments(op: Op) -> str | None:
         return None
     if any(pad > width // 2 for pad, width in zip(pads[0], kernel, strict=True)):
         return None
-    rounding = "floor" if op.attrs["auto_pad"].startswith("same") else op.attrs["rounding_type"]
+    rounding = op.attrs["rounding_type"]
     # Plain `ceil` keeps a last window that starts in the padding, where PyTorch drops it.
     if rounding == "ceil" and any(s + p > k for s, p, k in zip(strides, pads[0], kernel, strict=True)):
         return None
@@ -120,8 +125,10 @@ def write_max_pool(op: Op) -> list[str]:
 
 
 def write_average_pool(op: Op) -> str:
-    # OpenVINO counts the overhang of the last window as padding, and PyTorch does not.
-    counts_alike = op.attrs["exclude_pad"] or op.attrs["rounding_type"] == "floor"
+    # Beside padding, OpenVINO also counts the overhang of the last window, and PyTorch does not.
+    pads = fixed_padding(op, op.attrs["kernel"])
+    unpadded = pads is not None and not any(pads[0] + pads[1])
+    counts_alike = unpadded or op.attrs["exclude_pad"] or op.attrs["rounding_type"] == "floor"
     if counts_alike and set(op.attrs.get("dilations") or [1]) == {1} and (arguments := native_arguments(op)):
         counting = ", count_include_pad=False" if op.attrs["exclude_pad"] else ""
         return f"F.avg_pool{len(op.attrs['kernel'])}d({arguments}{counting})"
@@ -132,6 +139,37 @@ def adaptive_average_pool(x: Tensor, sizes: list[int]) -> Tensor:
     return getattr(F, f"adaptive_avg_pool{len(sizes)}d")(x, sizes)
 
 
+def bin_members(size: int, bins: int, device: torch.device) -> Tensor:
+    """For each place and each window of an adaptive pooling, whether the place is in the window."""
+    edges = torch.arange(bins + 1, device=device) * size
+    places = torch.arange(size, device=device)[:, None] * bins
+    return (places + bins > edges[:-1]) & (places < edges[1:])
+
+
+def average_in_bins(x: Tensor, sizes: list[int]) -> Tensor:
+    for axis, bins in enumerate(sizes, 2):
+        inside = bin_members(x.shape[axis], bins, x.device).to(x.dtype)
+        x = (x.movedim(axis, -1) @ (inside / inside.sum(0))).movedim(-1, axis)
+    return x
+
+
+def maximum_in_bins(x: Tensor, sizes: list[int], *, index_element_type: str = "i64") -> tuple[Tensor, Tensor]:
+    index = torch.arange(math.prod(x.shape[2:]), device=x.device).reshape(x.shape[2:]).expand_as(x)
+    for axis in range(x.ndim - 1, 1, -1):
+        inside = bin_members(x.shape[axis], sizes[axis - 2], x.device)
+        x, best = torch.where(inside, x.movedim(axis, -1)[..., None], -math.inf).max(-2)
+        x, index = x.movedim(-1, axis), index.movedim(axis, -1).gather(-1, best).movedim(-1, axis)
+    return x, index.int() if index_element_type == "i32" else index
+
+
+def write_adaptive_pool(op: Op) -> str:
+    # PyTorch's exporter writes the windows for the size that it traces, which is wrong at other sizes.
+    is_static = None not in (op.shape(0) or (None,) * 3)[2:] and op.known(1) is not None
+    if op.type == "AdaptiveMaxPool":
+        return calls(adaptive_max_pool if is_static else maximum_in_bins)(op)
+    return calls(adaptive_average_pool if is_static or op.uniform(1) == "1" else average_in_bins)(op)
+
+
 def adaptive_max_pool(
     x: Tensor, sizes: list[int], *, index_element_type: str = "i64"
 ) -> tuple[Tensor, Tensor]:
@@ -140,8 +178,8 @@ def adaptive_max_pool(
 
 
 OPERATORS: dict[str, Translation] = {
-    "AdaptiveAvgPool 8": calls(adaptive_average_pool),
-    "AdaptiveMaxPool 8": calls(adaptive_max_pool),
+    "AdaptiveAvgPool 8": write_adaptive_pool,
+    "AdaptiveMaxPool 8": write_adaptive_pool,
     "AvgPool 1 14 16": write_average_pool,
     "MaxPool 1 8 14": write_max_pool,
 }

@@ -46,7 +46,19 @@ def inverse_short_time_dft(
     center: bool,
     normalized: bool,
 ) -> Tensor:
-    return torch.istft(as_complex(x), size, step, window.shape[0], window, center, normalized, length=length)
+    """Unlike `torch.istft`, this gives zeros where no window reaches."""
+    spare, count = size - window.shape[0], x.shape[-2]
+    window = F.pad(window, [spare // 2, spare - spare // 2])
+    frames = torch.fft.irfft(as_complex(x).mT, size, norm="ortho" if normalized else None) * window
+    places = (
+        torch.arange(count, device=x.device)[:, None] * step + torch.arange(size, device=x.device)
+    ).flatten()
+    total = (count - 1) * step + size
+    signal = x.new_zeros(*x.shape[:-3], total).index_add(-1, places, frames.flatten(-2))
+    energy = x.new_zeros(total).index_add(0, places, window.square().repeat(count))
+    margin = size // 2 if center else 0
+    end = -margin if length is None else length + margin - total
+    return F.pad(signal / torch.where(energy == 0, 1, energy), [-margin, end])
 
 
 OPERATORS: dict[str, Translation] = {

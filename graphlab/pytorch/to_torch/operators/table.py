@@ -9,7 +9,7 @@ from graphlab.pytorch.to_torch.symbolic_shapes import Value
 
 _FAMILY_NAMES = """
     activations arithmetic control convolution creation detection indexing matrices normalization pooling
-    quantization recurrent reduction resampling shape signal
+    quantization recurrent reduction regions resampling shape signal suppression
 """
 FAMILIES = [import_module(f"{__package__}.{name}") for name in _FAMILY_NAMES.split()]
 
