@@ -33,6 +33,8 @@ class Export(NamedTuple):
     """The user's options. One that is not None must be in the format's `options`."""
     context: Mapping[str, Any]
     """What the session knows. The writer gets the entries that are in the format's `options`."""
+    beside: Mapping[str, bytes] | None = None
+    """For a model folder, the companions to write, by file name."""
 
 
 def export(exports: Sequence[Export], source: Source | None) -> list[Path]:
@@ -46,6 +48,8 @@ def export(exports: Sequence[Export], source: Source | None) -> list[Path]:
             with as_export_error(target):
                 write = resolve_name(chosen.write)
                 write(each.graph, temporary, **{name: options.get(name) for name in chosen.options})
+                for name, content in (each.beside or {}).items():
+                    temporary.with_name(name).write_bytes(content)
             _warn_of_dangling_nodes(each.graph, target)
     return [target for target, _ in targets]
 
@@ -73,7 +77,12 @@ def _checked_format(request: Export) -> Format:
             check_option(target, chosen, option)
     if chosen.needs_torch:
         require_torch(f"export '{target}'")
-    return chosen
+    return chosen if request.beside is None else _in_folder(chosen)
+
+
+def _in_folder(chosen: Format) -> Format:
+    """The format of a folder's model. Replacing such a model also replaces its companions."""
+    return chosen._replace(refers_to="graphlab.formats.folder.companions:belonging_to")
 
 
 def _warn_of_dangling_nodes(graph: Graph, target: Path) -> None:

@@ -6,13 +6,14 @@ import os
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from graphlab.edits.edit import Edit
 from graphlab.edits.history import History
 from graphlab.edits.storage.snapshot import Snapshot
 from graphlab.errors import ExportError, LoadError, warn
 from graphlab.formats.atomic_write import destination
+from graphlab.formats.folder.companions import ModelFolder, is_companion_name, is_model_name
 from graphlab.formats.load.error_messages import FormatError, impostor
 from graphlab.formats.load.isolated_read import core_with
 from graphlab.formats.load.source_files import Source
@@ -33,6 +34,12 @@ from graphlab.persistence.values import expect, parse
 from graphlab.persistence.weights import WeightsWriter
 
 _MODEL, _WEIGHTS, _ORIGINAL, _HISTORY = "model.xml", "model.bin", "original.xml", "history.json"
+_FOLDER, _COMPANIONS = "folder.json", "folder/"
+
+
+class SessionFile(NamedTuple):
+    history: History
+    folder: ModelFolder
 
 
 def stored_edits(history: History) -> list[Edit]:
@@ -46,6 +53,7 @@ def save(
     extensions: Sequence[Any] = (),
     source: Source | None = None,
     onnx_source: OnnxSource | None = None,
+    folder: ModelFolder | None = None,
 ) -> Path:
     """Write the file completely, or raise `ExportError` and leave an earlier one as it was."""
     target = destination(path)
@@ -58,6 +66,8 @@ def save(
                 parts.write_texts(archive, texts, weights.size)
                 if onnx_source:
                     onnx_source.write_to(archive)
+                if folder and folder.files:
+                    _write_folder(archive, folder)
                 if excess := parts.beyond_limits(archive):
                     raise ExportError(excess)
         except ExportError as error:
@@ -65,6 +75,31 @@ def save(
         file.flush()
         os.fsync(file.fileno())
     return target
+
+
+def _write_folder(archive: zipfile.ZipFile, folder: ModelFolder) -> None:
+    names = json.dumps({"model": folder.model, "other_models": folder.other_models})
+    archive.writestr(zipfile.ZipInfo(_FOLDER), names)
+    for name, content in folder.files.items():
+        archive.writestr(zipfile.ZipInfo(_COMPANIONS + name), content)
+
+
+def _read_folder(archive: zipfile.ZipFile, file: Path) -> ModelFolder:
+    if _FOLDER not in archive.namelist():
+        return ModelFolder()
+    try:
+        with malformed_as_format_error(_FOLDER):
+            stored = parse(parts.read_part(archive, _FOLDER))
+            model, others = stored["model"], tuple(stored["other_models"])
+            names = [n.removeprefix(_COMPANIONS) for n in archive.namelist() if n.startswith(_COMPANIONS)]
+            names = [name for name in names if name]  # A ZIP program adds an entry for the folder itself.
+            if not (is_model_name(model) and all(map(is_companion_name, names))):
+                raise FormatError("one has a name that a model folder does not have")
+            files = {name: parts.read_part(archive, _COMPANIONS + name) for name in names}
+            return ModelFolder(model, files, tuple(map(str, others)))
+    except (FormatError, *parts.ZIP_ERRORS) as error:
+        warn(f"The tokenizer and configuration files in '{file.name}' cannot be read: {error}.")
+        return ModelFolder()
 
 
 def _encode(history: History, weights: WeightsWriter, target: Path) -> dict[str, str]:
@@ -97,7 +132,7 @@ def _checksum(original: bytes, history: bytes) -> str:
     return digest.hexdigest()
 
 
-def load(file: Path, extensions: Sequence[Any] = ()) -> History | version_1.SessionFile:
+def load(file: Path, extensions: Sequence[Any] = ()) -> SessionFile | version_1.SessionFile:
     """Read the file, running no code from it, or raise `LoadError`."""
     try:
         if problem := impostor(file):
@@ -114,7 +149,7 @@ def load(file: Path, extensions: Sequence[Any] = ()) -> History | version_1.Sess
                 return version_1.read_session_file(archive, manifest, extensions)
             if version < 1:
                 raise FormatError("its version is malformed")
-            return _decode(archive, manifest, extensions, file)
+            return SessionFile(_decode(archive, manifest, extensions, file), _read_folder(archive, file))
     except FormatError as error:
         raise error._wrapped(LoadError, f"Cannot load '{file}': ") from error
     except parts.ZIP_ERRORS as error:

@@ -15,6 +15,7 @@ from graphlab.edits.provenance import Origin
 from graphlab.graph.graph import Graph
 from graphlab.normalization.cache import NormalizationCache
 from graphlab.normalization.normalization import Normalization
+from graphlab.runtime.text.tokenizer import Tokenizer
 from graphlab.runtime.worker.remote_model import RemoteModel
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class RunnableModel:
         self.graph = graph
         self.stored = stored
         """The input values that were stored with the model file, by input name."""
+        self.tokenizer = Tokenizer({})
         self._normalizations = normalizations
         self._extensions = extensions
         self._remotes: dict[bool, RemoteModel] = {}
@@ -135,7 +137,9 @@ class SessionRuntime(RunnableModel):
     @cached_property
     def original(self) -> RunnableModel:
         """The model as loaded."""
-        return RunnableModel(self.history.original, None, self._extensions, self.stored)
+        original = RunnableModel(self.history.original, None, self._extensions, self.stored)
+        original.tokenizer = self.tokenizer
+        return original
 
     @property
     def edited(self) -> bool:

@@ -9,6 +9,7 @@ import openvino as ov
 from graphlab.errors import ExportError
 from graphlab.formats.atomic_write import destination
 from graphlab.formats.export import Export, export, export_format
+from graphlab.formats.folder.export import companions_to_write, names_folder, warn_of_outdated_config
 from graphlab.formats.overwrite import Overwrite, after_writing, plan_overwrite
 from graphlab.formats.registry import Format
 from graphlab.pytorch.optional import require_torch
@@ -23,10 +24,14 @@ class FileMethods(LoadMethods):
         Existing files are replaced only when the new ones are complete, so you can overwrite the source
         model. An unrelated file with a companion's name, such as `model.bin`, is kept as `model.bin.bak`.
         An IR's precision changes only with `"fp16"` or `"fp32"`.
+        A folder, or a path that ends in a slash, also gets the tokenizer and an updated `config.json`.
 
         >>> gl.example().export("model.xml")
         """
-        (written,) = export([self._export_to(path, precision=precision)], self._source_files)
+        request = self._export_to(path, precision=precision)
+        (written,) = export([request], self._source_files)
+        if request.beside is None:
+            warn_of_outdated_config(self._folder, self._history, written)
         self._source_files = after_writing(self._source_files, written)
         self._exported(written)
 
@@ -39,7 +44,11 @@ class FileMethods(LoadMethods):
     def _export_to(self, path: str | os.PathLike[str], **arguments: Any) -> Export:
         self._history.require_valid(ExportError, "export")
         context = {"extensions": self._extensions, "run": lambda refs: tensor_values(self._runtime, refs)}
-        return Export(self._graph, path, arguments, context)
+        if not names_folder(path):
+            return Export(self._graph, path, arguments, context)
+        folder = destination(path)
+        beside = companions_to_write(self._folder, self._history, folder)
+        return Export(self._graph, folder / self._folder.model, arguments, context, beside)
 
     def _would_overwrite(self, path: str | os.PathLike[str], chosen: Format | None = None) -> Overwrite:
         """What writing `path` would do to existing files. Raises `ExportError` if it would be refused."""

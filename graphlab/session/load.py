@@ -12,6 +12,7 @@ import openvino as ov
 from graphlab.edits.history import History
 from graphlab.edits.ops.reshape import reshape
 from graphlab.errors import GraphlabError, GraphlabWarning, LoadError, plain_reason
+from graphlab.formats.folder.companions import read_folder
 from graphlab.formats.load.error_messages import FormatError
 from graphlab.formats.load.isolated_read import extension_list
 from graphlab.formats.load.load import read, read_without_weights, takes_shapes
@@ -106,6 +107,7 @@ class LoadMethods(HistoryMethods):
             graph = Graph(loaded.model, loaded.generated)
             session = cls(graph, file.name, extensions=extensions, stored_inputs=loaded.inputs)
             session = session._with_shapes(after)
+            session._folder = read_folder(file)
         session._source, session._source_files = file, files
         session._onnx_source = OnnxSource.of(file, files, shapes)
         return session
@@ -114,7 +116,9 @@ class LoadMethods(HistoryMethods):
     def _from_session_file(cls, file: Path, extensions: Sequence[Any]) -> Self:
         stored = session_file.load(file, extensions)
         if not isinstance(stored, version_1.SessionFile):
-            return cls(stored, file.name, extensions=extensions)
+            session = cls(stored.history, file.name, extensions=extensions)
+            session._folder = stored.folder
+            return session
         session = cls(Graph(stored.model), file.name, frozen=stored.frozen, extensions=extensions)
         try:
             version_1.replay(session, stored.edits)

@@ -27,7 +27,9 @@ class SaveMethods(SessionState):
             raise ExportError(
                 f"Cannot save '{path}': the name must end in .graphlab. For a model file, use export."
             )
-        written = session_file.save(path, history, self._extensions, self._source_files, self._onnx_source)
+        written = session_file.save(
+            path, history, self._extensions, self._source_files, self._onnx_source, self._folder
+        )
         self._source_files = after_writing(self._source_files, written)
         if self._autosave:
             self._autosave.saved(written, history)

@@ -11,12 +11,14 @@ import openvino as ov
 from graphlab.edits.edit import Edit
 from graphlab.edits.history import History
 from graphlab.errors import ExportError
+from graphlab.formats.folder.companions import ModelFolder
 from graphlab.formats.load.source_files import Source
 from graphlab.formats.onnx.source import OnnxSource
 from graphlab.graph.graph import Graph
 from graphlab.normalization.cache import NormalizationCache
 from graphlab.persistence.autosave import Autosave
 from graphlab.runtime.model import SessionRuntime
+from graphlab.runtime.text.tokenizer import Tokenizer
 
 
 class SessionState:
@@ -37,6 +39,7 @@ class SessionState:
         self._onnx_source: OnnxSource | None = None
         self._source: Path | None = None
         self._source_files: Source | None = None
+        self._folder = ModelFolder()
         self._autosave: Autosave | None = None
         cache = self._normalizations = NormalizationCache(self._graph)
         if isinstance(graph, Graph):
@@ -58,7 +61,7 @@ class SessionState:
             history, self._name, extensions=self._extensions, stored_inputs=self._stored_inputs
         )
         other._source, other._source_files = self._source, self._source_files
-        other._onnx_source = self._onnx_source
+        other._onnx_source, other._folder = self._onnx_source, self._folder
         return other
 
     def _copy(self) -> Self:
@@ -84,4 +87,6 @@ class SessionState:
 
     @cached_property
     def _runtime(self) -> SessionRuntime:
-        return SessionRuntime(self._history, self._normalizations, self._extensions, self._stored_inputs)
+        runtime = SessionRuntime(self._history, self._normalizations, self._extensions, self._stored_inputs)
+        runtime.tokenizer = Tokenizer(self._folder.files)
+        return runtime

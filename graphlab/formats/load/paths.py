@@ -60,6 +60,22 @@ def ir_version(path: Path) -> int | None:
     return None
 
 
+def models_in(folder: Path) -> list[Path]:
+    """The model files of a folder. A tokenizer's IR is not one, nor is an .xml that is not an IR."""
+    files = (file for file in _visible_files(folder) if file.suffix.lower() in _MODELS)
+    models = (file for file in files if file.suffix.lower() != ".xml" or ir_version(file) is not None)
+    return [file for file in models if not is_tokenizer(file)]
+
+
+def is_tokenizer(file: Path) -> bool:
+    return file.name in ("openvino_tokenizer.xml", "openvino_detokenizer.xml")
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    """Hidden files are skipped, such as the "._model.xml" that macOS leaves in archives."""
+    return sorted(file for file in folder.iterdir() if file.is_file() and not file.name.startswith("."))
+
+
 def _sibling(path: Path, suffix: str) -> Path:
     files = [path.with_suffix(each) for each in (suffix, suffix.upper(), "." + suffix[1:].title())]
     return next((file for file in files if file.exists()), files[0])
@@ -84,10 +100,9 @@ def _model_of(path: Path) -> Path:
 def _only_model(folder: Path) -> Path:
     if (folder / "saved_model.pb").is_file():
         return folder
-    # Hidden files are skipped, such as the "._model.xml" that macOS leaves in archives.
-    files = sorted(file for file in folder.iterdir() if file.is_file() and not file.name.startswith("."))
-    found = [file for file in files if file.suffix.lower() in _MODELS] or list(filter(_has_companions, files))
-    found = [file for file in found if file.suffix.lower() != ".xml" or ir_version(file) is not None] or found
+    files = _visible_files(folder)
+    found = models_in(folder) or [file for file in files if file.suffix.lower() in _MODELS]
+    found = found or list(filter(_has_companions, files))
     if len(found) == 1:
         return found[0]
     if found:

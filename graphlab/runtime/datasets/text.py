@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from graphlab.errors import RunError
+from graphlab.errors import RunError, warn
 from graphlab.runtime.inputs.validate import ports
 from graphlab.runtime.model import RunnableModel
+from graphlab.runtime.text.token_inputs import TokenInputs
 
 
 def is_text(model: RunnableModel, inputs: Any) -> bool:
@@ -22,4 +23,20 @@ def is_text(model: RunnableModel, inputs: Any) -> bool:
 
 def tokenize(model: RunnableModel, texts: Sequence[str]) -> Iterator[dict[str, np.ndarray]]:
     """The inputs for each text, by name, with a batch axis of size 1."""
-    raise RunError("Cannot run the model on text: it has no tokenizer. Give arrays of token ids.")
+    inputs = TokenInputs.of(model.graph)
+    shortest, longest = inputs.lengths
+    limit = min(filter(None, (longest, model.tokenizer.max_length)), default=None)
+    for text in texts:
+        tokens = model.tokenizer.encode(text, limit)
+        if not tokens.ids:
+            raise RunError(f"Cannot run the model on {text!r}: this text has no tokens.")
+        if tokens.overflowing:
+            warn(f"The model takes {limit:,} tokens, so longer texts are cut to that length.")
+        if len(tokens.ids) < shortest and not inputs.mask:
+            raise RunError(
+                f"Cannot run the model on {text[:40]!r}: it takes {shortest:,} tokens, and has no mask "
+                f"for padding. This text has {len(tokens.ids):,}."
+            )
+        tokens.pad(shortest)
+        mask = {inputs.mask.name: np.array([tokens.attention_mask])} if inputs.mask else {}
+        yield {inputs.ids.name: np.array([tokens.ids]), **mask}

@@ -12,6 +12,7 @@ import numpy as np
 import openvino as ov
 
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops, with_outputs
+from graphlab.runtime.worker.generation import Generation, greedy
 from graphlab.runtime.worker.tensors import to_array, to_tensor
 
 _MAX_MODELS = 4
@@ -121,6 +122,12 @@ class Engine:
             if in_branch:
                 arrays[index] = arrays[index][0, ...] if len(arrays[index]) else None
         return arrays
+
+    def generate(self, cached: _CachedModel, job: Job, plan: Generation) -> list[int]:
+        compiled = self._prepare(cached, job)
+        return greedy(
+            compiled.request, job.inputs, lambda x: _set_inputs(compiled, job._replace(inputs=x)), plan
+        )
 
     def latencies(self, cached: _CachedModel, job: Job, budget: float) -> list[float]:
         """The time of each run, for as many runs as fit in `budget` seconds after one warm-up run."""

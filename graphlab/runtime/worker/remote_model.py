@@ -15,6 +15,7 @@ import openvino as ov
 from graphlab.errors import RunError, plain_reason
 from graphlab.runtime.worker.engine import Engine, Job, Kernel, Settings
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops
+from graphlab.runtime.worker.generation import Generation
 from graphlab.runtime.worker.process import WorkerDied, worker
 
 _ALIAS = re.compile(r"gl(\d+)op")
@@ -44,6 +45,9 @@ class RemoteModel:
     def infer(self, job: Job) -> list[Any]:
         """The outputs in order, or `job.tensors`, computed from the initial state."""
         return self._call("infer", lambda: (self._aliased_job(job),))
+
+    def generate(self, job: Job, plan: Generation) -> list[int]:
+        return self._call("generate", lambda: (job, plan))
 
     def latencies(self, job: Job, budget: float) -> list[float]:
         return self._call("latencies", lambda: (self._aliased_job(job), budget))

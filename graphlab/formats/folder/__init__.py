@@ -1,0 +1,1 @@
+"""Model folders: a model with its tokenizer and configuration, as optimum-intel writes them."""

@@ -1,0 +1,1 @@
+"""Text as the input and the output of a language model."""
