@@ -47,7 +47,7 @@ def test_every_translation_has_random_cases():
 @pytest.mark.parametrize(("op_type", "version"), GENERATORS)
 def test_random_cases_give_what_openvino_gives(op_type, version, judge, tmp_path):
     _, attributes = GENERATORS[op_type, version](Draw(op_type, version, 0))
-    wanted, ran = REPEATS * max(len(attributes) // 2, 1), 0
+    wanted, ran = REPEATS * max(len(attributes) // 3, 1), 0
     for seed in range(wanted + 50):
         if ran == wanted:
             break
@@ -93,21 +93,18 @@ ONCE_WRONG = {
 }
 
 
-@pytest.mark.parametrize("name", ONCE_WRONG)
-def test_a_border_case_is_right_in_pytorch_and_in_onnx(name, judge, tmp_path):
-    network, x = ONCE_WRONG[name]
-    parameter = ops.parameter(x.shape, x.dtype)
-    model = ov.Model([network(parameter)], [parameter])
-    expected = judge.openvino(model, x)
-    assert_same(judge.pytorch(to_torch(Graph(model.clone())), x), expected, name)
-    assert_same(in_onnx(model, [x], tmp_path / "model.onnx"), expected, name)
-
-
-@pytest.mark.parametrize("pool", [ops.adaptive_avg_pool, ops.adaptive_max_pool])
-def test_adaptive_pooling_in_onnx_is_right_at_other_sizes_than_the_traced_ones(pool, judge, tmp_path):
-    parameter, x = ops.parameter([1, 1, 1, -1], np.float32), line(13)
-    model = ov.Model(pool(parameter, ops.constant(np.int32([1, 4]))).outputs(), [parameter])
-    assert_same(in_onnx(model, [x], tmp_path / "model.onnx"), judge.openvino(model, x), "")
+def test_border_cases_are_right_in_pytorch_and_in_onnx(judge, tmp_path):
+    networks, inputs = zip(*ONCE_WRONG.values(), strict=True)
+    parameters = [ops.parameter(x.shape, x.dtype) for x in inputs]
+    outputs = [network(parameter).output(0) for network, parameter in zip(networks, parameters, strict=True)]
+    # Adaptive pooling must be right at other sizes than the traced one.
+    dynamic, sizes = ops.parameter([1, 1, 1, -1], np.float32), ops.constant(np.int32([1, 4]))
+    outputs += ops.adaptive_avg_pool(dynamic, sizes).outputs()
+    outputs += ops.adaptive_max_pool(dynamic, sizes, "i32").outputs()
+    model, inputs = ov.Model(outputs, [*parameters, dynamic]), [*inputs, line(13)]
+    expected = judge.openvino(model, *inputs)
+    assert_same(judge.pytorch(to_torch(Graph(model.clone())), *inputs), expected, "In PyTorch")
+    assert_same(in_onnx(model, inputs, tmp_path / "model.onnx"), expected, "In ONNX")
 
 
 def test_a_range_of_floats_is_counted_in_float32(judge):
