@@ -161,6 +161,14 @@ def test_the_length_of_the_model_limits_generation_and_texts(tmp_path):
         s.evaluate([PROMPT, f"{PROMPT} {PROMPT}"])
 
 
+def test_texts_for_an_encoder_are_not_scored_by_perplexity(tmp_path):
+    ids = ops.parameter([1, -1], np.int64, name="input_ids")
+    states = ops.gather(np.ones((VOCABULARY, HIDDEN), np.float32), ids, 0)
+    ov.save_model(ov.Model([states], [ids]), tmp_path / "openvino_model.xml")
+    write_tokenizer(tmp_path)
+    assert "SQNR" in gl.load(tmp_path).evaluate([PROMPT]).verdict
+
+
 def test_generation_says_what_is_missing(folder):
     s = gl.load(folder)
     with pytest.raises(gl.RunError, match="the prompt has no tokens"):

@@ -20,6 +20,7 @@ from graphlab.runtime.inputs.images import Images
 from graphlab.runtime.inputs.validate import ports
 from graphlab.runtime.model import RunnableModel, SessionRuntime
 from graphlab.runtime.run import named_outputs
+from graphlab.runtime.text.generate import predicts_next_token
 from graphlab.runtime.worker.engine import Settings
 from graphlab.text import join_names, plural
 
@@ -58,7 +59,8 @@ class Scorer:
                 raise
             self._read_for(runtime, source)
         labelled = self.dataset.first.labels is not None
-        self.metric = metric_for(options.metric, labelled=labelled, text=self.dataset.text)
+        text = self.dataset.text and predicts_next_token(self.dataset.model)
+        self.metric = metric_for(options.metric, labelled=labelled, text=text)
         self.current = self.variant(runtime)
         self.reference: Variant | None = None
         if self.metric.needs == "reference":

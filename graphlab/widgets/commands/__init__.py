@@ -4,13 +4,13 @@ To add a command, add a row to the `COMMANDS` of its subject. If it needs argume
 in `forms/` that takes the `Selection` and returns a `Form`.
 """
 
-from graphlab.widgets.commands import edits, measure, precision, surgery
+from graphlab.widgets.commands import edits, measure, precision, surgery, text
 from graphlab.widgets.commands.command import Command, Place
 from graphlab.widgets.selection import Selection
 
 __all__ = ["COMMANDS", "Command", "Place", "available"]
 
-COMMANDS = (*edits.COMMANDS, *surgery.COMMANDS, *precision.COMMANDS, *measure.COMMANDS)
+COMMANDS = (*edits.COMMANDS, *surgery.COMMANDS, *precision.COMMANDS, *measure.COMMANDS, *text.COMMANDS)
 
 
 def available(selection: Selection, places: Place) -> list[Command]:
