@@ -1,4 +1,4 @@
-"""`export("model.onnx")`: the PyTorch module, traced by PyTorch's exporter."""
+"""A new ONNX model: the PyTorch module, traced by PyTorch's exporter."""
 
 import io
 import logging
@@ -6,9 +6,9 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
-from pathlib import Path
 from typing import Any
 
+import onnx
 import openvino as ov
 import torch
 from onnxscript import ir
@@ -27,8 +27,8 @@ from graphlab.pytorch.to_torch.module import build
 _TRIAL_LENGTHS = (32, 224, 3, 8, 256, 640)
 
 
-def export_onnx(graph: Graph, path: Path) -> None:
-    """Write `path`. Weights close to ONNX's limit of 2 GB are written to `NAME.onnx.data`."""
+def trace(graph: Graph) -> onnx.ModelProto:
+    """The graph as a new ONNX model, with float32 weights."""
     lowering = Lowering(graph, inline_floats=True, open_state=True)
     program = lowering.run()
     module = build(write_source(program), OVERRIDES).eval().requires_grad_(False)
@@ -74,7 +74,7 @@ def export_onnx(graph: Graph, path: Path) -> None:
             f"ONNX has no state, so each of the {len(states)} variables became an input, such as "
             f"{next(iter(states))!r}, and an output with '.next' after that name, which you feed back."
         )
-    exported.save(path, external_data=False)
+    return ir.serde.serialize_model(exported.model)
 
 
 def _examples(graph: Graph, inputs: list[ov.Output]) -> Iterator[tuple[torch.Tensor, ...]]:
