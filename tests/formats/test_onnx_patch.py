@@ -9,6 +9,7 @@ import pytest
 from onnx import helper, numpy_helper
 
 import graphlab as gl
+from graphlab.formats.onnx.origin import onnx_node
 
 pytestmark = pytest.mark.filterwarnings("error:.*(written anew|converted to opset|float32 weights).*")
 
@@ -84,7 +85,7 @@ def test_an_unedited_file_comes_out_equal(path):
     ],
 )
 def test_real_files_keep_their_nodes(name, shapes, shared, path):
-    file = shared(name)
+    file = shared / name
     gl.load(file, shapes=shapes).export(path)
     old, new = onnx.load(file).graph, onnx.load(path).graph
     assert not [node.name for node in new.node if node not in old.node]
@@ -128,7 +129,7 @@ def test_a_large_source_that_has_changed_is_not_patched(path, monkeypatch):
 @pytest.mark.parametrize("batch", ["N", 1])
 def test_pruning_keeps_the_nodes(path, batch):
     old, s = network(path, batch=batch), gl.load(path)
-    s.prune(ratio=0.5)
+    s.prune(s.find(type="Convolution"), 0.5)
     new = exported(s, path)
     assert changed(old, new) == ["depthwise"]
     assert {each.name: each.dims[0] for each in new.graph.initializer}["w1"] == 4
@@ -150,12 +151,12 @@ def test_random_edits_compute_what_the_session_does(seed, path):
     kinds = ["Tanh", "Abs", "HSwish", "Swish", "Mish", "Gelu", "Negative"]
     edits = [
         lambda node: s.replace(node, str(random.choice(kinds))),
-        lambda node: s.insert(str(random.choice(kinds)), after=node),
+        lambda node: s.insert(node, str(random.choice(kinds))),
         lambda node: s.remove(node),
         lambda node: s.add_output(node),
         lambda node: s.rename(node, f"renamed{len(s.history)}"),
         lambda node: s.cut(outputs=[node]),
-        lambda node: s.prune(ratio=0.25),
+        lambda node: s.prune(s.find(type="Convolution"), 0.75),
         lambda node: s.reshape({"data": [int(random.integers(1, 5)), 3, 8, 8]}),
     ]
     while len(s.history) < 4:
@@ -173,6 +174,16 @@ def test_an_operator_without_a_direct_translation_is_traced_alone(path):
     s.replace("relu2", lambda x: ops.cum_sum(x, np.int64(1)))
     new = exported(s, path)
     assert [n.name for n in old.graph.node if n not in new.graph.node] == ["relu2"]
+
+
+def test_an_operator_knows_its_onnx_node(path):
+    network(path)
+    s = gl.load(path)
+    s.replace("relu2", "Tanh")
+    s.rename("relu1", "first")
+    nodes = [s.find(type=kind)[0].name for kind in ("Convolution", "Relu", "MatMul", "Tanh")]
+    found = [str(onnx_node(s._history, s._onnx_source, name)) for name in nodes]
+    assert found == ["Conv 'conv1'", "Relu 'relu1'", "Gemm 'dense'", "None"]
 
 
 def test_opset_and_precision(path):

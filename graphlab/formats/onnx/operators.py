@@ -8,6 +8,7 @@ import numpy as np
 import openvino as ov
 
 from graphlab.formats.onnx import quantizers
+from graphlab.formats.onnx.match import key
 from graphlab.formats.onnx.writer import Writer, known_value, onnx_type
 from graphlab.opset.dtypes import numpy_dtype
 
@@ -134,6 +135,7 @@ def _group_convolution(w: Writer) -> str:
 def _pool(op_type: str, w: Writer, **attributes: Any) -> str:
     window, kernel = _window(w), list(w.attrs["kernel"])
     w.require(str(w.attrs["rounding_type"]).lower() == "floor" and "auto_pad" not in window and _is_float(w))
+    w.require(not any(key(indices) in w.read for indices in w.op.outputs()[1:]))
     w.require(all(pad < size for pad, size in zip(window.get("pads", ()), kernel * 2, strict=False)))
     return w.add(op_type, w[0], kernel_shape=kernel, **window, **attributes)
 
@@ -195,6 +197,31 @@ def _slice(w: Writer) -> str:
     return w.add("Slice", w[0], w.int64(1), w.int64(2), w.int64(4) if len(w.inputs) == 5 else "", w.int64(3))
 
 
+def _strided_slice(w: Writer) -> str:
+    w.require(not any(any(w.attrs[f"{kind}_mask"]) for kind in ("new_axis", "shrink_axis", "ellipsis")))
+    starts, ends = w.integers(1), w.integers(2)
+    w.require(len(w.inputs) == 3 or set(w.integers(3)) == {1})
+    for limits, mask, whole in ((starts, "begin_mask", 0), (ends, "end_mask", 2**63 - 1)):
+        for axis in np.flatnonzero(w.attrs[mask][: len(limits)]):
+            limits[axis] = whole
+    if w.opset < 10:
+        return w.add("Slice", w[0], starts=starts, ends=ends)
+    return w.add("Slice", w[0], w.constant(starts), w.constant(ends))
+
+
+def _split(w: Writer) -> str:
+    (axis,) = w.axes(1)
+    lengths = [output.get_partial_shape()[axis] for output in w.op.outputs()]
+    w.require(all(each.is_static for each in lengths))
+    sizes = [each.get_length() for each in lengths]
+    if w.opset < 13:
+        result = w.add("Split", w[0], axis=axis, split=sizes)
+    else:
+        result = w.add("Split", w[0], w.constant(sizes), axis=axis)
+    w.nodes[-1].output.extend(w.names[key(output)] for output in w.op.outputs()[1:])
+    return result
+
+
 def _broadcast(w: Writer) -> str:
     w.require(str(w.attrs["mode"]).lower() in ("numpy", "bidirectional"))
     return w.add("Expand", w[0], w.int64(1))
@@ -247,8 +274,11 @@ OPERATORS: dict[str, Translation] = {
     "ShapeOf": lambda w: w.as_output_type(w.add("Shape", w[0])),
     "Slice": _slice,
     "Softmax": _softmax("Softmax"),
+    "Split": _split,
     "Squeeze": _squeeze,
+    "StridedSlice": _strided_slice,
     "Swish": _swish,
     "Transpose": _transpose,
     "Unsqueeze": lambda w: w.with_axes("Unsqueeze", w[0], sorted(w.axes(1, w.rank() + len(w.integers(1))))),
+    "VariadicSplit": _split,
 }

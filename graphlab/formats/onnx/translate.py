@@ -51,7 +51,7 @@ def _translate(w: Writer) -> None:
             raise CannotWrite(f"the value of {w.stem!r} cannot be read")
         w.initializers.append(tensor)
         return
-    w.require(op.get_type_name() in OPERATORS and not any(key(extra) in w.read for extra in op.outputs()[1:]))
+    w.require(op.get_type_name() in OPERATORS)
     w.require(str(w.attrs.get("auto_broadcast", "numpy")).lower() != "pdpd")
     # A constant of a type that NumPy lacks is stored in a wider one, which only a Convert hides.
     w.require(op.get_type_name() == "Convert" or all(numpy_dtype(x.get_element_type()) for x in op.inputs()))
