@@ -16,9 +16,18 @@ pytestmark = pytest.mark.filterwarnings("error:.*(written anew|converted to opse
 
 def network(path, opset=13, batch="N"):
     random, node = np.random.default_rng(0), helper.make_node
-    shapes = {"w1": (8, 3, 3, 3), "b1": (8,), "w2": (8, 1, 3, 3), "w3": (8, 8, 1, 1), "w4": (5, 32), "b4": (5,)}
+    shapes = {
+        "w1": (8, 3, 3, 3),
+        "b1": (8,),
+        "w2": (8, 1, 3, 3),
+        "w3": (8, 8, 1, 1),
+        "w4": (5, 32),
+        "b4": (5,),
+    }
     values = {name: random.normal(0, 0.4, shape).astype("f") for name, shape in shapes.items()}
-    values |= {name: random.uniform(0.5, 1, 8).astype("f") for name in ("gamma", "beta", "mean", "var", "unused")}
+    values |= {
+        name: random.uniform(0.5, 1, 8).astype("f") for name in ("gamma", "beta", "mean", "var", "unused")
+    }
     nodes = [
         node("Conv", ["data", "w1", "b1"], ["c1"], "conv1", pads=[1] * 4, kernel_shape=[3, 3]),
         node("BatchNormalization", ["c1", "gamma", "beta", "mean", "var"], ["n"], "norm"),
@@ -34,8 +43,12 @@ def network(path, opset=13, batch="N"):
         node("Gemm", ["f", "w4", "b4"], ["g"], "dense", transB=1),
         node("Softmax", ["g"], ["out"], "softmax", axis=1),
     ]
-    ports = [[helper.make_tensor_value_info(n, 1, s)] for n, s in [("data", [batch, 3, 8, 8]), ("out", [batch, 5])]]
-    graph = helper.make_graph(nodes, "net", *ports, [numpy_helper.from_array(v, n) for n, v in values.items()])
+    ports = [
+        [helper.make_tensor_value_info(n, 1, s)] for n, s in [("data", [batch, 3, 8, 8]), ("out", [batch, 5])]
+    ]
+    graph = helper.make_graph(
+        nodes, "net", *ports, [numpy_helper.from_array(v, n) for n, v in values.items()]
+    )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=8)
     helper.set_model_props(model, {"names": "{0: 'pear'}"})
     onnx.save(onnx.shape_inference.infer_shapes(model), path)
@@ -52,13 +65,21 @@ def exported(s, path, tolerance=1e-4, **options):
     s.export(path, **options)
     onnx.checker.check_model(path, full_check=True)
     model, random = s.to_openvino(), np.random.default_rng(1)
-    shapes = [[axis.get_length() if axis.is_static else 3 for axis in x.get_partial_shape()] for x in model.inputs]
+    shapes = [
+        [axis.get_length() if axis.is_static else 3 for axis in x.get_partial_shape()] for x in model.inputs
+    ]
     inputs = [random.normal(size=shape).astype("f") for shape in shapes]
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads, settings.log_severity_level = 1, 3
     runtime = onnxruntime.InferenceSession(path, settings)
-    config = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1, "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0}
-    expected, again = (ov.Core().compile_model(each, "CPU", config)(inputs).to_tuple() for each in (model, path))
+    config = {
+        "INFERENCE_PRECISION_HINT": "f32",
+        "INFERENCE_NUM_THREADS": 1,
+        "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
+    }
+    expected, again = (
+        ov.Core().compile_model(each, "CPU", config)(inputs).to_tuple() for each in (model, path)
+    )
     feed = {port.name: x for port, x in zip(runtime.get_inputs(), inputs, strict=True)}
     for results in (runtime.run(None, feed), again):
         for result, wanted in zip(results, expected, strict=True):
@@ -97,7 +118,9 @@ def test_one_edit_changes_one_node_and_the_source_can_be_overwritten_twice(path)
     s.replace("relu2", "Tanh")
     for _ in range(2):
         new = exported(s, path)
-        assert [n for n in new.graph.node if n.op_type != "Tanh"] == [n for n in old.graph.node if n.name != "relu2"]
+        assert [n for n in new.graph.node if n.op_type != "Tanh"] == [
+            n for n in old.graph.node if n.name != "relu2"
+        ]
         assert (new.graph.initializer, new.graph.input) == (old.graph.initializer, old.graph.input)
         assert (new.metadata_props, new.opset_import) == (old.metadata_props, old.opset_import)
     s.undo()

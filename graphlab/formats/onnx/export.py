@@ -37,7 +37,9 @@ def write_onnx(
 ) -> None:
     newest = onnx.defs.onnx_opset_version()
     if opset is not None and not (isinstance(opset, int | np.integer) and OLDEST_OPSET <= opset <= newest):
-        raise ExportError(f"Cannot export with opset={opset!r}: use a number from {OLDEST_OPSET} to {newest}.")
+        raise ExportError(
+            f"Cannot export with opset={opset!r}: use a number from {OLDEST_OPSET} to {newest}."
+        )
     precision = precision.lower() if isinstance(precision, str) else precision
     if precision not in (None, PRECISIONS[0]):
         graph = Graph(with_precision(graph.model, precision))
@@ -46,7 +48,9 @@ def write_onnx(
         try:
             model = _patch(graph, onnx_source, extensions)
         except CannotWrite as reason:
-            text = f"'{path.name}' is written anew, without the nodes and names of its source, because {reason}."
+            text = (
+                f"'{path.name}' is written anew, without the nodes and names of its source, because {reason}."
+            )
             warn(GraphlabWarning(text, code="onnx_not_patched"))
     if model is None:
         model = _new_model(graph, opset, extensions)
@@ -54,7 +58,9 @@ def write_onnx(
         try:
             model = _in_opset(model, int(opset))
         except CannotWrite as reason:
-            raise ExportError(f"Cannot export '{path.name}': {reason}. Give another opset, or none.") from reason
+            raise ExportError(
+                f"Cannot export '{path.name}': {reason}. Give another opset, or none."
+            ) from reason
     if precision == "fp16":
         _store_as_fp16(model)
     files.save(model, path)
@@ -75,7 +81,9 @@ def _patch(graph: Graph, source: OnnxSource, extensions: Any) -> onnx.ModelProto
             raise
         proto = _in_opset(proto, _DEFAULT_OPSET)
         try:
-            model = patched(graph, Conversion(proto, files.converted(proto, extensions, source.shapes)), extensions)
+            model = patched(
+                graph, Conversion(proto, files.converted(proto, extensions, source.shapes)), extensions
+            )
         except LoadError:
             raise reason from None
         warn(f"The ONNX file is converted to opset {_DEFAULT_OPSET}, because {reason}.")
@@ -88,7 +96,8 @@ def _new_model(graph: Graph, opset: int | None, extensions: Any) -> onnx.ModelPr
     from graphlab.pytorch.onnx.export import trace
 
     compressed = any(
-        record.type == "FakeQuantize" or (record.type == "Constant" and record.op.get_type_name() != "Constant")
+        record.type == "FakeQuantize"
+        or (record.type == "Constant" and record.op.get_type_name() != "Constant")
         for record in graph.records.values()
     )
     model, problem = None, None

@@ -1,12 +1,13 @@
 """Finding an ONNX node in an edited model. The node owns the operators between its named tensors."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import onnx
 import openvino as ov
 
 from graphlab.formats.onnx.files import input_names
+from graphlab.graph.constants import evaluate_node, read_value
 from graphlab.graph.control_flow import bodies, port_map
 from graphlab.opset.traits import CONTROL_FLOW, RANDOM, STATE
 
@@ -15,6 +16,8 @@ Key = tuple[int, int]
 
 Producer = int | str
 """The position of an ONNX node, or the name of an initializer."""
+
+Sizes = Literal["operators", "values", "nothing"]
 
 
 def key(tensor: ov.Output) -> Key:
@@ -26,9 +29,7 @@ def computed_from_data(model: ov.Model) -> set[int]:
     found = set[int]()
     for op in model.get_ordered_ops():
         op_type = op.get_type_name()
-        if op_type == "Parameter" or op_type in RANDOM | STATE:
-            found.add(op.get_instance_id())
-        elif op_type != "ShapeOf" and any(key(source)[0] in found for source in op.input_values()):
+        if op_type == "Parameter" or op_type in RANDOM | STATE or (op_type != "ShapeOf" and any(key(source)[0] in found for source in op.input_values())):
             found.add(op.get_instance_id())
     return found
 
@@ -64,11 +65,11 @@ class Conversion:
         sources = (self.tensors.get(each) for each in self.inputs(self.producers[name]))
         return any(each is not None and key(each) == key(self.tensors[name]) for each in sources)
 
-    def match(self, name: str, tensor: ov.Output, *, exact: bool = True) -> dict[str, ov.Output] | None:
+    def match(self, name: str, tensor: ov.Output, sizes: Sizes = "operators") -> dict[str, ov.Output] | None:
         """The tensors that stand for a node's inputs, if its operators for output `name` compute `tensor`.
 
-        An input whose value the converter has read is missing. Without `exact`, the integer constants that
-        the converter made may differ: they often hold sizes.
+        An input whose value the converter has read is missing. `sizes` says what is compared where `tensor`
+        has an integer constant inside the node: pruning stores sizes there that the converter computes.
         """
         if name not in self.tensors or name not in self.producers:
             return None
@@ -95,14 +96,34 @@ class Conversion:
             first, second = old.get_node(), new.get_node()
             owners = {self.producers[each] for each in old.get_names() if each in self.producers}
             foreign = owners and producer not in owners and pair[0][0] in self._from_data
-            if foreign or first.get_type_name() == "Parameter" or old.get_index() != new.get_index():
+            if foreign or first.get_type_name() == "Parameter":
                 return None
-            holds_sizes = not exact and not owners and old.get_element_type().is_integral()
-            if not (holds_sizes and first.get_type_name() == second.get_type_name() == "Constant"):
-                if not _equal(first, second):
-                    return None
-                pending += zip(first.input_values(), second.input_values(), strict=True)
+            inner_integer = not owners and old.get_element_type().is_integral()
+            if sizes != "operators" and inner_integer and second.get_type_name() == "Constant":
+                value = _static_value(old)
+                if value is not None and (sizes == "nothing" or np.array_equal(value, second.data)):
+                    continue
+            if old.get_index() != new.get_index() or not _equal(first, second):
+                return None
+            pending += zip(first.input_values(), second.input_values(), strict=True)
         return bound
+
+
+def _static_value(tensor: ov.Output) -> np.ndarray | None:
+    """The value of a tensor that is computed from constants and static shapes."""
+    op = tensor.get_node()
+    if op.get_type_name() == "Constant":
+        return read_value(op)
+    if op.get_type_name() == "ShapeOf":
+        static = op.get_input_partial_shape(0).is_static
+        return np.array(list(op.get_input_shape(0)), tensor.get_element_type().to_dtype()) if static else None
+    operands = []
+    for source in op.input_values():
+        if not source.get_element_type().is_integral() or (value := _static_value(source)) is None:
+            return None
+        operands.append(value)
+    results = evaluate_node(op, operands) if operands and tensor.get_partial_shape().is_static else None
+    return results[tensor.get_index()] if results else None
 
 
 def _equal(first: ov.Node, second: ov.Node) -> bool:

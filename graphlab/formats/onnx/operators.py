@@ -44,7 +44,11 @@ def _convert(w: Writer) -> str:
 def _divide(w: Writer) -> str:
     if _is_float(w) or not w.attrs["m_pythondiv"]:
         return w.add("Div", w[0], w[1])
-    return w.add("Div", w.add("Sub", w[0], w.add("Mod", w[0], w[1])), w[1])
+    # ONNX rounds toward zero, which is one too high if the remainder and the divisor differ in sign.
+    quotient = w.add("Div", w[0], w[1])
+    remainder = w.add("Sub", w[0], w.add("Mul", quotient, w[1]))
+    too_high = w.add("Less", w.add("Mul", remainder, w[1]), w.like_input(0))
+    return w.add("Sub", quotient, w.add("Cast", too_high, to=onnx_type(w.op.get_input_element_type(0))))
 
 
 def _clamp(w: Writer) -> str:
@@ -243,7 +247,10 @@ def _range(w: Writer) -> str:
 
 OPERATORS: dict[str, Translation] = {
     **{names.split(":")[0]: _plain(names.split(":")[-1]) for names in _SAME_NAME.split()},
-    **{f"Reduce{kind}": _reduce(f"Reduce{kind}") for kind in ("L1", "L2", "Max", "Mean", "Min", "Prod", "Sum")},
+    **{
+        f"Reduce{kind}": _reduce(f"Reduce{kind}")
+        for kind in ("L1", "L2", "Max", "Mean", "Min", "Prod", "Sum")
+    },
     "AvgPool": lambda w: _pool("AveragePool", w, count_include_pad=int(not w.attrs["exclude-pad"])),
     "BatchNormInference": _batch_norm,
     "Broadcast": _broadcast,

@@ -65,7 +65,9 @@ class _Patch:
         writer = Writer(opset_of(old), self.names, self.taken, plan.hints)
         nodes = {p: self._node(p) for p in sorted(p for p in plan.kept if isinstance(p, int))}
         writer.node_names.update(node.name for node in nodes.values())
-        write_operators(writer, [op for op in graph.model.get_ordered_ops() if op.get_instance_id() in plan.new])
+        write_operators(
+            writer, [op for op in graph.model.get_ordered_ops() if op.get_instance_id() in plan.new]
+        )
         for name, tensor in outputs.items():
             if (present := self._name_of(tensor, name)) != name:
                 writer.add("Identity", present, output=name)
@@ -104,7 +106,9 @@ class _Patch:
         _rename_inputs(node, {n: names.get(n) or self.renamed.get(n, n) for n in input_names(node)})
         for name in node.output:
             if name in self.plan.tensors and not self.source.is_alias(name):
-                before, now = (t[name].get_node().get_friendly_name() for t in (self.source.tensors, self.plan.tensors))
+                before, now = (
+                    t[name].get_node().get_friendly_name() for t in (self.source.tensors, self.plan.tensors)
+                )
                 if before == node.name and now in self.graph.records and now not in self.graph.reserved:
                     node.name = now
         if node.op_type == "Conv" and position in self.plan.doubtful:
@@ -119,7 +123,9 @@ class _Patch:
         def positions(names: Iterable[str]) -> list[int]:
             return [producers[name] for name in names if name in producers]
 
-        order = post_order([*range(len(kept)), *positions(self.outputs)], lambda i: positions(input_names(nodes[i])))
+        order = post_order(
+            [*range(len(kept)), *positions(self.outputs)], lambda i: positions(input_names(nodes[i]))
+        )
         del graph.node[:]
         graph.node.extend(nodes[position] for position in order)
         read = {*self.outputs, *(name for position in order for name in input_names(nodes[position]))}
@@ -136,7 +142,9 @@ class _Patch:
     def _set_interface(self) -> None:
         graph, old, plan = self.model.graph, self.source.proto.graph, self.plan
         declared = {each.name: each for each in (*old.value_info, *old.output, *old.input)}
-        inputs = {n: value_info(n, tensor, declared.get(n), is_input=True) for n, tensor in self.inputs.items()}
+        inputs = {
+            n: value_info(n, tensor, declared.get(n), is_input=True) for n, tensor in self.inputs.items()
+        }
         stored = {each.name for each in old.initializer}
         for each in graph.initializer:
             # Before version 4 of the format, each initializer had to be an input too.
@@ -154,7 +162,11 @@ class _Patch:
             for name, tensor in self.outputs.items()
         ]
         infos = [each for each in old.value_info if self._is_still_true(each.name)]
-        for field, values in ((graph.input, inputs.values()), (graph.output, outputs), (graph.value_info, infos)):
+        for field, values in (
+            (graph.input, inputs.values()),
+            (graph.output, outputs),
+            (graph.value_info, infos),
+        ):
             del field[:]
             field.extend(values)
 
@@ -163,7 +175,11 @@ class _Patch:
         tensor = self.plan.tensors.get(name)
         return self.renamed.get(name) == name and (
             name in self.plan.unchanged
-            or (tensor is not None and tensor.get_partial_shape().is_static and self.plan.has_old_shape(name, tensor))
+            or (
+                tensor is not None
+                and tensor.get_partial_shape().is_static
+                and self.plan.has_old_shape(name, tensor)
+            )
         )
 
     def misread_nodes(self, extensions: Any) -> set[Producer]:
@@ -175,7 +191,7 @@ class _Patch:
         for producer in plan.doubtful:
             expected = {self._name_of(t, name): key(t) for name, t in plan.kept[producer].items()}
             for name in plan.tensors.keys() & self.source.outputs(producer):
-                bound = again.match(self.renamed[name], plan.tensors[name])
+                bound = again.match(self.renamed[name], plan.tensors[name], "values")
                 if bound is None or any(expected.get(n) != key(tensor) for n, tensor in bound.items()):
                     wrong.add(producer)
         return wrong

@@ -86,7 +86,7 @@ class Plan:
         bound = self.source.match(name, tensor)
         inexact = bound is None and not self._exact
         if inexact:
-            bound = self.source.match(name, tensor, exact=False)
+            bound = self.source.match(name, tensor, "nothing")
         earlier = self.kept.get(producer, {})
         if bound is None or any(key(earlier.get(each, new)) != key(new) for each, new in bound.items()):
             return False
@@ -117,7 +117,9 @@ class Plan:
 
     def _copied_producers(self, producer: Producer) -> list[Producer]:
         source, bound = self.source, self.kept.get(producer, {})
-        return [source.producers[n] for n in source.inputs(producer) if n not in bound and n in source.producers]
+        return [
+            source.producers[n] for n in source.inputs(producer) if n not in bound and n in source.producers
+        ]
 
     def _producers_of(self, producer: Producer) -> list[Producer]:
         return [self.source.producers[n] for n in self.source.inputs(producer) if n in self.source.producers]

@@ -12,20 +12,27 @@ from graphlab.formats.onnx.writer import Writer, known_value
 def fake_quantize(w: Writer) -> str:
     """A pair of nodes for 8 bits with an integer zero point. Other quantizers are left to the exporter."""
     levels = w.attrs["levels"]
-    low, high, out_low, out_high = np.broadcast_arrays(*(w.known(port).astype(float) for port in (1, 2, 3, 4)))
+    low, high, out_low, out_high = np.broadcast_arrays(
+        *(w.known(port).astype(float) for port in (1, 2, 3, 4))
+    )
     w.require(levels <= 256 and w.op.get_input_element_type(0) == ov.Type.f32)
     w.require((high > low).all() and (out_high > out_low).all())
     scale, out_scale = (high - low) / (levels - 1), (out_high - out_low) / (levels - 1)
     zero, out_zero = -low / scale, -out_low / out_scale
     for each in (zero, out_zero):
-        w.require(np.abs(each - each.round()).max() < 0.02 and 0 <= each.round().min() <= each.round().max() <= 255)
+        w.require(
+            np.abs(each - each.round()).max() < 0.02 and 0 <= each.round().min() <= each.round().max() <= 255
+        )
     axis = _axis(w, scale.shape, w.rank())
     w.require(axis is not None)
     assert axis is not None
 
     def operands(step: np.ndarray, offset: np.ndarray) -> list[str]:
         shape = [-1] if axis else []
-        return [w.constant(step.reshape(shape), np.float32), w.constant(offset.round().reshape(shape), np.uint8)]
+        return [
+            w.constant(step.reshape(shape), np.float32),
+            w.constant(offset.round().reshape(shape), np.uint8),
+        ]
 
     if (weight := known_value(w.op.input_value(0))) is not None:
         stored = w.constant(((weight.clip(low, high) - low) / scale).round(), np.uint8)
@@ -49,10 +56,17 @@ def _dequantized_weight(w: Writer) -> str | None:
     if op.get_type_name() != "Convert" or op.get_element_type() != ov.Type.f32 or w.opset < 10:
         return None
     stored = op.input_value(0)
-    if stored.get_node().get_type_name() != "Constant" or stored.get_element_type() not in (ov.Type.i8, ov.Type.u8):
+    if stored.get_node().get_type_name() != "Constant" or stored.get_element_type() not in (
+        ov.Type.i8,
+        ov.Type.u8,
+    ):
         return None
     scale, dtype = known_value(w.op.input_value(1)), stored.get_element_type().to_dtype()
-    if scale is None or key(stored) not in w.names or stored.get_partial_shape() != w.op.get_output_partial_shape(0):
+    if (
+        scale is None
+        or key(stored) not in w.names
+        or stored.get_partial_shape() != w.op.get_output_partial_shape(0)
+    ):
         return None
     scale, zero = np.broadcast_arrays(scale, zero)
     axis = _axis(w, scale.shape, len(stored.get_shape()))

@@ -101,7 +101,9 @@ def _trace(w: Writer) -> None:
         tensor.name = names[tensor.name]
         w.initializers.append(tensor)
     for node in model.graph.node:
-        node.input[:], node.output[:] = ([names.get(n, n) for n in each] for each in (node.input, node.output))
+        node.input[:], node.output[:] = (
+            [names.get(n, n) for n in each] for each in (node.input, node.output)
+        )
         node.name = w.fresh(node.op_type)
         w.nodes.append(node)
 

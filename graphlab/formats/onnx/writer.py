@@ -52,7 +52,9 @@ class Writer:
 
     def start(self, op: ov.Node) -> None:
         self.op, self.stem = op, op.get_friendly_name()
-        self.attrs = {} if op.get_type_name() in ("Constant", "If", "Loop", "TensorIterator") else op.get_attributes()
+        self.attrs = (
+            {} if op.get_type_name() in ("Constant", "If", "Loop", "TensorIterator") else op.get_attributes()
+        )
 
     def __getitem__(self, port: int) -> str:
         return self.names[key(self.op.input_value(port))]
@@ -71,7 +73,9 @@ class Writer:
 
     def add(self, op_type: str, *inputs: str, output: str = "", **attributes: Any) -> str:
         """Add a node with one output, and return the name of that."""
-        self.require(op_type == "Identity" or (self.opset >= OLDEST_OPSET and onnx.defs.has(op_type, self.opset)))
+        self.require(
+            op_type == "Identity" or (self.opset >= OLDEST_OPSET and onnx.defs.has(op_type, self.opset))
+        )
         schema = onnx.defs.get_schema(op_type, self.opset)
         self.require(schema.attributes.keys() >= attributes.keys())
         self.require(schema.min_input <= len(inputs) <= schema.max_input)
