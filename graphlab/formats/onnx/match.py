@@ -29,7 +29,8 @@ def computed_from_data(model: ov.Model) -> set[int]:
     found = set[int]()
     for op in model.get_ordered_ops():
         op_type = op.get_type_name()
-        if op_type == "Parameter" or op_type in RANDOM | STATE or (op_type != "ShapeOf" and any(key(source)[0] in found for source in op.input_values())):
+        reads_data = op_type != "ShapeOf" and any(key(source)[0] in found for source in op.input_values())
+        if reads_data or op_type == "Parameter" or op_type in RANDOM | STATE:
             found.add(op.get_instance_id())
     return found
 

@@ -15,10 +15,10 @@ from graphlab.opset.dtypes import numpy_dtype
 Translation = Callable[[Writer], str]
 
 _SAME_NAME = (
-    "Abs Acos Acosh Add Asin Asinh Atan Atanh Ceiling:Ceil Cos Cosh Equal Erf Exp Floor Greater Identity Less "
+    "Abs Acos Acosh Add Asin Asinh Atan Atanh Ceiling:Ceil Cos Cosh Equal Erf Exp Floor Greater Identity "
     "GreaterEqual:GreaterOrEqual LessEqual:LessOrEqual Log LogicalAnd:And LogicalNot:Not LogicalOr:Or "
-    "LogicalXor:Xor Maximum:Max Minimum:Min Negative:Neg Power:Pow Relu Sigmoid Sign Sin Sinh SoftPlus:Softplus "
-    "SoftSign:Softsign Sqrt Subtract:Sub Tan Tanh"
+    "LogicalXor:Xor Maximum:Max Minimum:Min Negative:Neg Power:Pow Relu Sigmoid Sign Sin Sinh "
+    "Less SoftPlus:Softplus SoftSign:Softsign Sqrt Subtract:Sub Tan Tanh"
 )
 
 

@@ -171,7 +171,7 @@ class _Patch:
             field.extend(values)
 
     def _is_still_true(self, name: str) -> bool:
-        """Whether a tensor's declared shape holds. Equal names of dynamic axes may no longer mean equal sizes."""
+        """Whether a tensor's declared shape holds. Equal axis names may no longer mean equal sizes."""
         tensor = self.plan.tensors.get(name)
         return self.renamed.get(name) == name and (
             name in self.plan.unchanged
@@ -183,7 +183,7 @@ class _Patch:
         )
 
     def misread_nodes(self, extensions: Any) -> set[Producer]:
-        """The doubtful nodes that OpenVINO does not read from the patch as the operators that they stand for."""
+        """The doubtful nodes that OpenVINO does not read from the patch as the expected operators."""
         plan, wrong = self.plan, set[Producer]()
         if not plan.doubtful:
             return wrong

@@ -9,7 +9,7 @@ from graphlab.graph.traversal import post_order, reachable
 
 
 class Plan:
-    """A walk from the outputs to the inputs, which keeps each source node that it finds and that is allowed."""
+    """A walk from the outputs to the inputs, which keeps the source nodes that it finds."""
 
     def __init__(
         self,

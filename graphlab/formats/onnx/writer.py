@@ -36,7 +36,7 @@ def onnx_type(element: ov.Type) -> int:
 
 
 class Writer:
-    """Translations raise `NoTranslation` for what they do not cover. `writer[port]` names an input of `op`."""
+    """A translation may raise `NoTranslation`. `writer[port]` names an input of `op`."""
 
     op: ov.Node
     attrs: dict[str, Any]
