@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import onnx
 import openvino as ov
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from onnx import helper, numpy_helper, version_converter
 
 from graphlab.errors import ExportError, GraphlabWarning, LoadError, warn

@@ -134,7 +134,8 @@ def _equal(first: ov.Node, second: ov.Node) -> bool:
         return all(map(_equal_bodies, bodies(first), bodies(second)))
     if first.get_element_type() == ov.Type.string:
         return bool(first.get_value_strings() == second.get_value_strings())
-    return np.array_equal(*(np.ascontiguousarray(op.data).ravel().view(np.uint8) for op in (first, second)))
+    ours, theirs = (np.ascontiguousarray(op.data).ravel().view(np.uint8) for op in (first, second))
+    return np.array_equal(ours, theirs)
 
 
 def _description(op: ov.Node) -> str:
