@@ -18,17 +18,20 @@ from graphlab.session.load import LoadMethods
 
 
 class FileMethods(LoadMethods):
-    def export(self, path: str | os.PathLike[str], *, precision: str | None = None) -> None:
+    def export(
+        self, path: str | os.PathLike[str], *, precision: str | None = None, opset: int | None = None
+    ) -> None:
         """Write the model, by suffix: `.xml` IR, `.onnx`, `.py` PyTorch source, or a `.json` hipDNN bundle.
 
         Existing files are replaced only when the new ones are complete, so you can overwrite the source
         model. An unrelated file with a companion's name, such as `model.bin`, is kept as `model.bin.bak`.
         An IR's precision changes only with `"fp16"` or `"fp32"`.
+        A model from ONNX is written as a patch of that file, in its opset unless `opset` is given.
         A folder, or a path that ends in a slash, also gets the tokenizer and an updated `config.json`.
 
         >>> gl.example().export("model.xml")
         """
-        request = self._export_to(path, precision=precision)
+        request = self._export_to(path, precision=precision, opset=opset)
         (written,) = export([request], self._source_files)
         if request.beside is None:
             warn_of_outdated_config(self._folder, self._history, written)
@@ -43,7 +46,11 @@ class FileMethods(LoadMethods):
 
     def _export_to(self, path: str | os.PathLike[str], **arguments: Any) -> Export:
         self._history.require_valid(ExportError, "export")
-        context = {"extensions": self._extensions, "run": lambda refs: tensor_values(self._runtime, refs)}
+        context = {
+            "extensions": self._extensions,
+            "run": lambda refs: tensor_values(self._runtime, refs),
+            "onnx_source": self._onnx_source,
+        }
         if not names_folder(path):
             return Export(self._graph, path, arguments, context)
         folder = destination(path)
