@@ -39,5 +39,5 @@ def test_a_new_row_is_enough_to_export_a_format_and_to_list_it(tmp_path, monkeyp
     assert "relu1" in (tmp_path / "m.NAMES").read_text().split() and (tmp_path / "m.count").is_file()
     with pytest.raises(gl.ExportError, match=r"OpenVINO IR \(.xml\), .* or Node names \(.names\)"):
         s.export(tmp_path / "m.docx")
-    with pytest.raises(gl.ExportError, match=r"precision option is only for OpenVINO IR \(.xml\)\.$"):
+    with pytest.raises(gl.ExportError, match=r"precision option is only for .* or ONNX \(.onnx\)\.$"):
         s.export(tmp_path / "m.names", precision="fp16")

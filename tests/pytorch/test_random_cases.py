@@ -15,7 +15,7 @@ import pytest
 import graphlab as gl
 from graphlab.graph.graph import Graph
 from graphlab.opset.traits import CONTROL_FLOW, RANDOM, STATE
-from graphlab.pytorch.onnx.export import export_onnx
+from graphlab.pytorch.onnx.export import trace
 from graphlab.pytorch.to_torch.module import to_torch
 from graphlab.pytorch.to_torch.operators.table import TABLE
 from tests.pytorch.random_cases import detection, elementwise, layers, movement  # noqa: F401
@@ -33,7 +33,7 @@ def assert_same(found, expected, description):
 
 
 def in_onnx(model, inputs, path):
-    export_onnx(Graph(model), path)
+    path.write_bytes(trace(Graph(model)).SerializeToString())
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(path, options)
