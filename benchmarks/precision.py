@@ -1,7 +1,8 @@
 """Finding and mending the layer that hurts a quantized model. Name parts to run only those.
 
 ranking: in each of 20 seeded trials on two real networks, one layer is ruined: by a quantizer's range that is
-100 times too wide, or by one input channel that is 300 times larger, with weights that are smaller to match.
+100 times too wide, or by making one of its active input channels 1,000 times larger, and its weights smaller
+to match. NNCF's overflow fix is on for all layers, since a CPU without VNNI otherwise ruins some by itself.
 The inputs are the example's images, resized. All scores are the SQNR against the float model. A layer counts
 as mended if returning it to float brings the score to within 3 dB of the model that was not ruined.
 
@@ -40,6 +41,7 @@ TEXT = (
     "many visitors walk along its banks, buy old books, and watch the boats pass under the bridges."
 )
 CORE = ov.Core()
+OVERFLOW_FIX = nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE)
 
 
 def quiet() -> contextlib.AbstractContextManager:
@@ -51,11 +53,13 @@ def to_float(s: gl.Session, layer: gl.Node | str) -> None:
     s.set_precision(layer, "f32")
 
 
-def enlarge_a_channel(s: gl.Session, layer: str, random: np.random.Generator) -> None:
+def enlarge_a_channel(s: gl.Session, layer: str, images: np.ndarray, random: np.random.Generator) -> None:
     """The float model computes the same afterwards."""
     data, weights = s[layer].inputs
     scale = np.ones((1, data.shape[1], *[1] * (len(data.shape) - 2)), np.float32)
-    scale[0, random.integers(data.shape[1])] = 300
+    (values,) = s.run(images[:1], tensors=[data]).values()
+    peaks = np.abs(values).reshape(data.shape[1], -1).max(axis=1)
+    scale[0, random.choice(np.flatnonzero(peaks > peaks.max() / 2))] = 1000
     s.insert(data, "Multiply", scale, before=layer)
     s.connect(weights.value / (scale if s[layer].attrs.get("transpose_b", True) else scale.T), layer, 1)
 
@@ -74,11 +78,10 @@ def ranking() -> None:
     for name in NETWORKS:
         original = gl.load(ov.Core().read_model(SHARED / name))
         size = original.inputs[0].shape[:1:-1]
-        pixels = gl.example_data(32)[0].transpose(0, 2, 3, 1).astype(np.uint8)
+        pixels = gl.example_data(16)[0].transpose(0, 2, 3, 1).astype(np.uint8)
         images = np.stack([np.asarray(Image.fromarray(each).resize(size)) for each in pixels])
         images = images.transpose(0, 3, 1, 2).astype(np.float32)
-        with quiet():
-            (intact := original.copy()).quantize(images)
+        (intact := original.copy()).quantize(images, advanced_parameters=OVERFLOW_FIX)
         layers, expected, trials = quantized_layers(intact._graph), intact.evaluate(images).score, []
         for seed in range(20):
             random = np.random.default_rng(seed)
@@ -86,9 +89,8 @@ def ranking() -> None:
             if seed % 2:
                 widen_a_range(s := intact.copy(), layer)
             else:
-                enlarge_a_channel(s := original.copy(), layer, random)
-                with quiet():
-                    s.quantize(images)
+                enlarge_a_channel(s := original.copy(), layer, images, random)
+                s.quantize(images, advanced_parameters=OVERFLOW_FIX)
             ranked = s.ablate(layers, images, edit=to_float)
             trials.append(
                 (next(iter(ranked)) == layer, ranked[layer] > expected - 3, ranked.baseline, ranked[layer])
@@ -108,8 +110,8 @@ def accuracy(model: ov.Model | ov.CompiledModel, images: np.ndarray, labels: np.
 
 
 def control() -> None:
-    enlarge_a_channel(source := gl.example(), "conv4", np.random.default_rng(0))
     (images, labels), test = gl.example_data(300), gl.example_data(2000, seed=1)
+    enlarge_a_channel(source := gl.example(), "conv4", images, np.random.default_rng(0))
 
     def ours() -> ov.Model:
         s = gl.load(source.to_openvino())
