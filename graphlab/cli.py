@@ -42,6 +42,7 @@ _SUGGESTIONS = {
     "pass_extensions": "Pass the library that implements it: --extension LIBRARY.",
     "pass_module": "Export it from PyTorch to ONNX, and use that file.",
     "pass_weights": "If the weights are in another place, pass --weights FILE.",
+    "view_only": "",
 }
 """The command line's words for each `Suggestion.code`. Advice on edits is kept: scripts can follow it."""
 

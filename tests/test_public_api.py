@@ -22,7 +22,7 @@ SESSION = """
     reshape fix_input fold_constants remove_unused undo redo history transaction script
     run compare diff profile export to_openvino to_torch load_weights save
     checkpoint checkout checkpoints apply evaluate ablate statistics
-    blocks prune coupled fuse_normalization add_batch_norm reinitialize quantize set_precision
+    blocks prune coupled fuse_normalization add_batch_norm reinitialize quantize set_precision generate
 """
 
 

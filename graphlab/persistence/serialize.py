@@ -93,7 +93,11 @@ class Decoder(ValueDecoder):
         super().__init__(
             lambda data: content[data.get("offset") :][: data.get("size")],
             lambda data: StoredModel(
-                expect(data.get("xml"), str, "a model"), data.get("ir_version"), weights, core
+                expect(data.get("xml"), str, "a model"),
+                data.get("ir_version"),
+                expect(data.get("channel_axes", {}), dict, "a model"),
+                weights,
+                core,
             ),
         )
 

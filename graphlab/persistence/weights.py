@@ -16,6 +16,7 @@ from graphlab.errors import ExportError, plain_reason
 from graphlab.formats.ir.export import upgrade, write_checked
 from graphlab.formats.load.error_messages import FormatError
 from graphlab.graph.metadata import write_header
+from graphlab.normalization.input.data_path import CHANNEL_AXIS_KEY
 
 _SPAN = re.compile(r'(<data [^<>]*?\boffset=")(\d+)(" size=")(\d+)"')
 _ALIGNMENT = 64
@@ -24,8 +25,17 @@ _ALIGNMENT = 64
 class StoredModel(LazyModel):
     """The XML of a version 11 IR, with the weights that its offsets refer to."""
 
-    def __init__(self, xml: str, ir_version: int | None, weights: ov.Tensor, core: ov.Core) -> None:
+    def __init__(
+        self,
+        xml: str,
+        ir_version: int | None,
+        channel_axes: dict[str, str],
+        weights: ov.Tensor,
+        core: ov.Core,
+    ) -> None:
         self.xml, self.ir_version, self.weights, self._core = xml, ir_version, weights, core
+        self.channel_axes = channel_axes
+        """The `rt_info` that marks each added normalization, by node name. An IR does not store it."""
 
     def new(self) -> ov.Model:
         try:
@@ -33,6 +43,9 @@ class StoredModel(LazyModel):
         except (RuntimeError, ValueError) as error:
             advice = ". Pass its library as extensions=" if "unsupported opset" in str(error) else ""
             raise FormatError(f"a model in it cannot be read: {plain_reason(error)}{advice}") from error
+        for op in model.get_ops() if self.channel_axes else ():
+            if (axis := self.channel_axes.get(op.get_friendly_name())) is not None:
+                op.set_rt_info(str(axis), CHANNEL_AXIS_KEY)
         return with_ir_version(model, self.ir_version)
 
 
@@ -63,9 +76,10 @@ class WeightsWriter:
         return self._offsets[key]
 
     def add_model(self, model: ov.Model | LazyModel, *, read_back: bool = False) -> dict[str, Any]:
-        """The model's `xml`, with offsets into this file, and its `ir_version`. Raises `ExportError`."""
+        """The model's `xml`, with offsets into this file, and what XML leaves out. Raises `ExportError`."""
         if isinstance(model, StoredModel):
-            return {"xml": self._relocate(model.xml, model.weights.data), "ir_version": model.ir_version}
+            text = self._relocate(model.xml, model.weights.data)
+            return {"xml": text, "ir_version": model.ir_version, "channel_axes": model.channel_axes}
         copy = model.clone() if isinstance(model, ov.Model) else model.new()
         # OpenVINO's reader would optimize a version 10 model.
         version = 10 if upgrade(copy) else 11 if copy.has_rt_info("version") else None
@@ -82,7 +96,12 @@ class WeightsWriter:
             weights = np.memmap(file, np.uint8, "r") if large else np.fromfile(file, np.uint8)
             text = self._relocate(xml.read_text(encoding="utf-8"), weights)
             del weights  # Windows cannot delete a file that is mapped.
-        return {"xml": text, "ir_version": version}
+        axes = {
+            op.get_friendly_name(): str(op.get_rt_info()[CHANNEL_AXIS_KEY].value)
+            for op in copy.get_ordered_ops()
+            if CHANNEL_AXIS_KEY in op.get_rt_info()
+        }
+        return {"xml": text, "ir_version": version, "channel_axes": axes}
 
     def _relocate(self, xml: str, weights: np.ndarray) -> str:
         offsets: dict[tuple[int, int], int] = {}

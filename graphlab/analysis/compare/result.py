@@ -67,9 +67,9 @@ class Comparison(Report):
         >>> next(iter(layers)), layers["conv3"].sqnr < 20, layers["conv3"].own_sqnr
         ('relu2', True, inf)
         """
-        return self.compute_layers()
+        return self._compute_layers()
 
-    def compute_layers(self, progress: Progress | None = None) -> Layers:
+    def _compute_layers(self, progress: Progress | None = None) -> Layers:
         """`layers`, with a function that gets the fraction done and a description of the step."""
         if not self._layers:
             self._layers.append(layer_errors(self._current_run(), progress or silent))

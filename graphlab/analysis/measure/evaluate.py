@@ -55,6 +55,7 @@ class Evaluation(Report, Mapping[str, Row]):
 
     @property
     def score(self) -> float:
+        """The score of the current model."""
         score = self["current"].score
         assert score is not None
         return score

@@ -61,7 +61,7 @@ class Verdict:
         ]
 
     def _colour_by(self, ratio: str) -> None:
-        self._layers = self._comparison.compute_layers(self._panel._progress)
+        self._layers = self._comparison._compute_layers(self._panel._progress)
         decibels = {name: getattr(error, ratio) for name, error in self._layers.items()}
         self._panel._colour(by_sqnr(decibels, _RATIOS[ratio]))
 
