@@ -10,6 +10,8 @@ from onnx import helper, numpy_helper
 
 import graphlab as gl
 from graphlab.formats.onnx.origin import onnx_node
+from graphlab.widgets import Inspector
+from tests.widgets.driver import PanelDriver
 
 pytestmark = pytest.mark.filterwarnings("error:.*(written anew|converted to opset|float32 weights).*")
 
@@ -207,6 +209,7 @@ def test_an_operator_knows_its_onnx_node(path):
     nodes = [s.find(type=kind)[0].name for kind in ("Convolution", "Relu", "MatMul", "Tanh")]
     found = [str(onnx_node(s._history, s._onnx_source, name)) for name in nodes]
     assert found == ["Conv 'conv1'", "Relu 'relu1'", "Gemm 'dense'", "None"]
+    assert "From the ONNX node Gemm 'dense'." in PanelDriver(Inspector(s, selection=[nodes[2]])).text
 
 
 def test_opset_and_precision(path):

@@ -11,7 +11,7 @@ from graphlab.errors import EditError, EditRejected
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import input_name
 from graphlab.normalization.cache import NormalizationCache
-from graphlab.normalization.edit import arguments, rewrite
+from graphlab.normalization.edit import arguments, model_info, rewrite
 from graphlab.normalization.edit.fold import Folding, fold
 from graphlab.normalization.edit.pad_and_clamp import plan_rescaling, rescale
 from graphlab.normalization.graph_query import GraphQuery
@@ -62,6 +62,7 @@ def remove_normalization(history: History, cache: NormalizationCache, input: Any
             shape[len(shape) + formula.axis] = formula.width
         tx.set_parameter(chain.parameter, element=wider, shape=shape)
         tx.record_input_converter(chain.parameter, formula)
+        model_info.after_removing(tx)
         tx.record_call("remove_normalization", *args)
     return found
 
@@ -120,6 +121,7 @@ def add_normalization(
             tx.mark(member, True)
         element = graph.output((parameter, 0)).get_element_type()
         tx.record_input_converter(parameter, InverseFormula(formula, name, holding_dtype(element)))
+        model_info.after_adding(tx, parameter, mean, std, order)
         keywords = {
             "mean": arguments.recorded_form(mean),
             "std": arguments.recorded_form(std),

@@ -12,6 +12,7 @@ from graphlab.graph.graph import Graph
 from graphlab.graph.names import input_name, resolve_name
 from graphlab.normalization.input.formula import Formula, Standardize
 
+_TRUE = ("true", "yes", "1")
 _LIST = re.compile(r"(?P<name>[^\[\](),]*)[\[(]+(?P<numbers>[^\[\]()]*)[\])]+")
 
 
@@ -41,6 +42,11 @@ class DeclaredNormalization:
 def declared_normalization(graph: Graph) -> DeclaredNormalization | None:
     found = [*_declarations(graph, "model_info"), *_declarations(graph, "conversion_parameters")]
     return replace(found[0], others=tuple(found[1:])) if found else None
+
+
+def is_embedded(graph: Graph) -> bool:
+    """Whether `model_info` says that the graph does the preprocessing, so that Model API does none."""
+    return _setting(graph.model, "model_info", "embedded_processing").lower() in _TRUE
 
 
 def _setting(model: ov.Model, section: str, key: str) -> str:
@@ -89,7 +95,7 @@ def _declarations(graph: Graph, source: str) -> Iterator[DeclaredNormalization]:
     unnamed = images + [name for name in parameters if name not in images]
     means = _by_input(graph, setting("mean_values"), unnamed)
     stds = _by_input(graph, setting("scale_values") or setting("scale"), unnamed)
-    reverses = setting("reverse_input_channels").lower() in ("true", "yes", "1")
+    reverses = setting("reverse_input_channels").lower() in _TRUE
     for parameter in unnamed:
         mean = means.get(parameter, np.zeros(1, np.float32))
         std = stds.get(parameter, np.ones(1, np.float32))

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from graphlab.edits.build.operands import SMALL
+from graphlab.formats.onnx.origin import onnx_node
 from graphlab.graph.constants import stored_bytes, stored_constant
 from graphlab.graph.costs import multiply_adds
 from graphlab.graph.handles import Node, Tensor
@@ -131,11 +132,13 @@ class Details:
         record, graph = node._record, self.graph
         norm = self.selection.normalization
         norm_link = norm and link(TITLES[norm.kind].lower(), lambda: self.panel._select(list(norm._names)))
+        origin = onnx_node(self.session._history, self.session._onnx_source, node.name)
         return [
             header(
                 "Input" if self.selection.is_input else node.type,
                 full_name(node.name),
                 norm_link and muted("Part of the ", norm_link, "."),
+                origin and muted(f"From the ONNX node {origin}."),
                 record.parent and muted("In a body of ", self._link(record.parent), "."),
                 node.name in graph.dangling
                 and muted("Dangling: it is not exported until it has a consumer."),
