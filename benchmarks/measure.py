@@ -107,6 +107,7 @@ def ablating() -> None:
     s, images, labels = resnet()
     names = [node.name for node in s.find(type="Relu")][1::3]
     sweep("of the Relus of ResNet-50, 16 samples", s, names, partial(batches, images, labels, 16, 1), 1)
+    sweep("of the Relus of ResNet-50, 64 samples", s, names, partial(batches, images, labels, 64, 1), 1)
 
 
 def memory() -> None:

@@ -22,6 +22,7 @@ def test_the_editor_outlives_its_tab_and_its_picture_outlives_the_kernel(browser
     page = lab.page
     EditorPage(lab, "s = gl.example()\ns")
     canvas = Canvas(page.locator(".jp-Notebook"))
+    expect(page.get_by_alt_text("The graph of the model")).to_be_attached()
     expect(page.get_by_alt_text("The graph of the model")).to_be_hidden()
 
     lab.command("notebook:cut-cell")
