@@ -45,7 +45,7 @@ class Row:
     """The number of values, over all samples and all outputs of the node."""
 
     def __post_init__(self) -> None:
-        self._finite = 0
+        self._finite, self._largest_finite = 0, 0.0
 
     def _add(self, array: np.ndarray) -> None:
         for values in chunks(array):
@@ -61,6 +61,7 @@ class Row:
                 )
             self.min, self.max = float(np.fmin(self.min, low)), float(np.fmax(self.max, high))
             if values.size:
+                self._largest_finite = max(self._largest_finite, float(values.max()), -float(values.min()))
                 self._add_moments(values)
 
     def _add_moments(self, values: np.ndarray) -> None:
@@ -78,8 +79,8 @@ class Row:
 class Statistics(Report, Mapping[str, Row]):
     """The `min`, `max`, `mean`, `std`, `zeros` and `nans` of each input and operator, in topological order.
 
-    `first_nan` is the first node that gives NaN, or None. `overflow` lists the nodes whose values do not fit
-    in FP16. Constants and the nodes inside If and Loop bodies are left out.
+    `first_nan` is the first node that gives NaN, or None. `overflow` lists the nodes with finite values that
+    do not fit in FP16. Constants and the nodes inside If and Loop bodies are left out.
 
     >>> statistics = gl.example().statistics(gl.example_data(8)[0])
     >>> statistics["relu1"].min, statistics.first_nan, statistics.overflow
@@ -93,7 +94,7 @@ class Statistics(Report, Mapping[str, Row]):
         large = [
             name
             for name, row in rows.items()
-            if max(row.max, -row.min) > _FP16_MAX and graph.output((name, 0)).get_element_type().is_real()
+            if row._largest_finite > _FP16_MAX and graph.output((name, 0)).get_element_type().is_real()
         ]
         self.first_nan = Node(graph, nans[0]) if nans else None
         self.overflow = [Node(graph, name) for name in large]
@@ -101,6 +102,8 @@ class Statistics(Report, Mapping[str, Row]):
         nan = f"NaN first appears at {nans[0]!r}" if nans else "no value is NaN"
         fp16 = f"the values of {join_names(large)} do not fit in FP16" if large else "all values fit in FP16"
         self.verdict = headline(conditions, f"On {plural(samples, 'sample')}, {nan}, and {fp16}.")
+        if infinite := [name for name, row in rows.items() if math.isinf(row.min) or math.isinf(row.max)]:
+            self.verdict += f" Some values of {join_names(infinite)} are infinite even in FP32."
 
     def __getitem__(self, node: Any) -> Row:
         name = getattr(node, "name", node)

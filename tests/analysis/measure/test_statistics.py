@@ -1,4 +1,5 @@
 import numpy as np
+import openvino as ov
 import openvino.opset13 as ops
 import pytest
 
@@ -53,3 +54,10 @@ def test_a_histogram_counts_the_real_values(data, infer):
     counts, edges, _ = module.histogram(s._runtime, ("dense", 0), iter([data[0][:9], data[0][9:]]), 8)
     assert counts.tolist() == np.histogram(values, 8)[0].tolist()
     assert edges[[0, -1]] == pytest.approx([values.min(), values.max()], 1e-5)
+
+
+def test_an_infinity_is_reported_and_is_no_fp16_overflow():
+    x = ops.parameter([-1, 2], np.float32)
+    statistics = gl.load(ov.Model([ops.log(x, name="log")], [x])).statistics(np.float32([[0, 1]]))
+    assert statistics.overflow == []
+    assert statistics.verdict.endswith("Some values of 'log' are infinite even in FP32.")
