@@ -1,4 +1,4 @@
-"""The methods of a `Session` that prepare the model for an application: metadata and preprocessing."""
+"""The methods of a `Session` that prepare the model for an application and a device."""
 
 from graphlab.session.load import LoadMethods
 

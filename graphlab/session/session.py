@@ -13,6 +13,7 @@ from graphlab.session.deploy_methods import DeployMethods
 from graphlab.session.edit_methods import EditMethods
 from graphlab.session.file_methods import FileMethods
 from graphlab.session.measure_methods import MeasureMethods
+from graphlab.session.metadata_methods import MetadataMethods
 from graphlab.session.normalization_methods import NormalizationMethods
 from graphlab.session.precision_methods import PrecisionMethods
 from graphlab.session.prune_methods import PruneMethods
@@ -36,6 +37,7 @@ class Session(
     SurgeryMethods,
     PrecisionMethods,
     DeployMethods,
+    MetadataMethods,
     TextMethods,
     SaveMethods,
 ):

@@ -4,13 +4,17 @@ To add a command, add a row to the `COMMANDS` of its subject. If it needs argume
 in `forms/` that takes the `Selection` and returns a `Form`.
 """
 
-from graphlab.widgets.commands import edits, measure, precision, surgery, text
+from graphlab.widgets.commands import deploy, edits, measure, metadata, precision, surgery, text
 from graphlab.widgets.commands.command import Command, Place
 from graphlab.widgets.selection import Selection
 
 __all__ = ["COMMANDS", "Command", "Place", "available"]
 
-COMMANDS = (*edits.COMMANDS, *surgery.COMMANDS, *precision.COMMANDS, *measure.COMMANDS, *text.COMMANDS)
+COMMANDS = tuple(
+    command
+    for subject in (edits, surgery, precision, measure, deploy, metadata, text)
+    for command in subject.COMMANDS
+)
 
 
 def available(selection: Selection, places: Place) -> list[Command]:
