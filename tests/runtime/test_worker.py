@@ -134,11 +134,13 @@ def test_a_busy_worker_dies_with_a_killed_kernel_and_leaves_no_files(tmp_path):
     assert list(temporary.iterdir()) == []
 
 
-def test_no_file_stays_between_runs_and_a_missing_temporary_folder_is_explained(s, tmp_path, monkeypatch):
+def test_no_model_stays_between_runs_and_a_missing_temporary_folder_is_explained(s, tmp_path, monkeypatch):
     process.stop()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     try:
-        s.run()
+        s.run(np.zeros((20, 3, 32, 32)))
+        assert [path.name for path in tmp_path.glob("*/*")] == ["inputs"]
+        process.stop()
         assert list(tmp_path.iterdir()) == []
         tmp_path.rmdir()
         s.replace("relu1", "Tanh")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from graphlab.analysis.measure.activation_cache import ActivationCache
 from graphlab.analysis.measure.metrics import Metric
-from graphlab.analysis.measure.scorer import Options, Scorer, Total, headline
+from graphlab.analysis.measure.scorer import Expected, Options, Scorer, Total, headline
 from graphlab.analysis.measure.variant import Variant
 from graphlab.analysis.tables import Report, Table
 from graphlab.errors import GraphlabError, GraphlabWarning, RunError, warn
@@ -17,7 +17,7 @@ from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph, Tensor
 from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.dataset import Source
-from graphlab.runtime.datasets.runner import Run
+from graphlab.runtime.datasets.runner import RunSpool
 from graphlab.runtime.datasets.spool import Spool
 from graphlab.runtime.inputs.validate import ports
 from graphlab.runtime.model import SessionRuntime
@@ -217,18 +217,21 @@ class _Sweep:
 
     def __init__(self, scorer: Scorer, copy: SessionRuntime, progress: Progress) -> None:
         self._scorer, self._copy, self.baseline = scorer, copy, Total()
-        self._batches: Spool[tuple[Batch, Any]] = Spool()
-        self._runs: Spool[list[Run]] = Spool()
+        self._batches: Spool[Batch] = Spool()
+        self._expected: Spool[Expected] = Spool()
+        self._runs = RunSpool()
         current = scorer.current
         for number, batch in enumerate(scorer.dataset):
             progress(scorer.dataset.fraction(number), "Scoring the model with no target edited")
-            runs = list(current.runner.runs(batch))
+            runs = self._runs.store(current.runner.runs(batch))
             tensors = current.runner.tensors_of(runs, current.refs)
-            own = scorer.reference and scorer.reference.runner is current.runner
-            expected = tensors[current.scored] if own else scorer.expected(batch)
-            scorer.add(self.baseline, current, batch, expected, tensors)
-            self._batches.append((batch, expected))
-            self._runs.append(runs)
+            if scorer.reference and scorer.reference.runner is current.runner:
+                expected = Expected(len(batch), batch.labels, tensors[current.scored])
+            else:
+                expected = scorer.expected(batch)
+            scorer.add(self.baseline, current, expected, tensors)
+            self._batches.append(batch)
+            self._expected.append(expected)
         self._cache = ActivationCache(current.runner.model, self._runs, scorer.options.settings)
         self._before = {
             name: (record.op, list(record.sources)) for name, record in copy.graph.records.items()
@@ -238,14 +241,14 @@ class _Sweep:
     def score(self, variant: Variant, progress: Progress, step: str) -> Total:
         graph, total = self._copy.graph, Total()
         if (ports(graph), self._copy.origins) != self._inputs:
-            outputs: Iterator[Any] = (variant.tensors(batch) for batch, _ in self._batches)
+            outputs: Iterator[Any] = map(variant.tensors, self._batches)
         else:
             whole = (variant.runner.tensors_of(runs, variant.refs) for runs in self._runs)
             outputs = self._cache.outputs(graph, self._changed(), variant.refs) or whole
-        for number, ((batch, expected), tensors) in enumerate(zip(self._batches, outputs, strict=True)):
-            self._scorer.add(total, variant, batch, expected, tensors)
-            if number + 1 < len(self._batches):
-                progress((number + 1) / len(self._batches), step)
+        for number, (expected, tensors) in enumerate(zip(self._expected, outputs, strict=True), 1):
+            self._scorer.add(total, variant, expected, tensors)
+            if number < len(self._expected):
+                progress(number / len(self._expected), step)
         return total
 
     def _changed(self) -> set[str]:

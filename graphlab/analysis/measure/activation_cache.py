@@ -1,8 +1,11 @@
 """The activations at a cut through the unedited model, so that a sweep runs only what follows each edit."""
 
+import math
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import openvino as ov
@@ -12,42 +15,65 @@ from graphlab.graph.costs import multiply_adds
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.traversal import reachable
 from graphlab.opset.traits import RANDOM
-from graphlab.runtime.datasets.runner import Run, join
+from graphlab.runtime.datasets.runner import Run, RunSpool, join
 from graphlab.runtime.datasets.spool import Spool
 from graphlab.runtime.memory import amount
 from graphlab.runtime.model import RunnableModel
 from graphlab.runtime.worker.engine import Job, Settings
 from graphlab.runtime.worker.remote_model import RemoteModel
+from graphlab.runtime.worker.shared_arrays import SharedFile
 
 _MAX_CUTS = 24
 """Each move of the cut costs a compilation, so it moves at most this often."""
 
 _MAX_BYTES = 2 << 30
 
-_MACS_PER_BYTE = 100
-"""Storing a byte and sending it to the worker takes about as long as this many MACs."""
+_READ_MACS, _WRITE_MACS = 10, 20
+"""Reading a cached byte, and its share of writing it, take about as long as this many MACs."""
 
 _NOT_CUT = RANDOM | {"FakeQuantize", "FakeConvert"}
 """A cut changes which integer kernels a quantized model gets, and so its results."""
 
-Tensors = dict[TensorRef, np.ndarray]
+Tensors = dict[TensorRef, Any]
 
 
 class ActivationCache:
     """Holds, for each run of the data set, the tensors that cross one position in the topological order.
 
     The position only moves forward, so the edits should come in that order. Any order gives right results.
+    The worker writes the tensors to a file, and maps them from there.
     """
 
-    def __init__(self, model: RunnableModel, runs: Spool[list[Run]], settings: Settings) -> None:
+    def __init__(self, model: RunnableModel, runs: RunSpool, settings: Settings) -> None:
         self._model, self._graph, self._runs, self._settings = model, model.graph, runs, settings
         graph = self._graph
-        computed = [name for name in graph.order() if not graph.records[name].constant]
-        self._position = {name: number for number, name in enumerate(computed) if name not in graph.dangling}
+        computed = [n for n in graph.order() if not graph.records[n].constant and n not in graph.dangling]
+        self._position = {name: number for number, name in enumerate(computed)}
         self._cut, self._step = 0, len(computed) / _MAX_CUTS
-        self._refs: list[TensorRef] = []
+        self._files: dict[TensorRef, SharedFile] = {}
+        """The cached tensors, and the file of each."""
         self._stored: Spool[list[tuple[Run, Tensors]]] = Spool()
         self._movable = can_cut(graph)
+        self._saved, self._bytes = self._savings()
+
+    def _savings(self) -> tuple[np.ndarray, np.ndarray]:
+        """For a cut at each position, the MACs that a run saves, and the bytes that cross it."""
+        graph, position = self._graph, self._position
+        last_use = {ref: n for name, n in position.items() for ref in graph.records[name].sources}
+        change = np.zeros(len(position) + 1)
+        for ref, last in last_use.items():
+            if self._cacheable(ref):
+                size = amount(graph, [ref]).bytes
+                change[position[ref[0]] + 1] += size
+                change[last + 1] -= size
+        before = np.cumsum([0, *(multiply_adds(graph.records[name]) for name in position)], dtype=float)
+        return before - _READ_MACS * change.cumsum(), change.cumsum()
+
+    def _cacheable(self, ref: TensorRef) -> bool:
+        # Shapes are computed again, since shape inference needs their values. A CPU computes f16 in f32.
+        output = self._graph.output(ref)
+        plain = output.get_element_type() == ov.Type.f32 and output.get_partial_shape().rank.is_static
+        return plain and ref[0] in self._position and self._graph.records[ref[0]].type != "Parameter"
 
     def outputs(
         self, edited: Graph, changed: Collection[str], refs: Sequence[TensorRef]
@@ -63,21 +89,21 @@ class ActivationCache:
             (n for name, n in self._position.items() if name in affected or name not in edited.records),
             default=0,
         )
-        if first >= self._cut + self._step:
-            self._move_to(first)
-        known = [ref for ref in self._refs if ref[0] in edited.records and ref[0] not in affected]
-        return (join(batch) for batch in self._compute(edited, known, refs)) if known else None
+        if (nearest := self._cut + math.ceil(self._step)) <= first:
+            gains = (self._saved - _WRITE_MACS * self._bytes)[nearest : first + 1]
+            if gains.max() >= self._saved[self._cut]:
+                self._move_to(first - int(gains[::-1].argmax()))
+        known = [ref for ref in self._files if ref[0] in edited.records and ref[0] not in affected]
+        if not known:
+            return None
+        batches = self._compute(edited, known, refs)
+        return (join([(run, list(map(np.asarray, arrays))) for run, arrays in batch]) for batch in batches)
 
     def _move_to(self, cut: int) -> None:
         graph = self._graph
 
         def crosses(ref: TensorRef) -> bool:
-            # Shapes are computed again, since shape inference needs their values. A CPU computes f16 in f32.
-            output = graph.output(ref)
-            plain = output.get_element_type() == ov.Type.f32 and output.get_partial_shape().rank.is_static
-            return self._position.get(ref[0], cut) < cut and (
-                plain or graph.records[ref[0]].type == "Parameter"
-            )
+            return self._position.get(ref[0], cut) < cut and self._cacheable(ref)
 
         later = [
             name
@@ -86,52 +112,34 @@ class ActivationCache:
         ]
         inside = reachable(later, lambda name: [r[0] for r in graph.records[name].sources if not crosses(r)])
         refs = list(dict.fromkeys(r for name in inside for r in graph.records[name].sources if crosses(r)))
-        passed = (name for name, number in self._position.items() if self._cut <= number < cut)
-        saved = sum(multiply_adds(graph.records[name]) for name in passed)
-        if saved < _MACS_PER_BYTE * amount(graph, refs).bytes:
-            return
         stored: Spool[list[tuple[Run, Tensors]]] = Spool()
-        room = min(_MAX_BYTES, shutil.disk_usage(tempfile.gettempdir()).free // 4)
+        file, room = SharedFile(), min(_MAX_BYTES, shutil.disk_usage(tempfile.gettempdir()).free // 4)
         self._cut = cut
-        for batch in self._compute(graph, self._refs, refs):
-            if len(self._runs) * sum(array.nbytes for _, arrays in batch for array in arrays) > room:
+        for batch in self._compute(graph, list(self._files), refs, file.path):
+            stored.append([(run, dict(zip(refs, arrays, strict=True))) for run, arrays in batch])
+            if Path(file.path).stat().st_size / len(stored) * len(self._runs) > room:
                 return
-            stored.append(
-                [(run._replace(feed={}), dict(zip(refs, arrays, strict=True))) for run, arrays in batch]
-            )
-        self._refs, self._stored = refs, stored
+        self._files, self._stored = {ref: self._files.get(ref, file) for ref in refs}, stored
 
     def _compute(
-        self, graph: Graph, known: Sequence[TensorRef], refs: Sequence[TensorRef]
-    ) -> Iterator[list[tuple[Run, list[np.ndarray]]]]:
+        self, graph: Graph, known: Sequence[TensorRef], refs: Sequence[TensorRef], store: str | None = None
+    ) -> Iterator[list[tuple[Run, list[Any]]]]:
         """`refs` for each run of each batch, computed from the cached tensors in `known`."""
         wanted = [ref for ref in dict.fromkeys(refs) if ref not in known]
         needed = graph.upstream([name for name, _ in wanted], stop=set(known))
         consumed = {ref for name in needed for ref in graph.records[name].sources}
         fed = [(name, 0) for name in graph.parameters if name in needed]
         inputs = [*(ref for ref in known if ref in consumed), *fed]
-        inputs = list(dict.fromkeys(inputs))
         remote = RemoteModel(lambda: _part(graph, inputs, wanted), self._model._extensions)
-        for batch in self._inputs(bool(known), bool(fed)):
+        for batch in self._stored if known else ([(run, {}) for run in runs] for runs in self._runs):
             results = []
-            for run, values in batch:
+            for run, cached in batch:
+                values = {(name, 0): array for name, array in run.feed.items()} | cached
                 if wanted:
-                    arrays = remote.infer(Job([values[ref] for ref in inputs], self._settings))
-                    values = values | dict(zip(wanted, arrays, strict=True))
+                    job = Job([values[ref] for ref in inputs], self._settings, store=store)
+                    values |= dict(zip(wanted, remote.infer(job), strict=True))
                 results.append((run, [values[ref] for ref in refs]))
             yield results
-
-    def _inputs(self, cached: bool, fed: bool) -> Iterator[list[tuple[Run, Tensors]]]:
-        if cached and not fed:
-            yield from self._stored
-            return
-        stored = iter(self._stored)
-        for runs in self._runs:
-            values = [tensors for _, tensors in next(stored)] if cached else [{}] * len(runs)
-            yield [
-                (run, {(name, 0): array for name, array in run.feed.items()} | tensors)
-                for run, tensors in zip(runs, values, strict=True)
-            ]
 
 
 def can_cut(graph: Graph) -> bool:

@@ -20,7 +20,7 @@ from graphlab.text import format_bytes, format_count, format_time, plural, uniqu
 _MODELS_PER_PASS = 4
 """The worker keeps this many models compiled."""
 
-_ROUNDS, _ROUND_SECONDS = 3, 0.02
+_ROUNDS, _ROUND_SECONDS, _ROUND_RUNS = 3, 0.02, 30
 
 
 @dataclass(frozen=True)
@@ -178,10 +178,9 @@ class _Passes:
             for model in (model for model in models if model in self.totals):
                 variant = self.variants[model]
                 try:
-                    tensors = (
-                        [expected] * len(variant.refs) if model in references else variant.tensors(batch)
-                    )
-                    scorer.add(self.totals[model], variant, batch, expected, tensors)
+                    known = [expected.reference] * len(variant.refs)
+                    tensors = known if model in references else variant.tensors(batch)
+                    scorer.add(self.totals[model], variant, expected, tensors)
                 except RunError as error:
                     if model is scorer.runtime:
                         raise
@@ -197,6 +196,6 @@ class _Passes:
         for _ in range(_ROUNDS):
             for model, runner in runners.items():
                 job = job_for(model.graph, runs[model].feed, runner.settings)
-                times[model] += runner.model.remote().latencies(job, _ROUND_SECONDS)
+                times[model] += runner.model.remote().latencies(job, _ROUND_SECONDS, _ROUND_RUNS)
         self.latencies |= {model: median(found) for model, found in times.items()}
         self.timed_sizes += [run.size for run in runs.values()]

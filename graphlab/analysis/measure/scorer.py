@@ -34,6 +34,14 @@ class Options(NamedTuple):
     batch_size: int | None
 
 
+class Expected(NamedTuple):
+    """What the outputs for a batch are scored against. The fields are those of a `Prediction`."""
+
+    samples: int
+    labels: Any
+    reference: Any
+
+
 @dataclass
 class Total:
     """The sums of a metric over the batches so far."""
@@ -129,8 +137,10 @@ class Scorer:
         ref = output_of(model, self.runtime, self.output, related=model is not self.options.other)
         return variant_of(self.runner(model), ref)
 
-    def expected(self, batch: Batch) -> Any:
-        """`Prediction.reference` for a batch."""
+    def expected(self, batch: Batch) -> Expected:
+        return Expected(len(batch), batch.labels, self._reference(batch))
+
+    def _reference(self, batch: Batch) -> Any:
         if self.metric.needs == "tokens":
             return self._tokens(batch)
         if self.reference is None:
@@ -157,16 +167,14 @@ class Scorer:
         mask = given.get("attention_mask")
         return tokens, np.ones(tokens.shape, bool) if mask is None else mask[:, -tokens.shape[1] :] != 0
 
-    def add(
-        self, total: Total, variant: Variant, batch: Batch, expected: Any, tensors: Sequence[np.ndarray]
-    ) -> None:
+    def add(self, total: Total, variant: Variant, expected: Expected, tensors: Sequence[np.ndarray]) -> None:
         output = tensors[variant.scored]
         outputs = dict(zip(variant.names, tensors, strict=False))
-        prediction = Prediction(outputs, output, len(batch), batch.labels, expected)
+        prediction = Prediction(outputs, output, *expected)
         total.sums = total.sums + np.array(self.metric.sums(prediction), float)
-        total.samples += len(batch)
+        total.samples += expected.samples
         total.nan = total.nan or (output.dtype.kind == "f" and bool(np.isnan(output.max(initial=0))))
-        total.classes = output.size // len(batch)
+        total.classes = output.size // expected.samples
 
     def score(self, total: Total) -> float:
         return float(self.metric.score(*total.sums))

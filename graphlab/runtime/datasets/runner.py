@@ -12,12 +12,14 @@ from graphlab.graph.graph import TensorRef
 from graphlab.runtime.compute import compute
 from graphlab.runtime.datasets.batch import Batch, fixed_batch, with_any_batch
 from graphlab.runtime.datasets.dataset import Dataset, Source
+from graphlab.runtime.datasets.spool import Spool, no_room
 from graphlab.runtime.inputs.convert import converted
 from graphlab.runtime.inputs.images import Images
 from graphlab.runtime.inputs.pixel_format import initial_format
 from graphlab.runtime.inputs.validate import as_array, complete_feed, ports, validate_array
 from graphlab.runtime.model import Feed, RunnableModel
 from graphlab.runtime.worker.engine import Settings
+from graphlab.runtime.worker.shared_arrays import SharedFile, write_arrays
 
 
 class Run(NamedTuple):
@@ -35,6 +37,23 @@ class Run(NamedTuple):
         if self.samples == self.size:
             return array[None] if self.stacked or not array.ndim else array
         return array[: self.samples] if array.shape[:1] == (self.size,) else None
+
+
+class RunSpool(Spool[list[Run]]):
+    """The runs of each batch. Their inputs are `SharedArray`s, so running them again copies nothing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._arrays = SharedFile()
+
+    def store(self, runs: Iterable[Run]) -> list[Run]:
+        stored = []
+        for run in runs:
+            with no_room():
+                arrays = write_arrays(self._arrays.path, run.feed.values(), append=True)
+            stored.append(run._replace(feed=dict(zip(run.feed, arrays, strict=True))))
+        self.append(stored)
+        return stored
 
 
 class Runner:

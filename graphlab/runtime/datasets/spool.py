@@ -4,6 +4,7 @@ import os
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 from graphlab.errors import RunError
@@ -12,6 +13,18 @@ from graphlab.runtime.worker import ipc
 T = TypeVar("T")
 
 _IN_MEMORY = 8 << 20
+
+
+@contextmanager
+def no_room() -> Iterator[None]:
+    """Reports that writing samples to a temporary file failed."""
+    try:
+        yield
+    except OSError as error:
+        raise RunError(
+            f"Cannot keep the samples in a temporary file: {error.strerror}. "
+            "Use fewer samples, or set TMPDIR to a folder with room for them."
+        ) from error
 
 
 class Spool(Generic[T]):
@@ -26,13 +39,8 @@ class Spool(Generic[T]):
 
     def append(self, item: T) -> None:
         offset = self._file.seek(0, os.SEEK_END)
-        try:
+        with no_room():
             ipc.send(self._file, item)
-        except OSError as error:
-            raise RunError(
-                f"Cannot keep the samples in a temporary file: {error.strerror}. "
-                "Use fewer samples, or set TMPDIR to a folder with room for them."
-            ) from error
         self._offsets.append(offset)
 
     def __len__(self) -> int:

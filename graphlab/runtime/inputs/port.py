@@ -1,6 +1,7 @@
 """The name, element type and shape of a model input."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -30,7 +31,7 @@ class Port:
     def dtype(self) -> np.dtype:
         return np.dtype(str) if self.element == ov.Type.string else holding_dtype(self.element)
 
-    @property
+    @cached_property
     def bounds(self) -> list[tuple[int, int | None]] | None:
         """The minimum and maximum size of each axis, or None if the rank is dynamic."""
         if self.shape.rank.is_dynamic:

@@ -124,24 +124,27 @@ def as_array(model: RunnableModel, port: Port, value: Any) -> np.ndarray:
 
 def validate_array(port: Port, value: Any) -> np.ndarray:
     """Convert a value to the input's type. Raises if more than floating-point precision would be lost."""
-    expected = f"The input {port.name!r} takes {port}"
+
+    def error(reason: str, *suggestions: Suggestion) -> RunError:
+        return port.error(f"The input {port.name!r} takes {port}, {reason}.", *suggestions)
+
     try:
         array = np.asarray(value)
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise port.error(f"{expected}, and got a {type(value).__name__} that is not an array.") from error
+    except (ValueError, TypeError, RuntimeError) as cause:
+        raise error(f"and got a {type(value).__name__} that is not an array") from cause
     if array.dtype.kind not in ("USO" if port.element == ov.Type.string else "biuf"):
         got = f"an array of {array.dtype.name}" if array.ndim else f"a value of type {type(value).__name__}"
-        raise port.error(f"{expected}, and got {got}.")
+        raise error(f"and got {got}")
     if not port.fits(array.shape):
         got = f"{array.dtype.name} {format_shape(array.shape)}"
-        raise port.error(f"{expected}, and got {got}.", *_shape_suggestions(port, array))
+        raise error(f"and got {got}", *_shape_suggestions(port, array))
     if port.element.is_dynamic():
         return array.astype(np.float32) if array.dtype == np.float64 else array
     with np.errstate(all="ignore"):
         converted = array.astype(port.dtype, copy=False)
     if converted is not array and port.dtype.kind in "biu" and not np.array_equal(converted, array):
         lost = array[converted != array].flat[0]
-        raise port.error(f"{expected}, which cannot hold the {array.dtype.name} value {lost} that it got.")
+        raise error(f"which cannot hold the {array.dtype.name} value {lost} that it got")
     return converted
 
 

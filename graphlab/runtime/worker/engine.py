@@ -4,7 +4,7 @@ import math
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ import openvino as ov
 
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops, with_outputs
 from graphlab.runtime.worker.generation import Generation, greedy
+from graphlab.runtime.worker.shared_arrays import write_arrays
 from graphlab.runtime.worker.tensors import to_array, to_tensor
 
 _MAX_MODELS = 4
@@ -32,7 +33,8 @@ class Settings(NamedTuple):
 class Job(NamedTuple):
     """One inference. `tensors` replace the model outputs, and `overrides` give values for inner tensors."""
 
-    inputs: list[np.ndarray]
+    inputs: list[Any]
+    """Arrays, or `SharedArray`s."""
     settings: Settings
     tensors: tuple[TensorId, ...] | None = None
     overrides: tuple[tuple[TensorId, np.ndarray], ...] = ()
@@ -40,6 +42,13 @@ class Job(NamedTuple):
     """Whether to cache the compiled model afterwards."""
     earlier: tuple[list[np.ndarray], ...] = ()
     """The inputs of the steps that a stateful model runs first."""
+    store: str | None = None
+    """A `SharedFile`'s path. The results are appended to it, and come back as `SharedArray`s."""
+
+
+def with_inputs(arguments: tuple[Any, ...], change: Callable[[list[Any]], list[Any]]) -> tuple[Any, ...]:
+    """The arguments of a request, with `change` applied to the inputs of its job."""
+    return tuple(a._replace(inputs=change(a.inputs)) if isinstance(a, Job) else a for a in arguments)
 
 
 class Kernel(NamedTuple):
@@ -58,6 +67,8 @@ class _Compiled(NamedTuple):
     request: ov.InferRequest
     input_types: list[ov.Type]
     in_branch: list[bool]
+    inputs: list[ov.Tensor]
+    """They own the memory that the request reads."""
 
 
 @dataclass
@@ -87,6 +98,7 @@ class Engine:
             if key not in self._models:
                 return "unknown", None
             self._models[key] = self._models.pop(key)
+            arguments = with_inputs(arguments, lambda inputs: list(map(np.asarray, inputs)))
             return "done", getattr(self, method)(self._models[key], *arguments)
         except Exception as error:
             return "failed", str(error) or type(error).__name__
@@ -109,7 +121,7 @@ class Engine:
     def compilations(self, cached: _CachedModel) -> int:
         return self._compilations
 
-    def infer(self, cached: _CachedModel, job: Job) -> list[np.ndarray | None]:
+    def infer(self, cached: _CachedModel, job: Job) -> list[Any]:
         """The outputs, or `job.tensors`. A tensor in an If branch that did not run is None."""
         compiled = self._prepare(cached, job)
         compiled.request.reset_state()
@@ -121,7 +133,7 @@ class Engine:
         for index, in_branch in enumerate(compiled.in_branch):
             if in_branch:
                 arrays[index] = arrays[index][0, ...] if len(arrays[index]) else None
-        return arrays
+        return write_arrays(job.store, arrays, append=True) if job.store else arrays
 
     def generate(self, cached: _CachedModel, job: Job, plan: Generation) -> list[int]:
         compiled = self._prepare(cached, job)
@@ -129,12 +141,18 @@ class Engine:
             compiled.request, job.inputs, lambda x: _set_inputs(compiled, job._replace(inputs=x)), plan
         )
 
-    def latencies(self, cached: _CachedModel, job: Job, budget: float) -> list[float]:
-        """The time of each run, for as many runs as fit in `budget` seconds after one warm-up run."""
-        request = self._prepare(cached, job).request
-        _reset_and_infer(request)
+    def latencies(self, cached: _CachedModel, job: Job, budget: float, runs: int) -> list[float]:
+        """The time of each run, for up to `runs` runs that fit in `budget` seconds after one warm-up run.
+
+        A run that is longer than the budget needs no warm-up, if the one before it had the same shapes.
+        """
+        before = [tensor.shape for each in cached.compiled.values() for tensor in each.inputs]
+        compiled = self._prepare(cached, job)
+        request = compiled.request
+        if (first := _reset_and_infer(request)) > budget and before == [t.shape for t in compiled.inputs]:
+            return [first]
         times, end = [_reset_and_infer(request)], time.perf_counter() + budget
-        while time.perf_counter() + times[-1] < end and len(times) < 200:
+        while time.perf_counter() + times[-1] < end and len(times) < runs:
             times.append(_reset_and_infer(request))
         return times
 
@@ -216,13 +234,14 @@ class Engine:
         compiled = cached.core.compile_model(model, settings.device, _configuration(cached.core, settings))
         self._compilations += 1
         types = [port.get_element_type() for port in compiled.inputs]
-        return _Compiled(compiled.create_infer_request(), types, in_branch)
+        return _Compiled(compiled.create_infer_request(), types, in_branch, [])
 
 
 def _set_inputs(compiled: _Compiled, job: Job) -> None:
     arrays = [*job.inputs, *(array for _, array in job.overrides)]
-    for index, (array, element) in enumerate(zip(arrays, compiled.input_types, strict=True)):
-        compiled.request.set_input_tensor(index, to_tensor(array, element))
+    compiled.inputs[:] = [to_tensor(*each) for each in zip(arrays, compiled.input_types, strict=True)]
+    for index, tensor in enumerate(compiled.inputs):
+        compiled.request.set_input_tensor(index, tensor)
 
 
 def _port_changes(cached: _CachedModel, inputs: list[np.ndarray]) -> Iterator[_PortChange]:

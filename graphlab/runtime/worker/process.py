@@ -4,7 +4,6 @@ import atexit
 import contextlib
 import os
 import queue
-import secrets
 import shutil
 import signal
 import subprocess
@@ -15,11 +14,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import psutil
+import numpy as np
 
 from graphlab.runtime.worker import ipc
+from graphlab.runtime.worker.shared_arrays import private_folder, remove_stale_folders, write_arrays
 
-_PREFIX = "graphlab-run-"
+_SHARED_BYTES = range(128 << 10, 64 << 20)
+"""Inputs of these sizes go through a file. The pipe is as quick for less, and the file never shrinks."""
 
 # A new interpreter, because `multiprocessing` would run the user's script again. It skips two unneeded
 # imports that would double its start-up time: `graphlab/__init__.py` and OpenVINO's model converter.
@@ -41,8 +42,8 @@ class Worker:
     """The worker process. It exits when its parent does, even if the parent is killed."""
 
     def __init__(self) -> None:
-        _remove_stale_folders()
-        self._folder = Path(tempfile.gettempdir(), f"{_PREFIX}{os.getpid()}-{secrets.token_hex(8)}")
+        remove_stale_folders()
+        self._folder = private_folder()
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         package_home = str(Path(__file__).parents[3])
@@ -95,14 +96,20 @@ class Worker:
         last_line = self._log.read().decode(errors="replace").strip().splitlines()[-1:]
         return ": ".join([f"exit status {code}", *last_line])
 
+    def shared(self, inputs: list[Any]) -> list[Any]:
+        """The inputs of the next request, in the form that reaches the worker soonest."""
+        if sum(each.nbytes for each in inputs if isinstance(each, np.ndarray)) not in _SHARED_BYTES:
+            return inputs
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        (file := self._folder / "inputs").touch()
+        return write_arrays(str(file), inputs, append=False)
+
     @contextlib.contextmanager
     def transfer_folder(self) -> Iterator[Path]:
         """A private folder that exists during the block. If one process dies, the other removes it."""
-        try:
-            self._folder.mkdir(mode=0o700, exist_ok=True)
-            yield self._folder
-        finally:
-            shutil.rmtree(self._folder, ignore_errors=True)
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
 
     def stop(self) -> None:
         self.process.kill()
@@ -127,14 +134,6 @@ def _enlarge_pipes(process: "subprocess.Popen[bytes]") -> None:
         for pipe in filter(None, (process.stdin, process.stdout)):
             with contextlib.suppress(OSError):  # The system may set a lower limit.
                 fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
-
-
-def _remove_stale_folders() -> None:
-    """Remove the folders that remain when a kernel and its worker are killed at the same time."""
-    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*-*"):
-        owner = folder.name.removeprefix(_PREFIX).partition("-")[0]
-        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
-            shutil.rmtree(folder, ignore_errors=True)
 
 
 _worker: Worker | None = None

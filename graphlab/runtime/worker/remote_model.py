@@ -13,7 +13,7 @@ from typing import Any
 import openvino as ov
 
 from graphlab.errors import RunError, plain_reason
-from graphlab.runtime.worker.engine import Engine, Job, Kernel, Settings
+from graphlab.runtime.worker.engine import Engine, Job, Kernel, Settings, with_inputs
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops
 from graphlab.runtime.worker.generation import Generation
 from graphlab.runtime.worker.process import WorkerDied, worker
@@ -49,8 +49,8 @@ class RemoteModel:
     def generate(self, job: Job, plan: Generation) -> list[int]:
         return self._call("generate", lambda: (job, plan))
 
-    def latencies(self, job: Job, budget: float) -> list[float]:
-        return self._call("latencies", lambda: (self._aliased_job(job), budget))
+    def latencies(self, job: Job, budget: float, runs: int = 200) -> list[float]:
+        return self._call("latencies", lambda: (self._aliased_job(job), budget, runs))
 
     def kernels(self, job: Job, budget: float) -> list[Kernel]:
         """The compiled model's kernels. Their `origins` are names of the model's operators."""
@@ -91,18 +91,20 @@ class RemoteModel:
                 self._unwrap(
                     self._local_engine.answer("load", self._key, (self._aliased(), self._extensions), [])
                 )
-            return copy.deepcopy(self._unwrap(self._local_engine.answer(method, self._key, arguments(), [])))
+            copied = with_inputs(arguments(), copy.deepcopy)
+            return copy.deepcopy(self._unwrap(self._local_engine.answer(method, self._key, copied, [])))
         try:
             with worker() as process:
                 drop = [_dropped.popleft() for _ in range(len(_dropped))]
                 if self._names:
-                    reply = process.ask(method, self._key, arguments(), drop)
+                    reply = process.ask(method, self._key, with_inputs(arguments(), process.shared), drop)
                     if reply[0] != "unknown":
                         return self._unwrap(reply)
                 with process.transfer_folder() as folder:
                     self._write(path := str(folder / "model.xml"))
                     self._unwrap(process.ask("load", self._key, (path, self._extensions), drop))
-                return self._unwrap(process.ask(method, self._key, arguments(), []))
+                shared = with_inputs(arguments(), process.shared)
+                return self._unwrap(process.ask(method, self._key, shared, []))
         except WorkerDied as death:
             raise RunError(
                 f"OpenVINO crashed while compiling or running the model ({death}). The session is not "
@@ -110,8 +112,8 @@ class RemoteModel:
             ) from None
         except OSError as error:
             raise RunError(
-                f"Cannot start the model's worker process: {error}. "
-                "It needs a temporary folder, which TMPDIR sets."
+                f"Cannot start or reach the model's worker process: {error}. "
+                "It needs a temporary folder with some room, which TMPDIR sets."
             ) from error
 
     def _write(self, path: str) -> None:

@@ -10,7 +10,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 
 @pytest.fixture(autouse=True)
 def cache_in_small_models(monkeypatch):
-    monkeypatch.setattr(activation_cache, "_MACS_PER_BYTE", 0)
+    monkeypatch.setattr(activation_cache, "_READ_MACS", 0)
+    monkeypatch.setattr(activation_cache, "_WRITE_MACS", 0)
 
 
 def by_hand(s, names, score, edit=gl.Session.remove):
