@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 import openvino as ov
 import psutil
+from pytest import approx
 
 import graphlab as gl
 from benchmarks import models
@@ -39,7 +40,7 @@ def race(label: str, ours: Callable[[], Any], peer: Callable[[], Any], rounds: i
             start = clocks()
             scores.append(work())
             times[number, side] = clocks() - start
-        assert scores[0] == scores[1], scores
+        assert scores[0] == approx(scores[1], rel=1e-3), scores
     best = times.min(axis=0)
     wall, processor = best[1] / best[0]
     print(f"| {label} | {best[0, 0]:.2f} s | {best[1, 0]:.2f} s | {wall:.2f} | {processor:.2f} |", flush=True)
@@ -72,25 +73,37 @@ def throughput(label: str, s: gl.Session, data: Callable[[], Iterator[tuple]]) -
 
 def evaluating() -> None:
     s, images, labels = resnet()
-    throughput("ResNet-50, 100 samples", s, partial(batches, images, labels, 100, 1))
+    throughput("ResNet-50, 200 samples", s, partial(batches, images, labels, 200, 1))
     data = partial(batches, *gl.example_data(1000), 20_000, 250)
     throughput("the example, 20,000 samples", gl.example(), data)
 
 
-def plain_ablation(s: gl.Session, names: list[str], data: Callable[[], Iterator[tuple]]) -> dict[str, float]:
+def plain_perplexity(model: ov.Model, tokens: np.ndarray) -> float:
+    compiled, losses = CORE.compile_model(model, "CPU", F32), []
+    for row in tokens:
+        logits = compiled([row[None], np.ones_like(row[None])])[0][0, :-1]
+        logits = logits - logits.max(1, keepdims=True)
+        losses.append(np.log(np.exp(logits).sum(1)) - logits[np.arange(len(logits)), row[1:]])
+    return float(np.exp(np.mean(losses)))
+
+
+def plain_ablation(s: gl.Session, names: list[str], score: Callable[[ov.Model], float]) -> dict[str, float]:
     scores = {}
     for name in names:
         copy = s.copy()
         with suppress(gl.EditError):
             copy.remove(name)
-            scores[name] = plain_accuracy(copy.to_openvino(), data())
+            scores[name] = score(copy.to_openvino())
     return scores
 
 
 def sweep(
     label: str, s: gl.Session, names: list[str], data: Callable[[], Iterator[tuple]], rounds: int
 ) -> None:
-    sides = (lambda: dict(s.copy().ablate(names, data()))), lambda: plain_ablation(s, names, data)
+    def score(model: ov.Model) -> float:
+        return plain_accuracy(model, data())
+
+    sides = (lambda: dict(s.copy().ablate(names, data()))), lambda: plain_ablation(s, names, score)
     race(f"ablate, {len(names)} {label}", *sides, rounds)
 
 
@@ -105,9 +118,17 @@ def ablating() -> None:
         ROUNDS,
     )
     s, images, labels = resnet()
-    names = [node.name for node in s.find(type="Relu")][1::3]
-    sweep("of the Relus of ResNet-50, 16 samples", s, names, partial(batches, images, labels, 16, 1), 1)
-    sweep("of the Relus of ResNet-50, 64 samples", s, names, partial(batches, images, labels, 64, 1), 1)
+    names = [node.name for node in s.find(type="Relu")]
+    sweep("Relus of ResNet-50, 32 samples", s, names, partial(batches, images, labels, 32, 1), 1)
+    s = gl.load(models.path("smollm"))
+    tokens = np.random.default_rng(0).integers(1000, size=(8, 64))
+    names = [block.name for block in s.blocks]
+    race(
+        f"ablate, {len(names)} layers of SmolLM2, 8 texts of 64 tokens",
+        lambda: dict(s.copy().ablate(names, tokens, metric="perplexity", batch_size=1)),
+        lambda: plain_ablation(s, names, partial(plain_perplexity, tokens=tokens)),
+        1,
+    )
 
 
 def memory() -> None:

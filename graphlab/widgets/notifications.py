@@ -1,6 +1,7 @@
 """Runs the action of a click, and turns its result, warnings or error into a message."""
 
 import logging
+import threading
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from graphlab.errors import GraphlabError, GraphlabWarning
 from graphlab.session import Session
 from graphlab.widgets.colouring import Colouring
-from graphlab.widgets.vdom import Element, bar, button, tag
+from graphlab.widgets.vdom import Element, bar, button, muted, tag
 
 _log = logging.getLogger("graphlab")
 _LOCK_TIMEOUT = 0.5
@@ -77,7 +78,7 @@ def internal_error(error: Exception) -> Message:
 def between_edits(session: Session) -> Iterator[bool]:
     """Block edits from a running cell. Yields False if a cell is in the middle of an edit.
 
-    JupyterLab delivers clicks on a separate thread, and their handlers fill the graph's caches.
+    JupyterLab can deliver clicks on a separate thread, and their handlers fill the graph's caches.
     """
     history = session._history
     free = history._lock.acquire(timeout=_LOCK_TIMEOUT)
@@ -117,7 +118,9 @@ def message_box(message: Message, *more: Any, dismiss: Callable[[], object] | No
     if message.tone == "progress":
         percent = message.progress * 100
         done = bar(message.progress, role="progressbar", aria_label=message.text, aria_valuenow=percent)
-        return tag("div", tag("div", message.text, done, style="grow"), style="message", key="progress")
+        # An interrupt reaches only the main thread.
+        stop = threading.current_thread() is threading.main_thread() and muted("Interrupt the kernel to stop")
+        return tag("div", tag("div", message.text, done, style="grow"), stop, style="message", key="progress")
     trace = message.trace and tag("details", tag("summary", "Traceback"), tag("pre", message.trace))
     return tag(
         "div",

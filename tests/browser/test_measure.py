@@ -55,3 +55,27 @@ def test_an_image_goes_through_remove_add_and_fold(lab):
     editor.button("Fold").click()
     expect(editor.status).to_contain_text("fold_normalization")
     check("folded", rgb / 255, "RGB from 0 to 1 (")
+
+
+def test_a_sweep_that_is_interrupted_shows_what_it_has_measured(lab):
+    editor = EditorPage(lab, "s = gl.example()\ns.evaluate(*gl.example_data(8))\ns")
+    # The third removal reports progress until it is interrupted.
+    lab.run(
+        "import time\n"
+        "from graphlab.analysis.measure.ablate import _Sweep\n"
+        "score = _Sweep.score\n"
+        "def slow(sweep, variant, progress, step):\n"
+        "    while '(3 of' in step: progress(0.5, step); time.sleep(0.05)\n"
+        "    return score(sweep, variant, progress, step)\n"
+        "_Sweep.score = slow"
+    )
+    editor.tab("Compare")
+    editor.button("On a data set").click()
+    editor.button("Try removing each…").click()
+    editor.field("Remove, one at a time").select_option(label="All Relu nodes (4)")
+    editor.button("Try").click()
+    expect(editor.root).to_contain_text("(3 of 4)Interrupt the kernel to stop")
+    lab.page.get_by_role("button", name="Interrupt the kernel").click()
+    expect(editor.alert).to_contain_text("Not tried: 'relu3' and 'relu4'")
+    expect(editor.side.get_by_role("listitem")).to_have_count(2)
+    lab.run("_Sweep.score = score")

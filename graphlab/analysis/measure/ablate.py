@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from graphlab.analysis.measure.activation_cache import ActivationCache
@@ -239,12 +239,18 @@ class _Sweep:
         self._inputs = ports(copy.graph), copy.origins
 
     def score(self, variant: Variant, progress: Progress, step: str) -> Total:
-        graph, total = self._copy.graph, Total()
+        graph = self._copy.graph
         if (ports(graph), self._copy.origins) != self._inputs:
-            outputs: Iterator[Any] = map(variant.tensors, self._batches)
-        else:
-            whole = (variant.runner.tensors_of(runs, variant.refs) for runs in self._runs)
-            outputs = self._cache.outputs(graph, self._changed(), variant.refs) or whole
+            return self._total(variant, map(variant.tensors, self._batches), progress, step)
+        # If a part of the model fails, only the whole model can tell whether the edit is the cause.
+        with suppress(RunError):
+            if outputs := self._cache.outputs(graph, self._changed(), variant.refs):
+                return self._total(variant, outputs, progress, step)
+        whole = (variant.runner.tensors_of(runs, variant.refs) for runs in self._runs)
+        return self._total(variant, whole, progress, step)
+
+    def _total(self, variant: Variant, outputs: Iterator[Any], progress: Progress, step: str) -> Total:
+        total = Total()
         for number, (expected, tensors) in enumerate(zip(self._expected, outputs, strict=True), 1):
             self._scorer.add(total, variant, expected, tensors)
             if number < len(self._expected):

@@ -71,9 +71,11 @@ class ActivationCache:
 
     def _cacheable(self, ref: TensorRef) -> bool:
         # Shapes are computed again, since shape inference needs their values. A CPU computes f16 in f32.
-        output = self._graph.output(ref)
+        output, records = self._graph.output(ref), self._graph.records
         plain = output.get_element_type() == ov.Type.f32 and output.get_partial_shape().rank.is_static
-        return plain and ref[0] in self._position and self._graph.records[ref[0]].type != "Parameter"
+        record = records[ref[0]]
+        of_state = any(records[name].type == "ReadValue" for name, _ in (ref, *record.sources))
+        return plain and ref[0] in self._position and record.type != "Parameter" and not of_state
 
     def outputs(
         self, edited: Graph, changed: Collection[str], refs: Sequence[TensorRef]
@@ -143,8 +145,10 @@ class ActivationCache:
 
 
 def can_cut(graph: Graph) -> bool:
-    return not graph.model.get_variables() and not any(
-        each.type in _NOT_CUT for each in graph.records.values()
+    """A state must be outside all bodies and have an initial value, which a part can read in its place."""
+    return not any(
+        each.type in _NOT_CUT or (each.type == "ReadValue" and (each.parent or not each.sources))
+        for each in graph.records.values()
     )
 
 
@@ -159,4 +163,16 @@ def _part(graph: Graph, inputs: Sequence[TensorRef], outputs: Sequence[TensorRef
         parameters.append(ops.parameter(output.get_partial_shape(), output.get_element_type()))
         for consumer in output.get_target_inputs():
             consumer.replace_source_output(parameters[-1].output(0))
-    return ov.Model(results, parameters)
+    # A state stays if the part computes its next value, since plugins have quicker kernels for that pattern.
+    # Each sample starts from the initial state, so the initial value can stand in for any other.
+    inside = graph.upstream([name for name, _ in outputs], stop=set(inputs))
+    reads = {op.get_variable_id(): op for op in found.values() if op.get_type_name() == "ReadValue"}
+    sinks = []
+    for sink in (sink for sink in copy.get_sinks() if sink.get_type_name() == "Assign"):
+        ends = sink.input_value(0).get_node(), reads[sink.get_variable_id()]
+        if all(op.get_friendly_name() in inside for op in ends):
+            sinks.append(sink)
+    for variable in reads.keys() - {sink.get_variable_id() for sink in sinks}:
+        for consumer in reads[variable].output(0).get_target_inputs():
+            consumer.replace_source_output(reads[variable].input_value(0))
+    return ov.Model(results, sinks, parameters)

@@ -1,4 +1,5 @@
 import numpy as np
+import openvino as ov
 import openvino.opset13 as ops
 import pytest
 
@@ -73,6 +74,27 @@ def test_shapes_of_early_tensors_still_reach_later_nodes(build, exported, sqnr):
     s, x = build(network, x=[-1, 5]), np.random.default_rng(0).standard_normal((7, 5), np.float32)
     expected = by_hand(s, "acd", lambda copy: sqnr(exported(s, x), exported(copy, x)))
     assert dict(s.ablate(list("acd"), x, batch_size=4)) == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_stateful_model_is_cut_too(exported, sqnr, monkeypatch):
+    y = x = ops.parameter([1, 5], np.float32)
+    sinks = []
+    for number in range(3):
+        state = ops.read_value(ops.constant(np.full((1, 5), number, np.float32)), f"state{number}")
+        total = ops.add(state, y)
+        sinks.append(ops.assign(total, f"state{number}"))
+        y = ops.tanh(ops.sigmoid(total), name=f"tanh{number}")
+    s, names = gl.load(ov.Model([ops.result(y)], sinks, [x])), ["tanh0", "tanh1", "tanh2"]
+    samples = np.random.default_rng(0).standard_normal((3, 1, 5), np.float32)
+
+    def outputs(session):
+        return np.array([exported(session, sample) for sample in samples])
+
+    expected = by_hand(s, names, lambda copy: sqnr(outputs(s), outputs(copy)))
+    parts, part = [], activation_cache._part
+    monkeypatch.setattr(activation_cache, "_part", lambda *given: parts.append(part(*given)) or parts[-1])
+    assert dict(s.ablate(names, samples[:, 0])) == pytest.approx(expected, abs=1e-3)
+    assert sum(len(model.get_sinks()) for model in parts) == 3 + 2 + 1 + 0
 
 
 def test_a_quantized_model_scores_as_its_files(quantized, exported, sqnr):
