@@ -23,6 +23,7 @@ SESSION = """
     run compare diff profile export to_openvino to_torch load_weights save
     checkpoint checkout checkpoints apply evaluate ablate statistics
     blocks prune coupled fuse_normalization add_batch_norm reinitialize quantize set_precision generate
+    metadata set_metadata
 """
 
 

@@ -53,7 +53,7 @@ def test_metadata_is_matched_to_its_input():
 
 def test_the_graph_has_priority_over_the_metadata_and_both_are_shown():
     explanation = explained(
-        with_metadata(build(lambda x: conv(imagenet(x))), "model_info", scale_values="255")
+        with_metadata(build(lambda x: conv(imagenet(x))), "conversion_parameters", scale_values="255")
     )
     assert (explanation.answer, explanation.differs) == ("graph", True)
     assert explanation.formula == "(x - [123.675, 116.28, 103.53]) / [58.395, 57.12, 57.375]"

@@ -11,10 +11,12 @@ from graphlab.edits.build.outputs import (
     require_text,
 )
 from graphlab.edits.history import History
+from graphlab.edits.ops.set_metadata import update_section
 from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
+from graphlab.graph.metadata import INPUT_NORMALIZATION, read_metadata, section
 from graphlab.graph.names import input_name, interface, output_name, serialize_result
 
 
@@ -63,7 +65,10 @@ def _rename_input(tx: Transaction, node: str, name: str) -> None:
     require_free(graph, name, ref, own=graph.output(ref).get_names() or [node])
     outputs = {each: names_of(graph, each) for each, _ in graph.consumers(ref) if is_output(graph, each)}
     claim(tx, [name], ref)
+    old = input_name(graph, node)
     tx.set_names(ref, {name})
+    if text := section(read_metadata(graph.model), INPUT_NORMALIZATION).get(old):
+        update_section(tx, INPUT_NORMALIZATION, {old: None, name: text})
     for result, names in outputs.items():
         move(tx, result, ref, names)
     if name not in graph.records:

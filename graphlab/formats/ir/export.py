@@ -16,6 +16,7 @@ from graphlab.formats.load.error_messages import NEWEST_IR
 from graphlab.formats.load.isolated_read import Reader, extension_list
 from graphlab.graph.control_flow import all_ops
 from graphlab.graph.graph import Graph
+from graphlab.graph.metadata import nest_model_info
 
 
 def export_ir(
@@ -37,6 +38,7 @@ def write_ir(graph: Graph, path: Path, precision: str | None, extensions: Any) -
 
 def _write(model: ov.Model, path: Path, precision: str | None, extensions: Any) -> None:
     copy = with_precision(model, precision)
+    nest_model_info(copy)
     if precision is not None:
         upgrade(copy)  # Version 10 cannot mark a weight as compressed.
     xml = path.with_suffix(".xml")

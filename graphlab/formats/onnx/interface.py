@@ -1,8 +1,5 @@
 """The inputs, outputs and metadata of an ONNX model."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
-
 import onnx
 import openvino as ov
 
@@ -10,7 +7,7 @@ from graphlab.formats.onnx.files import copy_of
 from graphlab.formats.onnx.match import key
 from graphlab.formats.onnx.writer import onnx_type
 from graphlab.graph.graph import Graph
-from graphlab.graph.metadata import read_metadata
+from graphlab.graph.metadata import onnx_properties, read_metadata
 from graphlab.graph.names import input_name, output_name
 from graphlab.opset.dtypes import shape_of
 from graphlab.text import unique_name
@@ -62,18 +59,10 @@ def value_info(
 
 def write_metadata(proto: onnx.ModelProto, model: ov.Model, loaded: ov.Model | None) -> None:
     """Apply to `metadata_props` what has changed in the model's metadata since it was `loaded`."""
-    now, before = dict(_flat(read_metadata(model))), dict(_flat(read_metadata(loaded)) if loaded else ())
+    now = onnx_properties(read_metadata(model))
+    before = onnx_properties(read_metadata(loaded)) if loaded else {}
     entries = {each.key: each.value for each in proto.metadata_props}
     wanted = {name: text for name, text in entries.items() if name in now or name not in before}
     wanted |= {name: text for name, text in now.items() if before.get(name) != text}
     if wanted != entries:
         onnx.helper.set_model_props(proto, wanted)
-
-
-def _flat(metadata: Mapping[str, Any], *path: str) -> Iterator[tuple[str, str]]:
-    """OpenVINO reads `metadata_props` into `framework`. Model API joins the other paths with spaces."""
-    for name, value in metadata.items():
-        if isinstance(value, Mapping):
-            yield from _flat(value, *path, name)
-        else:
-            yield name if path == ("framework",) else " ".join([*path, name]), value

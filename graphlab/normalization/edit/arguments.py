@@ -14,7 +14,7 @@ from graphlab.normalization.graph_query import GraphQuery
 from graphlab.normalization.input.channel_axis import find_channels
 from graphlab.normalization.input.data_path import follow_path
 from graphlab.normalization.input.formula import Formula, Standardize
-from graphlab.normalization.input.metadata import declared_normalization
+from graphlab.normalization.input.metadata import declared_for
 from graphlab.normalization.normalization import Normalization
 from graphlab.opset.dtypes import format_shape, type_name
 from graphlab.text import join_names
@@ -37,7 +37,7 @@ def resolve_normalization(graph: Graph, cache: NormalizationCache, target: Any) 
         raise _ambiguous("{} each have one", [str(each._input_name) for each in found])
     if not found:
         where = "any input" if target is None else repr(input_name(graph, parameters[0]))
-        if declared_normalization(graph):
+        if any(declared_for(graph, each) for each in parameters):
             hint = "only the metadata declares one"
         else:
             unrecognized = map(cache.unrecognized, parameters)

@@ -62,7 +62,7 @@ def remove_normalization(history: History, cache: NormalizationCache, input: Any
             shape[len(shape) + formula.axis] = formula.width
         tx.set_parameter(chain.parameter, element=wider, shape=shape)
         tx.record_input_converter(chain.parameter, formula)
-        model_info.after_removing(tx)
+        model_info.after_removing(tx, chain.parameter, formula)
         tx.record_call("remove_normalization", *args)
     return found
 
@@ -111,6 +111,7 @@ def add_normalization(
         name = input_name(graph, parameter)
         if not (consumers := rewrite.value_consumers(graph, start)):
             raise EditRejected(f"no node consumes the values of {name!r}", nodes=[parameter])
+        normalized = any(each._input_name == name for each in cache.inputs())
         built = rewrite.build_formula(tx, start, formula)
         replace_all_uses_with(tx, start, built[-1], consumers)
         if mismatch := tx.inference.infer_shapes():
@@ -121,7 +122,7 @@ def add_normalization(
             tx.mark(member, True)
         element = graph.output((parameter, 0)).get_element_type()
         tx.record_input_converter(parameter, InverseFormula(formula, name, holding_dtype(element)))
-        model_info.after_adding(tx, parameter, mean, std, order)
+        model_info.after_adding(tx, parameter, mean, std, order, axis=formula.axis, normalized=normalized)
         keywords = {
             "mean": arguments.recorded_form(mean),
             "std": arguments.recorded_form(std),

@@ -132,6 +132,14 @@ class Formula:
         )
         return replace(self, selected=selected, stages=stages)
 
+    def followed_by(self, second: "Formula") -> "Formula | None":
+        """Both as one formula, without the rounding of `second`. None if their channels do not fit."""
+        if None not in (self.width, second.channels) and self.width != second.channels:
+            return None
+        layout = second if second.axis else self
+        first = replace(self, axis=layout.axis, view=layout.view, channels=self.channels or second.channels)
+        return (first.select(second.order) if second.order else first).then(second.overall)
+
     @staticmethod
     def join(branches: Sequence["Formula"]) -> "Formula | None":
         """Concatenates the channels. None if the branches have different numbers of quantizers."""

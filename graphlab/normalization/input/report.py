@@ -9,7 +9,8 @@ from graphlab.graph.graph import Graph
 from graphlab.graph.names import input_name
 from graphlab.normalization.cache import NEEDS_WEIGHTS, NormalizationCache
 from graphlab.normalization.input.channel_axis import MAX_COLOR_CHANNELS
-from graphlab.normalization.input.metadata import DeclaredNormalization, declared_normalization
+from graphlab.normalization.input.feeding import agree, feeding
+from graphlab.normalization.input.metadata import CONVERTER, DeclaredNormalization, declared_for
 from graphlab.normalization.normalization import Kind, Normalization
 from graphlab.opset.dtypes import shape_of, type_name
 
@@ -73,14 +74,12 @@ def by_kind(cache: NormalizationCache) -> dict[Kind, list[Normalization]]:
 
 def explain(graph: Graph, cache: NormalizationCache) -> list[Explanation]:
     """One explanation for each model input, in order."""
-    first = declared_normalization(graph)
-    stated = {each.input: each for each in reversed((first, *first.others))} if first else {}
     found = {each._input_name: each for each in cache.inputs()}
     names = {parameter: input_name(graph, parameter) for parameter in graph.parameters}
     if cache.without_weights:
         return [Explanation(name, "none", NEEDS_WEIGHTS, None, None, notes=()) for name in names.values()]
     return [
-        _explain(graph, each, found.get(name), stated.get(name), cache.unrecognized(each))
+        _explain(graph, each, found.get(name), declared_for(graph, each), cache.unrecognized(each))
         for each, name in names.items()
     ]
 
@@ -110,12 +109,20 @@ def _explain(
     assert numbers.mean is not None and numbers.std is not None
     shape = shape_of(output.get_partial_shape()) or ()
     is_image = len(shape) > 2 and any((size or 0) <= MAX_COLOR_CHANNELS for size in shape[-3:])
-    title, maximum, colors = _recognize(numbers.mean, numbers.std, is_image)
-    if colors and numbers.channel_order:
-        is_permutation = sorted(numbers.channel_order) == [0, 1, 2]
-        colors = "".join(colors[at] for at in np.argsort(numbers.channel_order)) if is_permutation else None
+    inside = found._chain.formula if found and found._chain else None
+    declared = feeding(graph, parameter, inside)
+    whole = declared.whole or (stated._formula if stated else None)
+    assert whole
+    title, maximum, colors = _recognize(*whole.overall, is_image)
+    if colors and whole.order:
+        is_permutation = sorted(whole.order) == [0, 1, 2]
+        colors = "".join(colors[at] for at in np.argsort(whole.order)) if is_permutation else None
     maximum = 255 if found and type_name(element) == "u8" else maximum
-    differs = bool(found and stated and not _agree(found, stated))
+    differs = bool(inside and stated and not agree(inside, stated._formula))
+    both = bool(inside and declared.asked)
+    if both:
+        # The name and the range would be those of two formulas together.
+        title, maximum, colors = None, None, None
 
     notes = [f"These numbers are {title}."] if title else []
     if maximum:
@@ -130,21 +137,35 @@ def _explain(
         notes.append("The model also rounds intermediate values, which the formula does not show.")
     if found and unrecognized:
         notes.append(f"The formula may be incomplete: {unrecognized}.")
-    if found and stated and differs:
-        notes.append(f"The metadata ({stated.source}) says {stated.formula}. The graph has priority.")
-    if found:
-        assert found._chain
-        headline = f"The model normalizes {name!r} itself: feed it raw values."
-        formula = str(found._chain.formula)
+    if inside:
+        headline, formula = f"The model normalizes {name!r} itself: feed it raw values.", str(inside)
+        if stated and both:
+            headline = f"The model does only part of the normalization of {name!r}."
+            notes.append(
+                f"The metadata ({stated.source}) tells the application to apply {stated.formula} first."
+            )
+        elif stated and differs:
+            notes.append(f"The metadata ({stated.source}) says {stated.formula}. The graph has priority.")
+        elif stated and not stated.embedded:
+            notes.append(
+                f"The metadata ({stated.source}) tells the application to do the same, so Model API would "
+                "normalize twice. Delete its mean and scale."
+            )
     else:
         assert stated
         headline, formula = f"Only the metadata declares a normalization of {name!r}.", stated.formula
-        notes.append(
-            "It is in model_info, which tells the application what to do: normalize before feeding the model."
-            if stated.source == "model_info"
-            else "The converter was told to build it in. Unless it was removed since, it is folded into the "
-            "first weights, and the model takes raw values."
-        )
+        if stated.source == CONVERTER:
+            notes.append(
+                "The converter was told to build it in. Unless it was removed since, it is folded into the "
+                "first weights, and the model takes raw values."
+            )
+        elif stated.embedded:
+            notes.append("It says that the model does this itself (embedded_processing): feed it raw values.")
+        else:
+            notes.append(
+                f"It is in {stated.source}, which tells the application what to do: normalize before feeding "
+                "the model."
+            )
     answer: Literal["graph", "metadata"] = "graph" if found else "metadata"
     value_range = (0, maximum) if maximum else None
     return Explanation(
@@ -156,12 +177,6 @@ def _close(values: np.ndarray | None, wanted: np.ndarray, tolerance: float) -> b
     if values is None or (values.size != wanted.size and 1 not in (values.size, wanted.size)):
         return False
     return bool(np.allclose(values, wanted, rtol=tolerance, atol=1e-6))
-
-
-def _agree(found: Normalization, stated: DeclaredNormalization) -> bool:
-    # FP16 constants have a relative error of up to 0.001.
-    same = _close(found.mean, stated.mean, 3e-3) and _close(found.std, stated.std, 3e-3)
-    return same and found.channel_order == stated.channel_order
 
 
 def _recognize(

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from graphlab.edits.provenance import Converter
+from graphlab.normalization.input.feeding import Feeding, feeding
 from graphlab.normalization.input.formula import IDENTITY, Formula, InverseFormula, Standardize
 from graphlab.runtime.inputs.port import Port
 from graphlab.runtime.inputs.sizes import narrowed
@@ -143,22 +144,38 @@ def initial_format(model: RunnableModel, parameter: str) -> PixelFormat:
     """What this input expected before its converters."""
     if isinstance(model, SessionRuntime) and model.edited and (origin := model.origins.get(parameter)):
         if origin.tensor[0] in model.original.graph.parameters:
-            return _as_loaded(model.original, origin.tensor[0])
+            # Without converters, only `set_metadata` can have changed what the metadata says about it.
+            edited = None if origin.converters else (model, parameter)
+            return _as_loaded(model.original, origin.tensor[0], edited)
         if origin.converters:
             return PixelFormat()
     return _as_loaded(model, parameter)
 
 
-def _as_loaded(model: RunnableModel, parameter: str) -> PixelFormat:
-    """The only place where the format is guessed from a model."""
+def _as_loaded(
+    model: RunnableModel, parameter: str, edited: tuple[RunnableModel, str] | None = None
+) -> PixelFormat:
+    """The only place where the format is guessed from a model. The metadata of `edited` replaces its own."""
     port, result = narrowed(model.graph, Port.of(model.graph, parameter)), PixelFormat()
     found = model.normalization(parameter)
-    if formula := found._chain.formula if found is not None and found._chain else None:
+    inside = found._chain.formula if found is not None and found._chain else None
+    described, name = edited or (model, parameter)
+    declared = feeding(described.graph, name, inside) if port.channel_axis else Feeding(whole=inside)
+    if formula := declared.whole:
         order = "BGR" if _is_caffe(formula.overall) else "RGB"
         if formula.order and sorted(formula.order) == [0, 1, 2]:
             order = _selected(order, np.argsort(formula.order).tolist())
         implied = _implied_range(formula.overall)
         result = PixelFormat(order, implied, basis="normalization") if implied else PixelFormat(order)
+    if declared.order:
+        result = replace(result, order=declared.order, basis="normalization")
+    if declared.range:
+        result = replace(result, range=declared.range, basis="normalization")
+    if asked := declared.asked:
+        result = replace(
+            result, order=(result.order + "A")[: max(asked.channels or 3, 3)], basis="normalization"
+        )
+        result = result.after(asked)
     if port.dtype.kind in "iu":
         # Quantized models shift the range, with a zero point of -128.
         result = replace(result, range=(-128, 127) if port.dtype == np.int8 else (0, 255), basis="type")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from graphlab.graph.graph import Graph, TensorRef
-from graphlab.graph.metadata import read_metadata
+from graphlab.graph.metadata import labels_of
 from graphlab.text import plural
 from graphlab.widgets.panels.table import table
 from graphlab.widgets.vdom import muted
@@ -20,10 +20,10 @@ def as_numbers(graph: Graph, ref: TensorRef, array: np.ndarray | None) -> list[A
     if array is None or array.dtype.kind not in "iuf" or not array.size:
         return []
     if graph.records[ref[0]].type == "DetectionOutput":
-        return _detections(array.reshape(-1, _DETECTION), _labels(graph))
+        return _detections(array.reshape(-1, _DETECTION), labels_of(graph.model))
     if all(graph.records[name].sources[0] != ref for name in graph.results):
         return []
-    labels, matrix = _labels(graph), np.atleast_2d(array.squeeze())
+    labels, matrix = labels_of(graph.model), np.atleast_2d(array.squeeze())
     if matrix.ndim > 2 or matrix.size == 1:
         return []
     if array.shape[:2] == (1, 1) and array.shape[3:] == (_DETECTION,):
@@ -34,13 +34,6 @@ def as_numbers(graph: Graph, ref: TensorRef, array: np.ndarray | None) -> list[A
     if has_classes or (array.ndim == 2 and matrix.shape[1] > _COLUMNS and array.dtype.kind == "f"):
         return _largest_of_each(matrix, labels if has_classes else [])
     return _rows(matrix) if matrix.shape[1] <= _COLUMNS else []
-
-
-def _labels(graph: Graph) -> list[str]:
-    """OpenVINO's Model API separates them with spaces."""
-    info = read_metadata(graph.model).get("model_info")
-    labels = info.get("labels") if isinstance(info, dict) else None
-    return labels.split() if isinstance(labels, str) else []
 
 
 def _name(index: int, labels: list[str]) -> str:
