@@ -15,8 +15,8 @@ NEEDS_WEIGHTS = "Normalizations cannot be found without the weights."
 class NormalizationCache:
     """Gives the same results as a full search. Inner normalizations are searched for on first use."""
 
-    def __init__(self, graph: Graph, *, assignments: bool = True) -> None:
-        self._graph, self.assignments = graph, assignments
+    def __init__(self, graph: Graph, *, version_1: bool = False) -> None:
+        self._graph, self.version_1 = graph, version_1
         self.without_weights = any(isinstance(record.op, Placeholder) for record in graph.records.values())
         """Whether the model is open for viewing only, so that nothing can be found."""
         self._dirty = graph.watch()
@@ -61,7 +61,7 @@ class NormalizationCache:
     def _find_inputs(self) -> list[Normalization]:
         graph = self._graph
         parameters = [] if self.without_weights else graph.parameters
-        chains = (find_chain(graph, name, assignments=self.assignments) for name in parameters)
+        chains = (find_chain(graph, name, version_1=self.version_1) for name in parameters)
         return [Normalization(graph, chain.names(graph), "input", chain) for chain in chains if chain]
 
     def _find_all(self) -> list[Normalization]:

@@ -17,12 +17,13 @@ _REPEATS = frozenset({"Broadcast", "ConvertLike", "Tile"})
 class GraphQuery:
     """A result that was found through one query stays valid until a node in `visited` changes."""
 
-    __slots__ = ("assignments", "graph", "visited")
+    __slots__ = ("graph", "version_1", "visited")
 
-    def __init__(self, graph: Graph, *, assignments: bool = True) -> None:
+    def __init__(self, graph: Graph, *, version_1: bool = False) -> None:
         self.graph = graph
-        self.assignments = assignments
-        """Whether to follow an input through `x[:, i] = ...`. Edits stored in format version 1 did not."""
+        self.version_1 = version_1
+        """Whether to find only what edits stored in format version 1 did. They did not follow an input
+        through `x[:, i] = ...`, an If, a Range, or the channels of a Pad whose margins are computed."""
         self.visited: set[str] = set()
 
     def producer(self, ref: TensorRef) -> NodeRecord:
@@ -66,6 +67,17 @@ class GraphQuery:
     def integers(self, ref: TensorRef) -> list[int] | None:
         value = self.value(ref)
         return None if value is None else [int(number) for number in value.flat]
+
+    def known_integers(self, ref: TensorRef) -> list[int | None] | None:
+        """The elements of a 1-D tensor, with None for each that is computed at run time."""
+        record, shape = self.producer(ref), self.shape(ref)
+        if record.constant or shape is None or len(shape) != 1 or shape[0] is None:
+            return None if (numbers := self.integers(ref)) is None else list(numbers)
+        if record.type in ("Concat", "Convert"):
+            parts = [self.known_integers(each) for each in record.sources]
+            if None not in parts:
+                return [number for part in parts for number in part or ()]
+        return [None] * shape[0]
 
     def axes(self, ref: TensorRef, rank: int) -> list[int] | None:
         """A constant list of axes, with negative axes made non-negative."""

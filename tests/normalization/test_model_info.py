@@ -194,6 +194,53 @@ def test_what_model_info_cannot_express_has_its_own_section(suffix, tmp_path):
     assert again.declared_normalization is None
 
 
+def saved_by_model_api(folder, **configuration):
+    source = exported(gl.load(network(**DECLARED)), folder / "source.xml")
+    wrapper(source, pad_value=114, **configuration).save(str(folder / "embedded.xml"))
+    return folder / "embedded.xml"
+
+
+@pytest.mark.parametrize("resize", ["standard", "crop", "fit_to_window", "fit_to_window_letterbox"])
+@pytest.mark.parametrize(
+    ("more", "tolerance"), [(TO_UNIT, 5e-3), ({"input_dtype": "f32"}, 1e-5)], ids=["u8", "f32"]
+)
+def test_the_normalization_that_model_api_embeds_is_found_and_removed(resize, more, tolerance, tmp_path):
+    source = saved_by_model_api(tmp_path, resize_type=resize, **more)
+    s = gl.load(source)
+    declared, (norm,) = s.declared_normalization, s.normalizations
+    assert declared.embedded and np.allclose([declared.mean, declared.std], [MEAN, STD])
+    # The reversal may be in the weights, so compare the values for the blue, green and red of the input.
+    assert np.allclose(norm.apply(f32(MEAN[::-1], 1, 1, 1, 3)), 0, atol=1e-5)
+    assert "feed it raw values" in explain(s._graph, s._normalizations)[0].headline
+    s.remove_normalization()
+    # Model API's resize of u8 values rounds them.
+    assert_same_results(s, source, tmp_path / "edited.xml", tolerance)
+    assert not gl.load(tmp_path / "edited.xml").declared_normalization.embedded
+
+
+def test_a_color_order_that_is_hidden_in_the_weights_stays_known(tmp_path):
+    s = gl.load(saved_by_model_api(tmp_path, mean_values=[127.5] * 3, scale_values=[127.5] * 3))
+    assert np.array_equal(fed(s, tmp_path)[0], SQUARE[..., ::-1])
+    s.remove_normalization()
+    again = gl.load(exported(s, tmp_path / "edited.xml"))
+    np.testing.assert_allclose(fed(again, tmp_path)[0], SQUARE[..., ::-1] / 127.5 - 1, atol=1e-5)
+
+
+def test_removing_it_from_a_detector_warns_of_the_coordinates(tmp_path):
+    s = gl.load(saved_by_model_api(tmp_path, resize_type="crop"))
+    s.set_metadata("model_info/model_type", "SSD")
+    with pytest.warns(gl.GraphlabWarning, match="coordinates"):
+        s.remove_normalization()
+
+
+def test_an_edit_from_a_version_1_file_finds_what_it_found_then(tmp_path):
+    s = gl.load(saved_by_model_api(tmp_path, resize_type="fit_to_window", **TO_UNIT))
+    before = dict(s.metadata)
+    with s._history.edit("replay", accepted=True):
+        assert s.remove_normalization().std == pytest.approx(255)
+    assert dict(s.metadata) == before
+
+
 def test_an_input_of_integers_cannot_take_a_declared_normalization():
     model = build(lambda x: conv(imagenet(ops.convert(x, "f32"))), dtype=np.uint8)
     model.set_rt_info("YES", ["model_info", "embedded_processing"])

@@ -64,7 +64,7 @@ class FirstLayer:
         return weights[0, :, :, 0].T.reshape(shape) if _by_columns(self.record) else weights.reshape(shape)
 
 
-def fold(tx: Transaction, chain: Chain, *, assignments: bool) -> Folding:
+def fold(tx: Transaction, chain: Chain, *, version_1: bool) -> Folding:
     formula, parts = chain.formula, chain.formula.parts
     try:
         layers, padding = _layers(tx, chain)
@@ -88,7 +88,7 @@ def fold(tx: Transaction, chain: Chain, *, assignments: bool) -> Folding:
     _keep_remainder(tx, chain, _remainder(formula, stayed))
     tx.drop_dangling()
     tx.inference.infer_shapes()
-    if marks != {None} and (rest := find_chain(tx.graph, chain.parameter, assignments=assignments)):
+    if marks != {None} and (rest := find_chain(tx.graph, chain.parameter, version_1=version_1)):
         for name in rest.names(tx.graph):
             tx.mark(name, True in marks)
     return Folding(moved, stayed, tuple(layer.record.name for layer in layers))

@@ -22,7 +22,7 @@ from graphlab.opset.dtypes import shape_of
 _CLEARED = {"mean_values": "", "scale_values": "", "reverse_input_channels": "False"}
 _USUAL_RANGES = ((0, 255), (0, 1), (-1, 1))
 _TOLERANCE = 1e-4
-_SIZE_IS_UNUSED = ("Classification", "Segmentation")
+_SIZE_IS_UNUSED = ("Classification", "ImageModel", "Segmentation")
 """The other model types scale their results by the size to which the image was resized."""
 
 

@@ -15,7 +15,7 @@ from graphlab.normalization.edit import arguments, model_info, rewrite
 from graphlab.normalization.edit.fold import Folding, fold
 from graphlab.normalization.edit.pad_and_clamp import plan_rescaling, rescale
 from graphlab.normalization.graph_query import GraphQuery
-from graphlab.normalization.input.detect import Chain, assigns_to_input
+from graphlab.normalization.input.detect import Chain
 from graphlab.normalization.input.formula import InverseFormula
 from graphlab.normalization.normalization import Normalization
 from graphlab.opset.dtypes import holding_dtype
@@ -29,9 +29,7 @@ def _of_target(target: Any) -> str:
 
 def _detector(tx: Transaction, cache: NormalizationCache) -> NormalizationCache:
     """The cache to edit by. A stored edit must act on the nodes that were detected when it was made."""
-    query = GraphQuery(tx.graph)
-    assigns = any(assigns_to_input(query, parameter) for parameter in tx.graph.parameters)
-    return NormalizationCache(tx.graph, assignments=False) if assigns and tx.as_in_version_1() else cache
+    return NormalizationCache(tx.graph, version_1=True) if tx.as_in_version_1() else cache
 
 
 def _begin(
@@ -105,7 +103,7 @@ def add_normalization(
         parameter = arguments.resolve_input(graph, input)
         mean, std = arguments.parse_values("mean", mean), arguments.parse_values("std", std)
         order = arguments.parse_order(channel_order)
-        query = GraphQuery(graph, assignments=cache.assignments)
+        query = GraphQuery(graph, version_1=cache.version_1)
         formula = arguments.make_formula(query, parameter, mean, std, channel_axis, order)
         start = _as_float(graph, (parameter, 0))
         name = input_name(graph, parameter)
@@ -150,7 +148,7 @@ def fold_normalization(history: History, cache: NormalizationCache, input: Any =
     with history.edit(f"fold the normalization{_of_target(input)}") as tx:
         cache = _detector(tx, cache)
         _, chain, args = _begin(tx, cache, input)
-        report = fold(tx, chain, assignments=cache.assignments)
+        report = fold(tx, chain, version_1=cache.version_1)
         if report.moved:
             tx.record_call("fold_normalization", *args)
     return report

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from graphlab.graph.control_flow import input_descriptions, output_descriptions
 from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.normalization.graph_query import GraphQuery
 from graphlab.normalization.input.assignments import assignment_nodes
@@ -43,6 +44,8 @@ class PathNode(NamedTuple):
     """The nodes before `record`, if one selection or assignment is decomposed into several nodes."""
     fixed_values: FixedValues = ()
     """The pad value or the clamp bounds. They do not change when the data is shifted or scaled."""
+    cropped: frozenset[int] | None = None
+    """For an If, the axes that either branch slices."""
 
     @property
     def names(self) -> list[str]:
@@ -113,7 +116,7 @@ def as_path_node(query: GraphQuery, record: NodeRecord, output: int = 0) -> Path
 def _next_node(query: GraphQuery, ref: TensorRef, consumers: list[NodeRecord]) -> PathNode | None:
     consumer = consumers[0]
     if len(consumers) > 1 or consumer.op.get_output_size() > 1 or consumer.sources.count(ref) > 1:
-        if query.assignments and len(run := assignment_nodes(query, ref)) > 1:
+        if not query.version_1 and len(run := assignment_nodes(query, ref)) > 1:
             last = query.producer((run[-1], 0))
             return PathNode("arithmetic", last, ref, (last.name, 0), preceding=tuple(run[:-1]))
         return _match_concat(query, ref, consumers)
@@ -121,7 +124,29 @@ def _next_node(query: GraphQuery, ref: TensorRef, consumers: list[NodeRecord]) -
         (*preceding, last), slices = indexing
         names = tuple(record.name for record in preceding)
         return PathNode("move", last, ref, (last.name, 0), slices=slices, preceding=names)
+    if consumer.type == "If":
+        return None if query.version_1 else _crop_in_branches(query, consumer, ref)
     return as_path_node(query, consumer)
+
+
+def _crop_in_branches(query: GraphQuery, record: NodeRecord, ref: TensorRef) -> PathNode | None:
+    """An If whose branches only slice the tensor. Model API's crop chooses the height or the width."""
+    cropped: set[int] = set()
+    for body in (0, 1):
+        parameters = {
+            each.parameter.get_friendly_name(): each.port for each in input_descriptions(record.op, body)
+        }
+        (output,) = output_descriptions(record.op, body)
+        inner = query.producer(query.producer((output.result.get_friendly_name(), 0)).sources[0])
+        while inner.type in ("Slice", "StridedSlice"):
+            slices = axis_slices(query, inner)
+            if slices is None or any(each.drops_axis for each in slices.values()):
+                return None
+            cropped.update(slices)
+            inner = query.producer(inner.sources[0])
+        if inner.name not in parameters or record.sources[parameters[inner.name]] != ref:
+            return None
+    return PathNode("move", record, ref, (record.name, 0), cropped=frozenset(cropped))
 
 
 def _match_concat(query: GraphQuery, fork: TensorRef, consumers: list[NodeRecord]) -> PathNode | None:
@@ -169,7 +194,10 @@ def follow_path(
         node, first = _next_node(query, ref, consumers), None
         if not node or node.source != ref or len(nodes) == MAX_PATH_LENGTH:
             break
-        if node.role == "move" and node.record.type not in CLAMPS:
+        moved: Labels | None
+        if node.cropped is not None:
+            moved = tuple(None if axis in node.cropped else label for axis, label in enumerate(labels))
+        elif node.role == "move" and node.record.type not in CLAMPS:
             moved = labels if node.preceding else propagate_labels(query, node.record, labels)
         elif query.rank(ref) is None:
             moved = None if node.role == "concat" or node.record.type == "BatchNormInference" else labels

@@ -72,9 +72,9 @@ class Chain:
         return list(names) if len(names) == len(nodes) else graph.sorted(names)
 
 
-def find_chain(graph: Graph, parameter: str, *, assignments: bool = True) -> Chain | None:
+def find_chain(graph: Graph, parameter: str, *, version_1: bool = False) -> Chain | None:
     """The normalization of one model input, if one is visible."""
-    query, start = GraphQuery(graph, assignments=assignments), (parameter, 0)
+    query, start = GraphQuery(graph, version_1=version_1), (parameter, 0)
     if type_name(query.element_type(start)) in ("boolean", "string"):
         return None
     path = follow_path(query, start)
@@ -89,13 +89,6 @@ def find_chain(graph: Graph, parameter: str, *, assignments: bool = True) -> Cha
         if _feeds_layer(query, joined):
             found.append(_chain_on_path(query, parameter, joined))
     return found[0] if len(found) == 1 else None
-
-
-def assigns_to_input(query: GraphQuery, parameter: str) -> bool:
-    """Whether any path that `find_chain` follows has assignments to parts of the input."""
-    path = follow_path(query, (parameter, 0))
-    branches = [follow_path(query, path.end, path.labels[-1], consumer) for consumer in path.consumers]
-    return any(node.assigns for each in (path, *branches) for node in each.nodes)
 
 
 def _feeds_layer(query: GraphQuery, path: DataPath) -> bool:

@@ -3,7 +3,7 @@
 import math
 from itertools import takewhile
 
-from graphlab.graph.graph import NodeRecord
+from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.normalization.graph_query import GraphQuery
 from graphlab.normalization.input.slices import axis_slices
 from graphlab.opset.dtypes import Shape
@@ -31,9 +31,7 @@ def propagate_labels(query: GraphQuery, record: NodeRecord, labels: Labels) -> L
     if record.type in POOLS:
         return labels[:2] + (None,) * (len(labels) - 2)
     if record.type == "Pad":
-        # A letterbox computes its margins from the image size, so only the shapes show the padded axes.
-        grown = [int(old is None or old != new) for old, new in zip(before, after, strict=True)]
-        sides = [query.integers(ref) or grown for ref in record.sources[1:3]]
+        sides = [_padded_axes(query, ref, before, after) for ref in record.sources[1:3]]
         return tuple(None if any(more) else label for label, *more in zip(labels, *sides, strict=False))
     if record.type in SELECTIONS:
         if (slices := axis_slices(query, record)) is None:
@@ -53,6 +51,14 @@ def propagate_labels(query: GraphQuery, record: NodeRecord, labels: Labels) -> L
     target = query.integers(record.sources[1]) if copied else None
     zeros = len(list(takewhile(lambda size: size == 0, target or ())))
     return labels[:zeros] + _reshaped(labels[zeros:], before[zeros:], after[zeros:])
+
+
+def _padded_axes(query: GraphQuery, margins: TensorRef, before: Shape, after: Shape) -> list[bool]:
+    """A letterbox computes some margins from the image size. For those, only the shapes can tell."""
+    grown = [old is None or old != new for old, new in zip(before, after, strict=True)]
+    known = query.integers(margins) if query.version_1 else query.known_integers(margins)
+    pairs = zip(known or [None] * len(grown), grown, strict=False)
+    return [changes if margin is None else margin != 0 for margin, changes in pairs]
 
 
 def _resized(query: GraphQuery, record: NodeRecord, before: Shape, after: Shape) -> set[int]:

@@ -117,6 +117,7 @@ def _explain(
     if colors and whole.order:
         is_permutation = sorted(whole.order) == [0, 1, 2]
         colors = "".join(colors[at] for at in np.argsort(whole.order)) if is_permutation else None
+    colors = declared.order or colors
     maximum = 255 if found and type_name(element) == "u8" else maximum
     differs = bool(inside and stated and not agree(inside, stated._formula))
     both = bool(inside and declared.asked)

@@ -50,6 +50,11 @@ def _evaluate(
     query: GraphQuery, ref: TensorRef, source: TensorRef, sizes: dict[int, int]
 ) -> list[int] | None:
     """The elements of a shape or index tensor, assuming these sizes for the axes of `source`."""
+    if (record := query.producer(ref)).type == "Range" and not record.constant and not query.version_1:
+        # PrePostProcessor reverses channels with a Range if their number is dynamic, as after a letterbox.
+        bounds = [number for each in record.sources for number in _evaluate(query, each, source, sizes) or ()]
+        indices = range(*bounds) if len(bounds) == 3 and bounds[2] else None
+        return None if indices is None or indices[max(sizes.values(), default=0) :] else list(indices)
     assumed = {origin(query, source, axis): size for axis, size in sizes.items()}
     return evaluate_shape(query.graph, ref, lambda tensor, axis: assumed.get(origin(query, tensor, axis)))
 
