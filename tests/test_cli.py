@@ -69,7 +69,7 @@ def test_help_lists_each_command_and_gives_an_example_that_parses(graphlab, comm
     assert command in graphlab("--help")[1]
     status, out, _ = graphlab(command, "--help")
     assert status == 0
-    cli._parser().parse_args(out.partition("Example: graphlab")[2].split())
+    cli.parser().parse_args(out.partition("Example: graphlab")[2].split())
 
 
 @pytest.mark.parametrize(
@@ -294,7 +294,7 @@ def test_lab_opens_a_copy_of_the_tour_and_keeps_changes_to_it(graphlab, launches
 
 def test_lab_in_a_read_only_folder_uses_the_users_data_folder(graphlab, launches, folder, monkeypatch):
     monkeypatch.setattr(os, "access", lambda path, mode: path != folder)
-    monkeypatch.setattr(cli, "user_data_path", lambda name: folder / "data" / name)
+    monkeypatch.setattr(cli.jupyter, "user_data_path", lambda name: folder / "data" / name)
     graphlab("lab")
     assert opened(launches[0]).is_file() and opened(launches[0]).is_relative_to(folder / "data")
 
@@ -345,6 +345,8 @@ def test_evaluate_scores_a_data_set(graphlab):
     status, output, _ = graphlab("evaluate", "edited.xml", "data.npz")
     assert status == 0
     assert output.startswith(f"Accuracy on 16 samples is {expected:.2%}.")
+    _, output, _ = graphlab("evaluate", "edited.xml", "data.npz", "--other", MODEL)
+    assert f"'current' is 'edited.xml', and the other model is '{MODEL}'." in output
     _, output, _ = graphlab(
         "evaluate", "edited.xml", "images.npy", "--labels", "labels.txt", "--other", MODEL, "--json"
     )

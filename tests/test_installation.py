@@ -92,7 +92,9 @@ def test_the_main_job_runs_from_the_wheel(installed):
 
 @pytest.mark.network
 def test_the_wheel_carries_the_tour_to_the_users_folder(installed, tmp_path):
-    program = "import sys, pathlib, graphlab.cli as c; print(c._copy_course(pathlib.Path(sys.argv[1])))"
+    program = (
+        "import sys, pathlib, graphlab.cli.jupyter as c; print(c._copy_course(pathlib.Path(sys.argv[1])))"
+    )
     assert Path(installed.succeed("python", "-c", program, tmp_path).strip()).is_file()
 
 

@@ -194,6 +194,11 @@ def test_the_perplexity_of_texts_equals_that_of_transformers(folder, module):
     result = s.evaluate([words(text) for text in texts], checkpoints=True)
     assert result["original"].score == pytest.approx(np.exp(sum(losses) / 8), rel=1e-3)
     assert result["two layers"].score == result.score != result["original"].score
+    (file := folder / "texts.txt").write_bytes("\r\n\r\n".join(map(words, texts)).encode("utf-8-sig"))
+    assert s.evaluate(file).score == result.score
+    file.write_text(PROMPT, "utf-16")
+    with pytest.raises(gl.RunError, match="not UTF-8"):
+        s.evaluate(file)
 
 
 def test_a_folder_without_a_layer_generates_as_transformers_does(folder, tmp_path):

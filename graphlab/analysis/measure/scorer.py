@@ -67,7 +67,7 @@ class Scorer:
                 raise
             self._read_for(runtime, source)
         labelled = self.dataset.first.labels is not None
-        text = self.dataset.text and predicts_next_token(self.dataset.model)
+        text = bool(self.dataset.texts) and predicts_next_token(self.dataset.model)
         self.metric = metric_for(options.metric, labelled=labelled, text=text)
         self.current = self.variant(runtime)
         self.reference: Variant | None = None

@@ -16,7 +16,7 @@ from graphlab.graph.names import interface
 from graphlab.runtime.datasets import array_file
 from graphlab.runtime.datasets.batch import Batch, as_labels, batch_size
 from graphlab.runtime.datasets.spool import Spool
-from graphlab.runtime.datasets.text import is_text, tokenize
+from graphlab.runtime.datasets.text import texts_of, tokenize
 from graphlab.runtime.inputs.images import Images, as_images
 from graphlab.runtime.inputs.validate import ports
 from graphlab.runtime.model import RunnableModel
@@ -62,7 +62,7 @@ class Dataset:
         if size is not None and not (isinstance(size, int | np.integer) and size > 0):
             raise RunError(f"The batch size must be a positive integer, and is {size!r}.")
         self.model, self.source, self._size = model, source, size
-        self.text = is_text(model, source.inputs)
+        self.texts = texts_of(model, source.inputs)
         self._count: int | None = None
         self._spool: Spool[Batch] | None = None
         self.images: Images | None = None
@@ -87,9 +87,9 @@ class Dataset:
 
     def _batches(self, *, peek: bool) -> Iterator[Batch]:
         graph, inputs, labels = self.model.graph, self.source.inputs, self.source.labels
-        if self.text:
-            self._count = len(inputs)
-            yield from self._stream(tokenize(self.model, inputs), labels)
+        if self.texts is not None:
+            self._count = len(self.texts)
+            yield from self._stream(tokenize(self.model, self.texts), labels)
         elif isinstance(inputs, str | os.PathLike) and Path(inputs).suffix.lower() in array_file.SUFFIXES:
             with array_file.open_arrays(Path(inputs).expanduser()) as arrays:
                 values, stored = _assign_arrays(graph, arrays, Path(inputs))

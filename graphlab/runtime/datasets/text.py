@@ -1,6 +1,8 @@
-"""Lists of strings as a data set."""
+"""Lists of strings and text files as a data set."""
 
+import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +14,26 @@ from graphlab.runtime.model import RunnableModel
 from graphlab.runtime.text.token_inputs import TokenInputs
 
 
-def is_text(model: RunnableModel, inputs: Any) -> bool:
-    """Whether these are strings for a model that takes tokens. For other models, strings are file names."""
+def texts_of(model: RunnableModel, inputs: Any) -> Sequence[str] | None:
+    """The lines of a text file, or strings for a model that takes tokens. Other strings are file names."""
     known = ports(model.graph)
     takes_tokens = any(port.dtype.kind == "i" and len(port.bounds or ()) == 2 for port in known)
     takes_other = any(port.element == ov.Type.string or port.name == "pixel_values" for port in known)
+    if takes_other or not takes_tokens:
+        return None
+    if isinstance(inputs, str | os.PathLike) and Path(inputs).suffix.lower() == ".txt":
+        return _lines(Path(inputs))
     strings = isinstance(inputs, list | tuple) and bool(inputs) and all(isinstance(x, str) for x in inputs)
-    return strings and takes_tokens and not takes_other
+    return inputs if strings else None
+
+
+def _lines(file: Path) -> list[str]:
+    try:
+        return [line for line in file.expanduser().read_text("utf-8-sig").split("\n") if line.strip()]
+    except OSError as error:
+        raise RunError(f"Cannot read '{file}': {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise RunError(f"Cannot read '{file}': it is not UTF-8 text. Save it in that encoding.") from error
 
 
 def tokenize(model: RunnableModel, texts: Sequence[str]) -> Iterator[dict[str, np.ndarray]]:

@@ -54,8 +54,12 @@ def describe(session: Session) -> str:
 
 def dataset_fields(session: Session, typed: Values) -> list[Any]:
     last = session._last_dataset
-    hint = f"the last one: {_name(last)}" if last else "folder of images, or .npz file"
-    return path_field("data", "Data set", "/", ".npz", hint=hint, default=typed.get("data", ""))
+    if session._runtime.tokenizer:
+        kinds, suffixes = ".txt file with a text on each line", (".txt", ".npz")
+    else:
+        kinds, suffixes = "folder of images, or .npz file", ("/", ".npz")
+    hint = f"the last one: {_name(last)}" if last else kinds
+    return path_field("data", "Data set", *suffixes, hint=hint, default=typed.get("data", ""))
 
 
 def dataset_options(session: Session, typed: Values) -> Any:

@@ -129,7 +129,7 @@ class ComparePanel(Panel):
     def _evaluate(self, values: Values) -> None:
         arguments = measure.dataset_arguments(self._session, values)
         if arguments["inputs"] is None:
-            raise RunError("Give a data set: a folder of images, or an .npz file.")
+            raise RunError("Give a data set: a folder of images, or an .npz or .txt file.")
         self._session.evaluate(checkpoints=True, progress=self._progress, **arguments)
 
     def _try_removing(self, values: Values) -> None:
