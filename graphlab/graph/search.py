@@ -3,12 +3,13 @@
 from fnmatch import fnmatchcase
 from typing import Any
 
-from graphlab.errors import NotFoundError
+from graphlab.errors import NotFoundError, warn
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph
 from graphlab.graph.pattern import Pattern
 from graphlab.graph.scopes import scopes
+from graphlab.opset.aliases import openvino_type
 
 
 def _matches(text: str, pattern: str) -> bool:
@@ -36,6 +37,8 @@ def find(graph: Graph, op_type: str | None, name: str | None, scope: str | None)
         for record in records
         if record.type != "Result" and (op_type is None or record.type.lower() == op_type.lower())
     ]
+    if op_type and not found:
+        _warn_if_alias(graph, op_type)
     if name is not None:
         found = [each for each in found if _matches(each, name)]
     if scope is not None:
@@ -45,9 +48,19 @@ def find(graph: Graph, op_type: str | None, name: str | None, scope: str | None)
     return [Node(graph, each) for each in found]
 
 
+def _types(graph: Graph) -> set[str]:
+    return {record.type.lower() for record in graph.records.values()} - {"result"}
+
+
+def _warn_if_alias(graph: Graph, op_type: str) -> None:
+    types = _types(graph)
+    if op_type.lower() not in types and (meant := openvino_type(op_type)) and meant.lower() in types:
+        warn(f"No node has the type {op_type!r}. OpenVINO's operator for it is {meant!r}.")
+
+
 def match(graph: Graph, pattern: tuple[Any, ...]) -> list[Subgraph]:
     """`pattern` holds one `Subgraph`, one `Node` or one function, or else a chain of types."""
-    if len(pattern) == 1 and isinstance(pattern[0], str) and not _chains(graph, pattern):
+    if len(pattern) == 1 and isinstance(pattern[0], str) and pattern[0].lower() not in _types(graph):
         pattern = (lookup.expand(graph, pattern[0]),)
     if len(pattern) == 1 and isinstance(pattern[0], Node):
         pattern = (lookup.subgraph(pattern[0]._graph, pattern[0]),)
@@ -64,6 +77,8 @@ def _chains(graph: Graph, op_types: tuple[str, ...]) -> list[Subgraph]:
         return []
     for op_type in op_types:
         _require_text(type=op_type)
+    for op_type in op_types[1:]:
+        _warn_if_alias(graph, op_type)
     chains = [[node.name] for node in find(graph, op_types[0], None, None)]
     for op_type in op_types[1:]:
         chains = [

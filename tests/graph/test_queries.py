@@ -142,3 +142,10 @@ def test_a_subgraphs_boundary_has_data_inputs_and_whatever_is_read_outside():
 def test_a_search_for_what_is_no_text_is_explained(look):
     with pytest.raises(gl.NotFoundError, match="give one string"):
         look(gl.example())
+
+
+def test_another_frameworks_name_for_a_type_finds_nothing_and_says_why():
+    s = gl.example()
+    for search in (lambda: s.find(type="Conv"), lambda: s.match("conv2d"), lambda: s.match("Relu", "Conv")):
+        with pytest.warns(gl.GraphlabWarning, match="OpenVINO's operator for it is 'Convolution'"):
+            assert search() == []

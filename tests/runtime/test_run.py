@@ -258,3 +258,8 @@ def test_observers_get_each_result_until_they_unsubscribe(s):
     unsubscribe()
     s.run()
     assert [id(result) for result in received] == [id(result) for result in results]
+
+
+def test_a_data_set_is_sent_to_evaluate(s):
+    with pytest.raises(gl.RunError, match=r"use evaluate\(\)"):
+        s.compare(iter([gl.example_data(2)]))

@@ -1,6 +1,6 @@
 """Converting the `inputs` argument to one validated array for each Parameter."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -134,7 +134,9 @@ def validate_array(port: Port, value: Any) -> np.ndarray:
         raise error(f"and got a {type(value).__name__} that is not an array") from cause
     if array.dtype.kind not in ("USO" if port.element == ov.Type.string else "biuf"):
         got = f"an array of {array.dtype.name}" if array.ndim else f"a value of type {type(value).__name__}"
-        raise error(f"and got {got}")
+        is_dataset = isinstance(value, Iterable) and not array.ndim and array.dtype.hasobject
+        advice = Suggestion.of("evaluate", "For a data set, such as a DataLoader, use evaluate().")
+        raise error(f"and got {got}", *[advice] * is_dataset)
     if not port.fits(array.shape):
         got = f"{array.dtype.name} {format_shape(array.shape)}"
         raise error(f"and got {got}", *_shape_suggestions(port, array))
