@@ -8,6 +8,7 @@ from graphlab.edits.provenance import Converter
 from graphlab.errors import ExportError
 from graphlab.formats.load.error_messages import FormatError
 from graphlab.normalization.input.formula import Formula, InverseFormula, Quantize, Standardize
+from graphlab.runtime.inputs.preprocessing import Preprocessing
 
 
 def encode_converter(converter: Converter) -> dict[str, Any]:
@@ -25,6 +26,12 @@ def encode_converter(converter: Converter) -> dict[str, Any]:
         case InverseFormula():
             formula, dtype = encode_converter(converter.formula), converter.dtype.str
             return {"kind": "denormalize", "formula": formula, "input": converter.name, "dtype": dtype}
+        case Preprocessing():
+            return vars(converter) | {
+                "kind": "preprocess",
+                "dtype": converter.dtype.str,
+                "formula": converter.formula and encode_converter(converter.formula),
+            }
     raise ExportError(f"an edit holds a {type(converter).__name__}, which cannot be stored")
 
 
@@ -37,4 +44,13 @@ def decode_converter(data: dict[str, Any]) -> Any:
             )
         case "denormalize":
             return InverseFormula(decode_converter(data["formula"]), data["input"], np.dtype(data["dtype"]))
+        case "preprocess":
+            return Preprocessing(
+                np.dtype(data["dtype"]),
+                *(
+                    data[key]
+                    for key in ("axis", "model_axis", "order", "model_order", "resize", "model_size")
+                ),
+                data["formula"] and decode_converter(data["formula"]),
+            )
     raise FormatError("an edit in it needs a newer graphlab")

@@ -1,7 +1,41 @@
 """The methods of a `Session` that prepare the model for an application and a device."""
 
+from typing import Any
+
+from graphlab.deploy.preprocessing import add_preprocessing
+from graphlab.deploy.preprocessing_arguments import Arguments
+from graphlab.edits.registry import edit_op
+from graphlab.graph.lookup import Target
 from graphlab.session.load import LoadMethods
 
 
 class DeployMethods(LoadMethods):
-    pass
+    @edit_op
+    def add_preprocessing(
+        self,
+        input: Target | None = None,
+        *,
+        dtype: Any = None,
+        layout: str | None = None,
+        color: str | None = None,
+        resize: str | None = None,
+        mean: Any = None,
+        std: Any = None,
+        model_color: str | None = None,
+    ) -> None:
+        """Make an input take what the application will feed. It keeps its name, and no weight changes.
+
+        `color` is `"RGB"`, `"BGR"` or `"GRAY"`. The model is taken to expect RGB, unless its normalization
+        or `model_color` says BGR. With `resize`, such as `"linear"`, an image may have any size. `mean` and
+        `std` are in the units that the application feeds, and in the channel order that the model expects.
+
+        >>> s = gl.example()
+        >>> s.add_preprocessing(dtype="u8", layout="NHWC", resize="linear")
+        >>> s.inputs[0].name, s.inputs[0].shape
+        ('image', (None, None, None, 3))
+        >>> s.compare().equal
+        True
+        """
+        add_preprocessing(
+            self._runtime, input, Arguments(dtype, layout, color, resize, mean, std, model_color)
+        )

@@ -51,8 +51,9 @@ class MeasureMethods(LoadMethods):
         if inputs is None:
             raise RunError("Cannot evaluate the model without inputs.")
         variants = {name: self._at(name)._runtime for name in self._checkpoint_names(checkpoints)}
+        source = Source(inputs, labels, [self._runtime, *variants.values()])
         with displayed(progress) as report:
-            result = evaluate(self._runtime, Source(inputs, labels), variants, options, report)
+            result = evaluate(self._runtime, source, variants, options, report)
         self._remember_dataset(inputs, labels)
         # The editor names the last data set beside the scores, and an iterator is not kept as that.
         if self._last_dataset and self._last_dataset.inputs is inputs:
@@ -95,7 +96,13 @@ class MeasureMethods(LoadMethods):
 
         with displayed(progress) as report:
             result = ablate(
-                self._runtime, copy._runtime, found, apply, Source(inputs, labels), options, report
+                self._runtime,
+                copy._runtime,
+                found,
+                apply,
+                Source(inputs, labels, [self._runtime]),
+                options,
+                report,
             )
         self._remember_dataset(inputs, labels)
         return result

@@ -12,7 +12,7 @@ from graphlab.analysis.compare.equivalent_inputs import (
     without_converters,
 )
 from graphlab.analysis.compare.first_divergence import candidates, first_divergence, tensor_pairs
-from graphlab.analysis.compare.match_inputs import match_inputs, with_normalization
+from graphlab.analysis.compare.match_inputs import match_inputs, with_normalization, with_preprocessing
 from graphlab.analysis.compare.match_outputs import OutputPairs, match_outputs
 from graphlab.analysis.compare.metrics import Distance
 from graphlab.analysis.compare.notes import caveats, input_notes, output_notes
@@ -70,6 +70,7 @@ def compare(
         origins = runtime.origins if adapt else match_inputs(mapping, cuts=False)
     else:
         origins = match_inputs(mapping, cuts=adapt)
+        origins = with_preprocessing(other, runtime, origins) if adapt else origins
     fixed = runtime.history.fixed_inputs() if adapt and other is None else {}
     pairs = match_outputs(mapping, None if other else runtime.history)
 
@@ -81,8 +82,10 @@ def compare(
     best, second = attempt(origins, part_of(progress, 0.1, 0.5)), part_of(progress, 0.5, 0.6)
     with suppress(GraphlabError):
         if best.inputs.converted:
-            same = attempt(without_converters(origins), second)
-            best = same if same.equal else best
+            # Values that pass a preprocessing unchanged, such as integers, say nothing about other values.
+            if not best.inputs.with_preprocessing:
+                same = attempt(without_converters(origins), second)
+                best = same if same.equal else best
         elif adapt and other and not best.equal:
             # A file does not record whether its normalization was removed or folded, so both are tried.
             converted = with_normalization(old, runtime, origins, images=best.inputs.images)
@@ -157,8 +160,9 @@ def _conclude(best: _Attempt, pairs: OutputPairs, *, reshaped: bool, progress: P
         drop_in=bool(outputs) and best.equal and same,
         converted=inputs.names(inputs.converted),
         unmatched=inputs.names(inputs.unmatched),
-        conversion=inputs.code() if has_code else None,
+        conversion=inputs.code() if has_code and not inputs.with_preprocessing else None,
         _caveats=list(caveats(inputs, reshaped=reshaped)),
+        _differs="preprocessing" if inputs.with_preprocessing else "normalization",
         _run=run,
         _revisions=(run.old.graph.revision, graph.revision),
     )
@@ -182,7 +186,7 @@ def _record(
             images[name] = replace(
                 each, overrides=each.overrides._replace(converters=each.overrides.converters or ())
             )
-        if arrays := set(both.converted) - images.keys():
+        if arrays := set(both.converted) - images.keys() - both.preprocessed.keys():
             real = adapted(
                 both.old, runtime, both.origins, both.feeds.old, run.settings, real_pixels=True
             ).new

@@ -1,19 +1,23 @@
 """The inputs of the two models in a comparison, and what had to be done to make them equivalent."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from graphlab.analysis.compare.preprocessed_inputs import Values, array_values, default_values, image_values
 from graphlab.edits.provenance import Origin
+from graphlab.errors import RunError
 from graphlab.graph.names import input_name
 from graphlab.normalization.input.formula import InverseFormula
-from graphlab.runtime.inputs.adapt import Feeds, Origins, adapted, old_feed
+from graphlab.runtime.inputs.adapt import Feeds, Origins, adapted, old_feed, preprocessed
 from graphlab.runtime.inputs.convert import as_formula
 from graphlab.runtime.inputs.images import Images
-from graphlab.runtime.inputs.pixel_format import PixelFormat, pixel_format
+from graphlab.runtime.inputs.pixel_format import PixelFormat, implied, pixel_format
 from graphlab.runtime.inputs.port import Port
+from graphlab.runtime.inputs.preprocessing import preprocessings
 from graphlab.runtime.inputs.validate import given_images, given_values
 from graphlab.runtime.model import Feed, RunnableModel
 from graphlab.runtime.worker.engine import Settings
@@ -28,6 +32,8 @@ class EquivalentInputs:
     feeds: Feeds
     images: dict[str, tuple[Images, Images]]
     """By new Parameter: its images as the old model got them, and as the new one did."""
+    preprocessed: dict[str, str]
+    """By new Parameter with an added preprocessing: a sentence that says what each model got."""
 
     @property
     def converted(self) -> list[str]:
@@ -37,6 +43,11 @@ class EquivalentInputs:
             for name, origin in self.origins.items()
             if origin.converters and self.feeds.new[name] is not self.source(origin)
         ]
+
+    @property
+    def with_preprocessing(self) -> list[str]:
+        """The converted inputs that have an added preprocessing."""
+        return [name for name in self.converted if preprocessings(self.origins[name].converters)]
 
     @property
     def at_cuts(self) -> list[str]:
@@ -73,17 +84,20 @@ def equivalent_inputs(
         for name, origin in origins.items()
         if origin.tensor[0] in given
     }
-    if images:
-        values = given_values(old.graph, inputs) | {
-            origins[n].tensor[0]: pair[0] for n, pair in images.items()
-        }
+    fed = _preprocessed_values(old, new, origins, inputs, images)
+    before = {origins[name].tensor[0]: each.old for name, each in fed.items()}
+    if inputs is None:
+        fixed = fixed | before
+    elif images or fed:
+        read = {origins[name].tensor[0]: pair[0] for name, pair in images.items()}
+        values = given_values(old.graph, inputs) | read | before
         inputs = {old.graph.parameters.index(name): value for name, value in values.items()}
     feed = old_feed(old, new, origins, inputs, fixed)
     old = old.for_feed(feed)
-    own = {name: pair[1] for name, pair in images.items() if origins[name].converters}
-    found = EquivalentInputs(
-        old, new, origins, adapted(old, new, origins, feed, settings, images=own), images
-    )
+    own: dict[str, Any] = {name: pair[1] for name, pair in images.items() if origins[name].converters}
+    own |= {name: each.new for name, each in fed.items()}
+    feeds = adapted(old, new, origins, feed, settings, given=own)
+    found = EquivalentInputs(old, new, origins, feeds, images, {name: each.how for name, each in fed.items()})
     for name in found.converted:
         # Edits that cancel each other need no conversion.
         if _same_but_for_rounding(source := found.source(origins[name]), found.feeds.new[name]):
@@ -91,9 +105,33 @@ def equivalent_inputs(
     return found
 
 
+def _preprocessed_values(
+    old: RunnableModel,
+    new: RunnableModel,
+    origins: Origins,
+    inputs: Any,
+    images: Mapping[str, tuple[Images, Images]],
+) -> dict[str, Values]:
+    found: dict[str, Values] = {}
+    for name, origin in preprocessed(old, origins).items():
+        both = old, new, Port.of(new.graph, name), origin
+        if name in images:
+            found[name] = image_values(*both, images[name])
+        elif inputs is None:
+            # A removed normalization that dropped channels cannot be undone.
+            with suppress(RunError):
+                found[name] = default_values(*both)
+        elif (value := given_values(old.graph, inputs).get(origin.tensor[0])) is not None:
+            found[name] = array_values(*both, value)
+    return found
+
+
 def _for_both(old: RunnableModel, origin: Origin, images: Images) -> tuple[Images, Images]:
     parameter, converters, given = origin.tensor[0], origin.converters, images.overrides
     port, before = Port.of(old.graph, parameter), pixel_format(old, parameter, given)
+    if preprocessings(converters):
+        before = implied(pixel_format(old, parameter), converters)
+        before = before if given.converters else before.overridden(given, port)
     if not given.converters:
         given = given._replace(order=None, range=None, standardize=None)
 

@@ -1,15 +1,21 @@
 """Matching the inputs of two models without an edit history."""
 
 from collections.abc import Container
+from dataclasses import replace
 
 from graphlab.analysis.node_mapping import NodeMapping
 from graphlab.edits.provenance import Converter, Origin
 from graphlab.graph.graph import Graph
 from graphlab.graph.names import resolve_name
+from graphlab.normalization.graph_query import GraphQuery
+from graphlab.normalization.input.data_path import follow_path
 from graphlab.normalization.input.detect import find_chain
 from graphlab.normalization.input.formula import Formula, InverseFormula
 from graphlab.runtime.inputs.adapt import Origins, with_channels
+from graphlab.runtime.inputs.pixel_format import pixel_format
 from graphlab.runtime.inputs.port import Port
+from graphlab.runtime.inputs.preprocessing import Preprocessing
+from graphlab.runtime.inputs.resize import ALGORITHMS
 from graphlab.runtime.inputs.validate import ports
 from graphlab.runtime.model import RunnableModel
 
@@ -60,6 +66,41 @@ def with_normalization(
                 origin.tensor, (*removed, InverseFormula(after, port.name, port.dtype))
             )
     return result
+
+
+def with_preprocessing(old: RunnableModel, new: RunnableModel, origins: Origins) -> dict[str, Origin]:
+    """`origins`, with a converter for each image that the new model takes in another type, layout or size."""
+    result = dict(origins)
+    for parameter, origin in origins.items():
+        if origin.converters or origin.tensor[0] not in old.graph.parameters:
+            continue
+        was, port = Port.of(old.graph, origin.tensor[0]), Port.of(new.graph, parameter)
+        if not (was.is_image and port.is_image and len(was.shape) == len(port.shape)):
+            continue
+        resize = _resize(new.graph, parameter) if was.image_size and not port.image_size else None
+        to_pixels = was.dtype.kind == "f" and port.dtype.kind in "iu"
+        if not (resize or to_pixels or was.channel_axis != port.channel_axis):
+            continue
+        added = None if _formula(old, was.parameter) else _formula(new, parameter)
+        if added and added.parts != ["channel_order"]:
+            added = replace(added, axis=was.channel_axis, channels=was.channels, selected=None)
+        else:
+            added = None
+        orders = pixel_format(new, parameter).order, pixel_format(old, was.parameter).order
+        axes, size = (port.channel_axis, was.channel_axis), was.image_size if resize else None
+        result[parameter] = Origin(
+            origin.tensor, (Preprocessing(port.dtype, *axes, *orders, resize, size, added),)
+        )
+    return result
+
+
+def _resize(graph: Graph, parameter: str) -> str | None:
+    """The algorithm of the resize that follows an input."""
+    path = follow_path(GraphQuery(graph), (parameter, 0))
+    modes = (
+        node.record.op.get_attributes()["mode"] for node in path.nodes if node.record.type == "Interpolate"
+    )
+    return next((mode for each in modes if (mode := each.removesuffix("_onnx")) in ALGORITHMS), None)
 
 
 def _formula(model: RunnableModel, parameter: str) -> Formula | None:

@@ -7,6 +7,7 @@ from graphlab.analysis.compare.paired_run import Pair, PairedRun
 from graphlab.graph.graph import Graph
 from graphlab.opset.traits import RANDOM
 from graphlab.runtime.inputs.pixel_format import pixel_format
+from graphlab.runtime.inputs.port import Port
 from graphlab.runtime.run import named_outputs
 from graphlab.text import join_names
 
@@ -20,6 +21,7 @@ def caveats(inputs: EquivalentInputs, *, reshaped: bool) -> Iterator[str]:
         )
     if names := join_names(inputs.names(inputs.at_cuts)):
         yield f"The values for {names} are the original's tensors at the cut."
+    yield from (how for name, how in inputs.preprocessed.items() if name in inputs.converted)
     if reshaped:
         yield "The original was reshaped to take these inputs."
     for name, (images, _) in inputs.images.items():
@@ -30,6 +32,9 @@ def caveats(inputs: EquivalentInputs, *, reshaped: bool) -> Iterator[str]:
 def input_notes(inputs: EquivalentInputs) -> Iterator[str]:
     for name in inputs.converted:
         shown, values = join_names(inputs.names([name])), inputs.feeds.new[name]
+        if name in inputs.with_preprocessing:
+            yield f"An application must now feed {shown} as {Port.of(inputs.new.graph, name)}."
+            continue
         if name in inputs.images:
             old, new = inputs.images[name]
             yield f"The original got {old} as {old.format}. For {shown}, it was converted to {new.format}."

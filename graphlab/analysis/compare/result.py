@@ -45,12 +45,14 @@ class Comparison(Report):
     drop_in: bool
     """Whether the models agree on the very same inputs, with nothing converted."""
     converted: list[str]
-    """The inputs whose values were converted, because their normalization differs."""
+    """The inputs whose values were converted, because their normalization or preprocessing differs."""
     unmatched: list[str]
     """The inputs for which the original has no equivalent."""
     conversion: str | None
     """NumPy source that converts the original's inputs to those that this model needs."""
     _caveats: list[str]
+    _differs: str
+    """Why inputs were converted: "normalization" or "preprocessing"."""
     _run: PairedRun
     _revisions: tuple[int, int]
     _layers: list[Layers] = field(default_factory=list)
@@ -99,7 +101,7 @@ class Comparison(Report):
                 f"The models agree only after converting {names}, so this one is not a drop-in replacement."
             ]
         elif names:
-            first = [f"The values for {names} had to be converted, since the normalization differs."]
+            first = [f"The values for {names} had to be converted, since the {self._differs} differs."]
         before = (
             [*self._caveats[:1], *first, *self._caveats[1:]] if self.unmatched else [*first, *self._caveats]
         )

@@ -10,6 +10,8 @@ from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import interface
 from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.runner import Runner
+from graphlab.runtime.inputs.convert import Undo
+from graphlab.runtime.inputs.preprocessing import preprocessings
 from graphlab.runtime.inputs.validate import ports
 from graphlab.runtime.model import RunnableModel, SessionRuntime
 from graphlab.runtime.run import named_outputs
@@ -29,10 +31,29 @@ class Variant(NamedTuple):
 
 
 def variant_of(runner: Runner, scored: TensorRef) -> Variant:
+    runner = _with_preprocessing_undone(runner)
     # All outputs are computed, since a model without some of them is compiled to other kernels.
     outputs = named_outputs(runner.model.graph)
     refs = [*outputs.values(), *([] if scored in outputs.values() else [scored])]
     return Variant(runner, list(outputs), refs, refs.index(scored))
+
+
+def _with_preprocessing_undone(runner: Runner) -> Runner:
+    """If the batches are for the current model, its other variants get them after its preprocessing."""
+    source, model = runner._source.model, runner.model
+    if runner._same_pixels or model is source or not (isinstance(source, SessionRuntime) and source.edited):
+        return runner
+    loaded = {each.tensor: (name, each.converters) for name, each in source.origins.items()}
+    if isinstance(model, SessionRuntime):
+        own = model.origins if model.history.loaded is source.history.loaded else {}
+    else:
+        own = {name: Origin((name, 0)) for name in model.graph.parameters}
+    origins = dict(runner.origins)
+    for parameter, origin in own.items():
+        name, converters = loaded.get(origin.tensor, ("", ()))
+        if name and converters != origin.converters and preprocessings((*converters, *origin.converters)):
+            origins[parameter] = Origin((name, 0), (Undo(converters), *origin.converters))
+    return runner._source.for_model(model, origins, same_pixels=False)
 
 
 def matched_by_name(source: Graph, graph: Graph) -> dict[str, Origin]:

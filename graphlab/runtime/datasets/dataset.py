@@ -15,11 +15,12 @@ from graphlab.graph.graph import Graph
 from graphlab.graph.names import interface
 from graphlab.runtime.datasets import array_file
 from graphlab.runtime.datasets.batch import Batch, as_labels, batch_size
+from graphlab.runtime.datasets.preprocessed import for_preprocessing
 from graphlab.runtime.datasets.spool import Spool
 from graphlab.runtime.datasets.text import texts_of, tokenize
 from graphlab.runtime.inputs.images import Images, as_images
 from graphlab.runtime.inputs.validate import ports
-from graphlab.runtime.model import RunnableModel
+from graphlab.runtime.model import RunnableModel, SessionRuntime
 from graphlab.text import join_names, plural
 
 _LABEL_KEYS = ("labels", "label", "y", "targets", "target")
@@ -28,8 +29,10 @@ _LABEL_KEYS = ("labels", "label", "y", "targets", "target")
 class Source:
     """The `inputs` and `labels` that a user gave. The first item of an iterator can be read in advance."""
 
-    def __init__(self, inputs: Any, labels: Any = None) -> None:
+    def __init__(self, inputs: Any, labels: Any = None, variants: Sequence[SessionRuntime] = ()) -> None:
         self.inputs, self.labels = inputs, labels
+        self.variants = variants
+        """The edited models that will get these inputs, which are for the model as loaded."""
         self.one_shot = isinstance(inputs, Iterator)
         self._started: Iterator[Any] | None = None
         self._first: list[Any] = []
@@ -86,6 +89,13 @@ class Dataset:
         return min(1.0, batches / self._count) if self._count else batches / (batches + 100)
 
     def _batches(self, *, peek: bool) -> Iterator[Batch]:
+        for batch in self._given_batches(peek=peek):
+            parts = for_preprocessing(batch, self.model, self.source.variants)
+            if self._count and len(parts) > 1 and self.images:
+                self._count = len(self.images)
+            yield from parts
+
+    def _given_batches(self, *, peek: bool) -> Iterator[Batch]:
         graph, inputs, labels = self.model.graph, self.source.inputs, self.source.labels
         if self.texts is not None:
             self._count = len(self.texts)

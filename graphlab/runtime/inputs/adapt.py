@@ -1,6 +1,7 @@
-"""Equivalent inputs for two models, after one was cut or its input normalization was changed."""
+"""Equivalent inputs for two models, after one was cut or its normalization or preprocessing changed."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,11 +11,13 @@ import openvino as ov
 from graphlab.edits.provenance import Origin
 from graphlab.errors import RunError
 from graphlab.graph.graph import TensorRef
-from graphlab.normalization.input.formula import Formula
+from graphlab.normalization.input.formula import Formula, InverseFormula
 from graphlab.runtime.compute import compute
 from graphlab.runtime.inputs.convert import converted
 from graphlab.runtime.inputs.images import Images
-from graphlab.runtime.inputs.pixel_format import initial_format
+from graphlab.runtime.inputs.pixel_format import PixelFormat, initial_format, pixel_format
+from graphlab.runtime.inputs.port import Port
+from graphlab.runtime.inputs.preprocessing import Preprocessing, preprocessings
 from graphlab.runtime.inputs.random import default_shapes, random_feed
 from graphlab.runtime.inputs.validate import as_array, complete_feed, given_values, ports
 from graphlab.runtime.model import Feed, RunnableModel
@@ -36,7 +39,34 @@ def shape_before(origin: Origin, shape: ov.PartialShape | tuple[int, ...]) -> ov
     for converter in reversed(origin.converters):
         if isinstance(converter, Formula):
             before = with_channels(before, converter, converter.channels)
+        elif isinstance(converter, Preprocessing):
+            before = converter.shape_before(before)
     return before
+
+
+def initial_of(old: RunnableModel, origin: Origin) -> PixelFormat | None:
+    """What the old input expects. None at a cut."""
+    parameter = origin.tensor[0]
+    return pixel_format(old, parameter) if parameter in old.graph.parameters else None
+
+
+def fed_before(
+    old: RunnableModel, origin: Origin, value: np.ndarray, initial: PixelFormat | None = None
+) -> np.ndarray:
+    """The old input's equivalent of a value for the new input."""
+    port = Port.of(old.graph, origin.tensor[0])
+    return converted(value, origin.converters, (), port, initial or initial_of(old, origin)).astype(
+        port.dtype
+    )
+
+
+def preprocessed(old: RunnableModel, origins: Origins) -> dict[str, Origin]:
+    """The new inputs that replace an old input, and have a preprocessing that it lacks."""
+    return {
+        name: origin
+        for name, origin in origins.items()
+        if preprocessings(origin.converters) and origin.tensor[0] in old.graph.parameters
+    }
 
 
 def with_channels(shape: ov.PartialShape, formula: Formula, count: int | None) -> ov.PartialShape:
@@ -77,7 +107,22 @@ def old_feed(
             if port.fits(shape):
                 shapes[port.parameter] = shape
     shapes |= {name: value.shape for name, value in preset.items()}
-    return random_feed(old, known, default_shapes(old, known, shapes)) | preset
+    feed = random_feed(old, known, default_shapes(old, known, shapes))
+    for port in ports(new.graph):
+        if origin := preprocessed(old, origins).get(port.parameter):
+            # Other random values would have no equivalent in integers, or in gray.
+            shape = _shape_after(origin, feed[origin.tensor[0]].shape)
+            with suppress(RunError):
+                value = random_feed(new, [port], {port.parameter: shape})[port.parameter]
+                feed[origin.tensor[0]] = fed_before(old, origin, value)
+    return feed | preset
+
+
+def _shape_after(origin: Origin, shape: tuple[int, ...]) -> tuple[int, ...]:
+    values = np.zeros(shape, np.float32)
+    for converter in origin.converters:
+        values = values if isinstance(converter, InverseFormula) else converter(values)
+    return values.shape
 
 
 def adapted(
@@ -87,12 +132,13 @@ def adapted(
     feed: Feed,
     settings: Settings,
     *,
-    images: Mapping[str, Images] | None = None,
+    given: Mapping[str, Images | np.ndarray] | None = None,
     real_pixels: bool = False,
 ) -> Feeds:
     """Convert the old model's `feed` for the new model. An input with no origin gets its default.
 
-    The new inputs in `images` are read from those. With `real_pixels`, arrays are converted as images are.
+    The new inputs in `given` get those values. With `real_pixels`, arrays are converted as images are.
+    Through a preprocessing, they always are.
     """
     cuts = [origin.tensor for origin in origins.values() if origin.tensor[0] not in feed]
     overrides = dict(zip(cuts, compute(old, feed, cuts, settings), strict=True))
@@ -101,11 +147,12 @@ def adapted(
         if origin := origins.get(port.parameter):
             value = overrides[origin.tensor] if origin.tensor in overrides else feed[origin.tensor[0]]
             initial = initial_format(new, port.parameter) if real_pixels else None
+            if preprocessings(origin.converters):
+                initial = initial_of(old, origin)
             try:
-                given = (images or {}).get(port.parameter) or converted(
-                    value, (), origin.converters, port, initial
-                )
-                new_feed[port.parameter] = as_array(new, port, given)
+                own = (given or {}).get(port.parameter)
+                own = converted(value, (), origin.converters, port, initial) if own is None else own
+                new_feed[port.parameter] = as_array(new, port, own)
             except RunError as error:
                 prefix = "The edited model cannot take the original's inputs. "
                 raise error._wrapped(RunError, prefix) from error

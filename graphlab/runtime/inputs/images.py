@@ -1,7 +1,7 @@
 """Image files and folders as inputs, converted to an input's size, layout, channel order and range."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -12,10 +12,10 @@ from PIL import Image
 from graphlab.errors import RunError, Suggestion, warn
 from graphlab.normalization.input.formula import Standardize
 from graphlab.runtime.inputs.image_file import Source, decode, name_of
-from graphlab.runtime.inputs.pixel_format import Overrides, PixelFormat, Range, pixel_format
+from graphlab.runtime.inputs.pixel_format import Overrides, PixelFormat, Range, initial_format, pixel_format
 from graphlab.runtime.inputs.port import Port
 from graphlab.runtime.inputs.sizes import narrowed
-from graphlab.runtime.model import RunnableModel
+from graphlab.runtime.model import RunnableModel, SessionRuntime
 from graphlab.text import plural
 
 # Pillow needs a plugin for HEIC. It is listed so that photos from a phone are not skipped silently.
@@ -34,6 +34,8 @@ class Images:
     overrides: Overrides = field(default_factory=Overrides)
     format: PixelFormat | None = None
     """If set, it is used for any model."""
+    corrections: Mapping[tuple[str, str], PixelFormat] = field(default_factory=dict)
+    """From a Parameter as loaded and the guess for it, as text, to what an added preprocessing implies."""
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -50,7 +52,11 @@ class Images:
         return f"<{plural(len(self), 'image')}{classes}>"
 
     def format_for(self, model: RunnableModel, parameter: str) -> PixelFormat:
-        return self.format or pixel_format(model, parameter, self.overrides)
+        if self.format:
+            return self.format
+        origin = model.origins.get(parameter) if isinstance(model, SessionRuntime) else None
+        guess = origin.tensor[0] if origin else parameter, str(initial_format(model, parameter))
+        return pixel_format(model, parameter, self.overrides, self.corrections.get(guess))
 
 
 def images(
@@ -198,6 +204,11 @@ def read_images(given: Images, model: RunnableModel, port: Port) -> np.ndarray:
     for source in given.sources:
         image = decode(source, alpha="A" in pixels.order)
         size = size or _fitted_size(image, sides[::-1])
+        if pixels.resize and size != _fitted_size(image, sides[::-1]):
+            warn(
+                "The images of one batch must have one size, so they were first resized to that of the "
+                "first. To leave the resizing to the model, run them one by one."
+            )
         planes.append(_channels(image.resize(size, Image.Resampling.BILINEAR), pixels.order))
     batch = np.stack(planes)
     batch = pixels.encode(batch if axis == -3 else batch.transpose(0, 2, 3, 1))

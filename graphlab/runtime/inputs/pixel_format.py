@@ -11,6 +11,7 @@ from graphlab.edits.provenance import Converter
 from graphlab.normalization.input.feeding import Feeding, feeding
 from graphlab.normalization.input.formula import IDENTITY, Formula, InverseFormula, Standardize
 from graphlab.runtime.inputs.port import Port
+from graphlab.runtime.inputs.preprocessing import Preprocessing, preprocessings
 from graphlab.runtime.inputs.sizes import narrowed
 from graphlab.runtime.model import RunnableModel, SessionRuntime
 
@@ -21,6 +22,7 @@ _IMAGENET_RGB = np.array([123.7, 116.5, 103.7])
 _BASES = {
     "default": "the default, since the model does not say",
     "normalization": "guessed from the normalization",
+    "preprocessing": "as the added preprocessing implies",
     "type": "guessed from the input's type",
     "user": "as you specified",
 }
@@ -44,7 +46,9 @@ class PixelFormat:
     """The values of black and white."""
     normalization: Formula | None = None
     """What the application applies to those pixels, after it was removed from the model."""
-    basis: Literal["default", "normalization", "type", "user"] = "default"
+    basis: Literal["default", "normalization", "preprocessing", "type", "user"] = "default"
+    resize: str | None = None
+    """The algorithm with which the model resizes the image."""
 
     @property
     def known(self) -> bool:
@@ -53,7 +57,9 @@ class PixelFormat:
     def __str__(self) -> str:
         order = "gray" if set(self.order) == {"L"} else self.order
         normalized = f", normalized as {self.normalization}" if self.normalization else ""
-        return f"{order} from {self.range[0]:g} to {self.range[1]:g}{normalized} ({_BASES[self.basis]})"
+        resized = f" in full size, for the model's {self.resize} resize" if self.resize else ""
+        values = f"{order} from {self.range[0]:g} to {self.range[1]:g}{normalized}"
+        return f"{values} ({_BASES[self.basis]}){resized}"
 
     def encode(self, pixels: np.ndarray) -> np.ndarray:
         """The input's values for pixels from 0 to 255, which are already in its order and layout."""
@@ -81,7 +87,31 @@ class PixelFormat:
                 return self._after_removing(converter)
             case InverseFormula():
                 return self._after_adding(converter.formula, integers=converter.dtype.kind in "iu")
+            case Preprocessing():
+                return self._after_preprocessing(converter)
         raise TypeError(f"unknown converter {converter!r}")
+
+    def _after_preprocessing(self, steps: Preprocessing) -> Self:
+        result = replace(self, order=steps.order or self.order, resize=steps.resize or self.resize)
+        if steps.dtype.kind in "iu":
+            ends = (-128, 127) if steps.dtype == np.int8 else (0, 255)
+            if steps.dtype.itemsize > 1:
+                # Wider integers have no usual range. Pixels of 10, 12 and 16 bits are all stored in them.
+                ends = _white_of(steps.formula.overall) if steps.formula else self.range
+            return replace(result, range=ends, normalization=None, basis="preprocessing")
+        if steps.formula:
+            added = steps.formula.overall
+            found = self._equivalent_range(added) if self.known else None
+            if found := found or _implied_range(added):
+                result = replace(result, range=found, basis="preprocessing")
+            return replace(result, normalization=None)
+        if formula := self.normalization:
+            if steps.order and steps.model_order and formula.axis:
+                # Gray takes the values of the green channel.
+                positions = [steps.model_order.find(letter) for letter in steps.order]
+                formula = formula.select([1 if at < 0 else at for at in positions])
+            formula = _without_selection(replace(formula, axis=formula.axis and (steps.axis or formula.axis)))
+        return replace(result, normalization=formula)
 
     def _after_removing(self, removed: Formula) -> Self:
         formula = compose(self.normalization, removed) if self.normalization else removed
@@ -132,12 +162,48 @@ class PixelFormat:
         return result
 
 
-def pixel_format(model: RunnableModel, parameter: str, given: Overrides | None = None) -> PixelFormat:
-    """What this input expects now."""
+def suits(before: PixelFormat, steps: Preprocessing) -> bool:
+    """Whether pixels that pass through the preprocessing give the input the values that it took before."""
+    found = before._equivalent_range(steps.formula.overall if steps.formula else IDENTITY)
+    return found is not None and found == before.after(steps).range
+
+
+def implied(initial: PixelFormat, converters: Sequence[Converter]) -> PixelFormat:
+    """What an input expected before its converters, with what an added preprocessing says about that."""
+    if initial.basis == "user" or not (added := preprocessings(converters)):
+        return initial
+    steps = added[0]
+    earlier = converters[: converters.index(steps)]
+    if steps.model_order and reduce(PixelFormat.after, earlier, initial).order == steps.model_order[::-1]:
+        initial = replace(initial, order=initial.order[::-1])
+    if initial.known:
+        return initial
+    if earlier and isinstance(first := earlier[0], InverseFormula):
+        return initial.after(first).after(first.formula)
+    normalizes = next((each for each in added if each.formula), None)
+    if earlier or normalizes is None or normalizes.formula is None:
+        return initial
+    fed = reduce(PixelFormat.after, added[: added.index(normalizes) + 1], initial)
+    formula = normalizes.formula
+    if normalizes is not steps:
+        # Its mean and std are for the layout and order that the earlier preprocessing takes.
+        was = reduce(PixelFormat.after, added[: added.index(normalizes)], initial).order
+        axis = next((each.model_axis for each in added if each.model_axis), formula.axis)
+        if formula.axis:
+            formula = formula.select([max(was.find(letter), 0) for letter in initial.order])
+            formula = replace(formula, axis=axis, selected=None, channels=len(initial.order))
+    return replace(initial, range=fed.range, normalization=formula, basis=fed.basis)
+
+
+def pixel_format(
+    model: RunnableModel, parameter: str, given: Overrides | None = None, initial: PixelFormat | None = None
+) -> PixelFormat:
+    """What this input expects now. `initial` replaces the guess for what it expected when it was loaded."""
     port = narrowed(model.graph, Port.of(model.graph, parameter))
     origin = model.origins.get(parameter) if isinstance(model, SessionRuntime) else None
     converters = origin.converters if origin else ()
-    return initial_format(model, parameter).following(converters, given or Overrides(), port).fitted(port)
+    initial = initial or initial_format(model, parameter)
+    return initial.following(converters, given or Overrides(), port).fitted(port)
 
 
 def initial_format(model: RunnableModel, parameter: str) -> PixelFormat:
@@ -188,6 +254,12 @@ def _implied_range(stage: Standardize) -> Range | None:
     if mean.min() > -64 and mean.max() <= 255 and 32 < (mean + std).mean() < 1024:
         return 0, 255
     return (0, 1) if mean.min() > 0 and mean.max() < 1 and std.max() <= 1 else None
+
+
+def _white_of(stage: Standardize) -> Range:
+    """The range of the fewest bits, from 8, that holds the mean and one std above it."""
+    top = float((stage.mean + np.abs(stage.std)).max())
+    return 0, next((white for white in (255, 1023, 4095) if top <= white + 1), 65535)
 
 
 def _is_caffe(stage: Standardize) -> bool:

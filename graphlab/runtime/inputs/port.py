@@ -10,7 +10,7 @@ import openvino as ov
 from graphlab.errors import RunError, Suggestion
 from graphlab.graph.graph import Graph
 from graphlab.graph.names import input_name
-from graphlab.opset.dtypes import holding_dtype, type_name
+from graphlab.opset.dtypes import holding_dtype, shape_of, type_name
 
 _NUMBERED = ("position", "beam", "token_type", "segment")
 
@@ -21,11 +21,14 @@ class Port:
     name: str
     element: ov.Type
     shape: ov.PartialShape
+    layout: str = ""
+    """As the Parameter declares it, such as `[N,H,W,C]`."""
 
     @classmethod
     def of(cls, graph: Graph, parameter: str) -> Self:
         output = graph.output((parameter, 0))
-        return cls(parameter, input_name(graph, parameter), output.element_type, output.get_partial_shape())
+        name, layout = input_name(graph, parameter), graph.records[parameter].op.get_layout().to_string()
+        return cls(parameter, name, output.element_type, output.get_partial_shape(), layout)
 
     @property
     def dtype(self) -> np.dtype:
@@ -47,11 +50,24 @@ class Port:
         if len(bounds) not in (3, 4):
             return None
         fixed = [low if low == high else None for low, high in bounds]
+        if self.layout.endswith("H,W,C]") and fixed[-1] in (1, 3, 4):
+            return -1
         for channels in ((3,), (1, 4), (None,) * (len(bounds) == 4)):
             for axis in (-3, -1):
                 if fixed[axis] in channels:
                     return axis
         return None
+
+    @property
+    def is_image(self) -> bool:
+        return self.bounds is not None and self.channel_axis is not None
+
+    @property
+    def image_size(self) -> tuple[int, int] | None:
+        """The height and width of an image input, if both are static."""
+        shape = shape_of(self.shape) or ()
+        height, width = shape[-2:] if self.channel_axis == -3 else shape[-3:-1]
+        return (height, width) if height and width else None
 
     @property
     def channels(self) -> int:

@@ -1,0 +1,1 @@
+"""Preparing a model for an application and a device."""
