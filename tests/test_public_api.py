@@ -24,7 +24,7 @@ SESSION = """
     checkpoint checkout checkpoints apply evaluate ablate statistics
     blocks prune coupled fuse_normalization add_batch_norm reinitialize quantize set_precision generate
     metadata set_metadata
-    add_preprocessing
+    add_preprocessing unsupported
 """
 
 

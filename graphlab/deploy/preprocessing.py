@@ -146,8 +146,8 @@ def doubts(runtime: SessionRuntime, port: Port, given: Arguments, steps: Preproc
         return
     if steps.formula and found and found._chain and found._chain.formula.parts != ["channel_order"]:
         yield (
-            f"{port.name!r} is now normalized twice: the model already applies {found._chain.formula}. "
-            "Undo, and leave out mean and std, or remove that normalization first."
+            f"{port.name!r} gets normalized twice: the model already applies {found._chain.formula}. "
+            "Leave out the mean and std, or remove that normalization first."
         )
     elif image and before.known and (steps.formula or pixels):
         applied = f"normalized as {steps.formula}" if steps.formula else "with no mean and std"

@@ -4,8 +4,10 @@ from typing import Any
 
 from graphlab.deploy.preprocessing import add_preprocessing
 from graphlab.deploy.preprocessing_arguments import Arguments
+from graphlab.deploy.unsupported import Unsupported, unsupported
 from graphlab.edits.registry import edit_op
 from graphlab.graph.lookup import Target
+from graphlab.runtime.progress import Progress, displayed
 from graphlab.session.load import LoadMethods
 
 
@@ -39,3 +41,18 @@ class DeployMethods(LoadMethods):
         add_preprocessing(
             self._runtime, input, Arguments(dtype, layout, color, resize, mean, std, model_color)
         )
+
+    def unsupported(self, device: str, *, progress: Progress | None = None) -> Unsupported:
+        """From node name to reason, for what a device of this machine cannot compile in the exported IR.
+
+        It is empty if the whole model compiles, with the device's default settings.
+
+        >>> s = gl.example()
+        >>> dict(s.unsupported("CPU"))
+        {}
+        >>> node = s.insert("relu1", "LRN", [0, 2], alpha=1, beta=1, bias=1, size=3)
+        >>> list(s.unsupported("CPU")) == [node.name]
+        True
+        """
+        with displayed(progress) as report:
+            return unsupported(self._runtime, device, report)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import openvino as ov
 
+from graphlab.runtime.worker.device_support import unsupported
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops, with_outputs
 from graphlab.runtime.worker.generation import Generation, greedy
 from graphlab.runtime.worker.shared_arrays import write_arrays
@@ -188,6 +189,10 @@ class Engine:
         return [
             name for name in devices if wanted not in core.get_property(name, "OPTIMIZATION_CAPABILITIES")
         ]
+
+    def unsupported(self, cached: _CachedModel, device: str) -> tuple[str | None, dict[str, str]]:
+        _devices(cached.core, device)
+        return unsupported(cached.core, cached.model, device)
 
     def accepts(self, cached: _CachedModel, shapes: Sequence[tuple[int, ...]]) -> bool:
         try:

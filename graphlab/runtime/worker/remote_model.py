@@ -81,6 +81,12 @@ class RemoteModel:
         """The devices of these settings that cannot compute in their precision."""
         return self._call("lacking_precision", lambda: (settings,))
 
+    def unsupported(self, device: str) -> tuple[str | None, dict[str, str]]:
+        """Why the device cannot compile the model, or None, and why it cannot compile single operators."""
+        error, errors = self._call("unsupported", lambda: (device,))
+        named = self._restore_names
+        return error and named(error), {named(alias): named(text) for alias, text in errors.items()}
+
     def compilations(self) -> int:
         """How often the worker has compiled any model."""
         return self._call("compilations", tuple)
