@@ -201,6 +201,15 @@ def test_an_operator_without_a_direct_translation_is_traced_alone(path):
     assert [n.name for n in old.graph.node if n not in new.graph.node] == ["relu2"]
 
 
+def test_the_onnx_node_of_a_large_file_is_found_without_reading_the_file(path, monkeypatch):
+    monkeypatch.setattr("graphlab.formats.onnx.source._READ_AT_ONCE", 0)
+    network(path)
+    gl.load(path).save(path.with_suffix(".graphlab"))
+    for s in gl.load(path), gl.load(path.with_suffix(".graphlab")):
+        assert str(onnx_node(s._history, s._onnx_source, s.find(type="MatMul")[0].name)) == "Gemm 'dense'"
+        assert s._onnx_source._contents is None
+
+
 def test_an_operator_knows_its_onnx_node(path):
     network(path)
     s = gl.load(path)

@@ -1,11 +1,14 @@
 """The ONNX file that a model was loaded from, kept so that an export can patch it."""
 
+import io
 import json
+import struct
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from graphlab.formats.load.source_files import Source
 from graphlab.formats.registry import FORMATS, SESSION, format_of
@@ -16,6 +19,8 @@ MODEL = ""
 
 _READ_AT_ONCE = 256 << 20
 _INDEX = "onnx/index.json"
+_ZIP_LENGTHS_AT = 26
+"""A ZIP member's header ends with two lengths: of its name and of its extra field. Its data follows those."""
 
 
 @dataclass
@@ -49,6 +54,25 @@ class OnnxSource:
                 return None
             self._contents = None if self.files.changed() else contents
         return self._contents
+
+    @contextmanager
+    def model_bytes(self) -> Iterator[tuple[BinaryIO, int, int]]:
+        """An open file, and where the model starts and ends in it. Nothing is read into memory."""
+        path = self.files.files[0]
+        if self._contents is not None or self.files.changed():
+            content = (self._contents or {}).get(MODEL, b"")
+            yield io.BytesIO(content), 0, len(content)
+            return
+        with path.open("rb") as file:
+            start, size = 0, path.stat().st_size
+            if format_of(path, [SESSION]):
+                with zipfile.ZipFile(file) as archive:
+                    member = archive.getinfo("onnx/0.bin")
+                # It is stored uncompressed. Seeking in zipfile's own reader would read all that it skips.
+                file.seek(member.header_offset + _ZIP_LENGTHS_AT)
+                start = sum(struct.unpack("<HH", file.read(4))) + file.tell()
+                size = member.file_size if member.compress_type == zipfile.ZIP_STORED else 0
+            yield file, start, start + size
 
     def _read(self) -> dict[str, bytes]:
         model, *data = self.files.files
