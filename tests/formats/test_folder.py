@@ -296,3 +296,23 @@ def test_a_saved_companion_cannot_lead_out_of_the_folder(tmp_path):
     with pytest.warns(gl.GraphlabWarning, match="cannot be read"):
         gl.load(tmp_path / "s.graphlab").export(f"{tmp_path}/out/")
     assert not (tmp_path / "my_config.json").exists()
+
+
+def test_ablate_remove_prune_compress_evaluate_and_export_in_one_session(folder, tmp_path):
+    pytest.importorskip("nncf")
+    texts = [PROMPT, "w2 w8 w4 w6 w3"]
+    s = gl.load(f"{folder}/")
+    harm = s.ablate(s.blocks, texts)
+    s.remove(list(harm)[:2])
+    s.checkpoint("1 layer")
+    s.prune(s.find(type="MatMul", scope="*up_proj"), 0.75, inputs=texts)
+    s.set_precision(s.find(type="MatMul"), "int8")
+    evaluation, text = s.evaluate(texts, checkpoints=True), s.generate(PROMPT, max_new_tokens=3)
+    config = exported_config(s, tmp_path / "smaller")
+    assert list(evaluation) == ["original", "1 layer", "current"]
+    assert (config["num_hidden_layers"], config["intermediate_size"]) == (1, 18)
+    exact = {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": "0"}
+    model, ids = ov.Core().compile_model(tmp_path / "smaller/openvino_model.xml", "CPU", exact), list(TOKENS)
+    for _ in range(3):
+        ids.append(int(model([np.array([ids]), np.ones((1, len(ids)), np.int64)])[0][0, -1].argmax()))
+    assert text.strip() == words(ids[len(TOKENS) :])
