@@ -98,5 +98,5 @@ def _as_text(value: Any) -> str:
         return str(value)
     items = ["_".join(str(each).split()) for each in value]
     if "" in items:
-        raise EditRejected(f"item {items.index('')} is empty, which would move all later items up by one")
+        raise EditRejected(f"the item at index {items.index('')} is empty, so later items would move up")
     return " ".join(items)

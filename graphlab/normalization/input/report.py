@@ -161,11 +161,12 @@ def _explain(
                 "first weights, and the model takes raw values."
             )
         elif stated.embedded:
-            notes.append("It says that the model does this itself (embedded_processing): feed it raw values.")
+            headline = f"The metadata says that the model normalizes {name!r} itself: feed it raw values."
+            notes.append("Its embedded_processing is set. The normalization may be folded into the weights.")
         else:
+            headline = f"Only the metadata declares a normalization of {name!r}: feed it normalized values."
             notes.append(
-                f"It is in {stated.source}, which tells the application what to do: normalize before feeding "
-                "the model."
+                f"The metadata ({stated.source}) tells the application to normalize before feeding the model."
             )
     answer: Literal["graph", "metadata"] = "graph" if found else "metadata"
     value_range = (0, maximum) if maximum else None

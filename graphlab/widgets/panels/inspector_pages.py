@@ -1,6 +1,8 @@
 """The inspector's pages: for the model, a node, several nodes, and a tensor."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from graphlab.edits.build.operands import SMALL
@@ -8,6 +10,7 @@ from graphlab.formats.onnx.origin import onnx_node
 from graphlab.graph.constants import stored_bytes, stored_constant
 from graphlab.graph.costs import multiply_adds
 from graphlab.graph.handles import Node, Tensor
+from graphlab.graph.metadata import labels_of
 from graphlab.layout.style.op_categories import CATEGORIES, category_of
 from graphlab.normalization.input.report import TITLES
 from graphlab.opset import schema
@@ -16,8 +19,8 @@ from graphlab.pytorch.to_torch.trainable import trainable, weights
 from graphlab.runtime import memory
 from graphlab.runtime.inputs import recent
 from graphlab.runtime.run import tensor_values
-from graphlab.text import format_bytes, format_count
-from graphlab.widgets.forms import edit, inputs, parse
+from graphlab.text import format_bytes, format_count, plural
+from graphlab.widgets.forms import edit, inputs, metadata, parse
 from graphlab.widgets.panels import quantizer, readings, tensor_preview
 from graphlab.widgets.panels.panel import Panel
 from graphlab.widgets.selection import Selection
@@ -42,8 +45,8 @@ from graphlab.widgets.vdom import (
     tail,
 )
 
-_ROWS, _CONSUMERS = 12, 6
-_NAME, _LINE, _ASIDE = 42, 44, 16
+_ROWS, _CONSUMERS, _KEYS = 12, 6, 100
+_NAME, _LINE, _ASIDE, _VALUE = 42, 44, 16, 90
 """Lengths in characters."""
 _QUICK_VALUES = 4_000_000
 """The statistics of a larger weight are slow, so they are computed on request."""
@@ -51,6 +54,10 @@ _QUICK_NODES = 600
 """A larger model is compiled for one tensor only on request."""
 _SUMMED_AT_ONCE, _SUMMED_NODES = 100, 4000
 """From the first number of nodes, totals load after drawing. Above the second, they load on request."""
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _VALUE else text[:_VALUE] + "\N{HORIZONTAL ELLIPSIS}"
 
 
 class Details:
@@ -104,7 +111,29 @@ class Details:
                 "Size",
                 self._totals() if count < _SUMMED_AT_ONCE else panel._lazy("totals", self._totals, label),
             ),
+            self._metadata(),
         ]
+
+    def _metadata(self) -> Element | None:
+        entries, labels = self.session.metadata, labels_of(self.graph.model)
+
+        def opens(label: str, form: Callable[[Selection], edit.Form]) -> Element:
+            if self.view_only:
+                return tag("span", label)
+            return link(label, lambda: self.panel._open(form(self.selection)), title=f"Edit {label}")
+
+        def one(key: str) -> Element:
+            return row(opens(key, partial(metadata.edit, key=key)), below=_shortened(entries[key]))
+
+        if not entries:
+            return None
+        listed = limited([*entries], _KEYS, one)
+        return section(
+            "Metadata",
+            labels
+            and row(opens("Labels", metadata.labels), f"{len(labels):,}", _shortened(", ".join(labels))),
+            tag("details", tag("summary", plural(len(entries), "key")), listed),
+        )
 
     def _totals(self) -> list[Any]:
         summary, training, panel = self.session.summary(), trainable(self.graph), self.panel

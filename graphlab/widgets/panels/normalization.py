@@ -9,6 +9,7 @@ import openvino as ov
 from graphlab.graph import lookup
 from graphlab.graph.scopes import scopes
 from graphlab.normalization.input.formula import Formula
+from graphlab.normalization.input.metadata import fits
 from graphlab.normalization.input.report import TITLES, Explanation, by_kind, explain
 from graphlab.normalization.normalization import Kind, Normalization
 from graphlab.session import Session
@@ -84,12 +85,14 @@ class NormalizationPanel(Panel):
         # With one input, the script does not need its name.
         target = [answer.input] * several
         add = self._add_button([answer] * self._can_add(answer), removed)
+        asked = answer.declared if answer.declared and not answer.declared.embedded else None
         if found is None and removed:
             return section(
                 "Input",
                 tag("b", f"The normalization of {answer.input!r} was removed."),
                 muted("Your own pipeline must now do this:"),
                 copyable(removed.code(), "Copy the code"),
+                asked and muted(f"An export declares it in the metadata, under {asked.source}."),
                 add,
                 aside=title,
             )
@@ -99,7 +102,9 @@ class NormalizationPanel(Panel):
             answer.notes and muted(" ".join(answer.notes)),
         ]
         if found is None:
-            return section("Input", explained, add, aside=title)
+            usable = asked and asked._is_complete and fits(asked._formula)
+            code = asked and usable and copyable(asked._formula.code(), "Copy the code")
+            return section("Input", explained, code, add, aside=title)
 
         def fold() -> Message:
             report = session.fold_normalization(*target)

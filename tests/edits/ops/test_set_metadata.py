@@ -90,7 +90,7 @@ def test_the_mapping_is_read_only_and_shows_as_text():
         (3, "a", "must be a string"),
         ("a", {"b": 1}, "flat list"),
         ("a", [[1]], "flat list"),
-        ("a", ["b", " "], "item 1 is empty"),
+        ("a", ["b", " "], "index 1 is empty"),
         ("a", "b\0", "cannot store"),
         ("a\ud800", "b", "cannot store"),
     ],

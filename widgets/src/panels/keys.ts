@@ -39,8 +39,9 @@ export function listenToKeys(root: HTMLElement, events: Events, signal: AbortSig
       if (closing) closing.click();
       else leave(root);
     }
-    // The box for a constant wraps its lines, but is submitted like any other field.
-    if (event.key === "Enter" && !event.isComposing && (event.target as Element).matches("input, textarea")) {
+    // The box for a constant wraps its lines, but is submitted like any other field. A list of lines is not.
+    const submits = (event.target as Element).matches("input, textarea:not([data-lines])");
+    if (event.key === "Enter" && !event.isComposing && submits) {
       event.preventDefault();
       (event.target as HTMLInputElement).form?.requestSubmit();
     }
