@@ -10,12 +10,14 @@ after one small model. Both are served on loopback, and all other requests are b
 after the painted result, on SmolLM2-135M. *Frames* are the intervals between animation frames while wheel
 events pan and zoom the 14,000-operator model with every group expanded, from the whole graph to full size.
 
-Netron needs about a minute for SmolLM. `--no-netron` leaves it out; `--all` also gives it the KV-cache model.
+`python -m benchmarks.editor [MODEL ...]` prints each row when it is measured. Without names, it takes the
+three models that have targets. Netron needs about a minute for SmolLM, and `--no-netron` leaves it out.
 """
 
+import argparse
 import logging
+import os
 import statistics
-import sys
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -38,7 +40,11 @@ MODELS = {
     "llama126": "Llama, 126 layers",
 }
 
-RUNS = 3
+TARGETS = {"thousand": 6, "smollm": 40}
+"""How many times faster than Netron the opening should be."""
+LARGEST = "llama126"
+"""Netron never draws this one."""
+
 _PAINTED = '.graphlab-canvas[data-ready="true"]'
 _WAITING = """
     const frame = () => new Promise(requestAnimationFrame);
@@ -84,20 +90,19 @@ _FRAMES = f"""async root => {{ {_WAITING}
 }}"""
 
 
-def netron_seconds(browser, paths: dict[str, Path]) -> dict[str, float]:
-    paths = {"first": FRUIT, **paths}
-    ports, seconds = {name: free_port() for name in paths}, {}
+def netron_seconds(browser, path: Path) -> float:
+    ports = {FRUIT: free_port(), path: free_port()}
     page = new_page(browser, *(f"http://127.0.0.1:{port}" for port in ports.values()))
     page.add_init_script(_NETRON)
     # Without this, Netron waits for an answer to its question about cookies.
     page.context.add_cookies([{"name": "consent", "value": "1", "domain": "127.0.0.1", "path": "/"}])
     logging.getLogger("netron").setLevel(logging.WARNING)
-    for name, path in paths.items():
-        netron.start(str(path), address=("127.0.0.1", ports[name]), browse=False)
+    for file, port in ports.items():
+        netron.start(str(file), address=("127.0.0.1", port), browse=False)
         try:
             with page.expect_console_message(lambda said: "drawn" in said.text, timeout=240_000) as drawn:
-                page.goto(f"http://127.0.0.1:{ports[name]}", wait_until="commit")
-            seconds[name] = float(drawn.value.text.split()[1])
+                page.goto(f"http://127.0.0.1:{port}", wait_until="commit")
+            seconds = float(drawn.value.text.split()[1])
             page.goto("about:blank")
         finally:
             netron.stop()
@@ -152,51 +157,73 @@ def frames(lab: Notebook) -> tuple[float, list[float]]:
     return expanding, canvas.root.evaluate(_FRAMES)
 
 
-def main() -> None:
-    paths = {name: models.path(name) for name in MODELS}
-    skipped = (
-        {"llama126"}
-        if "--all" in sys.argv
-        else MODELS
-        if "--no-netron" in sys.argv
-        else {"llama126", "kvcache"}
-    )
-    ours, operators = {}, {}
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        with Jupyter(folder) as server:
-            empty = statistics.median(empty_widget(browser, server) for _ in range(RUNS))
-            for name, path in paths.items():
-                seconds = []
-                for run in range(RUNS):
-                    with new_notebook(browser, server) as lab:
-                        seconds.append(lab.add(f"s = gl.load({str(path)!r})\ns").evaluate(_OPEN, _PAINTED))
-                        operators[name] = lab.value("len(s._graph.model.get_ops())")
-                        if (name, run) == ("smollm", 0):
-                            expand, edit = gestures(lab)
-                        if (name, run) == ("llama126", 0):
-                            everything, times = frames(lab)
-                ours[name] = statistics.median(seconds)
-        theirs = netron_seconds(browser, {name: path for name, path in paths.items() if name not in skipped})
+def gesture_rows(lab: Notebook, name: str) -> list[str]:
+    if name == "smollm":
+        expand, edit = gestures(lab)
+        return [
+            f"| Expanding a layer of SmolLM | {expand * 1000:.0f} ms | 200 ms |",
+            f"| An edit or undo in SmolLM | {edit * 1000:.0f} ms | 200 ms |",
+        ]
+    if name == LARGEST:
+        everything, times = frames(lab)
+        slow = np.percentile(times, 95)
+        return [
+            f"| Expanding all of 14,000 operators | {everything:.2f} s | |",
+            f"| Pan and zoom there, 95th percentile of {len(times)} frames | {slow:.1f} ms | 33 ms |",
+        ]
+    return []
 
-    print("| Model | Operators | graphlab, s | Netron, s | Times faster |\n|---|---|---|---|---|")
-    print(f"| An empty widget | | {empty:.2f} | | |")
-    for name, title in MODELS.items():
-        peer = f"{theirs[name]:.1f} | {theirs[name] / ours[name]:.1f}" if name in theirs else "not run | "
-        print(f"| {title} | {operators[name]:,} | {ours[name]:.2f} | {peer} |")
-    growth = f"{operators['llama126'] / operators['thousand']:.1f} times the operators"
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description="Times the editor in JupyterLab, beside Netron.")
+    parser.add_argument("models", nargs="*", metavar="MODEL", help=f"any of {', '.join(MODELS)}")
+    parser.add_argument("--runs", type=int, default=3, help="openings of each model (default: 3)")
+    parser.add_argument("--no-netron", action="store_true", help="leave Netron out")
+    parser.add_argument("--no-gestures", action="store_true", help="time only the opening")
+    options = parser.parse_args()
+    if unknown := set(options.models) - set(MODELS):
+        parser.error(f"there is no model {min(unknown)!r}")
+    options.models = options.models or [*TARGETS, LARGEST]
+    return options
+
+
+def main() -> None:
+    options = arguments()
+    paths = {name: models.path(name) for name in options.models}
+    ours, theirs, rows = {}, {}, []
+    print(f"Load average at the start: {os.getloadavg()[0]:.1f}\n")
+    print("| Model | Operators | graphlab, s | Each run, s | Netron, s | Times faster |")
+    print("|---|---|---|---|---|---|", flush=True)
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser, Jupyter(folder) as server:
+        print(f"| An empty widget | | {empty_widget(browser, server):.2f} | | | |", flush=True)
+        for name, path in paths.items():
+            seconds = []
+            for run in range(options.runs):
+                with new_notebook(browser, server) as lab:
+                    seconds.append(lab.add(f"s = gl.load({str(path)!r})\ns").evaluate(_OPEN, _PAINTED))
+                    operators = lab.value("len(s._graph.model.get_ops())")
+                    if run == 0 and not options.no_gestures:
+                        rows += gesture_rows(lab, name)
+            ours[name] = statistics.median(seconds)
+            each = ", ".join(f"{value:.2f}" for value in seconds)
+            print(f"| {MODELS[name]} | {operators:,} | {ours[name]:.2f} | {each} | ", end="", flush=True)
+            if name == LARGEST or options.no_netron:
+                print("not run | |", flush=True)
+            else:
+                theirs[name] = netron_seconds(browser, path)
+                print(f"{theirs[name]:.1f} | {theirs[name] / ours[name]:.1f} |", flush=True)
+
     print("\n| Measure | Result | Target |\n|---|---|---|")
-    if theirs:
-        for name, target in ("thousand", 6), ("smollm", 40):
-            ratio = theirs[name] / ours[name]
-            print(f"| Opening {MODELS[name]} | {ratio:.1f} times Netron's speed | {target} |")
-        share = ours["llama126"] / theirs["thousand"]
+    for name in (name for name in TARGETS if name in theirs):
+        ratio = theirs[name] / ours[name]
+        print(f"| Opening {MODELS[name]} | {ratio:.1f} times Netron's speed | {TARGETS[name]} |")
+    if LARGEST in ours and "thousand" in theirs:
+        share = ours[LARGEST] / theirs["thousand"]
         print(f"| Opening 14,000 operators | {share:.2f} of Netron's time for 1,000 | 0.5 |")
-    print(f"| Expanding a layer of SmolLM | {expand * 1000:.0f} ms | 200 ms |")
-    print(f"| An edit or undo in SmolLM | {edit * 1000:.0f} ms | 200 ms |")
-    print(f"| Expanding all of 14,000 operators | {everything:.2f} s | |")
-    slow = np.percentile(times, 95)
-    print(f"| Pan and zoom there, 95th percentile of {len(times)} frames | {slow:.1f} ms | 33 ms |")
-    print(f"| Opening {growth} | {ours['llama126'] / ours['thousand']:.1f} times the time | 15 for 10 |")
+    if LARGEST in ours and "thousand" in ours:
+        growth = ours[LARGEST] / ours["thousand"]
+        print(f"| Opening 14 times the operators | {growth:.1f} times the time | 15 for 10 |")
+    print(*rows, sep="\n")
 
 
 if __name__ == "__main__":
