@@ -111,10 +111,14 @@ class Graph:
         self.records.update((record.name, record) for record in records)
         self.control_flow.update(record for record in records if record.type in CONTROL_FLOW)
         self.nx.add_nodes_from(self.records)
-        add_edge = self.nx.add_edge
+        # Private in networkx. This is what its `add_edge` does, in a third of the time.
+        successors, predecessors = self.nx._succ, self.nx._pred
         for record in records:
+            producers = predecessors[record.name]
             for port, (source, index) in enumerate(record.sources):
-                add_edge(source, record.name, port, in_port=port, out_port=index)
+                if source not in producers:
+                    producers[source] = successors[source][record.name] = {}
+                producers[source][port] = {"in_port": port, "out_port": index}
         self._memo["all nodes"] = list(self.records)
 
     # Queries

@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -40,6 +40,7 @@ class LoadMethods(HistoryMethods):
         mmap: bool = False,
         restore: bool | int = False,
         shapes: Any = None,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> Self:
         extensions = extension_list(extensions)
         if shapes is not None and not isinstance(shapes, Mapping):
@@ -48,7 +49,7 @@ class LoadMethods(HistoryMethods):
             return cls._for_viewing(source, shapes)
         if isinstance(source, str | os.PathLike):
             with gc_paused():
-                session = cls._from_file(file := locate(source), weights, extensions, mmap, shapes)
+                session = cls._from_file(file := locate(source), weights, extensions, mmap, shapes, meanwhile)
             session._start_autosave(Autosave(file, weights, extensions, session._history))
             if restore and session._unsaved:
                 session._unsaved.restore_recent(int(restore))
@@ -94,7 +95,13 @@ class LoadMethods(HistoryMethods):
 
     @classmethod
     def _from_file(
-        cls, file: Path, weights: Any, extensions: Sequence[Any], mmap: bool, shapes: Any = None
+        cls,
+        file: Path,
+        weights: Any,
+        extensions: Sequence[Any],
+        mmap: bool,
+        shapes: Any = None,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> Self:
         files = Source.of(file, weights)
         if format_of(file, [SESSION]):
@@ -103,7 +110,9 @@ class LoadMethods(HistoryMethods):
             session = cls._from_session_file(file, extensions)
         else:
             during, after = (shapes, None) if takes_shapes(file) else (None, shapes)
-            loaded = read(file, weights=weights, extensions=extensions, mmap=mmap, shapes=during)
+            loaded = read(
+                file, weights=weights, extensions=extensions, mmap=mmap, shapes=during, meanwhile=meanwhile
+            )
             graph = Graph(loaded.model, loaded.generated)
             session = cls(graph, file.name, extensions=extensions, stored_inputs=loaded.inputs)
             session = session._with_shapes(after)

@@ -1,12 +1,17 @@
 """`Session`, assembled from its groups of methods, and the functions that create one."""
 
 import os
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import openvino as ov
 
 from graphlab.examples import MODEL
+from graphlab.graph.garbage import gc_paused
 from graphlab.graph.graph import Graph
 from graphlab.session.check_methods import CheckMethods
 from graphlab.session.deploy_methods import DeployMethods
@@ -65,7 +70,7 @@ class Session(
     def _ipython_display_(self) -> None:
         from graphlab.widgets import Editor
 
-        Editor(self, transient=True)._ipython_display_()
+        Editor(self, transient=True, _empty=True)._ipython_display_()
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         from graphlab.widgets import Editor
@@ -97,7 +102,26 @@ def load(
     >>> gl.load("fruit.xml").inputs
     [<Tensor 'image' f32 [?, 3, 32, 32]>]
     """
-    return Session._load(source, weights, example_input, extensions, mmap, restore, shapes)
+    with _importing_widgets() as meanwhile:
+        return Session._load(source, weights, example_input, extensions, mmap, restore, shapes, meanwhile)
+
+
+@contextmanager
+def _importing_widgets() -> Iterator[Callable[[], object]]:
+    """Gives a function that starts to import the widgets in a notebook's kernel, and waits for it at the end.
+
+    The first editor needs them, and OpenVINO reads without holding the GIL. An error in the import is
+    left for the editor to raise.
+    """
+
+    def import_widgets() -> None:
+        import graphlab.widgets  # noqa: F401
+
+    if "ipykernel" not in sys.modules or "graphlab.widgets" in sys.modules:
+        yield lambda: None
+        return
+    with gc_paused(), ThreadPoolExecutor(1) as thread:
+        yield cache(partial(thread.submit, import_widgets))
 
 
 def example() -> Session:

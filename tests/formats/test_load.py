@@ -79,10 +79,9 @@ def test_names_from_the_file_stay_even_if_they_look_generated(fruit):
     assert "Relu_4711" in dict(loaded_names(fruit)[1])
 
 
-@pytest.mark.parametrize("large_xml", [0, load._LARGE_XML])
-def test_an_ir_with_blank_names_gets_stable_ones(fruit, monkeypatch, large_xml):
-    monkeypatch.setattr(load, "_LARGE_XML", large_xml)
-    rewrite(fruit, r'(<layer id="\d+") name="[^"]*"', r'\1 name=""', count=0)
+@pytest.mark.parametrize("blank", ['""', "''"])
+def test_an_ir_with_blank_names_gets_stable_ones(fruit, blank):
+    rewrite(fruit, r'(<layer id="\d+") name="[^"]*"', rf"\1 name={blank}", count=0)
     assert loaded_names(fruit) == loaded_names(fruit)
     rewrite(fruit, '<net name="fruit"', "<net")
     assert loaded_names(fruit)[0] == "fruit"
@@ -90,7 +89,7 @@ def test_an_ir_with_blank_names_gets_stable_ones(fruit, monkeypatch, large_xml):
 
 def test_systems_without_fork_get_the_same_names_and_survive_a_crash(shared, fruit, monkeypatch):
     expected = loaded_names(shared / "opens" / "samplenet.onnx")
-    monkeypatch.setattr(isolated_read.Reader, "_fork", lambda self, counter, mmap: self._spawn(counter))
+    monkeypatch.setattr(isolated_read.Reader, "_fork", lambda self, counter, *_: self._spawn(counter))
     assert loaded_names(shared / "opens" / "samplenet.onnx") == expected
     make_cycle(fruit)
     assert "cycle" in load_error(fruit)

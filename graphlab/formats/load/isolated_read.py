@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -39,13 +39,18 @@ class Reader:
     extensions: Sequence[Any] = ()
     shapes: Mapping[str, str] = field(default_factory=dict)
     """Input shapes for the converter, as text."""
+    meanwhile: Callable[[], object] = lambda: None
+    """Called each time that this process is about to wait for OpenVINO, and leaves Python free."""
 
     def read(self, *, mmap: bool) -> ov.Model:
         """The model, read in this process. Raises OpenVINO's own errors."""
         core = core_with(self.extensions)
         if not mmap and self._large_weights is not None:
-            return core.read_model(self.path.read_bytes(), self._large_weights)
+            text = self.path.read_bytes()
+            self.meanwhile()
+            return core.read_model(text, self._large_weights)
         with _suppress_output():
+            self.meanwhile()
             if self.shapes:
                 extensions = [_library_path(each) for each in self.extensions]
                 return convert_with_shapes(self.path, self.shapes, extensions, mmap=mmap)
@@ -57,16 +62,17 @@ class Reader:
             return weights_file.read_weights(self.weights)
         return None
 
-    def read_in_child(self, *, mmap: bool) -> Names | None:
+    def read_in_child(self, *, mmap: bool, names: bool = True) -> Names | None:
         """The `names_in` the model as a child process read it, or None if no child process could be used.
 
         Names that OpenVINO generates differ from those of the next `read`. An error or a crash in the child
         is raised here as a `RuntimeError`. `mmap` is that of the next `read`, whose weights are prefetched.
+        Without `names`, the result may be empty.
         """
         core_with(self.extensions)
         counter = _next_node_number()
         try:
-            output = self._fork(counter, mmap) if sys.platform == "linux" else self._spawn(counter)
+            output = self._fork(counter, mmap, names) if sys.platform == "linux" else self._spawn(counter)
         except (OSError, subprocess.TimeoutExpired):
             return None
         if output is None:
@@ -79,13 +85,14 @@ class Reader:
             raise (UnicodeError if reply["unicode"] else RuntimeError)(reply["error"])
         return reply["names"]
 
-    def _reply(self, counter: int) -> bytes:
+    def _reply(self, counter: int, names: bool = True) -> bytes:
         # Generated names end in a counter of nodes or models. Advance both, to differ from the parent.
         while _next_node_number() == counter:
             pass
         ov.Model([], [])
         try:
-            reply: dict[str, Any] = {"names": names_in(self.read(mmap=True))}
+            model = Reader(self.path, self.weights, self.extensions, self.shapes).read(mmap=True)
+            reply: dict[str, Any] = {"names": names_in(model) if names else []}
         except Exception as error:
             reply = {"error": str(error), "unicode": isinstance(error, UnicodeError)}
         return json.dumps(reply).encode()
@@ -93,7 +100,7 @@ class Reader:
     def _timeout(self) -> float:
         return 60 + self.path.stat().st_size / 2e6
 
-    def _fork(self, counter: int, mmap: bool) -> bytes | None:
+    def _fork(self, counter: int, mmap: bool, names: bool) -> bytes | None:
         """A fork takes milliseconds, unlike a new interpreter, and inherits the extension objects."""
         receive, send = os.pipe()
         with os.fdopen(receive, "rb", buffering=0) as pipe, os.fdopen(send, "wb") as write_end:
@@ -104,7 +111,7 @@ class Reader:
                 try:
                     faulthandler.disable()
                     _no_core_dump()
-                    write_end.write(self._reply(counter))
+                    write_end.write(self._reply(counter, names))
                     write_end.flush()
                 finally:
                     os._exit(0)
@@ -112,6 +119,7 @@ class Reader:
                 write_end.close()
                 if not mmap:
                     _ = self._large_weights
+                self.meanwhile()
                 deadline = time.monotonic() + self._timeout()
                 poll, chunks = select.poll(), list[bytes]()
                 poll.register(pipe)

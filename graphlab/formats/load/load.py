@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -49,10 +49,11 @@ def read(
     extensions: Any = (),
     mmap: bool = False,
     shapes: Mapping[str, Any] | None = None,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Loaded:
     """Read a model, or raise a `LoadError` that names the cause. Prints nothing.
 
-    `shapes` are only for a file that `takes_shapes`.
+    `shapes` are only for a file that `takes_shapes`. For `meanwhile`, see `Reader`.
     """
     file = locate(path)
     companion = weights_of(file)
@@ -67,7 +68,7 @@ def read(
     # OpenVINO also reads SavedModel folders, and recognizes some files by their content.
     reader = resolve_name(known.read) if known and known.read else read_with_openvino
     with _as_load_error(file):
-        options: dict[str, Any] = {}
+        options: dict[str, Any] = {"meanwhile": meanwhile} if reader is read_with_openvino else {}
         if shapes:
             options["shapes"] = {str(name): partial_shape(each).to_string() for name, each in shapes.items()}
         loaded: Loaded = reader(file, companion, extension_list(extensions), mmap=mmap, **options)
@@ -116,6 +117,7 @@ def read_with_openvino(
     *,
     mmap: bool,
     shapes: Mapping[str, str] | None = None,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Loaded:
     """Read with OpenVINO's reader. `companion` is the path of the weights file, which may be missing."""
     weights = companion if companion and companion.is_file() else None
@@ -128,8 +130,10 @@ def read_with_openvino(
     try:
         readable = with_data_beside if format_of(file, [FORMATS["onnx"]]) else _with_lower_case_suffix
         with readable(file) as path:
-            reader = Reader(path, weights, extensions, shapes or {})
-            if len(text) > _LARGE_XML and _is_safe_ir(text):
+            reader = Reader(path, weights, extensions, shapes or {}, meanwhile)
+            if _is_safe_ir(text):
+                if len(text) <= _LARGE_XML:
+                    reader.read_in_child(mmap=mmap, names=False)
                 model, generated = reader.read(mmap=mmap), set[str]()
             else:
                 earlier = reader.read_in_child(mmap=mmap) or names_in(reader.read(mmap=True))
@@ -152,7 +156,7 @@ def _is_safe_ir(text: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     header = re.search(rb'<net name="[^"]+" version="%d">' % NEWEST_IR, text[:4096])
-    if not header or _KNOWN_FAULTS.search(text):
+    if not header or _KNOWN_FAULTS.search(text) or re.search(rb'<layer (?!id="\d+" name=")', text):
         return False
     # If every edge goes to a higher layer id, there is no cycle.
     edges = re.findall(rb'<edge from-layer="(\d+)" from-port="\d+" to-layer="(\d+)"', text)
