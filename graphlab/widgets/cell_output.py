@@ -13,8 +13,10 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 _HINT = "Run this cell to bring the editor back."
-_PICTURE_DELAY, _COLLECT_DELAY = 1.0, 2.0
-"""Seconds. Both wait until a new editor is painted."""
+_PICTURE_DELAY = 1.0
+"""The most seconds that the picture waits for the canvas, which is not painted while it is off screen."""
+_COLLECT_DELAY = 2.0
+"""Seconds, so that a new editor is painted first."""
 
 # JupyterLab prefers a widget to an image in the same output, even when the widget is gone. So the picture is
 # a second output, and these rules show one of the two.
@@ -25,13 +27,19 @@ body:not(:has(.LIVE)) .jp-OutputArea-child:has(+ .jp-OutputArea-child .SAVED) { 
 """
 
 
-def _later(seconds: float, action: Callable[[], object]) -> None:
-    timer = threading.Timer(seconds, action)
-    timer.daemon = True
-    timer.start()
+def _later(seconds: float, action: Callable[[], object], sooner: threading.Event | None = None) -> None:
+    def wait_and_act() -> None:
+        (sooner or threading.Event()).wait(seconds)
+        action()
+
+    threading.Thread(target=wait_and_act, daemon=True).start()
 
 
-def display_with_picture(widget: ipywidgets.DOMWidget, picture: Callable[[], str]) -> None:
+def display_with_picture(
+    widget: ipywidgets.DOMWidget, picture: Callable[[], str], painted: threading.Event
+) -> None:
+    """`picture` is called after the widget was sent, and its SVG follows as soon as `painted` is set."""
+    painted.clear()
     live, saved = f"graphlab-live-{widget.model_id}", f"graphlab-saved-{widget.model_id}"
     widget.add_class(live)
     view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
@@ -45,7 +53,8 @@ def display_with_picture(widget: ipywidgets.DOMWidget, picture: Callable[[], str
     # HTML makes JupyterLab load MathJax, which would delay the editor.
     # nbconvert names no cell, and does not wait for an update.
     if "cellId" in _request_metadata():
-        _later(_PICTURE_DELAY, partial(display({}, raw=True, display_id=True).update, bundle, raw=True))
+        output = display({}, raw=True, display_id=True)
+        _later(_PICTURE_DELAY, partial(output.update, bundle, raw=True), sooner=painted)
     else:
         display(bundle, raw=True)
 

@@ -71,7 +71,10 @@ class Editor(ipywidgets.VBox):
     selection = traitlets.List(traitlets.Unicode())
 
     @gc_paused()
-    def __init__(self, session: Session, *, transient: bool = False, **traits: Any) -> None:
+    def __init__(
+        self, session: Session, *, transient: bool = False, _empty: bool = False, **traits: Any
+    ) -> None:
+        """An `_empty` editor must be displayed at once. The browser builds it while the graph is laid out."""
         require_session(session, self)
         self._session = session
         self._unsubscribe: list[Callable[[], None]] = []
@@ -82,16 +85,17 @@ class Editor(ipywidgets.VBox):
         self._revision = session._graph.revision
         self._linking = False
         layout = self._shared_layout = ipywidgets.Layout()
-        view = self.view = GraphView(session)
+        # This comes first, because it makes the browser fetch the code of ipywidgets' controls.
+        self._toolbar = Toolbar(self._pressed, Selection(session), layout)
+        view = self.view = GraphView(session, _empty=_empty)
         self._status = StatusBar(session, layout=layout, _dom_classes=["glp-status"])
         self._host = Host(self._report, self._select, self._stub_label, view.highlight, self._show_values)
         self._bars: list[Panel] = [self._status]
         if session._unsaved and session._unsaved.listed():
             self._bars.append(RestorePrompt(session, _host=self._host, layout=layout))
-        self._toolbar = Toolbar(self._pressed, layout)
         # The other tabs are created on first use, because every widget delays the first drawing.
         self._pages = [
-            self._panel("Inspector"),
+            self._panel("Inspector", _hidden=_empty),
             *(ipywidgets.Box(layout=layout) for _ in range(len(_TABS) - 1)),
         ]
         self._tabs = ipywidgets.Tab(self._pages, titles=list(_TABS), layout=layout, _dom_classes=["glp-side"])
@@ -129,7 +133,13 @@ class Editor(ipywidgets.VBox):
         return super()._repr_mimebundle_(**kwargs) | {"image/svg+xml": self.view.picture()}
 
     def _ipython_display_(self) -> None:
-        display_with_picture(self, self.view.picture)
+        display_with_picture(self, self._fill, self.view._painted)
+
+    def _fill(self) -> str:
+        """Draw the canvas and then the inspector, and give the picture."""
+        self.view._refresh()
+        self._tab_changed(None)
+        return self.view.picture()
 
     @traitlets.validate("selection")
     def _as_node_names(self, proposal: Any) -> list[str]:
@@ -189,12 +199,12 @@ class Editor(ipywidgets.VBox):
 
     # The side panel
 
-    def _panel(self, title: str) -> Any:
+    def _panel(self, title: str, **traits: Any) -> Any:
         if title not in self._panels:
             kind = _TABS[title]
             if self._session._history.view_only and kind not in (Inspector, LayersPanel):
                 kind = _ViewOnly
-            self._panels[title] = kind(self._session, _host=self._host, layout=self._shared_layout)
+            self._panels[title] = kind(self._session, _host=self._host, layout=self._shared_layout, **traits)
         return self._panels[title]
 
     @property

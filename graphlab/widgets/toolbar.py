@@ -16,13 +16,29 @@ VALUES = "last values"
 _BUTTONS = {each.label: each for each in COMMANDS if Place.TOOLBAR in each.places and not each.replaces}
 
 
+def _button_traits(selection: Selection) -> dict[str, dict[str, object]]:
+    view_only = "The model is open for viewing only" * bool(selection.session._history.view_only)
+    enabled = {each.replaces or each.label: each for each in available(selection, Place.TOOLBAR)}
+    return {
+        label: {
+            "description": command.label,
+            "disabled": label not in enabled,
+            "tooltip": command.tooltip(selection) if label in enabled else view_only or command.disabled_hint,
+            "_dom_classes": [f"glp-{each}" for each in command.icon.split()],
+        }
+        for label, command in (_BUTTONS | enabled).items()
+    }
+
+
 class Toolbar(ipywidgets.HBox):
-    def __init__(self, on_click: Callable[[str], None], layout: ipywidgets.Layout) -> None:
+    def __init__(
+        self, on_click: Callable[[str], None], selection: Selection, layout: ipywidgets.Layout
+    ) -> None:
         """`on_click` gets a button's label. The buttons share a layout and a style, which are widgets too."""
         self.button_style = ipywidgets.ButtonStyle()
         self.buttons = {
-            label: ipywidgets.Button(description=label, layout=layout, style=self.button_style)
-            for label in _BUTTONS
+            label: ipywidgets.Button(layout=layout, style=self.button_style, **traits)
+            for label, traits in _button_traits(selection).items()
         }
         for button in self.buttons.values():
             button.on_click(lambda button: on_click(button.description))
@@ -34,16 +50,10 @@ class Toolbar(ipywidgets.HBox):
         super().__init__([*edits, self.colour_by, export], layout=layout, _dom_classes=["glp-toolbar"])
 
     def update(self, selection: Selection) -> None:
-        view_only = "The model is open for viewing only" * bool(selection.session._history.view_only)
-        enabled = {each.replaces or each.label: each for each in available(selection, Place.TOOLBAR)}
-        for label, button in self.buttons.items():
-            command = enabled.get(label, _BUTTONS[label])
-            with button.hold_sync():
-                button.description, button.disabled = command.label, label not in enabled
-                button.tooltip = (
-                    view_only or command.disabled_hint if button.disabled else command.tooltip(selection)
-                )
-                button._dom_classes = [f"glp-{each}" for each in command.icon.split()]
+        for label, traits in _button_traits(selection).items():
+            with self.buttons[label].hold_sync():
+                for name, value in traits.items():
+                    setattr(self.buttons[label], name, value)
 
     def show_colouring(self, colouring: str) -> None:
         dropdown = self.colour_by

@@ -258,6 +258,35 @@ def test_an_editor_off_the_page_stops_listening_and_updates_when_it_is_shown_aga
     assert "Undo" in ui.tools
 
 
+def test_a_session_is_displayed_before_its_graph_is_laid_out(monkeypatch):
+    states = []
+
+    def display(bundle, raw):
+        if view := bundle.get("application/vnd.jupyter.widget-view+json"):
+            states.append(_instances[view["model_id"]])
+        editor = states[0]
+        states.append(
+            (bool(editor.view._scene), "fruit.xml" in editor._inspector._tree, "text/html" in bundle)
+        )
+
+    monkeypatch.setattr(cell_output, "display", display)
+    gl.example()._ipython_display_()
+    assert states[1:] == [(False, False, False), (True, True, True)]
+    states[0].close()
+
+
+def test_only_a_kernel_imports_the_widgets_while_it_loads():
+    program = """
+import gc, sys, threading, graphlab as gl
+for _ in range(2):
+    gl.load(gl.examples.MODEL)
+    print("graphlab.widgets.editor" in sys.modules, threading.active_count(), gc.isenabled())
+    sys.modules["ipykernel"] = None
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("False 1 True\nTrue 1 True\n", "")
+
+
 def test_python_exits_while_an_editor_is_on_display():
     program = "import graphlab as gl; s = gl.example(); s._repr_mimebundle_()"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
@@ -281,7 +310,7 @@ def test_a_transient_editor_is_freed_with_its_cell(monkeypatch, cell, request_me
     timers = []
     monkeypatch.setattr(cell_output, "get_ipython", lambda: shell)
     monkeypatch.setattr(cell_output, "_transients", [])
-    monkeypatch.setattr(threading.Timer, "start", lambda timer: timers.append(timer))
+    monkeypatch.setattr(cell_output, "_later", lambda seconds, action: timers.append(action))
     editor = Editor(gl.example(), transient=True)
     editor.view.on_page = shown
     shell.parent_header["metadata"] = request_metadata
@@ -293,7 +322,7 @@ def test_a_transient_editor_is_freed_with_its_cell(monkeypatch, cell, request_me
     if closes:
         graph = weakref.ref(editor._session._graph)
         del editor
-        timers[0].function()
+        timers[0]()
         assert graph() is None
 
 

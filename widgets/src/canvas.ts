@@ -15,9 +15,8 @@ import { search } from "./search";
 import { tooltip } from "./tooltip";
 import { View } from "./view";
 
-function render({ model, el }: RenderProps<Traits>): () => void {
-  const life = new AbortController();
-  const view = new View(new Kernel(model, lineTo(model, el, life.signal), life.signal), life.signal);
+function build(kernel: Kernel, signal: AbortSignal): HTMLElement {
+  const view = new View(kernel, signal);
   const finder = search(view);
   const panels = { legend: legend(view), minimap: minimap(view), help: help() };
   hideCoveringPanels(view, panels.legend, panels.minimap);
@@ -25,6 +24,8 @@ function render({ model, el }: RenderProps<Traits>): () => void {
     "_pointed",
     () => view.root.matches(":focus") && fillIn(view.root, view.kernel.get("_pointed")[1]),
   );
+  // The kernel answers with the saved picture, which must not delay the frame that shows the graph.
+  view.on("open", () => requestAnimationFrame(() => requestAnimationFrame(() => kernel.tell("painted"))));
   const commands = menu(view);
   listenToPointer(view);
   listenToKeys(view, {
@@ -54,11 +55,23 @@ function render({ model, el }: RenderProps<Traits>): () => void {
     tooltip(view),
     commands.element,
   );
+  return view.root;
+}
+
+function render({ model, el }: RenderProps<Traits>): () => void {
+  const life = new AbortController();
+  const kernel = new Kernel(model, lineTo(model, el, life.signal), life.signal);
+  let root: HTMLElement | undefined;
+  // A new editor is displayed before its graph is laid out.
+  const start = () => {
+    if (kernel.get("_scene")) root ??= el.appendChild(build(kernel, life.signal));
+  };
+  kernel.watch("_scene", start);
+  start();
   el.classList.add("graphlab-view");
-  el.append(view.root);
   return () => {
     life.abort();
-    view.root.remove();
+    root?.remove();
   };
 }
 

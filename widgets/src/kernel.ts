@@ -47,7 +47,8 @@ export class Kernel {
     signal.addEventListener("abort", () => this.tell("removed"));
   }
 
-  private tell(kind: string): void {
+  /** Unlike a request, this gets no answer. */
+  tell(kind: "shown" | "painted" | "removed"): void {
     this.send({ kind, view: this.view });
   }
 

@@ -8,6 +8,7 @@ from graphlab.graph.handles import Subgraph
 from graphlab.graph.names import output_name
 from graphlab.layout.groups.group import Group
 from graphlab.layout.search import hit_label, hits
+from graphlab.layout.view_state import ViewState
 from graphlab.widgets.canvas import commands
 from graphlab.widgets.canvas.commands import MenuItem
 from graphlab.widgets.forms.parse import operand_text
@@ -22,16 +23,22 @@ class EventHandler:
     """The browser may still show an older scene, so a request about a removed item is ignored."""
 
     def __init__(self, view: "GraphView") -> None:
-        self.view, self.session, self.state = view, view._session, view._view_state
-        self.graph = self.state.graph
+        self.view, self.session, self.graph = view, view._session, view._session._graph
         self._pages: set[str] = set()
         self._menu_items: list[MenuItem] = []
+
+    @property
+    def state(self) -> ViewState:
+        return self.view._view_state
 
     def receive(self, _: object, request: dict[str, Any], __: object) -> None:
         view, kind, ticket = self.view, request.pop("kind"), request.pop("ticket", None)
         if kind in ("shown", "removed"):
             (self._pages.add if kind == "shown" else self._pages.discard)(request["view"])
             view.on_page = bool(self._pages)
+            return
+        if kind == "painted":
+            view._painted.set()
             return
         with ExitStack() as held:
             # The widget that is held last sends its changes first.

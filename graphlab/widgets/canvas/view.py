@@ -1,9 +1,11 @@
 """`GraphView`, the canvas widget. The browser only draws and reports events."""
 
 import json
+import threading
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -87,7 +89,8 @@ class GraphView(anywidget.AnyWidget):
     _pointed = traitlets.Tuple((0, "")).tag(sync=True)
     _answered = traitlets.Unicode().tag(sync=True)
 
-    def __init__(self, session: "Session", **traits: Any) -> None:
+    def __init__(self, session: "Session", *, _empty: bool = False, **traits: Any) -> None:
+        """An `_empty` view has no scene until it is first used. The browser can then start on the rest."""
         require_session(session, self)
         self._session = session
         self.attempt: Callable[[Callable[[], object]], None] = self._attempt
@@ -96,8 +99,6 @@ class GraphView(anywidget.AnyWidget):
         """Gives the context menu for "nodes", "edge" or "canvas"."""
         self._followers: Sequence[ipywidgets.Widget] = ()
         """Other widgets that an event may change. Their messages are sent after that of the canvas."""
-        self._view_state = ViewState(session._graph, session.normalizations)
-        self._view_state.hide_shapes = traits.get("hide_shapes", False)
         self._snapshot = Snapshot(session._graph)
         self._serial = 0
         self._changed: list[str] = []
@@ -112,19 +113,27 @@ class GraphView(anywidget.AnyWidget):
         self._wire: int | None = None
         self._setting_selection = False
         self._depth = 0
-        self._redraw = False
+        self._painted = threading.Event()
+        self._redraw = True
         self._stop_following: Callable[[], None] | None = None
-        # The first scene goes with the message that opens the widget.
         late = {key: traits.pop(key) for key in ("selection", "colour_by", "show_trainable") if key in traits}
-        super().__init__(_scene=self._new_scene(), _marks=self._new_marks(), **traits)
+        super().__init__(**traits)
         self.observe(self._on_selection, "selection")
         self.observe(self._on_style, ["colour_by", "show_trainable", "hide_shapes"])
         self.observe(self._follow, "on_page")
         self._events = EventHandler(self)
         self.on_msg(self._events.receive)
         self._follow()
+        if not _empty:
+            self._refresh()
         for name, value in late.items():
             setattr(self, name, value)
+
+    @cached_property
+    def _view_state(self) -> ViewState:
+        state = ViewState(self._session._graph, self._session.normalizations)
+        state.hide_shapes = self.hide_shapes
+        return state
 
     def reveal(self, *nodes: lookup.Target) -> None:
         """Expand the groups that contain these nodes, and centre the view on them."""
@@ -187,7 +196,7 @@ class GraphView(anywidget.AnyWidget):
         return f"<GraphView of {self._session._name!r}>"
 
     def _ipython_display_(self) -> None:
-        display_with_picture(self, self.picture)
+        display_with_picture(self, self.picture, self._painted)
 
     def _attempt(self, action: Callable[[], object]) -> None:
         with warnings.catch_warnings(record=True) as caught:
