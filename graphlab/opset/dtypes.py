@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 import openvino as ov
+from openvino import opset13
 
 Shape = tuple[int | None, ...]
 
@@ -19,6 +20,10 @@ TYPES: dict[str, ov.Type] = {
     for name in dir(ov.Type)
     # OpenVINO 2025 warns when `undefined` is read.
     if name != "undefined" and isinstance(value := getattr(ov.Type, name), ov.Type) and value.is_static()
+}
+# OpenVINO 2025.4 has these types, but not as members of `ov.Type`.
+TYPES |= {
+    name: opset13.convert(opset13.parameter([]), name).get_element_type() for name in ("u2", "u3", "u6")
 }
 
 

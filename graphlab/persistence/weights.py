@@ -13,8 +13,9 @@ import openvino as ov
 
 from graphlab.edits.calls import LazyModel
 from graphlab.errors import ExportError, plain_reason
-from graphlab.formats.ir.export import upgrade, write_checked
+from graphlab.formats.ir.export import serialize, upgrade, write_checked
 from graphlab.formats.load.error_messages import FormatError
+from graphlab.graph.infinite_attributes import read_ir
 from graphlab.graph.metadata import write_header
 from graphlab.normalization.input.data_path import CHANNEL_AXIS_KEY
 
@@ -39,7 +40,7 @@ class StoredModel(LazyModel):
 
     def new(self) -> ov.Model:
         try:
-            model = self._core.read_model(self.xml.encode(), self.weights)
+            model = read_ir(self._core, self.xml.encode(), self.weights)
         except (RuntimeError, ValueError) as error:
             advice = ". Pass its library as extensions=" if "unsupported opset" in str(error) else ""
             raise FormatError(f"a model in it cannot be read: {plain_reason(error)}{advice}") from error
@@ -87,7 +88,7 @@ class WeightsWriter:
             xml, file = Path(folder, "model.xml"), Path(folder, "model.bin")
             if not read_back:
                 try:
-                    ov.serialize(copy, xml, file)
+                    serialize(copy, xml, file)
                 except RuntimeError as error:
                     raise ExportError(f"OpenVINO cannot write it: {plain_reason(error)}") from error
             elif problem := write_checked(copy, xml, self._extensions):

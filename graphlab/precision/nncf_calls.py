@@ -17,7 +17,10 @@ from graphlab.runtime.progress import Progress
 def _nncf() -> Iterator[Any]:
     if find_spec("nncf") is None:
         raise EditRejected('NNCF is not installed. In graphlab\'s folder, run: pip install ".[nncf]"')
-    import nncf
+    try:
+        import nncf
+    except (AttributeError, ImportError) as error:
+        raise EditRejected(_does_not_import(error), code="nncf") from error
     import rich
 
     # graphlab reports the progress. NNCF's bars, which rich draws, would leave widgets in the notebook.
@@ -34,6 +37,16 @@ def _nncf() -> Iterator[Any]:
     finally:
         logger.setLevel(level)
         console.quiet, console.is_jupyter = settings
+
+
+def _does_not_import(error: Exception) -> str:
+    """NNCF does not declare which OpenVINO it needs, so pip may install one that is too new."""
+    release = ov.__version__.partition("-")[0]
+    wanted = "nncf<3" if release.startswith("2025.") else "nncf"
+    return (
+        f"NNCF does not import beside OpenVINO {release} ({plain_reason(error)[:200]}). "
+        f'Run: pip install --upgrade "{wanted}"'
+    )
 
 
 def quantize(

@@ -7,6 +7,7 @@ import graphlab as gl
 from graphlab.examples import MODEL
 from tests.edits import sample_models
 from tests.edits.laws import close, edited, infer, refused, reloaded, serialized
+from tests.releases import skip_before
 
 IMAGES, _ = gl.example_data(4)
 
@@ -108,6 +109,7 @@ def test_apply_takes_the_result_of_the_pre_post_processor():
     assert str(session.history[-1]) == "s.apply(<model>)"
 
 
+@skip_before("2026.4", "the NNCF of the tests does not import")
 def test_apply_takes_the_result_of_nncf_and_warns_of_locked_nodes():
     import nncf
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import shutil
 import zlib
 from pathlib import Path
@@ -16,6 +17,7 @@ from graphlab.formats.load.error_messages import NEWEST_IR
 from graphlab.formats.load.isolated_read import Reader, extension_list
 from graphlab.graph.control_flow import all_ops
 from graphlab.graph.graph import Graph
+from graphlab.graph.infinite_attributes import make_readable
 from graphlab.graph.metadata import nest_model_info
 
 
@@ -63,16 +65,31 @@ def upgrade(model: ov.Model) -> bool:
     return True
 
 
-def write_checked(model: ov.Model, xml: Path, extensions: Any) -> str | None:
-    """Write the model and read it back. Returns what is wrong with the file, or None. May raise `OSError`."""
-    weights = xml.with_suffix(".bin")
+def serialize(model: ov.Model, xml: Path, weights: Path) -> None:
+    """`ov.serialize`, which raises `OSError` if a file is incomplete."""
+    incomplete = OSError(errno.EIO, "only part of the file was written, so the disk may be full")
     try:
         # Unlike save_model, this does not change the metadata.
         ov.serialize(model, xml, weights)
     except RuntimeError as error:
         _raise_if_full(xml.parent, error)
         if "iostream" in str(error) or "basic_ios" in str(error):
-            raise OSError(errno.EIO, "only part of the file was written, so the disk may be full") from error
+            raise incomplete from error
+        raise
+    # OpenVINO 2025.4 does not report a failed write. The weights after it get an offset near 2**64.
+    text, written = xml.read_bytes(), weights.stat().st_size
+    ends = (int(start) + int(size) for start, size in re.findall(rb' offset="(\d+)" size="(\d+)"', text))
+    if not text.rstrip().endswith(b"</net>") or max(ends, default=0) > written:
+        raise incomplete
+    make_readable(xml)
+
+
+def write_checked(model: ov.Model, xml: Path, extensions: Any) -> str | None:
+    """Write the model and read it back. Returns what is wrong with the file, or None. May raise `OSError`."""
+    weights = xml.with_suffix(".bin")
+    try:
+        serialize(model, xml, weights)
+    except RuntimeError as error:
         return f"OpenVINO cannot write this model: {plain_reason(error)}"
     try:
         # With mmap, the length of the weights is checked, and their content is not read.

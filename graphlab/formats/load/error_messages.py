@@ -25,6 +25,7 @@ _PASS_MODULE = Suggestion.of(
 _READER_NOISE = re.compile(
     r".*CALLBACK HAS THROWN:|FrontEnd API failed with \w+:|(Loading|Converting) input model"
 )
+_FIRST_FAILURE = "(?:with a message:|^Errors during ONNX translation:)(.+?)(?: -- | Summary:|$)"
 _PYTORCH_FILES = {
     **dict.fromkeys([".pt", ".pth", ".pt2", ".ckpt"], "it is a PyTorch file"),
     ".safetensors": "it holds only weights",
@@ -93,8 +94,8 @@ def explain(path: Path, weights: Path | None, error: BaseException) -> FormatErr
         return FormatError(_OTHER_FORMATS.get(suffix, unknown))
     if isinstance(error, UnicodeError):
         return FormatError("a name in it is not UTF-8, so it is damaged or was saved in another encoding")
-    if (failed := re.search("Conversion is failed for: (.+)", reason)) and (inputs := dynamic_inputs(path)):
-        return _needs_shapes(failed[1], reason, inputs)
+    if (failed := _failed_operators(reason)) and (inputs := dynamic_inputs(path)):
+        return _needs_shapes(failed, reason, inputs)
     reason = " ".join(_READER_NOISE.sub("", reason).split())[:600]
     if not known:
         return FormatError(f"{_OPENVINO} cannot read it: {reason}")
@@ -102,8 +103,15 @@ def explain(path: Path, weights: Path | None, error: BaseException) -> FormatErr
     return FormatError(f"{_OPENVINO} cannot read this {known.label} model: {reason}. {advice}")
 
 
+def _failed_operators(reason: str) -> str:
+    if summary := re.search("Conversion is failed for: (.+)", reason):
+        return summary[1]
+    # OpenVINO 2025.4 gives no summary.
+    return ", ".join(dict.fromkeys(re.findall(r"While validating ONNX node '<Node\((\w+)\)", reason)))
+
+
 def _needs_shapes(operators: str, reason: str, inputs: dict[str, ov.PartialShape]) -> FormatError:
-    first = re.search("with a message:(.+?)(?: -- | Summary:)", _READER_NOISE.sub("", reason))
+    first = re.search(_FIRST_FAILURE, _READER_NOISE.sub("", reason))
     detail = f" ({' '.join(first[1].split())[:300]})" if first else ""
     listed = ", ".join(f"{name!r}: {format_shape(shape_of(shape))}" for name, shape in inputs.items())
     advice = f"It may only need the sizes of its inputs. Pass shapes={{{listed}}}, with a size for each ?."

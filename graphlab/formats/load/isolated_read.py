@@ -24,6 +24,7 @@ from graphlab.errors import LoadError, plain_reason
 from graphlab.formats.load import weights_file
 from graphlab.formats.load.input_shapes import convert_with_shapes
 from graphlab.graph.control_flow import all_ops
+from graphlab.graph.infinite_attributes import needs_read_ir, read_ir
 
 Names = list[list[str]]
 
@@ -45,6 +46,8 @@ class Reader:
     def read(self, *, mmap: bool) -> ov.Model:
         """The model, read in this process. Raises OpenVINO's own errors."""
         core = core_with(self.extensions)
+        if self.path.suffix.lower() == ".xml" and needs_read_ir(text := self.path.read_bytes()):
+            return read_ir(core, text, weights_file.read_weights(self.weights) if self.weights else b"")
         if not mmap and self._large_weights is not None:
             text = self.path.read_bytes()
             self.meanwhile()

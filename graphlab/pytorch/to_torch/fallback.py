@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from graphlab.errors import RunError, plain_reason
 from graphlab.graph.control_flow import all_ops
 from graphlab.graph.graph import Graph
+from graphlab.graph.infinite_attributes import read_ir
 from graphlab.opset.dtypes import holding_dtype, type_name
 from graphlab.pytorch.compile import compile_here
 from graphlab.pytorch.dtypes import DTYPES
@@ -54,7 +55,7 @@ class InOpenVINO(nn.Module):
         return {**super().__getstate__(), "model": files, "compiled": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({**state, "model": ov.Core().read_model(*state["model"])})
+        super().__setstate__({**state, "model": read_ir(ov.Core(), *state["model"])})
 
 
 def _array(x: Tensor, port: ov.Output) -> np.ndarray:

@@ -13,6 +13,7 @@ from typing import Any
 import openvino as ov
 
 from graphlab.errors import RunError, plain_reason
+from graphlab.graph.infinite_attributes import make_readable
 from graphlab.runtime.worker.engine import Engine, Job, Kernel, Settings, with_inputs
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops
 from graphlab.runtime.worker.generation import Generation
@@ -126,6 +127,7 @@ class RemoteModel:
         model = self._aliased()
         try:
             ov.save_model(model, path, compress_to_fp16=False)
+            make_readable(Path(path))
         except RuntimeError as error:
             advice = "If the temporary folder is full, set TMPDIR to one with room for the weights."
             raise self._error(

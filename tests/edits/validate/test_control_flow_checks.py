@@ -11,6 +11,7 @@ import graphlab as gl
 from graphlab.edits import history
 from tests.edits.laws import close, edited, infer, noise, refused, reloaded
 from tests.edits.sample_models import branching, looping, scanning
+from tests.releases import skip_before
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 
@@ -99,6 +100,7 @@ def test_a_loop_with_no_limit_may_stop_by_its_condition():
     close(infer(edited(looping(), edit)[1], np.zeros((1, 4), np.float32))[0], np.full((1, 4), -5))
 
 
+@skip_before("2026.4", "the CPU plugin leaves the outputs of such a Loop uninitialized")
 def test_a_loop_without_concatenated_outputs_may_run_zero_iterations():
     _, result = edited(looping(), lambda s: s.set_value("trips", [0]))
     close(infer(result, noise(1, 4))[0], -noise(1, 4))
