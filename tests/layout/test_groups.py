@@ -15,6 +15,7 @@ from tests.layout.samples import (
     state_of,
     titles,
     transformer,
+    weight,
 )
 
 
@@ -183,6 +184,17 @@ def test_many_inputs_and_outputs_of_one_name_are_a_group():
     scene = state_of(ov.Model([ops.add(x, each) for each in past], [x, *past])).scene()
     assert {"30 inputs past", "30 outputs Result"} <= set(titles(scene))
     assert titles(scene, "input") == ["x"] and len(boxes(scene)) <= 42
+
+
+def test_a_section_is_named_after_its_module_or_as_shape_arithmetic():
+    tokens = ops.parameter([1, -1], np.int64, name="tokens")
+    x = ops.convert(tokens, np.int32, name="__module.model.embed/aten::embedding/Convert")
+    x = ops.gather(weight(4, 8), x, 0, name="__module.model.embed/aten::embedding/Gather")
+    for number in range(36 * 5):
+        x = ops.matmul(x, weight(8, 8), False, False) if number % 5 == 0 else ops.relu(x)
+        x.set_friendly_name(f"__module.model.layers.{number // 5}/aten::op/Op_{number}")
+    scene = state_of(ov.Model([x, ops.abs(ops.gather(ops.shape_of(tokens), 1, 0))], [tokens])).scene()
+    assert {"embed", "Shape arithmetic"} < set(titles(scene))
 
 
 def test_a_large_unnamed_model_flows_down_from_its_input(shared):

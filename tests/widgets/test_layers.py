@@ -3,7 +3,7 @@
 import pytest
 
 import graphlab as gl
-from tests.layout.samples import transformer
+from tests.layout.samples import chain, transformer
 from tests.widgets.driver import text_of
 
 
@@ -76,3 +76,17 @@ def test_a_group_is_found_frozen_replaced_and_removed_by_its_name(open_editor):
         's.remove("layers.3")',
         's.replace("layers.5.mlp", "Relu")',
     ]
+
+
+def test_a_row_has_the_module_of_a_name_from_pytorch_and_any_other_name_whole(open_editor):
+    names = ["__module.net.fc/aten::relu/Relu", "relu3", "relu3/fq_output_0"]
+    table = open_editor(chain(names)).tab("Layers")
+    assert [text_of(node).strip() for node, _ in table.elements if node[0] == "bdi"] == ["net.fc", *names[1:]]
+
+
+def test_all_filtered_rows_are_selected_from_every_page(open_editor):
+    ui = open_editor(transformer(30))
+    table = ui.tab("Layers")
+    assert "Select all" not in table.buttons
+    table.fill(Filter="matmul").press("Select all")
+    assert sorted(ui.editor.selection) == sorted(node.name for node in ui.session.find(type="MatMul"))

@@ -2,6 +2,8 @@ import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 
+import graphlab as gl
+from tests.language_model import write_small_language_model
 from tests.widgets.driver import infer
 
 
@@ -55,6 +57,18 @@ def test_prune_saves_what_its_form_shows(ui):
     assert f"({1 - parameters(ui.session) / before:.1%} of the model)" in shown
 
 
+def test_the_whole_model_is_pruned_by_the_effect_on_a_data_set(ui, images):
+    np.savez("data.npz", images)
+    form = ui.select().press("Prune…").fill({"Keep": "50", "Rank by": "Effect"})
+    form.fill({"Data set": "data.npz"}).press("Prune")
+    scripts = []
+    for inputs in images, None:
+        s = gl.example()
+        s.prune(s.find(type="Convolution"), 0.5, inputs=inputs)
+        scripts.append([str(edit) for edit in s.history])
+    assert ui.edits == scripts[0] != scripts[1]
+
+
 def test_prune_says_why_a_layer_stays(ui):
     ui.select("dense").press("Prune…")
     assert "Cannot prune 'dense'" in ui.status.text
@@ -77,3 +91,16 @@ def test_a_batch_norm_is_added_and_fused_without_changing_the_outputs(ui, images
 def test_reinitialize_takes_a_seed(ui):
     ui.select("conv2").press("Reinitialize…").fill(Seed="3").press("Reinitialize")
     assert "reinitialize" in ui.edits[0] and "seed=3" in ui.edits[0]
+
+
+def test_a_language_model_is_pruned_by_its_texts_unless_the_user_says_otherwise(open_editor, tmp_path):
+    write_small_language_model(tmp_path)
+    ui = open_editor(tmp_path)
+    ui.tab("Layers").fill(Filter="up_proj").press("Select all")
+    form = ui.tab("Inspector").press("Prune…").press("Prune")
+    assert "Give a data set: a .txt file" in form.text
+    (tmp_path / "texts.txt").write_text("One text.\nAnother.")
+    form.fill({"Data set": "texts.txt"}).press("Prune")
+    s = gl.load(tmp_path)
+    s.prune(s.find(type="MatMul", scope="*up_proj"), 0.75, inputs=["One text.", "Another."])
+    assert ui.edits == [str(s.history[0])]

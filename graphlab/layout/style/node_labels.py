@@ -276,7 +276,7 @@ class NodeLabels:
         if parameters:
             rows[0]["text"] = f"{format_count(parameters)} parameter{'s' * (parameters > 1)}"
         shapes = [self._format_shapes(inputs), self._format_shapes(outputs)]
-        rows.append({"label": "", "text": " \N{RIGHTWARDS ARROW} ".join(shapes).strip()})
+        rows.append({"label": "", "text": " \N{RIGHTWARDS ARROW} ".join(shapes).strip() * any(shapes)})
         title, note = self.heading(group)
         if group.normalization is not None:
             return NodeLabel("group", title, note, "normalization", rows, min_width=176)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from graphlab.analysis.measure.metrics import METRICS, Metric
-from graphlab.errors import EditError
+from graphlab.errors import EditError, RunError
 from graphlab.graph.blocks import blocks
 from graphlab.graph.graph import ROOTS, Graph
 from graphlab.graph.shape_subgraphs import shape_nodes
@@ -60,6 +60,11 @@ def dataset_fields(session: Session, typed: Values) -> list[Any]:
         kinds, suffixes = "folder of images, or .npz file", ("/", ".npz")
     hint = f"the last one: {_name(last)}" if last else kinds
     return path_field("data", "Data set", *suffixes, hint=hint, default=typed.get("data", ""))
+
+
+def no_dataset(session: Session) -> RunError:
+    kind = "a .txt file with a text on each line" if session._runtime.tokenizer else "a folder of images"
+    return RunError(f"Give a data set: {kind}, or an .npz file.")
 
 
 def dataset_options(session: Session, typed: Values) -> Any:
@@ -123,8 +128,9 @@ def _choices(selection: Selection) -> list[Targets]:
         all_blocks if whole and len(found) > 1 else None,
         Targets(f"The selected nodes ({len(nodes):,})", nodes if len(nodes) > 1 else []),
         of_type(graph.records[nodes[0]].type) if len(nodes) == 1 else None,
-        all_blocks,
+        all_blocks if len(found) > 1 else None,
         *map(of_type, sorted(by_type, key=lambda name: -len(by_type[name]))),
+        all_blocks,
     ]
     return list({each.label: each for each in choices if each and each.names}.values())
 

@@ -132,12 +132,13 @@ def find_sensitive_layers(selection: Selection) -> Form:
     everywhere, selected = quantized_layers(graph), set(selection.names)
     chosen = [name for name in everywhere if name in selected]
     layers = chosen if chosen[1:] else everywhere
+    loaded_quantized = not set(layers).isdisjoint(quantized_layers(session._history.original))
 
     def submit(values: Values) -> Message:
         runtime, arguments = session._runtime, measure.dataset_arguments(session, values)
-        source = session._session_of(path) if (path := values["float"].strip()) else None
+        source = session._session_of(path) if (path := values.get("float", "").strip()) else None
         if arguments["inputs"] is None:
-            raise RunError("Give a data set: a folder of images, or an .npz file.")
+            raise measure.no_dataset(session)
         arguments["other"] = arguments["other"] or source
         ablation = session.ablate(
             layers,
@@ -145,7 +146,7 @@ def find_sensitive_layers(selection: Selection) -> Form:
             progress=form.progress,
             **arguments,
         )
-        rounded = source is None and set(layers).intersection(quantized_layers(session._history.original))
+        rounded = source is None and loaded_quantized
         if rounded and arguments["other"] is None and ablation._metric.needs == "reference":
             raise RunError(
                 "The model was loaded quantized, so there is no float model to compare with. "
@@ -154,11 +155,15 @@ def find_sensitive_layers(selection: Selection) -> Form:
         result = Sensitivity(ablation, {name: bytes_for_fp32(graph, name) for name in layers}, source)
         runtime.notify(result)
         text = f"Tried {plural(len(ablation) + len(ablation.refused), 'layer')}. The model has not changed."
-        text += " Without a float model, the weights stayed rounded." * bool(rounded)
+        text += " Without a float model, the weights stayed rounded." * rounded
         colours = result.gains() if ablation else None
         return Message("warning" if rounded else "good", text, colours=colours, tab="Compare")
 
-    fields = [measure.dataset_fields(session, {}), _float_model_field(), measure.dataset_options(session, {})]
+    fields = [
+        measure.dataset_fields(session, {}),
+        loaded_quantized and _float_model_field(),
+        measure.dataset_options(session, {}),
+    ]
     about = f"Scores the model with each of {plural(len(layers), 'quantized layer')} in FP32, one at a time."
     form = Form("Find sensitive layers", "Find", fields, submit, about, highlight=lambda _: layers)
     return form

@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 
 from graphlab.errors import EditError
+from graphlab.graph.handles import Subgraph
+from graphlab.graph.names import is_node
 from graphlab.pruning.coupling import LAYER_TYPES
 from graphlab.pruning.preview import PrunePreview
 from graphlab.pruning.prune import layers_in
 from graphlab.text import format_count, plural
 from graphlab.widgets.forms.edit import Form
+from graphlab.widgets.forms.surgery import sample_fields, samples
 from graphlab.widgets.notifications import Message
 from graphlab.widgets.selection import Selection
 from graphlab.widgets.vdom import REDRAW, Element, Values, choice_field, facts, muted, plot, row, tag, tail
@@ -18,11 +21,15 @@ from graphlab.widgets.vdom import REDRAW, Element, Values, choice_field, facts, 
 _DEFAULT_PERCENT = 75
 _WIDTH, _HEIGHT, _BARS = 300, 72, 100
 _NAME = 40
+_RANKINGS = {"weights": "Weight magnitude", "data": "Effect on a data set"}
+_OTHER_CHANNELS = "The plot shows the weights. The data set may choose other channels."
 
 
 def has_layers(selection: Selection) -> bool:
-    records = (selection.graph.records[name] for name in selection.names)
-    return selection.is_nodes and any(each.type in LAYER_TYPES and not each.constant for each in records)
+    """With nothing selected, the whole model counts."""
+    graph = selection.graph
+    names = graph.order() if selection.is_empty else selection.names if selection.is_nodes else ()
+    return any(graph.records[name].type in LAYER_TYPES and not graph.records[name].constant for name in names)
 
 
 def _importance_plot(importance: np.ndarray, kept: list[int]) -> Element:
@@ -52,7 +59,10 @@ def _saved(amount: int, total: int) -> str:
 
 def prune(selection: Selection) -> Form:
     session, graph = selection.session, selection.graph
-    layers, summary = layers_in(graph, selection.subgraph), session.summary()
+    target = selection.subgraph
+    if selection.is_empty:
+        target = Subgraph(graph, [name for name in graph.order() if is_node(graph, name)])
+    layers, summary = layers_in(graph, target), session.summary()
 
     @cache
     def preview(name: str) -> PrunePreview | EditError:
@@ -64,6 +74,10 @@ def prune(selection: Selection) -> Form:
     first = next((name for name in layers if isinstance(preview(name), PrunePreview)), layers[0])
     if isinstance(refusal := preview(first), EditError):
         raise refusal
+
+    data_fields = sample_fields(session)
+    # A language model has channels with small weights and very large values, and fails without them.
+    ranking = "data" if session._runtime.tokenizer else "weights"
 
     def share(values: Values) -> float:
         return int(values.get("keep", _DEFAULT_PERCENT)) / 100
@@ -95,6 +109,8 @@ def prune(selection: Selection) -> Form:
             tag("div", row("Keep", f"{share(values):.0%}"), slider, style="slider", key="keep"),
             layers[1:] and choice_field("layer", "Preview of", names, first, live=REDRAW),
             effect(values),
+            choice_field("rank", "Rank by", _RANKINGS, ranking, live=REDRAW),
+            values.get("rank", ranking) == "data" and [muted(_OTHER_CHANNELS), data_fields],
         ]
 
     def highlight(values: Values) -> list[str]:
@@ -102,9 +118,14 @@ def prune(selection: Selection) -> Form:
         return list(shown.coupled) if isinstance(shown, PrunePreview) else []
 
     def submit(values: Values) -> Message:
-        result = session.prune(layers if layers[1:] else first, share(values))
+        given = samples(session, values) if values["rank"] == "data" else None
+        result = session.prune(
+            layers if layers[1:] else first, share(values), inputs=given, progress=form.progress
+        )
         text = " ".join([str(result._parts()[0]), *list(result.skipped.values())[:1]])
         return Message("warning" if result.skipped else "good", text, nodes=list(result.skipped))
 
-    about = f"{plural(len(layers), 'layer')} of {selection.title}" if layers[1:] else first
-    return Form("Prune", "Prune", fields, submit, about, highlight=highlight)
+    whole = "the model" if selection.is_empty else selection.group or "the selection"
+    about = f"{plural(len(layers), 'layer')} of {whole}" if layers[1:] else first
+    form = Form("Prune", "Prune", fields, submit, about, highlight=highlight)
+    return form

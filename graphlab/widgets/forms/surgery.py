@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from graphlab.errors import EditError, RunError
+from graphlab.errors import EditError
 from graphlab.graph import lookup
 from graphlab.graph.graph import TensorRef
 from graphlab.graph.handles import Node, Tensor
@@ -26,7 +26,7 @@ def samples(session: Session, values: Values, *, required: bool = True) -> Any:
     last = session._last_dataset
     given = values["data"].strip() or (last.inputs if last else None)
     if given is None and required:
-        raise RunError("Give a data set: a folder of images, or an .npz file.")
+        raise measure.no_dataset(session)
     return inputs.with_overrides(given, values)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from graphlab.analysis.summary import LayerRow, layer_rows
 from graphlab.layout.search import _matcher
+from graphlab.layout.style.section_titles import module_of
 from graphlab.opset.dtypes import format_shape
 from graphlab.text import format_bytes, format_count, plural
 from graphlab.widgets.colouring import Colouring
@@ -122,8 +123,8 @@ class LayersPanel(Panel):
         def cell(row: LayerRow, column: str) -> Element:
             value, text, name = self._value(row, column), columns[column][1], row.name
             if column == "name":
-                # Names from PyTorch end alike, and differ in their scope.
-                label = tag("bdi", row.scope or name)
+                # The rest of a name from PyTorch is the operator's type, which has its own column.
+                label = tag("bdi", module_of(name) or name)
                 select = tag(
                     "button",
                     label,
@@ -148,8 +149,12 @@ class LayersPanel(Panel):
             "input", type="search", name="filter", aria_label="Filter", placeholder="Filter", live=REDRAW
         )
         table = tag("table", tag("thead", tag("tr", map(heading, columns))), tag("tbody", map(line, shown)))
+        select_all = bool(rows and self._values.get("filter", "").strip()) and button(
+            "Select all", lambda: self._select([row.name for row in self._rows()])
+        )
+        pager = self._pager(start, len(rows))
         return [
-            tag("form", field, self._pager(start, len(rows)), style="table-bar", action=lambda _: None),
+            tag("form", field, select_all, pager, style="table-bar", action=lambda _: None),
             body(
                 tag("div", table, not rows and muted("No layer matches."), style="layers"),
                 key=f"{start} {self._sort}",
