@@ -3,21 +3,49 @@
 Usage: `.venv/bin/python scripts/refresh_notebooks.py notebooks/01-tour.ipynb ...`
 """
 
-import sys
+import argparse
+import re
 import tempfile
+from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
 
-for path in sys.argv[1:]:
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def without_widgets(outputs: list[nbformat.NotebookNode]) -> list[nbformat.NotebookNode]:
+    kept = []
+    for output in outputs:
+        data = output.get("data")
+        # What is left of a widget or a finished progress line is its repr, or nothing.
+        if data == {} or (data and data.pop(WIDGET, None) and set(data) <= {"text/plain"}):
+            continue
+        if data and "graphlab-saved-" in data.get("text/html", ""):
+            # The rules hide the output before the picture, which is no longer the widget.
+            data["text/html"] = re.sub(r"<style>.*?</style>", "", data["text/html"], flags=re.DOTALL)
+        kept.append(output)
+    return kept
+
+
+def refresh(path: str, linked: list[Path]) -> None:
     notebook = nbformat.read(path, as_version=4)
     with tempfile.TemporaryDirectory() as folder:
+        for target in linked:
+            Path(folder, target.name).symlink_to(target.resolve())
         NotebookClient(notebook, store_widget_state=False, record_timing=False).execute(cwd=folder)
     notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
         if "outputs" in cell:
-            # A finished progress line leaves an output without data.
-            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
+            cell.outputs = without_widgets(cell.outputs)
     nbformat.write(notebook, path)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notebooks", nargs="+")
+    about = "a file or folder that the notebooks find beside them, such as an earlier export named smollm"
+    parser.add_argument("--link", type=Path, action="append", default=[], help=about)
+    arguments = parser.parse_args()
+    for each in arguments.notebooks:
+        refresh(each, arguments.link)
