@@ -3,8 +3,10 @@
 ranking: in each of 20 seeded trials on two real networks, one layer is ruined: by a quantizer's range that is
 100 times too wide, or by making one of its active input channels 1,000 times larger, and its weights smaller
 to match. NNCF's overflow fix is on for all layers, since a CPU without VNNI otherwise ruins some by itself.
-The inputs are the example's images, resized. All scores are the SQNR against the float model. A layer counts
-as mended if returning it to float brings the score to within 3 dB of the model that was not ruined.
+The inputs are the example's images, resized. SampLeNet is tried with the normalization that it was trained
+with, and also without. Then its outputs are 40 times too large, and the intact model is nearly as bad as a
+ruined one. The table has the SQNR of plain OpenVINO against the float model. A layer counts as mended if
+returning it to float brings that to within 3 dB of the model that was not ruined.
 
 control: on the example model with one such channel, our ranking and repair beside
 `nncf.quantize_with_accuracy_control`. Both get the same data, and may lose 1% of accuracy. The scores are
@@ -12,7 +14,8 @@ those of plain OpenVINO on other images, and each time is the better of two roun
 
 llm: the size and perplexity of SmolLM2 with compressed weights, beside `nncf.compress_weights` alone.
 
-overflow: the nodes of flan-t5-base's encoder whose values do not fit in FP16.
+overflow: the linear layers of flan-t5-base's encoder whose values do not fit in FP16, beside PyTorch's
+values. Then all nodes that overflow are set to FP32 with their consumers, and the file's marks are counted.
 """
 
 import contextlib
@@ -23,6 +26,7 @@ import tempfile
 import time
 import warnings
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 from PIL import Image
@@ -35,7 +39,12 @@ from benchmarks import models
 from graphlab.precision.stored import quantized_layers
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "models" / "opens"
-NETWORKS = ("landmarks-regression-retail-0009.v11-fp32.xml", "SampLeNet.v10.xml")
+# SampLeNet's mean and std are in Open Model Zoo's tools/accuracy_checker/sample/sample_config.yml.
+NETWORKS = {
+    "landmarks": ("landmarks-regression-retail-0009.v11-fp32.xml", 0, 1),
+    "SampLeNet": ("SampLeNet.v10.xml", (125.307, 122.961, 113.8575), (51.5865, 50.847, 51.255)),
+    "SampLeNet, not normalized": ("SampLeNet.v10.xml", 0, 1),
+}
 TEXT = (
     "The capital of France is Paris, and the river that flows through the city is the Seine. Every spring, "
     "many visitors walk along its banks, buy old books, and watch the boats pass under the bridges."
@@ -72,17 +81,27 @@ def widen_a_range(s: gl.Session, layer: str) -> None:
         s.connect(quantizer.inputs[port].value * 100, quantizer, port)
 
 
+def outputs(s: gl.Session, images: np.ndarray) -> np.ndarray:
+    compiled = CORE.compile_model(s.to_openvino(), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+    return np.concatenate([compiled(image[None])[0] for image in images]).astype(float)
+
+
+def sqnr(s: gl.Session, images: np.ndarray, reference: np.ndarray) -> float:
+    return float(10 * np.log10(np.sum(reference**2) / np.sum((outputs(s, images) - reference) ** 2)))
+
+
 def ranking() -> None:
     print("| Network | Layers | Ranked first | Mended | Median SQNR: intact, ruined, mended |")
     print("|---|---|---|---|---|")
-    for name in NETWORKS:
-        original = gl.load(ov.Core().read_model(SHARED / name))
+    for name, (file, mean, std) in NETWORKS.items():
+        original = gl.load(ov.Core().read_model(SHARED / file))
         size = original.inputs[0].shape[:1:-1]
         pixels = gl.example_data(16)[0].transpose(0, 2, 3, 1).astype(np.uint8)
         images = np.stack([np.asarray(Image.fromarray(each).resize(size)) for each in pixels])
-        images = images.transpose(0, 3, 1, 2).astype(np.float32)
+        images = ((images.astype(float) - mean) / std).transpose(0, 3, 1, 2).astype(np.float32)
+        reference = outputs(original, images)
         (intact := original.copy()).quantize(images, advanced_parameters=OVERFLOW_FIX)
-        layers, expected, trials = quantized_layers(intact._graph), intact.evaluate(images).score, []
+        layers, expected, trials = quantized_layers(intact._graph), sqnr(intact, images, reference), []
         for seed in range(20):
             random = np.random.default_rng(seed)
             layer = str(random.choice([each for each in layers if original[each].type != "GroupConvolution"]))
@@ -91,10 +110,10 @@ def ranking() -> None:
             else:
                 enlarge_a_channel(s := original.copy(), layer, images, random)
                 s.quantize(images, advanced_parameters=OVERFLOW_FIX)
-            ranked = s.ablate(layers, images, edit=to_float)
-            trials.append(
-                (next(iter(ranked)) == layer, ranked[layer] > expected - 3, ranked.baseline, ranked[layer])
-            )
+            ranked, before = s.ablate(layers, images, edit=to_float), sqnr(s, images, reference)
+            to_float(s, layer)
+            score = sqnr(s, images, reference)
+            trials.append((next(iter(ranked)) == layer, score > expected - 3, before, score))
         first, mended, ruined, after = np.array(trials).T
         scores = f"{expected:.0f}, {np.median(ruined):.0f}, {np.median(after):.0f} dB"
         print(
@@ -173,24 +192,41 @@ def llm() -> None:
 
 
 def overflow() -> None:
+    import torch
     from transformers import AutoTokenizer, T5EncoderModel
 
     name = "google/flan-t5-base"
     ids = AutoTokenizer.from_pretrained(name)(f"Translate to German: {TEXT}", return_tensors="pt").input_ids
-    s = gl.load(T5EncoderModel.from_pretrained(name, return_dict=False).eval(), example_input=ids)
+    module = T5EncoderModel.from_pretrained(name, return_dict=False).eval()
+    s = gl.load(module, example_input=ids)
     found = s.statistics(ids.numpy())
-    print(f"\n{len(found.overflow)} of {len(found)} nodes overflow. The first that is not a square:")
-    for node in [
-        node
-        for node in found.overflow
-        if node.type not in ("Power", "ReduceMean") and "norm" not in node.scope
-    ][:3]:
-        print(f"{node.name}: {max(found[node].max, -found[node].min):.3g}")
-    before = s.run(ids.numpy())
-    s.set_precision(found.overflow, "f32")
+    ours = {n.scope: max(found[n].max, -found[n].min) for n in found.overflow if "aten::linear" in n.name}
+
+    theirs: dict[str, float] = {}
+    for path, layer in module.named_modules():
+        if isinstance(layer, torch.nn.Linear):
+            layer.register_forward_hook(
+                lambda _, __, y, path=path: theirs.update({path: y.abs().max().item()})
+            )
+    with torch.no_grad():
+        module(ids)
+    print("\n| Linear layer that overflows | graphlab | PyTorch |\n|---|---|---|")
+    for path, largest in theirs.items():
+        if path in ours or largest > 65_504:
+            print(f"| {path} | {ours.get(path, np.nan):,.0f} | {largest:,.0f} |")
+
+    consumers = [consumer for node in found.overflow for consumer in node.outputs[0].consumers]
+    before, wanted = outputs(s, ids.numpy()), {node.name for node in found.overflow + consumers}
+    s.set_precision(found.overflow + consumers, "f32")
+    with tempfile.TemporaryDirectory() as folder:
+        s.export(xml := Path(folder, "t5.xml"))
+        layers = ElementTree.parse(xml).iter("layer")
+        marked = {each.get("name") for each in layers if each.findall("rt_info/attribute[@name='precise']")}
+        equal = np.array_equal(before, CORE.compile_model(xml, "CPU")(ids.numpy())[0])
     print(
-        "With them marked, the outputs are equal:",
-        all(map(np.array_equal, before.values(), s.run(ids.numpy()).values())),
+        f"\n{len(found.overflow)} of {len(found)} nodes overflow, and with their consumers they are "
+        f"{len(wanted)}. The file marks {len(marked & wanted)} of them, and {len(marked - wanted)} others. "
+        f"Its outputs are {'the same' if equal else 'different'}."
     )
 
 

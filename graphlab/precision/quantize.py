@@ -4,9 +4,13 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import Any
 
+import numpy as np
+import openvino as ov
+
 from graphlab.edits.ops.apply import replace_model
 from graphlab.errors import EditError, EditRejected
 from graphlab.graph import lookup
+from graphlab.graph.constants import make_constant
 from graphlab.precision import nncf_calls
 from graphlab.precision.stored import QUANTIZERS, keeps_fp32
 from graphlab.runtime.datasets.dataset import Dataset, Source
@@ -50,5 +54,20 @@ def quantize(
         model = nncf_calls.quantize(graph.model.clone(), samples, names, options, progress)
         if not any(op.get_type_name() in QUANTIZERS for op in model.get_ops()):
             raise EditRejected("NNCF found nothing to quantize outside the ignored and locked nodes")
+        _fold_shapes_of_weights(model)
         replace_model(history, model)
         progress(1.0, "Done")
+
+
+def _fold_shapes_of_weights(model: ov.Model) -> None:
+    """NNCF leaves a ShapeOf on the float weights, which would stay in the file beside the INT8 ones."""
+    for op in model.get_ordered_ops():
+        if op.get_type_name() != "ShapeOf":
+            continue
+        source = op.input_value(0).get_node()
+        if source.get_type_name() == "Convert":
+            source = source.input_value(0).get_node()
+        if source.get_type_name() == "Constant":
+            shape = make_constant(np.array(list(source.shape), np.int64), op.get_output_element_type(0))
+            shape.set_friendly_name(op.get_friendly_name())
+            op.output(0).replace(shape.output(0))

@@ -213,3 +213,13 @@ def test_quantize_says_that_it_does_not_convert_inputs():
     normalization = session.remove_normalization()
     with pytest.warns(gl.GraphlabWarning, match="used as they are"):
         session.quantize(normalization.apply(IMAGES[:2]))
+
+
+def test_float_weights_do_not_stay_for_the_sake_of_their_shape():
+    x, weights = ops.parameter([1, 4, 32], np.float32, name="x"), ops.constant(noise(64, 128), name="w")
+    shape = ops.concat([ops.constant([-1]), ops.gather(ops.shape_of(weights), [1], 0)], 0)
+    y = ops.matmul(ops.reshape(x, shape, False), weights, False, True, name="layer")
+    _, model = edited(ov.Model([y], [x]), lambda s: s.quantize(noise(4, 4, 32)))
+    constants = [op for op in model.get_ops() if op.get_type_name() == "Constant"]
+    assert sum(op.get_byte_size() for op in constants) < 64 * 128 * 1.1
+    close(infer(model, noise(1, 4, 32))[0], noise(1, 128) @ noise(64, 128).T, 0.5)

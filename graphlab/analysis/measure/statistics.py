@@ -52,16 +52,15 @@ class Row:
             self.size += values.size
             self.zeros += int(np.count_nonzero(values == 0))
             low, high = values.min(), values.max()
+            largest = max(high, -low)
             if not (math.isfinite(low) and math.isfinite(high)):
                 self.nans += int(np.count_nonzero(np.isnan(values)))
-                low, high, values = (
-                    np.fmin.reduce(values),
-                    np.fmax.reduce(values),
-                    values[np.isfinite(values)],
-                )
+                low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+                values = values[np.isfinite(values)]
+                largest = np.abs(values).max(initial=0)
             self.min, self.max = float(np.fmin(self.min, low)), float(np.fmax(self.max, high))
+            self._largest_finite = max(self._largest_finite, float(largest))
             if values.size:
-                self._largest_finite = max(self._largest_finite, float(values.max()), -float(values.min()))
                 self._add_moments(values)
 
     def _add_moments(self, values: np.ndarray) -> None:
