@@ -104,9 +104,10 @@ class History(Timeline):
             yield tx
             tx.drop_dangling()
             if outermost:
+                rewired = set(dirty)  # Shape inference adds every node that gets another shape.
                 self._check(tx, dirty)
                 if not tx.accepted and (
-                    text := second_consumer_warning(self.graph, dirty, lambda: self.original)
+                    text := second_consumer_warning(self.graph, rewired, lambda: self.original)
                 ):
                     tx.warnings.append(text)
                 self._warn(tx, outputs, short_loops)

@@ -16,9 +16,28 @@ def of_list(graph: Graph, names: list[str]) -> Query | None:
     if len(names) <= _MAX_NAMES:
         return None
     op_type = graph.records[names[0]].type
-    found = [name for name, record in graph.records.items() if record.type == op_type]
-    same = len(found) == len(names) and graph.sorted(found) == names
-    return Query("find", (), {"type": op_type}) if same else None
+    found = {name for name, record in graph.records.items() if record.type == op_type}
+    if len(found) != len(names) or found != set(names):
+        return None
+    in_order = _each_feeds_the_next(graph, names) or graph.sorted(found) == names
+    return Query("find", (), {"type": op_type}) if in_order else None
+
+
+def _each_feeds_the_next(graph: Graph, names: list[str]) -> bool:
+    """Then every topological order agrees. To sort a model after an edit takes as long as to validate it."""
+    records, seen = graph.records, set[str]()
+    for previous, name in zip([None, *names], names, strict=False):
+        stack, reached = [name], previous is None
+        seen.add(name)
+        while stack:
+            for source, _ in records[stack.pop()].sources:
+                reached = reached or source == previous
+                if source not in seen:
+                    seen.add(source)
+                    stack.append(source)
+        if not reached:
+            return False
+    return True
 
 
 def of_set(graph: Graph, names: list[str]) -> Query | None:
