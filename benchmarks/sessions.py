@@ -2,7 +2,7 @@
 
 Opening: a session with 1,000 edits of five kinds, beside `gl.load` of the same edited model as an IR. The two
 take turns, and each figure is a median of seven. The file's size is divided by the distinct weights of the
-model as loaded and of all edits. The first undo, which applies all stored steps, is timed once.
+model as loaded and of all edits. The first undo, which applies all stored steps, is a median of three.
 
 Memory: the growth of resident memory over 20 checkpoints on 20 branches, of a model with 2.2 GB of weights,
 and a checkout of each.
@@ -47,9 +47,9 @@ def time_opening(name: str, activation: str, folder: Path) -> None:
     s.export(model := folder / f"{name}.xml")
     rounds = [[seconds(partial(gl.load, path)) for path in (session, model)] for _ in range(7)]
     ours, peer = map(statistics.median, zip(*rounds, strict=True))
-    undo = seconds(gl.load(session).undo)
+    undo = statistics.median(seconds(gl.load(session).undo) for _ in range(3))
     growth = session.stat().st_size / size
-    print(f"| {name} | {ours:.2f} | {peer:.2f} | {ours / peer:.2f} | {growth:.3f} | {undo:.1f} |")
+    print(f"| {name} | {ours:.2f} | {peer:.2f} | {ours / peer:.2f} | {growth:.3f} | {undo:.2f} |")
 
 
 def measure_checkpoints() -> None:

@@ -1,6 +1,6 @@
 """A recorded call of a `Session` method, and the arguments that stand for several nodes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -19,6 +19,11 @@ class LazyModel:
     def new(self) -> ov.Model:
         """A copy that the caller may change. It shares the weights."""
         return self._make()
+
+    @classmethod
+    def new_of_each(cls, models: Sequence[Any]) -> list[ov.Model]:
+        """`new()` of each of these models of this class. A subclass may have a faster way."""
+        return [model.new() for model in models]
 
 
 class Query(NamedTuple):

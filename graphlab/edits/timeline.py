@@ -12,11 +12,12 @@ from functools import cached_property
 from graphlab.edits.edit import Edit, path_to
 from graphlab.edits.interrupts import uninterrupted
 from graphlab.edits.steps import Step
-from graphlab.edits.storage.replay import live_steps
+from graphlab.edits.storage.replay import live_steps, new_nodes
 from graphlab.edits.storage.snapshot import Snapshot
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate.shape_inference import Invalidation, mark_dirty_after, validate
 from graphlab.errors import EditError, NotFoundError, Problem, plain_reason, warn
+from graphlab.graph.garbage import gc_paused
 from graphlab.graph.graph import Graph
 from graphlab.text import join_names, unique_name
 
@@ -136,6 +137,7 @@ class Timeline:
     def _move(self, back: list[Edit], forward: list[Edit]) -> None:
         graph, done, pending = self.graph, list[Step](), Invalidation.NONE
         dirty, replayed = graph.watch(), {}
+        nodes = new_nodes(edit._stored for edit in forward if edit._stored and edit not in self._live)
         try:
             for edit, undo in [
                 *((each, True) for each in reversed(back)),
@@ -147,15 +149,13 @@ class Timeline:
                     self._infer(pending, dirty)
                     pending = Invalidation.NONE
                 pending, start = max(pending, level), len(done)
-                if steps is None and edit._stored is None:
+                if steps is not None:
+                    to_apply = (each.inverse() for each in reversed(steps)) if undo else iter(steps)
+                elif stored := edit._stored:
+                    to_apply = live_steps(graph, stored, nodes.pop(stored.nodes, None))
+                else:
                     raise ValueError("OpenVINO could not copy the new nodes of an edit")
-                for step in (
-                    live_steps(graph, edit._stored)  # type: ignore[arg-type]
-                    if steps is None
-                    else [each.inverse() for each in reversed(steps)]
-                    if undo
-                    else steps
-                ):
+                for step in to_apply:
                     step.apply(graph)
                     done.append(step)
                 if steps is None:
@@ -177,8 +177,9 @@ class Timeline:
 
     def _rebuild(self) -> None:
         """Get the live steps of the applied edits, by applying their stored steps to the model as loaded."""
-        other = Timeline(self.loaded.new_graph(), self.loaded)
-        other._move([], self.edits)
+        with gc_paused():
+            other = Timeline(self.loaded.new_graph(), self.loaded)
+            other._move([], self.edits)
         if other.graph.structure_checksum() != self.graph.structure_checksum():
             raise ValueError("it leads to other nodes")
         with uninterrupted():

@@ -5,6 +5,7 @@ import re
 import tempfile
 import zlib
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from graphlab.formats.load.error_messages import FormatError
 from graphlab.graph.infinite_attributes import read_ir
 from graphlab.graph.metadata import write_header
 from graphlab.normalization.input.data_path import CHANNEL_AXIS_KEY
+from graphlab.persistence import joined_ir
 
 _SPAN = re.compile(r'(<data [^<>]*?\boffset=")(\d+)(" size=")(\d+)"')
 _ALIGNMENT = 64
@@ -39,11 +41,27 @@ class StoredModel(LazyModel):
         """The `rt_info` that marks each added normalization, by node name. An IR does not store it."""
 
     def new(self) -> ov.Model:
+        return self._completed(self._read(self.xml))
+
+    @classmethod
+    def new_of_each(cls, models: Sequence["StoredModel"]) -> list[ov.Model]:
+        """OpenVINO takes milliseconds to start reading an IR, so those with the same weights become one."""
+        made: dict[StoredModel, ov.Model] = {}
+        for _, same in groupby(models, lambda model: id(model.weights)):
+            group = [model for model in same if joined_ir.can_join(model.xml)]
+            if len(group) > 1:
+                whole = group[0]._read(joined_ir.join([model.xml for model in group]))
+                made.update(zip(group, joined_ir.split(whole, len(group)), strict=True))
+        return [model._completed(made[model]) if model in made else model.new() for model in models]
+
+    def _read(self, xml: str) -> ov.Model:
         try:
-            model = read_ir(self._core, self.xml.encode(), self.weights)
+            return read_ir(self._core, xml.encode(), self.weights)
         except (RuntimeError, ValueError) as error:
             advice = ". Pass its library as extensions=" if "unsupported opset" in str(error) else ""
             raise FormatError(f"a model in it cannot be read: {plain_reason(error)}{advice}") from error
+
+    def _completed(self, model: ov.Model) -> ov.Model:
         for op in model.get_ops() if self.channel_axes else ():
             if (axis := self.channel_axes.get(op.get_friendly_name())) is not None:
                 op.set_rt_info(str(axis), CHANNEL_AXIS_KEY)

@@ -6,6 +6,7 @@ import threading
 import warnings
 
 import numpy as np
+import openvino as ov
 import openvino.opset13 as ops
 import pytest
 
@@ -229,3 +230,18 @@ def test_a_script_replays_in_another_process(shared, tmp_path, file):
     command = ["apply", tmp_path / "edits.py", shared / "opens" / file, tmp_path / "there.xml"]
     subprocess.run([sys.executable, "-m", "graphlab", *command], check=True)
     assert (tmp_path / "there.xml").read_text() == (tmp_path / "here.xml").read_text()
+
+
+def test_a_script_shows_a_search_only_for_nodes_in_the_order_of_that_search():
+    x = ops.parameter([1, 4], np.float32, name="x")
+    chain = [ops.relu(x, name="relu0")]
+    for number in range(1, 6):
+        chain.append(ops.relu(ops.abs(chain[-1]), name=f"relu{number}"))
+    branches = ops.concat([ops.tanh(chain[-1], name=f"tanh{number}") for number in range(6)], 1)
+    session = gl.load(ov.Model([branches], [x]))
+    for op_type in "Relu", "Tanh":
+        found = session.find(type=op_type)
+        for nodes in found, found[::-1], [*found[:4], found[5], found[4]]:
+            session.replace(nodes, "Gelu")
+            assert ("s.find(" in str(session.history[-1])) == (nodes is found)
+            session.undo()

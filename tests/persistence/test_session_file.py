@@ -299,3 +299,20 @@ def test_any_value_anywhere_in_the_manifest_loads_or_is_refused(saved, tmp_path,
         except gl.LoadError as error:
             outcomes.add(type(error))
     assert outcomes == {ov.Model, gl.LoadError}
+
+
+def test_the_first_undo_reads_the_new_nodes_of_all_edits_together(tmp_path, monkeypatch):
+    session, states = gl.example(), []
+    for name in 'a" to-layer="1', "0/<layer id='3'>", "</layers>":
+        states.append(serialized(session))
+        with session.transaction():
+            session.rename(session.insert("relu1", "Multiply", 2), name)
+        states.append(serialized(session))
+        session.replace(name, "Elu", alpha=0.5)
+    session.save(path := tmp_path / "many.graphlab")
+    again, reads, read = gl.load(path), [], ov.Core.read_model
+    monkeypatch.setattr(ov.Core, "read_model", lambda *arguments: reads.append(1) or read(*arguments))
+    for expected in reversed(states):
+        again.undo()
+        assert serialized(again) == expected
+    assert len(reads) == 2

@@ -1,9 +1,11 @@
 """Applying stored steps to a graph. It decides nothing: every name and attribute is in the steps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 import openvino as ov
 
+from graphlab.edits.calls import LazyModel
 from graphlab.edits.steps import (
     Attach,
     Connect,
@@ -26,9 +28,19 @@ from graphlab.graph.traversal import post_order
 from graphlab.opset.dtypes import TYPES, signature
 
 
-def live_steps(graph: Graph, stored: StoredSteps) -> Iterator[Step]:
+def new_nodes(edits: Iterable[StoredSteps]) -> dict[LazyModel | None, ov.Model]:
+    """The `nodes` of many edits, for `live_steps`."""
+    made: dict[LazyModel | None, ov.Model] = {}
+    for kind, group in groupby((stored.nodes for stored in edits if stored.nodes), type):
+        models = list(group)
+        made.update(zip(models, kind.new_of_each(models), strict=True))
+    return made
+
+
+def live_steps(graph: Graph, stored: StoredSteps, nodes: ov.Model | None = None) -> Iterator[Step]:
     """The steps for this graph. Apply each before asking for the next, and infer the shapes afterwards."""
-    nodes = stored.nodes.new() if stored.nodes else ov.Model([], [])
+    if nodes is None:
+        nodes = stored.nodes.new() if stored.nodes else ov.Model([], [])
     operators = {op.get_friendly_name(): op for op in all_ops(nodes)}
     for step in stored.steps:
         name = step.get("name", "")
