@@ -21,6 +21,8 @@ from typing import Any
 from graphlab.edits.edit import Edit
 from graphlab.edits.history import History
 from graphlab.errors import GraphlabError, GraphlabWarning, Suggestion, warn
+from graphlab.graph.graph import Graph
+from graphlab.graph.names import input_name
 from graphlab.persistence import autosave_folders as folders
 from graphlab.persistence.after_export import ExportedSource
 from graphlab.persistence.serialize import VERSION, edits_to, encode_edit
@@ -29,6 +31,11 @@ from graphlab.persistence.weights import WeightsWriter
 
 State = tuple[Edit | None, dict[str, Edit | None]]
 """The last applied edit, and the checkpoints."""
+
+
+def _input_shapes(graph: Graph) -> dict[str, str]:
+    shapes = {name: graph.output((name, 0)).get_partial_shape() for name in graph.parameters}
+    return {input_name(graph, name): shape.to_string() for name, shape in shapes.items()}
 
 
 class Autosave:
@@ -50,6 +57,8 @@ class Autosave:
         """`history` is what loading the source gives."""
         self.fingerprint = folders.fingerprint(self.source, weights)
         self.structure = history.graph.structure_checksum()
+        self.shapes = _input_shapes(history.graph)
+        """With other `shapes=`, the same file gives another model."""
         self.in_source = stored_edits(history)
         """The edits that the source holds, if it is a session file. The log's numbers follow theirs."""
         self.last_in_source = history.last
@@ -99,17 +108,15 @@ class Autosave:
         self._delete_log()
         if self._of_saved_file:
             self._of_saved_file._delete_log()
-        if self._is_source(path):
+        if self.is_source(path):
             self._start_from(history)
-        self._of_saved_file = (
-            None if self._is_source(path) else Autosave(path, None, self.extensions, history)
-        )
+        self._of_saved_file = None if self.is_source(path) else Autosave(path, None, self.extensions, history)
         self._saved = history.last, history.checkpoints_to_autosave()
         self._new_log()
 
     def exported_to(self, path: Path, history: History, load: Callable[[Path], History]) -> None:
         """If the model replaced its source, later edits are stored as edits to that new file."""
-        if not self._is_source(path) or not self.recording:
+        if not self.is_source(path) or not self.recording:
             return
         earlier = self.folder
         try:
@@ -130,7 +137,7 @@ class Autosave:
             raise GraphlabError(f"'{self.source.name}' has changed since the export")
         return load(self.source)
 
-    def _is_source(self, path: Path) -> bool:
+    def is_source(self, path: Path) -> bool:
         return os.path.realpath(path) == os.path.realpath(self.source)
 
     def _delete_log(self) -> None:
@@ -162,7 +169,8 @@ class Autosave:
             self._new_log()
             self.folder = folders.new_folder(self.home)
             head = {"version": VERSION, "source": str(self.source), "fingerprint": self.fingerprint}
-            lines.append(head | {"structure": self.structure, "edits_in_source": len(self.in_source)})
+            head |= {"structure": self.structure, "shapes": self.shapes}
+            lines.append(head | {"edits_in_source": len(self.in_source)})
         last, checkpoints = self.as_edits_to_source(history)
         lines.append(
             {

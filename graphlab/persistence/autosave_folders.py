@@ -91,6 +91,13 @@ def new_folder(home: Path) -> Folder:
     return folder
 
 
+def move(folder: Path, home: Path) -> None:
+    """Give an autosave to another source. If that fails, it stays where it is."""
+    with suppress(OSError):
+        home.mkdir(exist_ok=True)
+        folder.rename(home / folder.name)
+
+
 def _delete_old(home: Path, process: str) -> None:
     oldest = time.time_ns() - KEPT_DAYS * 86_400 * 10**9
     in_use = {folder.path for folder in _open}

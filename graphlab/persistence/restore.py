@@ -4,10 +4,11 @@ import json
 import re
 import shutil
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ import openvino as ov
 from graphlab.edits.edit import Edit, path_to
 from graphlab.edits.history import History
 from graphlab.errors import EditError, LoadError, warn
+from graphlab.formats.atomic_write import as_export_error, link_or_copy
 from graphlab.formats.load.error_messages import FormatError
 from graphlab.formats.load.isolated_read import core_with
 from graphlab.formats.load.paths import ir_version
@@ -25,7 +27,7 @@ from graphlab.persistence import version_1
 from graphlab.persistence.autosave import Autosave
 from graphlab.persistence.serialize import VERSION, Decoder, malformed_as_format_error
 from graphlab.persistence.values import parse
-from graphlab.text import plural
+from graphlab.text import plural, unique_name
 
 
 @dataclass(eq=False)
@@ -141,9 +143,13 @@ class UnsavedSessions:
             ours[: len(theirs or ())] if session.head["version"] == 1 else ours
         )
 
+    def _is_for_this_model(self, session: UnsavedSession) -> bool:
+        shapes = self._autosave.shapes
+        return self._is_for_this_content(session) and session.head.get("shapes", shapes) == shapes
+
     def listed(self) -> list[UnsavedSession]:
         """The most recent first. One is left out if this session or a more recent one has all its work."""
-        if not (sessions := list(filter(self._is_for_this_content, self._all()))):
+        if not (sessions := list(filter(self._is_for_this_model, self._all()))):
             return []
         keys = self._autosave.keys
         last, checkpoints = self._autosave.as_edits_to_source(self._history)
@@ -163,6 +169,12 @@ class UnsavedSessions:
     def restore_recent(self, number: int) -> None:
         """Restore the `number`th of `listed`, counted from 1. It warns of anything that is not restored."""
         name, listed = self._autosave.source.name, self.listed()
+        same_file = filter(self._is_for_this_content, self._all())
+        if reshaped := next(filterfalse(self._is_for_this_model, same_file), None):
+            warn(
+                f"'{name}' has an unsaved session ({reshaped}) that was loaded with other input shapes. To "
+                f"restore that one, load the file with shapes={json.dumps(reshaped.head['shapes'])}."
+            )
         if 0 < number <= len(listed):
             try:
                 self.restore(listed[number - 1])
@@ -179,17 +191,45 @@ class UnsavedSessions:
             raise LoadError(
                 f"Cannot restore session {number}: '{name}' has {plural(len(listed), 'unsaved session')}."
             )
-        elif sessions := self._all():
+        elif not reshaped and (sessions := self._all()):
             warn(
                 f"Nothing was restored: '{self._autosave.source.name}' or its weights have changed "
                 f"since the last unsaved edits to it. Their autosave is in '{sessions[0].folder}', "
                 "and applies again if you put the earlier files back."
             )
 
+    @contextmanager
+    def kept_while_saving(self, path: Path) -> Iterator[None]:
+        """Autosaves fit only the file as it is. If saving replaces it, it keeps them under a new name."""
+        source, before = self._autosave.source, self._autosave.fingerprint
+        if not (
+            self._autosave.is_source(path) and self.listed() and folders.fingerprint(source, None) == before
+        ):
+            yield
+            return
+        sessions = list(filter(self._is_for_this_model, self._all()))
+        with as_export_error(path):
+            taken = {file.stem for file in source.parent.iterdir()}
+            kept = source.with_stem(unique_name(f"{source.stem}-before-save", taken, start=2, separator="-"))
+            link_or_copy(source.resolve(), kept)
+        try:
+            yield
+        finally:
+            if changed := folders.fingerprint(source, None) != before:
+                for session in sessions:
+                    folders.move(session.folder, folders.home_of(kept))
+            else:
+                kept.unlink()
+        if changed:
+            warn(
+                f"'{source.name}' had unsaved edits of another session, which fit only its earlier content. "
+                f"That is kept as '{kept.name}'. Load that file to restore them."
+            )
+
     def discard(self, session: UnsavedSession) -> None:
         """Delete it for good. Each run of a notebook leaves the same edits, so those copies go too."""
         cover = session.keys(), session.checkpoint_keys()
-        for other in filter(self._is_for_this_content, self._all()):
+        for other in filter(self._is_for_this_model, self._all()):
             # Its session may still be open, and have more edits by now.
             now = _read_log(other.folder) if other.time <= session.time else None
             if now and now.is_within(*cover):

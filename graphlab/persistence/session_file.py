@@ -54,8 +54,11 @@ def save(
     source: Source | None = None,
     onnx_source: OnnxSource | None = None,
     folder: ModelFolder | None = None,
-) -> Path:
-    """Write the file completely, or raise `ExportError` and leave an earlier one as it was."""
+) -> bool:
+    """Write the file completely, or raise `ExportError` and leave an earlier one as it was.
+
+    Returns False, with a warning, if the history cannot be stored. Such a file never replaces another.
+    """
     target = destination(path)
     with replacing(target, SESSION, source) as temporary, temporary.open("wb") as file:
         try:
@@ -74,7 +77,7 @@ def save(
             raise ExportError(f"Cannot save '{target}': {error}. Nothing was written.") from error
         file.flush()
         os.fsync(file.fileno())
-    return target
+    return _HISTORY in texts or not (stored_edits(history) or history.checkpoints)
 
 
 def _write_folder(archive: zipfile.ZipFile, folder: ModelFolder) -> None:
@@ -118,6 +121,11 @@ def _encode(history: History, weights: WeightsWriter, target: Path) -> dict[str,
             }
             texts |= {_ORIGINAL: original.pop("xml"), _HISTORY: json.dumps(stored)}
         except ExportError as error:
+            if target.exists():
+                raise ExportError(
+                    f"the history and checkpoints cannot be stored ({error}), and the existing file may have "
+                    "some. Save under a new name, which keeps the edited model"
+                ) from error
             warn(f"'{target.name}' gets the edited model, but not its history and checkpoints: {error}.")
     checksum = (
         _checksum(*(texts[name].encode() for name in (_ORIGINAL, _HISTORY))) if _HISTORY in texts else None

@@ -1,8 +1,11 @@
 """The methods of a `Session` that store its edits."""
 
 import os
+from contextlib import nullcontext
+from pathlib import Path
 
 from graphlab.errors import ExportError
+from graphlab.formats.atomic_write import destination
 from graphlab.formats.overwrite import after_writing
 from graphlab.persistence import session_file
 from graphlab.persistence.autosave import Autosave
@@ -27,10 +30,17 @@ class SaveMethods(SessionState):
             raise ExportError(
                 f"Cannot save '{path}': the name must end in .graphlab. For a model file, use export."
             )
-        written = session_file.save(
-            path, history, self._extensions, self._source_files, self._onnx_source, self._folder
-        )
-        self._source_files = after_writing(self._source_files, written)
+        written = destination(path)
+        with self._unsaved.kept_while_saving(written) if self._unsaved else nullcontext():
+            whole = session_file.save(
+                written, history, self._extensions, self._source_files, self._onnx_source, self._folder
+            )
+            self._source_files = after_writing(self._source_files, written)
+            if whole:
+                self._saved(written)
+
+    def _saved(self, written: Path) -> None:
+        history = self._history
         if self._autosave:
             self._autosave.saved(written, history)
         else:

@@ -1,4 +1,5 @@
 import gc
+import json
 import os
 import subprocess
 import sys
@@ -349,3 +350,44 @@ def test_edits_after_saving_are_restored_from_the_session_file(fruit, from_file)
     assert restored(path) == ['s.remove("relu1")', 's.remove("relu2")']
     session.save(path)
     assert restored(path) == ['s.remove("relu1")', 's.remove("relu2")'] and not listed(gl.load(fruit))
+
+
+def test_edits_are_restored_only_with_the_shapes_that_the_file_was_loaded_with(fruit):
+    session = gl.load(fruit, shapes={"image": [2, 3, 32, 32]})
+    session.replace("relu1", "Gelu")
+    for shapes in None, {"image": [4, 3, 32, 32]}:
+        with pytest.warns(gl.GraphlabWarning, match="other input shapes") as caught:
+            other = gl.load(fruit, shapes=shapes, restore=True)
+        assert not other.history and not listed(other) and len(caught) == 1
+    advised = json.loads(str(caught[0].message).partition("shapes=")[2].rstrip("."))
+    assert serialized(gl.load(fruit, shapes=advised, restore=True)) == serialized(session)
+
+
+def test_saving_over_a_session_file_keeps_the_unsaved_edits_of_another_session(tmp_path):
+    gl.example().save(path := tmp_path / "work.graphlab")
+    (lost := gl.load(path)).replace("relu1", "Gelu")
+    session = gl.load(path)
+    session.save(path)
+    assert [file.name for file in tmp_path.glob("*.graphlab")] == [path.name] and listed(session)
+    session.remove("relu2")
+    with pytest.warns(gl.GraphlabWarning, match="kept as 'work-before-save.graphlab'"):
+        session.save(path)
+    assert serialized(gl.load(path)) == serialized(session)
+    assert serialized(gl.load(tmp_path / "work-before-save.graphlab", restore=True)) == serialized(lost)
+
+
+def test_a_save_without_the_history_replaces_no_file_and_keeps_the_autosave(fruit, monkeypatch):
+    def refuse(*_):
+        raise gl.ExportError("OpenVINO cannot write it")
+
+    session = gl.load(fruit)
+    session.checkpoint("first")
+    session.save(path := fruit.with_name("work.graphlab"))
+    before = path.read_bytes()
+    session.remove("relu1")
+    monkeypatch.setattr("graphlab.persistence.session_file.encode_edit", refuse)
+    with pytest.raises(gl.ExportError, match="Save under a new name"):
+        session.save(path)
+    with pytest.warns(gl.GraphlabWarning, match="not its history"):
+        session.save(fruit.with_name("new.graphlab"))
+    assert path.read_bytes() == before and restored(fruit) == ['s.remove("relu1")']
