@@ -134,6 +134,10 @@ class Surgeon:
     def do_unfreeze(self):
         self.s.unfreeze(self.pick(self.piece(), self.s.nodes))
 
+    def do_set_metadata(self):
+        key = self.pick("model_info/labels", "model_info", "a/b", *self.s.metadata)
+        self.s.set_metadata(key, self.pick(None, 2, ["red fox", "owl"], self.name()))
+
     def do_normalization(self):
         self.pick(
             self.s.remove_normalization, self.s.fold_normalization, lambda: self.s.add_normalization(1, 2)

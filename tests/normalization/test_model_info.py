@@ -241,6 +241,16 @@ def test_an_edit_from_a_version_1_file_finds_what_it_found_then(tmp_path):
     assert dict(s.metadata) == before
 
 
+def test_a_cut_deletes_the_declaration_only_with_its_input():
+    s = gl.load(network(**DECLARED, labels=["a"]))
+    s.cut(outputs=["conv"])
+    assert s.declared_normalization
+    s.undo()
+    with pytest.warns(gl.GraphlabWarning, match="was for the old input"):
+        s.cut(inputs=["conv"])
+    assert dict(s.metadata) == {"model_info/labels": "a"}
+
+
 def test_an_input_of_integers_cannot_take_a_declared_normalization():
     model = build(lambda x: conv(imagenet(ops.convert(x, "f32"))), dtype=np.uint8)
     model.set_rt_info("YES", ["model_info", "embedded_processing"])

@@ -13,6 +13,7 @@ from graphlab.edits.build.outputs import (
 )
 from graphlab.edits.history import History
 from graphlab.edits.ops import targets
+from graphlab.edits.ops.set_metadata import forget_preprocessing
 from graphlab.edits.provenance import InputChange
 from graphlab.edits.transaction import Transaction
 from graphlab.edits.validate.state import needed_by
@@ -20,6 +21,7 @@ from graphlab.errors import EditError, EditRejected
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.handles import Tensor
+from graphlab.graph.image_inputs import images_first
 from graphlab.graph.names import output_name, serialize_result, serialize_tensor, tensor_name
 from graphlab.text import join_names
 
@@ -54,7 +56,10 @@ def cut(history: History, inputs: Any, outputs: Any) -> None:
         names = {each._ref: each.name for each in starts}
         if outputs is not None:
             set_outputs(tx, list(dict.fromkeys(each._result or expose(tx, each._ref) for each in ends)))
+        described = [graph.records[name] for name in images_first(graph)[:1]]
         _set_inputs(tx, names)
+        if described != [graph.records[name] for name in images_first(graph)[:1]]:
+            forget_preprocessing(tx)
         if dropped := [name for name in frozen if name not in graph.frozen]:
             tx.warnings.append(f"The cut dropped the frozen {join_names(dropped)}.")
 

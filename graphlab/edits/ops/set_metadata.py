@@ -12,15 +12,26 @@ from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected
 from graphlab.graph.control_flow import MAX_NESTING
 from graphlab.graph.metadata import (
+    MODEL_INFO,
     Path,
     find_path,
     metadata_entries,
     new_path,
     read_metadata,
+    section,
     value_at,
     with_section,
     with_value,
 )
+
+_PREPROCESSING = (
+    "mean_values",
+    "scale_values",
+    "reverse_input_channels",
+    "intensity_mode",
+    "embedded_processing",
+)
+_NO_EFFECT = ("", "none", "None", "False", "NO")
 
 
 def set_metadata(history: History, key: Any, value: Any, *, onnx: bool) -> None:
@@ -42,6 +53,17 @@ def set_metadata(history: History, key: Any, value: Any, *, onnx: bool) -> None:
 def update_section(tx: Transaction, name: str, values: Mapping[str, str | None]) -> None:
     """Set these keys of a section of the metadata. None deletes one."""
     _replace(tx, with_section(read_metadata(tx.graph.model), name, values))
+
+
+def forget_preprocessing(tx: Transaction) -> None:
+    """Delete what `model_info` says about preprocessing, after another input has become the first image."""
+    stored = section(read_metadata(tx.graph.model), MODEL_INFO)
+    stated = [key for key in _PREPROCESSING if stored.get(key, "") not in _NO_EFFECT]
+    if stated and not tx.as_in_version_1():
+        update_section(tx, MODEL_INFO, dict.fromkeys(stated))
+        tx.warnings.append(
+            "The preprocessing in the metadata's model_info was for the old input, and was deleted."
+        )
 
 
 def _replace(tx: Transaction, metadata: dict[str, Any]) -> bool:

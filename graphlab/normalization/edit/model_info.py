@@ -11,12 +11,13 @@ import numpy as np
 from graphlab.edits.ops.set_metadata import update_section
 from graphlab.edits.transaction import Transaction
 from graphlab.graph.graph import Graph
+from graphlab.graph.image_inputs import is_image
 from graphlab.graph.metadata import INPUT_NORMALIZATION, MODEL_INFO
 from graphlab.graph.names import input_name
 from graphlab.normalization.input.feeding import repeats
 from graphlab.normalization.input.formula import Formula, Standardize
 from graphlab.normalization.input.metadata import CONVERTER, declared_for, fits, image_formula, to_json
-from graphlab.normalization.input.model_info import COLOR_ORDER, REVERSED, ModelInfo, image_identity, is_image
+from graphlab.normalization.input.model_info import COLOR_ORDER, REVERSED, ModelInfo, image_identity
 from graphlab.opset.dtypes import shape_of
 
 _CLEARED = {"mean_values": "", "scale_values": "", "reverse_input_channels": "False"}

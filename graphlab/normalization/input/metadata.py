@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from graphlab.graph.graph import Graph
+from graphlab.graph.image_inputs import images_first, is_image
 from graphlab.graph.metadata import INPUT_NORMALIZATION, MODEL_INFO, read_metadata, section
 from graphlab.graph.names import input_name, resolve_name
 from graphlab.normalization.input.formula import IDENTITY, Formula, Standardize
@@ -15,8 +16,6 @@ from graphlab.normalization.input.model_info import (
     REVERSED,
     ModelInfo,
     image_identity,
-    images_first,
-    is_image,
     parse_numbers,
 )
 from graphlab.opset.dtypes import shape_of

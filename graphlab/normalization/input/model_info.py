@@ -10,6 +10,7 @@ import numpy as np
 import openvino as ov
 
 from graphlab.graph.graph import Graph
+from graphlab.graph.image_inputs import images_first
 from graphlab.graph.metadata import MODEL_INFO, read_metadata, section
 from graphlab.normalization.input.channel_axis import MAX_COLOR_CHANNELS
 from graphlab.normalization.input.formula import Formula, Standardize
@@ -32,15 +33,6 @@ def parse_numbers(text: str) -> np.ndarray | None:
     except ValueError:
         return None
     return values if values.size and np.all(np.abs(values) <= np.finfo(np.float32).max) else None
-
-
-def images_first(graph: Graph) -> list[str]:
-    """The Parameters of rank 4, and then the others."""
-    return sorted(graph.parameters, key=lambda name: not is_image(graph, name))
-
-
-def is_image(graph: Graph, parameter: str) -> bool:
-    return bool(graph.output((parameter, 0)).get_partial_shape().rank == 4)
 
 
 def image_identity(graph: Graph, parameter: str) -> Formula:
