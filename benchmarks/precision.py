@@ -26,7 +26,6 @@ import tempfile
 import time
 import warnings
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 from PIL import Image
@@ -50,6 +49,7 @@ TEXT = (
     "many visitors walk along its banks, buy old books, and watch the boats pass under the bridges."
 )
 CORE = ov.Core()
+FP32_MARKS = {"precise_0", "DisablePrecisionConversion_0"}
 OVERFLOW_FIX = nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE)
 
 
@@ -220,9 +220,9 @@ def overflow() -> None:
     s.set_precision(found.overflow + consumers, "f32")
     with tempfile.TemporaryDirectory() as folder:
         s.export(xml := Path(folder, "t5.xml"))
-        layers = ElementTree.parse(xml).iter("layer")
-        marked = {each.get("name") for each in layers if each.findall("rt_info/attribute[@name='precise']")}
-        equal = np.array_equal(before, CORE.compile_model(xml, "CPU")(ids.numpy())[0])
+        model = CORE.read_model(xml, config={"ENABLE_MMAP": False})
+        marked = {op.get_friendly_name() for op in model.get_ops() if FP32_MARKS & set(op.get_rt_info())}
+        equal = np.array_equal(before, CORE.compile_model(model, "CPU")(ids.numpy())[0])
     print(
         f"\n{len(found.overflow)} of {len(found)} nodes overflow, and with their consumers they are "
         f"{len(wanted)}. The file marks {len(marked & wanted)} of them, and {len(marked - wanted)} others. "

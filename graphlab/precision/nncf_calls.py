@@ -63,6 +63,8 @@ def quantize(
     with _nncf() as nncf:
         scope = nncf.IgnoredScope(names=ignored, validate=False)
         dataset = nncf.Dataset(range(len(samples)), inputs)
+        if isinstance(model_type := options.get("model_type"), str):
+            options = {**options, "model_type": nncf.ModelType(model_type)}
         return nncf.quantize(model, dataset, subset_size=len(samples), ignored_scope=scope, **options)
 
 

@@ -106,3 +106,19 @@ def test_a_model_that_fits_in_fp16_gets_no_offer(open_editor):
     ui.inspector.press("Check FP16 range…").press("Check")
     assert "On 3 samples" in ui.status.text and ui.session._last_dataset is None
     assert "all values fit in FP16" in ui.status.text and not ui.edits
+
+
+def test_a_group_has_the_precision_of_its_layers_and_not_of_their_biases(open_editor, shared):
+    ui = open_editor(gl.load(shared / "opens/face-detection-adas-0001.v11-int8.xml"))
+    found = list(colours(ui, "stored precision").values())
+    assert found.count("int8") > 10 and not any("," in each for each in found)
+
+
+def test_quantize_can_treat_the_model_as_a_transformer(open_editor):
+    pytest.importorskip("nncf")
+    np.savez("data.npz", DATA)
+    x = ops.parameter([1, 4, 8, 8], np.float32, name="x")
+    ui = open_editor(ov.Model([ops.matmul(ops.gelu(x, "erf"), DATA[0, 0], False, True)], [x]))
+    form = ui.inspector.press("Quantize…").fill({"Data set": "data.npz", "It is a transformer": True})
+    form.press("Quantize")
+    assert any("smooth_quant" in op.get_friendly_name() for op in ui.session.to_openvino().get_ops())

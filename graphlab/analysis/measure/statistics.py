@@ -88,6 +88,7 @@ class Statistics(Report, Mapping[str, Row]):
 
     def __init__(self, graph: Graph, rows: dict[str, Row], samples: int, conditions: list[str]) -> None:
         self._graph, self._rows, self.samples = graph, rows, samples
+        self._conditions = conditions
         self._types = {name: graph.records[name].type for name in rows}
         nans = [name for name, row in rows.items() if row.nans]
         large = [

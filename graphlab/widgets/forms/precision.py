@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from graphlab.analysis.measure.ablate import Ablation
+from graphlab.analysis.measure.scorer import headline
 from graphlab.analysis.measure.statistics import Statistics
 from graphlab.errors import RunError
 from graphlab.graph.graph import Graph
@@ -25,11 +26,11 @@ from graphlab.widgets.vdom import (
     Values,
     choice_field,
     flag_field,
+    full_name,
     limited,
     muted,
     row,
     tag,
-    tail,
     text_field,
 )
 
@@ -39,7 +40,7 @@ _PRECISIONS = {
     "int8": "INT8 weights",
     "int4": "INT4 weights",
 }
-_ROWS, _NAME = 8, 32
+_ROWS = 8
 _WITHOUT_DATA = "Without one, it uses your last inputs or else random ones."
 
 
@@ -84,13 +85,15 @@ def quantize(selection: Selection) -> Form:
         given, before = samples(session, values), session.summary().weight_bytes
         size = parse.numbers(values["subset_size"], "the number of samples", "300", integers=True)
         ignore = selection.targets if values.get("ignore") else ()
-        session.quantize(given, ignore=ignore, subset_size=size, progress=form.progress)
+        options: dict[str, Any] = {"model_type": "transformer"} if values.get("transformer") else {}
+        session.quantize(given, ignore=ignore, subset_size=size, progress=form.progress, **options)
         session._remember_dataset(given, None)
         count = plural(len(quantized_layers(selection.graph)), "layer")
         return Message("good", f"Quantized {count}. {_weight_bytes(session, before)}")
 
     fields = [
         selection.is_nodes and flag_field("ignore", "Leave the selection in float", True),
+        flag_field("transformer", "It is a transformer"),
         sample_fields(session, text_field("subset_size", "Most samples", "300")),
     ]
     about = "INT8 weights and activations for the whole model. NNCF calibrates them on the data set."
@@ -178,7 +181,7 @@ def _to_keep_in_fp32(graph: Graph, statistics: Statistics) -> list[str]:
 
 def check_fp16_range(selection: Selection) -> Form:
     session, graph = selection.session, selection.graph
-    data_fields = [sample_fields(session), not session._last_dataset and muted(_WITHOUT_DATA)]
+    data_fields = sample_fields(session)
     found: Statistics | None = None
 
     def flagged(_: Values) -> list[str]:
@@ -190,11 +193,18 @@ def check_fp16_range(selection: Selection) -> Form:
             assert found is not None
             largest = f"{max(found[name].max, -found[name].min):.3g}"
             is_first_nan = found.first_nan is not None and found.first_nan.name == name
-            return row(tag("span", tail(name, _NAME), title=name), "first NaN" if is_first_nan else largest)
+            return row(full_name(name), "first NaN" if is_first_nan else largest)
 
         names = flagged(values)
         heading = row(tag("span", "Node", style="muted"), "Largest value")
-        return [data_fields, names and tag("div", heading, limited(names, _ROWS, one), style="fields")]
+        hint = not (found or session._last_dataset) and muted(_WITHOUT_DATA)
+        verdict = found and names and tag("details", tag("summary", "Details"), muted(found.verdict))
+        return [
+            data_fields,
+            hint,
+            verdict,
+            names and tag("div", heading, limited(names, _ROWS, one), style="fields"),
+        ]
 
     def submit(values: Values) -> Message | Question:
         nonlocal found
@@ -209,8 +219,12 @@ def check_fp16_range(selection: Selection) -> Form:
         else:
             found = session.statistics(given, progress=form.progress)
         if names := _to_keep_in_fp32(graph, found):
-            offer = "The nodes that overflow, and their consumers, can be marked to stay in FP32."
-            return Question(f"{found.verdict} {offer}", f"Keep {plural(len(names), 'node')} in FP32")
+            # The verdict has long node names, which would push the offer out of sight.
+            text = (
+                f"On {plural(found.samples, 'sample')}, the values of {plural(len(found.overflow), 'node')} "
+                "do not fit in FP16. They and their consumers can be marked to stay in FP32."
+            )
+            return Question(headline(found._conditions, text), f"Keep {plural(len(names), 'node')} in FP32")
         marked = all(keeps_fp32(node._record.op) for node in found.overflow)
         text = found.verdict + " They are marked to stay in FP32." * bool(found.overflow and marked)
         return Message("good" if marked and not found.first_nan else "warning", text, nodes=flagged(values))
