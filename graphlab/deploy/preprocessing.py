@@ -10,6 +10,7 @@ import openvino.opset13 as ops
 from openvino.preprocess import ColorFormat, PrePostProcessor, ResizeAlgorithm
 from openvino.utils.decorators import custom_preprocess_function
 
+from graphlab.deploy.declaration import update_declaration
 from graphlab.deploy.preprocessing_arguments import Arguments, canonical, layouts, resolve
 from graphlab.edits.build.inline_model import inline
 from graphlab.edits.build.outputs import replace_all_uses_with
@@ -58,6 +59,7 @@ def add_preprocessing(runtime: SessionRuntime, target: Any, arguments: Arguments
         before = runtime.normalization(parameter)
         frozen = before.frozen if before else steps.formula is not None
 
+        update_declaration(tx, port, steps, normalized=before is not None)
         _set_input(tx, parameter, model.get_parameters()[0], steps)
         added = inline(tx, model, [(parameter, 0)], TOP_LEVEL)
         replace_all_uses_with(tx, (parameter, 0), added.outputs[0], consumers)

@@ -1,7 +1,5 @@
 """`add_preprocessing`, checked against plain OpenVINO with preprocessing written by hand."""
 
-import warnings
-
 import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
@@ -9,10 +7,12 @@ import pytest
 from PIL import Image
 
 import graphlab as gl
+from graphlab.runtime.inputs import recent
 from graphlab.runtime.inputs.resize import ALGORITHMS
 from tests.edits.laws import close, edited, infer, noise, refused, reloaded
 
-pytestmark = pytest.mark.filterwarnings("error::graphlab.GraphlabWarning")
+# The warnings about metadata have their own tests.
+pytestmark = pytest.mark.filterwarnings("error:(?!.*metadata):graphlab.GraphlabWarning")
 
 MEAN, STD = [123.0, 116.0, 103.0], [58.0, 57.0, 60.0]
 CAMERA = {"dtype": "u8", "layout": "NHWC", "color": "BGR", "mean": MEAN, "std": STD}
@@ -226,6 +226,20 @@ def test_a_reopened_session_and_an_exported_file_are_compared_with_the_original(
         assert comparison.equal and comparison.converted == ["image"]
 
 
+def test_the_editor_compares_on_the_last_inputs(camera):
+    x = frames(1, 12, 16, 3)
+    for inputs in x, Image.fromarray(x[0]):
+        camera.run(inputs)
+        assert camera.compare(recent.inputs_for_compare(camera._runtime)).equal
+        assert camera._runtime.last_feed["image"].shape == x.shape
+
+
+def test_a_quantized_detector_gives_the_same_boxes(shared):
+    s = gl.load(shared / "opens/face-detection-adas-0001.v11-int8.xml")
+    s.add_preprocessing(dtype="u8", layout="NHWC", resize="linear")
+    assert s.compare().equal and not s.unsupported("CPU")
+
+
 def test_two_preprocessings_add_up():
     s, x = gl.load(network()), frames(2, 12, 16, 3)
     s.add_preprocessing(layout="NHWC", color="BGR")
@@ -236,9 +250,7 @@ def test_two_preprocessings_add_up():
 
 def test_an_onnx_file_keeps_its_nodes(tmp_path):
     onnx, onnxruntime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        gl.load(network()).export(tmp_path / "a.onnx")
+    gl.load(network()).export(tmp_path / "a.onnx", opset=17)
     s, x = gl.load(tmp_path / "a.onnx"), frames(2, 12, 16, 3)
     s.add_preprocessing(**CAMERA, resize="linear")
     s.export(tmp_path / "b.onnx")

@@ -143,6 +143,12 @@ class Surgeon:
             self.s.remove_normalization, self.s.fold_normalization, lambda: self.s.add_normalization(1, 2)
         )()
 
+    def do_preprocessing(self):
+        steps = self.pick(
+            {"dtype": "f16"}, {"layout": "NHWC", "resize": "linear"}, {"color": "GRAY", "std": 2}
+        )
+        self.s.add_preprocessing(self.pick(*self.s.inputs), **steps)
+
     def do_travel(self):
         self.pick(self.s.undo, self.s.undo, self.s.redo)()
 

@@ -30,7 +30,13 @@ class Values(NamedTuple):
 
 
 def default_values(old: RunnableModel, new: RunnableModel, port: Port, origin: Origin) -> Values:
-    fed = random_feed(new, [port], default_shapes(new, ports(new.graph)))[port.parameter]
+    shape = default_shapes(new, ports(new.graph))[port.parameter]
+    if size := next((each.model_size for each in preprocessings(origin.converters) if each.model_size), None):
+        # Halving pixels has no rounding error, which a quantized model would magnify.
+        sides = 2 * size[0], 2 * size[1]
+        doubled = (*shape[:-2], *sides) if port.channel_axis == -3 else (*shape[:-3], *sides, shape[-1])
+        shape = doubled if port.fits(doubled) else shape
+    fed = random_feed(new, [port], {port.parameter: shape})[port.parameter]
     how = f"{port.name!r} got random values, and the original got them after the same preprocessing in NumPy."
     return Values(fed_before(old, origin, fed), fed, how)
 
@@ -42,7 +48,7 @@ def image_values(
     how = f"The original got {images[0]} as {before}, and {port.name!r} got it as {after}."
     if _loses_color(origin) or not (after and after.resize):
         return Values(images[0], fed, how)
-    how += " For the original, NumPy did the same resize. To see what another resize changes, use evaluate."
+    how += " The original's image was resized with the same algorithm."
     return Values(fed_before(old, origin, fed, before), fed, how)
 
 

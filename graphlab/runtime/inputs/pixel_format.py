@@ -57,7 +57,7 @@ class PixelFormat:
     def __str__(self) -> str:
         order = "gray" if set(self.order) == {"L"} else self.order
         normalized = f", normalized as {self.normalization}" if self.normalization else ""
-        resized = f" in full size, for the model's {self.resize} resize" if self.resize else ""
+        resized = " at full size" if self.resize else ""
         values = f"{order} from {self.range[0]:g} to {self.range[1]:g}{normalized}"
         return f"{values} ({_BASES[self.basis]}){resized}"
 

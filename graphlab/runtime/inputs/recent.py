@@ -1,5 +1,6 @@
 """The inputs of the last run, for the editor: using them again after edits, and describing them."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from graphlab.edits.provenance import Origin
 from graphlab.errors import GraphlabError
 from graphlab.opset.dtypes import format_shape
-from graphlab.runtime.inputs.adapt import adapted, old_feed
+from graphlab.runtime.inputs.adapt import adapted, old_feed, preprocessed
 from graphlab.runtime.inputs.feed import carried_value, default_feed, feed_for, recent_feed, words_for_images
 from graphlab.runtime.inputs.validate import ports
 from graphlab.runtime.model import SessionRuntime
@@ -48,13 +49,26 @@ def inputs_for_compare(runtime: SessionRuntime, other: SessionRuntime | None = N
             if port.parameter not in fixed
             and (value := carried_value(runtime, port, Origin((port.parameter, 0)))) is not None
         }
-        adapted(
-            old, runtime, runtime.origins, old_feed(old, runtime, runtime.origins, inputs, fixed), Settings()
-        )
+        origins, converted = runtime.origins, preprocessed(old, runtime.origins)
+        feed = old_feed(old, runtime, origins, inputs, fixed)
+        adapted(old, runtime, {name: origins[name] for name in origins.keys() - converted}, feed, Settings())
+        inputs |= {} if other else _in_full_size(runtime, converted)
         if other:
             feed_for(other, inputs)
         return inputs
     return None
+
+
+def _in_full_size(runtime: SessionRuntime, origins: Mapping[str, Origin]) -> dict[int, np.ndarray]:
+    """The last arrays that only the preprocessing can take, by the position of the original's input."""
+    last, found = runtime.last_run, {}
+    assert last is not None
+    for name, origin in origins.items():
+        number = runtime.original.graph.parameters.index(origin.tensor[0])
+        same = last.origins.get(name) == origin and name not in last.images
+        if same and not ports(runtime.original.graph)[number].fits(last.feed[name].shape):
+            found[number] = last.feed[name]
+    return found
 
 
 def _images(runtime: SessionRuntime) -> dict[str, Any]:
