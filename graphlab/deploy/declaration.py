@@ -14,14 +14,15 @@ from graphlab.runtime.inputs.preprocessing import Preprocessing
 
 
 def update_declaration(tx: Transaction, port: Port, steps: Preprocessing, *, normalized: bool) -> None:
-    """Take the steps out of what the application is told to do. Call it before the input changes.
+    """Take the steps out of what the application is told to do.
 
-    `normalized` says that the graph has a normalization already.
+    The input must have its new type and its old shape. `normalized`: the graph has a normalization.
     """
     graph, name, info = tx.graph, port.name, ModelInfo(tx.graph)
     mean, std = steps.formula.overall if steps.formula else IDENTITY
     swaps = {steps.order, steps.model_order} == {"RGB", "BGR"}
     axis = steps.formula and steps.formula.axis
+    warnings = len(tx.warnings)
     model_info.after_adding(
         tx, port.parameter, mean, std, REVERSED if swaps else None, axis=axis, normalized=normalized
     )
@@ -31,7 +32,7 @@ def update_declaration(tx: Transaction, port: Port, steps: Preprocessing, *, nor
     if declared and asks:
         rest = declared._formula
         rounds = steps.dtype.kind in "iu" and rest.parts != ["channel_order"]
-        if rounds or (recolors and rest.axis):
+        if (rounds and len(tx.warnings) == warnings) or (recolors and rest.axis):
             tx.warnings.append(
                 f"The metadata still tells the application to apply {rest} to {name!r}, which now cannot "
                 "take the result. Make that part of the preprocessing, or delete it from the metadata."
@@ -40,7 +41,9 @@ def update_declaration(tx: Transaction, port: Port, steps: Preprocessing, *, nor
             update_section(tx, INPUT_NORMALIZATION, {name: to_json(replace(rest, axis=steps.axis))})
     if info.parameter != port.parameter:
         return
-    if steps.resize and not info.embedded and (info.model_type or (asks and info.stored)):
+    stretches = info.stored.get("resize_type", "standard") == "standard"
+    harmless = info.model_type == "Classification" and stretches and steps.axis == -1 and not asks
+    if steps.resize and not (info.embedded or harmless) and (info.model_type or (asks and info.stored)):
         tx.warnings.append(
             f"{name!r} now takes any size, so Model API will feed it the image unchanged, as NHWC. It will "
             "ignore the resize and normalization in model_info, and coordinates in its results may be wrong."

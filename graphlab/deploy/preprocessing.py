@@ -59,8 +59,9 @@ def add_preprocessing(runtime: SessionRuntime, target: Any, arguments: Arguments
         before = runtime.normalization(parameter)
         frozen = before.frozen if before else steps.formula is not None
 
+        tx.set_parameter(parameter, element=model.input().get_element_type())
         update_declaration(tx, port, steps, normalized=before is not None)
-        _set_input(tx, parameter, model.get_parameters()[0], steps)
+        _set_shape(tx, parameter, model.get_parameters()[0], steps)
         added = inline(tx, model, [(parameter, 0)], TOP_LEVEL)
         replace_all_uses_with(tx, (parameter, 0), added.outputs[0], consumers)
         if mismatch := tx.inference.infer_shapes():
@@ -73,8 +74,8 @@ def add_preprocessing(runtime: SessionRuntime, target: Any, arguments: Arguments
         tx.record_call("add_preprocessing", *([] if target is None else [port.name]), **keywords)
 
 
-def _set_input(tx: Transaction, parameter: str, like: ov.op.Parameter, steps: Preprocessing) -> None:
-    tx.set_parameter(parameter, element=like.get_element_type(), shape=like.get_partial_shape())
+def _set_shape(tx: Transaction, parameter: str, like: ov.op.Parameter, steps: Preprocessing) -> None:
+    tx.set_parameter(parameter, shape=like.get_partial_shape())
     if steps.axis and (layout := tx.graph.records[parameter].op.get_layout()) != like.get_layout():
         tx.do(SetLayout(layout, like.get_layout(), parameter))
 

@@ -34,3 +34,12 @@ def test_a_removed_normalization_is_declared_for_the_new_layout(tmp_path):
     s.add_preprocessing(layout="NHWC")
     for each in s, gl.load(exported(s, tmp_path / "edited.xml")):
         np.testing.assert_allclose(each.run(image)["probabilities"], expected, atol=1e-5)
+
+
+def test_model_api_classifies_an_image_of_any_size_with_the_export(tmp_path):
+    models = pytest.importorskip("model_api.models")
+    s, (images, labels) = gl.example(), gl.example_data(3)
+    s.add_preprocessing(dtype="u8", layout="NHWC", resize="linear")
+    model = models.Model.create_model(str(exported(s, tmp_path / "edited.xml")), device="CPU")
+    frames = images.transpose(0, 2, 3, 1).astype(np.uint8).repeat(2, 1).repeat(3, 2)
+    assert [model(frame).top_labels[0].id for frame in frames] == labels.tolist()
