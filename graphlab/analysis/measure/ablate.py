@@ -138,7 +138,7 @@ def ablate(
     """`edit` changes `copy`, which is a private copy of the model, at a target."""
     progress(0.0, "Reading the inputs")
     scorer, steps = Scorer(runtime, source, options), len(targets) + 1
-    sweep = _Sweep(scorer, copy, part_of(progress, 0, 1 / steps))
+    sweep = _Sweep(scorer, copy, len(targets), part_of(progress, 0, 1 / steps))
     totals: dict[str, Total] = {}
     refused: dict[str, str] = {}
     conditions = dict.fromkeys(scorer.conditions({"current": scorer.current}))
@@ -215,7 +215,7 @@ def _undone(runtime: SessionRuntime) -> Iterator[None]:
 class _Sweep:
     """Reads the data set once, so that all targets are scored on the same samples."""
 
-    def __init__(self, scorer: Scorer, copy: SessionRuntime, progress: Progress) -> None:
+    def __init__(self, scorer: Scorer, copy: SessionRuntime, edits: int, progress: Progress) -> None:
         self._scorer, self._copy, self.baseline = scorer, copy, Total()
         self._batches: Spool[Batch] = Spool()
         self._expected: Spool[Expected] = Spool()
@@ -232,7 +232,7 @@ class _Sweep:
             scorer.add(self.baseline, current, expected, tensors)
             self._batches.append(batch)
             self._expected.append(expected)
-        self._cache = ActivationCache(current.runner.model, self._runs, scorer.options.settings)
+        self._cache = ActivationCache(current.runner.model, self._runs, scorer.options.settings, edits)
         self._before = {
             name: (record.op, list(record.sources)) for name, record in copy.graph.records.items()
         }

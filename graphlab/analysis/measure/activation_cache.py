@@ -5,23 +5,22 @@ import shutil
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import openvino as ov
-import openvino.opset13 as ops
 
+from graphlab.analysis.measure.parts import Part, Tensors, can_cut
 from graphlab.graph.costs import multiply_adds
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.traversal import reachable
-from graphlab.opset.traits import RANDOM
+from graphlab.opset.dtypes import signature
 from graphlab.runtime.datasets.runner import Run, RunSpool, join
 from graphlab.runtime.datasets.spool import Spool
 from graphlab.runtime.memory import amount
 from graphlab.runtime.model import RunnableModel
-from graphlab.runtime.worker.engine import Job, Settings
-from graphlab.runtime.worker.remote_model import RemoteModel
-from graphlab.runtime.worker.shared_arrays import SharedFile
+from graphlab.runtime.worker.engine import Settings
+from graphlab.runtime.worker.shared_arrays import SharedFile, Store
 
 _MAX_CUTS = 24
 """Each move of the cut costs a compilation, so it moves at most this often."""
@@ -31,10 +30,17 @@ _MAX_BYTES = 2 << 30
 _READ_MACS, _WRITE_MACS = 10, 20
 """Reading a cached byte, and its share of writing it, take about as long as this many MACs."""
 
-_NOT_CUT = RANDOM | {"FakeQuantize", "FakeConvert"}
-"""A cut changes which integer kernels a quantized model gets, and so its results."""
+_MIN_TAIL = 64
+"""Fewer operators than this are compiled too quickly to be worth a part of their own."""
 
-Tensors = dict[TensorRef, Any]
+
+class _Tail(NamedTuple):
+    """The unedited model from a position to the outputs. It is compiled once, for the edits before it."""
+
+    start: int
+    inputs: list[TensorRef]
+    outputs: Sequence[TensorRef]
+    part: Part
 
 
 class ActivationCache:
@@ -44,17 +50,20 @@ class ActivationCache:
     The worker writes the tensors to a file, and maps them from there.
     """
 
-    def __init__(self, model: RunnableModel, runs: RunSpool, settings: Settings) -> None:
+    def __init__(self, model: RunnableModel, runs: RunSpool, settings: Settings, edits: int) -> None:
         self._model, self._graph, self._runs, self._settings = model, model.graph, runs, settings
         graph = self._graph
         computed = [n for n in graph.order() if not graph.records[n].constant and n not in graph.dangling]
         self._position = {name: number for number, name in enumerate(computed)}
-        self._cut, self._step = 0, len(computed) / _MAX_CUTS
+        self._cut, self._step = 0, math.ceil(len(computed) / _MAX_CUTS)
         self._files: dict[TensorRef, SharedFile] = {}
         """The cached tensors, and the file of each."""
         self._stored: Spool[list[tuple[Run, Tensors]]] = Spool()
         self._movable = can_cut(graph)
         self._saved, self._bytes = self._savings()
+        self._tail: _Tail | None = None
+        # This distance between tails makes the least to compile: the tails, and each edit up to its tail.
+        self._span = int(len(computed) / math.sqrt(edits))
 
     def _savings(self) -> tuple[np.ndarray, np.ndarray]:
         """For a cut at each position, the MACs that a run saves, and the bytes that cross it."""
@@ -91,17 +100,54 @@ class ActivationCache:
             (n for name, n in self._position.items() if name in affected or name not in edited.records),
             default=0,
         )
-        if (nearest := self._cut + math.ceil(self._step)) <= first:
+        if (nearest := self._cut + self._step) <= first:
             gains = (self._saved - _WRITE_MACS * self._bytes)[nearest : first + 1]
             if gains.max() >= self._saved[self._cut]:
                 self._move_to(first - int(gains[::-1].argmax()))
         known = [ref for ref in self._files if ref[0] in edited.records and ref[0] not in affected]
-        if not known:
-            return None
-        batches = self._compute(edited, known, refs)
-        return (join([(run, list(map(np.asarray, arrays))) for run, arrays in batch]) for batch in batches)
+        last = max(self._position.get(name, first) for name in changed) if changed else first
+        if tail := self._tail_after(last, edited, changed, refs):
+            return self._through(self._part(edited, known, tail.inputs), tail.part, refs)
+        return self._through(None, self._part(edited, known, refs), refs) if known else None
 
-    def _move_to(self, cut: int) -> None:
+    def _through(
+        self, head: Part | None, last: Part, refs: Sequence[TensorRef]
+    ) -> Iterator[list[np.ndarray]]:
+        between = SharedFile()
+        for batch in self._batches():
+            results = []
+            for run, values in batch:
+                if head:
+                    values = head.run(values, self._settings, Store(between.path, append=False))
+                values = last.run(values, self._settings)
+                results.append((run, [np.asarray(values[ref]) for ref in refs]))
+            yield join(results)
+
+    def _tail_after(
+        self, last: int, edited: Graph, changed: Collection[str], refs: Sequence[TensorRef]
+    ) -> _Tail | None:
+        """A tail that the edit leaves as it was, with inputs of the same shapes and types."""
+        graph = self._graph
+        if not self._tail or self._tail.start <= last:
+            nearest = last + 1 + self._span * 3 // 4
+            sizes = self._bytes[nearest : nearest + self._span // 2]
+            start = nearest + int(sizes.argmin() if sizes.size else 0)
+            if len(self._position) - start < _MIN_TAIL or any(name not in self._position for name, _ in refs):
+                return None
+            inputs = self._crossing(start)
+            self._tail = _Tail(start, inputs, refs, self._part(graph, inputs, refs))
+        tail = self._tail
+
+        def same(ref: TensorRef) -> bool:
+            exists = ref[0] in edited.records and ref[1] < len(edited.outputs(ref[0]))
+            return exists and signature(edited.output(ref)) == signature(graph.output(ref))
+
+        untouched = all(name in edited.records and name not in changed for name in tail.part.nodes)
+        apart = tail.outputs == refs and not set(refs).intersection(tail.inputs)
+        return tail if untouched and apart and all(map(same, tail.inputs)) else None
+
+    def _crossing(self, cut: int) -> list[TensorRef]:
+        """The tensors that the nodes from this position on need of the nodes before it."""
         graph = self._graph
 
         def crosses(ref: TensorRef) -> bool:
@@ -113,66 +159,25 @@ class ActivationCache:
             if number >= cut or graph.records[name].type == "Result"
         ]
         inside = reachable(later, lambda name: [r[0] for r in graph.records[name].sources if not crosses(r)])
-        refs = list(dict.fromkeys(r for name in inside for r in graph.records[name].sources if crosses(r)))
+        return list(dict.fromkeys(r for name in inside for r in graph.records[name].sources if crosses(r)))
+
+    def _move_to(self, cut: int) -> None:
+        refs, file = self._crossing(cut), SharedFile()
+        part, store = self._part(self._graph, list(self._files), refs), Store(file.path, append=True)
         stored: Spool[list[tuple[Run, Tensors]]] = Spool()
-        file, room = SharedFile(), min(_MAX_BYTES, shutil.disk_usage(tempfile.gettempdir()).free // 4)
+        room = min(_MAX_BYTES, shutil.disk_usage(tempfile.gettempdir()).free // 4)
         self._cut = cut
-        for batch in self._compute(graph, list(self._files), refs, file.path):
-            stored.append([(run, dict(zip(refs, arrays, strict=True))) for run, arrays in batch])
+        for batch in self._batches():
+            results = [(run, part.run(values, self._settings, store)) for run, values in batch]
+            stored.append([(run, {ref: values[ref] for ref in refs}) for run, values in results])
             if Path(file.path).stat().st_size / len(stored) * len(self._runs) > room:
                 return
         self._files, self._stored = {ref: self._files.get(ref, file) for ref in refs}, stored
 
-    def _compute(
-        self, graph: Graph, known: Sequence[TensorRef], refs: Sequence[TensorRef], store: str | None = None
-    ) -> Iterator[list[tuple[Run, list[Any]]]]:
-        """`refs` for each run of each batch, computed from the cached tensors in `known`."""
-        wanted = [ref for ref in dict.fromkeys(refs) if ref not in known]
-        needed = graph.upstream([name for name, _ in wanted], stop=set(known))
-        consumed = {ref for name in needed for ref in graph.records[name].sources}
-        fed = [(name, 0) for name in graph.parameters if name in needed]
-        inputs = [*(ref for ref in known if ref in consumed), *fed]
-        remote = RemoteModel(lambda: _part(graph, inputs, wanted), self._model._extensions)
-        for batch in self._stored if known else ([(run, {}) for run in runs] for runs in self._runs):
-            results = []
-            for run, cached in batch:
-                values = {(name, 0): array for name, array in run.feed.items()} | cached
-                if wanted:
-                    job = Job([values[ref] for ref in inputs], self._settings, store=store)
-                    values |= dict(zip(wanted, remote.infer(job), strict=True))
-                results.append((run, [values[ref] for ref in refs]))
-            yield results
+    def _part(self, graph: Graph, known: Sequence[TensorRef], refs: Sequence[TensorRef]) -> Part:
+        return Part(graph, known, refs, self._model._extensions)
 
-
-def can_cut(graph: Graph) -> bool:
-    """A state must be outside all bodies and have an initial value, which a part can read in its place."""
-    return not any(
-        each.type in _NOT_CUT or (each.type == "ReadValue" and (each.parent or not each.sources))
-        for each in graph.records.values()
-    )
-
-
-def _part(graph: Graph, inputs: Sequence[TensorRef], outputs: Sequence[TensorRef]) -> ov.Model:
-    """A model that computes `outputs` from `inputs`. It holds only the weights between them."""
-    copy = graph.model.clone()
-    found = {op.get_friendly_name(): op for op in copy.get_ordered_ops()}
-    results = [ops.result(found[name].output(index)) for name, index in outputs]
-    parameters = []
-    for name, index in inputs:
-        output = found[name].output(index)
-        parameters.append(ops.parameter(output.get_partial_shape(), output.get_element_type()))
-        for consumer in output.get_target_inputs():
-            consumer.replace_source_output(parameters[-1].output(0))
-    # A state stays if the part computes its next value, since plugins have quicker kernels for that pattern.
-    # Each sample starts from the initial state, so the initial value can stand in for any other.
-    inside = graph.upstream([name for name, _ in outputs], stop=set(inputs))
-    reads = {op.get_variable_id(): op for op in found.values() if op.get_type_name() == "ReadValue"}
-    sinks = []
-    for sink in (sink for sink in copy.get_sinks() if sink.get_type_name() == "Assign"):
-        ends = sink.input_value(0).get_node(), reads[sink.get_variable_id()]
-        if all(op.get_friendly_name() in inside for op in ends):
-            sinks.append(sink)
-    for variable in reads.keys() - {sink.get_variable_id() for sink in sinks}:
-        for consumer in reads[variable].output(0).get_target_inputs():
-            consumer.replace_source_output(reads[variable].input_value(0))
-    return ov.Model(results, sinks, parameters)
+    def _batches(self) -> Iterator[list[tuple[Run, Tensors]]]:
+        """For each run of each batch, the inputs and the cached tensors."""
+        for batch in self._stored if self._files else ([(run, {}) for run in runs] for runs in self._runs):
+            yield [(run, {(name, 0): x for name, x in run.feed.items()} | cached) for run, cached in batch]

@@ -47,8 +47,16 @@ def default_shapes(model: RunnableModel, known: list[Port], given: Shapes | None
             choices.append(choice)
     if len(choices) == 1:
         return choices[0]
-    accepted = (c for c in choices if model.remote().accepts([c[name] for name in model.graph.parameters]))
-    return next(accepted, choices[0])
+
+    def accepted() -> int:
+        shapes = ([choice[name] for name in model.graph.parameters] for choice in choices)
+        return next((number for number, each in enumerate(shapes) if model.remote().accepts(each)), 0)
+
+    # Shape inference can take as long as a run. Masks and positions follow a text of any length.
+    follows = given and all(port.auxiliary for port in known if port.parameter not in given)
+    if given and follows and not model.graph.cached(("default shapes", *given), accepted):
+        return choices[0]
+    return choices[accepted()]
 
 
 def _consumers(graph: Graph, parameter: str) -> Iterator[tuple[NodeRecord, int]]:

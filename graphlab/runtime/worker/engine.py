@@ -14,7 +14,7 @@ import openvino as ov
 from graphlab.runtime.worker.device_support import unsupported
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops, with_outputs
 from graphlab.runtime.worker.generation import Generation, greedy
-from graphlab.runtime.worker.shared_arrays import write_arrays
+from graphlab.runtime.worker.shared_arrays import Store, write_arrays
 from graphlab.runtime.worker.tensors import to_array, to_tensor
 
 _MAX_MODELS = 4
@@ -43,8 +43,7 @@ class Job(NamedTuple):
     """Whether to cache the compiled model afterwards."""
     earlier: tuple[list[np.ndarray], ...] = ()
     """The inputs of the steps that a stateful model runs first."""
-    store: str | None = None
-    """A `SharedFile`'s path. The results are appended to it, and come back as `SharedArray`s."""
+    store: Store | None = None
 
 
 def with_inputs(arguments: tuple[Any, ...], change: Callable[[list[Any]], list[Any]]) -> tuple[Any, ...]:
@@ -134,7 +133,7 @@ class Engine:
         for index, in_branch in enumerate(compiled.in_branch):
             if in_branch:
                 arrays[index] = arrays[index][0, ...] if len(arrays[index]) else None
-        return write_arrays(job.store, arrays, append=True) if job.store else arrays
+        return write_arrays(job.store.path, arrays, append=job.store.append) if job.store else arrays
 
     def generate(self, cached: _CachedModel, job: Job, plan: Generation) -> list[int]:
         compiled = self._prepare(cached, job)

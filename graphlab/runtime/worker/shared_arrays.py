@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
@@ -29,6 +29,13 @@ class SharedArray:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.memmap(self.path, self.dtype, "c", self.offset, self.shape).view(np.ndarray)
+
+
+class Store(NamedTuple):
+    """The file to which the worker writes the results of a job. They come back as `SharedArray`s."""
+
+    path: str
+    append: bool
 
 
 def write_arrays(path: str, arrays: Iterable[Any], *, append: bool) -> list[Any]:

@@ -4,7 +4,7 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from graphlab.analysis.measure import activation_cache
+from graphlab.analysis.measure import activation_cache, parts
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 
@@ -13,6 +13,19 @@ pytestmark = pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 def cache_in_small_models(monkeypatch):
     monkeypatch.setattr(activation_cache, "_READ_MACS", 0)
     monkeypatch.setattr(activation_cache, "_WRITE_MACS", 0)
+
+
+@pytest.fixture
+def compiled(monkeypatch):
+    """The parts that were sent to the worker."""
+    models, build = [], parts._model
+    monkeypatch.setattr(parts, "_model", lambda *given: models.append(build(*given)) or models[-1])
+    return models
+
+
+@pytest.fixture
+def short_tails(monkeypatch):
+    monkeypatch.setattr(activation_cache, "_MIN_TAIL", 2)
 
 
 def by_hand(s, names, score, edit=gl.Session.remove):
@@ -24,7 +37,7 @@ def by_hand(s, names, score, edit=gl.Session.remove):
     return scores
 
 
-def test_scores_equal_those_of_the_exported_files(s, data, exported, sqnr):
+def test_scores_equal_those_of_the_exported_files(s, data, exported, sqnr, short_tails):
     images, _ = data
     reference = exported(s, images)
     s.replace("relu2", "Gelu")
@@ -42,13 +55,25 @@ def test_scores_equal_those_of_the_exported_files(s, data, exported, sqnr):
     assert "relu1" in ablation._repr_html_()
 
 
-def test_what_comes_before_the_edit_is_not_run_again(s, data, monkeypatch):
-    parts, part = [], activation_cache._part
-    monkeypatch.setattr(activation_cache, "_part", lambda *given: parts.append(part(*given)) or parts[-1])
+def test_what_comes_before_the_edit_is_not_run_again(s, data, compiled):
     s.ablate(["relu4", "relu2", "relu3"], *data)
-    convolutions = [sum(op.get_type_name() == "Convolution" for op in model.get_ops()) for model in parts]
+    convolutions = [sum(op.get_type_name() == "Convolution" for op in model.get_ops()) for model in compiled]
     # The four of the model once, and then two after relu2, one after relu3, and none after relu4.
     assert sum(convolutions) == 4 + 2 + 1 + 0
+
+
+def test_what_follows_several_edits_is_compiled_once(build, exported, sqnr, short_tails, compiled):
+    def network(x):
+        for number in range(16):
+            x = ops.sin(ops.add(x, np.float32(number)), name=f"sin{number}")
+        return x
+
+    s, x = build(network, x=[-1, 5]), np.random.default_rng(0).standard_normal((7, 5), np.float32)
+    names = [f"sin{number}" for number in range(16)]
+    expected = by_hand(s, names, lambda copy: sqnr(exported(s, x), exported(copy, x)))
+    assert dict(s.ablate(names, x, batch_size=4)) == pytest.approx(expected, abs=1e-3)
+    # Compiling all that follows each edit would make 120 of them.
+    assert sum(op.get_type_name() == "Sin" for model in compiled for op in model.get_ops()) < 90
 
 
 @pytest.mark.parametrize(
@@ -59,13 +84,13 @@ def test_what_comes_before_the_edit_is_not_run_again(s, data, monkeypatch):
         (lambda s, node: s.replace(node, "Tanh"), ["relu1", "relu4", "softmax"]),
     ],
 )
-def test_any_edit_can_be_tried(s, data, exported, sqnr, edit, names):
+def test_any_edit_can_be_tried(s, data, exported, sqnr, short_tails, edit, names):
     reference = exported(s, data[0])
     expected = by_hand(s, names, lambda copy: sqnr(reference, exported(copy, data[0])), edit)
     assert dict(s.ablate(names, data[0], edit=edit)) == pytest.approx(expected, abs=1e-3)
 
 
-def test_shapes_of_early_tensors_still_reach_later_nodes(build, exported, sqnr):
+def test_shapes_of_early_tensors_still_reach_later_nodes(build, exported, sqnr, short_tails):
     def network(x):
         y = ops.reshape(ops.relu(x, name="a"), [-1], False)
         y = ops.sigmoid(ops.tanh(ops.abs(y, name="b"), name="c"), name="d")
@@ -76,7 +101,7 @@ def test_shapes_of_early_tensors_still_reach_later_nodes(build, exported, sqnr):
     assert dict(s.ablate(list("acd"), x, batch_size=4)) == pytest.approx(expected, abs=1e-3)
 
 
-def test_a_stateful_model_is_cut_too(exported, sqnr, monkeypatch):
+def test_a_stateful_model_is_cut_too(exported, sqnr, compiled):
     y = x = ops.parameter([1, 5], np.float32)
     sinks = []
     for number in range(3):
@@ -91,10 +116,8 @@ def test_a_stateful_model_is_cut_too(exported, sqnr, monkeypatch):
         return np.array([exported(session, sample) for sample in samples])
 
     expected = by_hand(s, names, lambda copy: sqnr(outputs(s), outputs(copy)))
-    parts, part = [], activation_cache._part
-    monkeypatch.setattr(activation_cache, "_part", lambda *given: parts.append(part(*given)) or parts[-1])
     assert dict(s.ablate(names, samples[:, 0])) == pytest.approx(expected, abs=1e-3)
-    assert sum(len(model.get_sinks()) for model in parts) == 3 + 2 + 1 + 0
+    assert sum(len(model.get_sinks()) for model in compiled) == 3 + 2 + 1 + 0
 
 
 def test_a_quantized_model_scores_as_its_files(quantized, exported, sqnr):
