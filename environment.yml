@@ -20,5 +20,6 @@ dependencies:
   - tqdm
   # pip adds OpenVINO, and the pygraphviz wheel that carries its own Graphviz.
   - pip:
+      - openvino>=2025.4
       - torch==2.13.0
       - --editable .[lab,torch,nncf]

@@ -59,6 +59,8 @@ class StoredModel(LazyModel):
             return read_ir(self._core, xml.encode(), self.weights)
         except (RuntimeError, ValueError) as error:
             advice = ". Pass its library as extensions=" if "unsupported opset" in str(error) else ""
+            if re.search(r"unsupported opset: opset\d|Opset opset\d+ doesn't contain", str(error)):
+                advice = ". It was saved with a newer OpenVINO. Upgrade OpenVINO"
             raise FormatError(f"a model in it cannot be read: {plain_reason(error)}{advice}") from error
 
     def _completed(self, model: ov.Model) -> ov.Model:

@@ -1,32 +1,23 @@
-"""One JupyterLab, one Chromium and one kernel for all the browser tests of a run."""
-
-from pathlib import Path
+"""One JupyterLab, one Chromium and one kernel for all the browser tests. They stop after the last test."""
 
 import pytest
 
 from tests.browser.jupyter import Jupyter, Notebook, chromium
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if item.path.is_relative_to(Path(__file__).parent):
-            item.add_marker(pytest.mark.xdist_group("browser"))
-
-
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def server(tmp_path_factory):
     with Jupyter(tmp_path_factory.mktemp("jupyter")) as running:
         yield running
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def browser():
     with chromium() as running:
         yield running
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def open_notebook(browser, server):
     return Notebook.open(browser, server)
 

@@ -198,6 +198,7 @@ def test_generated_models_stay_valid_and_their_history_replays(make, seed):
     operate(make(), seed, steps=30)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", SEEDS[: (len(SEEDS) + 2) // 3])
 @pytest.mark.parametrize("name", REAL)
 def test_real_models_stay_valid_and_their_history_replays(shared, name, seed):

@@ -17,6 +17,7 @@ from graphlab.formats.load import isolated_read, load, weights_file
 from graphlab.formats.load.load import read
 from graphlab.graph.graph import Graph
 from tests.formats.facts import FRUIT, OPENS, constants, interface, nodes, plain_read
+from tests.releases import older_than
 
 LFS = b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a21\nsize 40040\n"
 PAGE = b'\n\n<!DOCTYPE html>\n<html lang="en"><head><title>fruit.xml at main</title></head></html>'
@@ -110,7 +111,10 @@ def test_loading_works_when_no_child_process_can_start(shared, monkeypatch):
         ("MobileNetSSD_deploy.v5.xml", "IR of version 5.*Convert the original"),
         ("if_body_without_parameters.xml", "'if_body_without_parameters.bin' is missing"),
         ("mobilenet_v2_1.0_224_i8.xml", "'mobilenet_v2_1.0_224_i8.bin' is missing"),
-        ("person_detect.tflite", "TFLite model: Per-Channel Quantization axis"),
+        (
+            "person_detect.tflite",
+            "the reader crashed" if older_than("2026.4") else "Per-Channel Quantization axis",
+        ),
         ("pointpillars_ov_pillar_layer.xml", "custom operator, VoxelizationOp.*extensions="),
     ],
 )

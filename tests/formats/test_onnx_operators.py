@@ -7,6 +7,7 @@ import pytest
 import graphlab as gl
 from tests.pytorch.operator_cases import Fed, f32, w, x
 from tests.pytorch.test_operators import build
+from tests.releases import skip_if_divide_truncates
 
 WINDOW = {"strides": [2, 1], "pads_begin": [1, 0], "pads_end": [0, 1]}
 SLICE = {
@@ -78,6 +79,7 @@ def check(model, inputs, opset, path):
 
 @pytest.mark.parametrize(("operator", "operands", "attrs"), CASES, ids=[case[0] for case in CASES])
 def test_an_operator_gives_what_openvino_does(operator, operands, attrs, tmp_path):
+    skip_if_divide_truncates(operator)
     inputs = [each.array for each in operands if isinstance(each, Fed)]
     for opset in (11, 20):
         check(build(operator, operands, attrs, False), inputs, opset, tmp_path / "model.onnx")

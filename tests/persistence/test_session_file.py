@@ -279,6 +279,7 @@ def places(value):
         yield from places(value[key])
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("version", [1, 2])
 def test_any_value_anywhere_in_the_manifest_loads_or_is_refused(saved, tmp_path, version):
     odd = [None, True, -1, 2**70, 1e400, "", "\ud800", "gate", [], {}, [[]], {"tuple": 1}, {"subgraph": []}]

@@ -78,6 +78,7 @@ case(
     **EVEN,
     dilations=[1, 1],
     output_padding=[1, 1],
+    auto_pad="explicit",
 )
 DEFORMED = {**EVEN, "dilations": [1, 1], "group": 2, "deformable_group": 2}
 case("DeformableConvolution 1", x(1, 4, 7, 7), x(1, 36, 4, 4), w(6, 2, 3, 3), **DEFORMED)

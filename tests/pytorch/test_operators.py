@@ -7,6 +7,7 @@ from openvino.utils.node_factory import NodeFactory
 from graphlab.graph.graph import Graph
 from graphlab.pytorch.to_torch.module import to_torch
 from tests.pytorch.operator_cases import CASES, Fed, f32
+from tests.releases import skip_if_divide_truncates
 
 
 def build(operator, operands, attrs, dynamic):
@@ -23,6 +24,7 @@ def build(operator, operands, attrs, dynamic):
 
 @pytest.mark.parametrize(("operator", "operands", "attrs"), CASES)
 def test_an_operator_gives_what_openvino_gives(operator, operands, attrs, judge):
+    skip_if_divide_truncates(operator)
     inputs = [operand.array for operand in operands if isinstance(operand, Fed)]
     expected = judge.openvino(build(operator, operands, attrs, dynamic=False), *inputs)
     for dynamic in (False, True):

@@ -14,12 +14,14 @@ import pytest
 
 import graphlab as gl
 from graphlab.graph.graph import Graph
+from graphlab.opset import schema
 from graphlab.opset.traits import CONTROL_FLOW, RANDOM, STATE
 from graphlab.pytorch.onnx.export import trace
 from graphlab.pytorch.to_torch.module import to_torch
 from graphlab.pytorch.to_torch.operators.table import TABLE
 from tests.pytorch.random_cases import detection, elementwise, layers, movement  # noqa: F401
 from tests.pytorch.random_cases.draw import GENERATORS, Draw, draw_case
+from tests.releases import older_than, skip_if_divide_truncates
 
 REPEATS = int(os.environ.get("GRAPHLAB_RANDOM_CASES", "1"))
 EXPORTS = int(os.environ.get("GRAPHLAB_RANDOM_ONNX", "0"))
@@ -46,6 +48,11 @@ def test_every_translation_has_random_cases():
 
 @pytest.mark.parametrize(("op_type", "version"), GENERATORS)
 def test_random_cases_give_what_openvino_gives(op_type, version, judge, tmp_path):
+    skip_if_divide_truncates(op_type)
+    if op_type == "ScaledDotProductAttention" and older_than("2026.4"):
+        pytest.skip("with a scalar mask, this CPU plugin computes only the first sample")
+    if older_than("2026.5") and op_type not in schema.types():
+        pytest.skip("this OpenVINO lacks the operator")
     _, attributes = GENERATORS[op_type, version](Draw(op_type, version, 0))
     wanted, ran = REPEATS * max(len(attributes) // 3, 1), 0
     for seed in range(wanted + 50):

@@ -25,7 +25,13 @@ _PASS_MODULE = Suggestion.of(
 _READER_NOISE = re.compile(
     r".*CALLBACK HAS THROWN:|FrontEnd API failed with \w+:|(Loading|Converting) input model"
 )
-_FIRST_FAILURE = "(?:with a message:|^Errors during ONNX translation:)(.+?)(?: -- | Summary:|$)"
+# In each of these, the second wording is that of OpenVINO 2025.4.
+_FIRST_FAILURE = re.compile("(?:with a message:|^Errors during ONNX translation:)(.+?)(?: -- | Summary:|$)")
+_EXTERNAL_DATA = re.compile(r"(?:externally stored data in file \(|data_full_path: )(.+?), offset")
+_UNKNOWN_OPERATORS = re.compile(
+    "(?:No conversion rule found for|does not support the following ONNX) operations: "
+    "(.+?)(?: --| To facilitate| Errors during|$)"
+)
 _PYTORCH_FILES = {
     **dict.fromkeys([".pt", ".pth", ".pt2", ".ckpt"], "it is a PyTorch file"),
     ".safetensors": "it holds only weights",
@@ -73,13 +79,13 @@ def explain(path: Path, weights: Path | None, error: BaseException) -> FormatErr
     known = None if suffix == ".xml" else format_of(path, READABLE)
     if suffix == ".xml" and (cause := _explain_ir(path, weights, reason)):
         return cause
-    if found := re.search(r"externally stored data in file \((.+?), offset", reason):
+    if found := _EXTERNAL_DATA.search(reason):
         data = path.parent / found[1]
         state = impostor(data) if data.is_file() else "missing. Put it beside the model"
         return FormatError(f"its external weights file '{found[1]}' is {state or 'truncated'}")
     if reason.startswith(UNKNOWN_INPUT):
         return FormatError(reason)
-    if found := re.search(r"No conversion rule found for operations: (.+?)(?: --| To facilitate|$)", reason):
+    if found := _UNKNOWN_OPERATORS.search(reason):
         return _custom_operator(f"it uses a custom operator, or one that {_OPENVINO} lacks: {found[1]}")
     if suffix == ".pdmodel" and weights and re.search("weight file doesn't|wasn't successfully read", reason):
         return _explain_weights(weights, None)
@@ -111,7 +117,7 @@ def _failed_operators(reason: str) -> str:
 
 
 def _needs_shapes(operators: str, reason: str, inputs: dict[str, ov.PartialShape]) -> FormatError:
-    first = re.search(_FIRST_FAILURE, _READER_NOISE.sub("", reason))
+    first = _FIRST_FAILURE.search(_READER_NOISE.sub("", reason))
     detail = f" ({' '.join(first[1].split())[:300]})" if first else ""
     listed = ", ".join(f"{name!r}: {format_shape(shape_of(shape))}" for name, shape in inputs.items())
     advice = f"It may only need the sizes of its inputs. Pass shapes={{{listed}}}, with a size for each ?."

@@ -132,6 +132,7 @@ def test_the_sweep_reports_a_crash_and_continues(s):
 
 
 @forks
+@pytest.mark.sweep
 @pytest.mark.parametrize(("part", "share"), [("real", 0.012), ("alone", 0.03), ("schemas", 0.04)])
 def test_typos_are_rejected_or_run(part, share):
     outcomes = list(typos.sweep(typos.jobs_of(part, 0, share)))
