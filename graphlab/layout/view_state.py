@@ -15,14 +15,17 @@ from graphlab.layout.style.node_labels import NodeLabels
 from graphlab.layout.visible_edges import VisibleEdge, VisibleGraph, VisibleItem
 from graphlab.normalization.normalization import Normalization
 
+MANY_SHAPE_NODES = 10
+"""With this many, shape subgraphs start hidden, because they would push the layers out of the first view."""
+
 
 class ViewState:
     def __init__(self, graph: Graph, normalizations: Sequence[Normalization]) -> None:
         self.graph = graph
         self.membership = Membership()
-        self.hide_shapes = False
-        """Whether shape subgraphs are hidden."""
         self.tree = GroupTree(graph, self.membership, normalizations)
+        self.hide_shapes = len(self.tree.display.shape_nodes) >= MANY_SHAPE_NODES
+        """Whether shape subgraphs are hidden."""
         self.labels = NodeLabels(self.tree)
         self.expanded = self.tree.overview()
         self._known = set(self.tree.groups)
@@ -35,6 +38,9 @@ class ViewState:
         before = self.tree
         self.tree = GroupTree(self.graph, self.membership, normalizations)
         self.labels = NodeLabels(self.tree, self.labels)
+        # A node that waits to be connected must be in reach of the mouse.
+        waiting = self.tree.display.shape_nodes.intersection(self.graph.dangling)
+        self.hide_shapes &= waiting <= before.group_of.keys()
         if added := [group for key, group in self.tree.groups.items() if key not in self._known]:
             overview, small = self.tree.overview(), len(before.group_of) <= OVERVIEW
             for group in added:

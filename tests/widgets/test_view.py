@@ -9,6 +9,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import ipywidgets
+import numpy as np
+import openvino as ov
+import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
@@ -256,3 +259,23 @@ def test_a_closed_view_releases_its_session():
     del view
     gc.collect()
     assert graph() is None
+
+
+def test_much_shape_arithmetic_starts_hidden_until_a_node_of_it_is_needed():
+    x = ops.parameter([-1, 8], name="x")
+    shape = ops.shape_of(x, name="shape")
+    for _ in range(10):
+        shape = ops.maximum(shape, np.int64(1))
+    s = gl.load(ov.Model([ops.reshape(x, shape, False, name="reshape")], [x]))
+    view, asked, clicked = GraphView(s), GraphView(s, hide_shapes=False), GraphView(s)
+    ask(clicked, "hide_shapes", hidden=False)
+    assert "nshape" not in drawn(view) and "nshape" in drawn(asked) and "nshape" in drawn(clicked)
+    assert [row["text"] for row in drawn(view)["nreshape"]["rows"]] == ["computed"]
+    s.insert("reshape", "Relu")
+    assert "nshape" not in drawn(view)
+    s.add("ShapeOf", "reshape", name="new")
+    assert not view.hide_shapes and "nnew" in drawn(view)
+    view.hide_shapes = True
+    assert "nshape" not in drawn(view)
+    view.selection = ["shape"]
+    assert "nshape" in drawn(view)

@@ -73,7 +73,8 @@ class GraphView(anywidget.AnyWidget):
         [traitlets.Enum(COLOURINGS), traitlets.Instance(Mapping)], default_value="family"
     )
     show_trainable = traitlets.Bool(False)
-    hide_shapes = traitlets.Bool(False)
+    hide_shapes = traitlets.Bool(None, allow_none=True)
+    """Whether shape arithmetic is hidden. None leaves the choice to the first view."""
     on_page = traitlets.Bool(True)
     """False once the last output that showed this view is gone. It then stops following the session."""
 
@@ -119,7 +120,8 @@ class GraphView(anywidget.AnyWidget):
         late = {key: traits.pop(key) for key in ("selection", "colour_by", "show_trainable") if key in traits}
         super().__init__(**traits)
         self.observe(self._on_selection, "selection")
-        self.observe(self._on_style, ["colour_by", "show_trainable", "hide_shapes"])
+        self.observe(self._on_style, ["colour_by", "show_trainable"])
+        self.observe(self._on_hide_shapes, "hide_shapes")
         self.observe(self._follow, "on_page")
         self._events = EventHandler(self)
         self.on_msg(self._events.receive)
@@ -132,7 +134,8 @@ class GraphView(anywidget.AnyWidget):
     @cached_property
     def _view_state(self) -> ViewState:
         state = ViewState(self._session._graph, self._session.normalizations)
-        state.hide_shapes = self.hide_shapes
+        if self.hide_shapes is not None:
+            state.hide_shapes = self.hide_shapes
         return state
 
     def reveal(self, *nodes: lookup.Target) -> None:
@@ -234,10 +237,15 @@ class GraphView(anywidget.AnyWidget):
         if isinstance(change["new"], Mapping) and change["new"] is not self._values:
             self._values, self._values_revision = change["new"], self._session._graph.revision
             self._values_overlay = (0, {})
-        with self._updating(redraw=change["name"] == "hide_shapes"):
-            self._view_state.hide_shapes = self.hide_shapes
+        self._refresh()
         if change["new"] is self._values and self._values_revision == self._session._graph.revision:
             self._announce("values")
+
+    def _on_hide_shapes(self, change: Any) -> None:
+        if change["new"] not in (None, self._view_state.hide_shapes):
+            self._view_state.hide_shapes = change["new"]
+            self._redraw = True
+            self._refresh()
 
     def _announce(self, kind: str) -> None:
         self._last_measured = (self._last_measured[0] + 1, kind)
@@ -312,6 +320,7 @@ class GraphView(anywidget.AnyWidget):
         self._redraw = True
         kept = [now for name in self.selection if is_node(graph, now := renamed.get(name, name))]
         self._set_selection(kept)
+        self.hide_shapes = self._view_state.hide_shapes
         self._events.search_again()
         detached = [*inputs, *(name for name in self._changed if name in graph.dangling)]
         shown = [name for name in detached if name in self._view_state.tree.group_of]
