@@ -3,8 +3,8 @@
 *Opening* runs from the command that runs a cell holding `gl.load(path)` to the frame after the one in which
 the canvas is painted, so it includes reading the file and building the whole editor. Each opening is the
 first of a new kernel on a new page, a second after `import graphlab`. The figure is the median of three.
-Netron is timed once for each model, from the start of navigation to the frame after it shows its graph, also
-after one small model. Both are served on loopback, and all other requests are blocked.
+Netron is timed from the start of navigation to the frame after it shows its graph, after one small model,
+and only once if it takes over 10 s. Both are served on loopback, and all other requests are blocked.
 
 *Expanding* and *an edit* (Delete on an activation, and Ctrl+Z) run from the browser's event to the frame
 after the painted result, on SmolLM2-135M. *Frames* are the intervals between animation frames while wheel
@@ -210,7 +210,10 @@ def main() -> None:
             if name == LARGEST or options.no_netron:
                 print("not run | |", flush=True)
             else:
-                theirs[name] = netron_seconds(browser, path)
+                peer = [netron_seconds(browser, path)]
+                while len(peer) < options.runs and peer[0] < 10:
+                    peer.append(netron_seconds(browser, path))
+                theirs[name] = statistics.median(peer)
                 print(f"{theirs[name]:.1f} | {theirs[name] / ours[name]:.1f} |", flush=True)
 
     print("\n| Measure | Result | Target |\n|---|---|---|")
