@@ -301,6 +301,8 @@ def test_the_table_and_the_legend_lead_to_the_heaviest_layer(lab):
     expect(rows.first).to_have_attribute("aria-selected", "true")
     editor.field("Filter").press_sequentially("relu")
     expect(rows).to_have_count(4)
+    editor.button("Select all").click()
+    expect(editor.side.get_by_role("row", selected=True)).to_have_count(4)
     editor.button("relu1").click()
     expect(editor.canvas.node("relu1")).to_be_in_viewport()
     editor.settled().canvas.click("relu2")

@@ -45,6 +45,7 @@ _PORTS = {
         "Divide": "numerator divisor",
         "Power": "base exponent",
         "PRelu": "data slope",
+        "Swish": "data beta",
         "MatMul Convolution GroupConvolution BinaryConvolution": "weights weights",
         "ConvolutionBackpropData GroupConvolutionBackpropData": "data weights shape",
         "BatchNormInference": "data gamma beta mean variance",

@@ -8,6 +8,7 @@ import numpy as np
 from graphlab.errors import EditError
 from graphlab.graph.handles import Subgraph
 from graphlab.graph.names import is_node
+from graphlab.layout.style.section_titles import module_of
 from graphlab.pruning.coupling import LAYER_TYPES
 from graphlab.pruning.preview import PrunePreview
 from graphlab.pruning.prune import layers_in
@@ -22,7 +23,6 @@ _DEFAULT_PERCENT = 75
 _WIDTH, _HEIGHT, _BARS = 300, 72, 100
 _NAME = 40
 _RANKINGS = {"weights": "Weight magnitude", "data": "Effect on a data set"}
-_OTHER_CHANNELS = "The plot shows the weights. The data set may choose other channels."
 
 
 def has_layers(selection: Selection) -> bool:
@@ -104,13 +104,15 @@ def prune(selection: Selection) -> Form:
     def fields(values: Values) -> list[Any]:
         ends: dict[str, Any] = {"min": 1, "max": 100, "defaultValue": str(_DEFAULT_PERCENT)}
         slider = tag("input", type="range", name="keep", aria_label="Keep", live=REDRAW, **ends)
-        names = {name: tail(name, _NAME) for name in layers}
+        names = {name: tail(module_of(name) or name, _NAME) for name in layers}
+        by_data = values.get("rank", ranking) == "data"
         return [
             tag("div", row("Keep", f"{share(values):.0%}"), slider, style="slider", key="keep"),
+            choice_field("rank", "Rank by", _RANKINGS, ranking, live=REDRAW),
+            by_data and data_fields,
             layers[1:] and choice_field("layer", "Preview of", names, first, live=REDRAW),
             effect(values),
-            choice_field("rank", "Rank by", _RANKINGS, ranking, live=REDRAW),
-            values.get("rank", ranking) == "data" and [muted(_OTHER_CHANNELS), data_fields],
+            by_data and muted("The plot shows the weights. The data set may choose other channels."),
         ]
 
     def highlight(values: Values) -> list[str]:

@@ -22,7 +22,7 @@ def generate(selection: Selection) -> Form:
 
     def fields(values: Values) -> list[Element | None]:
         return [
-            text_field("prompt", "Prompt", hint="The capital of France is", wide=True),
+            text_field("prompt", "Prompt", "The capital of France is", wide=True),
             text_field("count", "New tokens", "32"),
             shown.get(session._graph.revision),
         ]
