@@ -8,7 +8,6 @@ from graphlab.analysis.compare.result import Comparison
 from graphlab.analysis.measure.ablate import Ablation
 from graphlab.analysis.measure.evaluate import Evaluation
 from graphlab.analysis.profile import Profile
-from graphlab.errors import RunError
 from graphlab.runtime.inputs import recent
 from graphlab.widgets.forms import inputs, measure, parse
 from graphlab.widgets.forms.precision import Sensitivity
@@ -129,7 +128,7 @@ class ComparePanel(Panel):
     def _evaluate(self, values: Values) -> None:
         arguments = measure.dataset_arguments(self._session, values)
         if arguments["inputs"] is None:
-            raise RunError("Give a data set: a folder of images, or an .npz or .txt file.")
+            raise measure.no_dataset(self._session)
         self._session.evaluate(checkpoints=True, progress=self._progress, **arguments)
 
     def _try_removing(self, values: Values) -> None:
