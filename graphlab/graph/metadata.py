@@ -140,7 +140,7 @@ def nest_model_info(model: ov.Model) -> None:
     """Make a flat `model_info` nested. In an IR, Model API finds it only in that form."""
     metadata = read_metadata(model)
     if _flat_paths(metadata, MODEL_INFO) and not isinstance(metadata.get(MODEL_INFO), str):
-        nested = {MODEL_INFO: {}} | metadata
+        nested: dict[str, Any] = {MODEL_INFO: {}} | metadata
         write_metadata(model, with_section(nested, MODEL_INFO, section(metadata, MODEL_INFO)))
 
 

@@ -45,12 +45,7 @@ def decode_converter(data: dict[str, Any]) -> Any:
         case "denormalize":
             return InverseFormula(decode_converter(data["formula"]), data["input"], np.dtype(data["dtype"]))
         case "preprocess":
-            return Preprocessing(
-                np.dtype(data["dtype"]),
-                *(
-                    data[key]
-                    for key in ("axis", "model_axis", "order", "model_order", "resize", "model_size")
-                ),
-                data["formula"] and decode_converter(data["formula"]),
-            )
+            keys = ("axis", "model_axis", "order", "model_order", "resize", "model_size")
+            formula = data["formula"] and decode_converter(data["formula"])
+            return Preprocessing(np.dtype(data["dtype"]), formula=formula, **{key: data[key] for key in keys})
     raise FormatError("an edit in it needs a newer graphlab")

@@ -31,9 +31,9 @@ from graphlab.opset.dtypes import TYPES, signature
 def new_nodes(edits: Iterable[StoredSteps]) -> dict[LazyModel | None, ov.Model]:
     """The `nodes` of many edits, for `live_steps`."""
     made: dict[LazyModel | None, ov.Model] = {}
-    for kind, group in groupby((stored.nodes for stored in edits if stored.nodes), type):
+    for _, group in groupby((stored.nodes for stored in edits if stored.nodes), type):
         models = list(group)
-        made.update(zip(models, kind.new_of_each(models), strict=True))
+        made.update(zip(models, models[0].new_of_each(models), strict=True))
     return made
 
 
