@@ -21,7 +21,7 @@ def update_declaration(tx: Transaction, port: Port, steps: Preprocessing, *, nor
     graph, name, info = tx.graph, port.name, ModelInfo(tx.graph)
     mean, std = steps.formula.overall if steps.formula else IDENTITY
     swaps = {steps.order, steps.model_order} == {"RGB", "BGR"}
-    axis = steps.formula and steps.formula.axis
+    axis = steps.formula.axis if steps.formula else None
     warnings = len(tx.warnings)
     model_info.after_adding(
         tx, port.parameter, mean, std, REVERSED if swaps else None, axis=axis, normalized=normalized

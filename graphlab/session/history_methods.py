@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any, Self
 
 from graphlab.edits.edit import Edit
 from graphlab.edits.ops.apply import apply
 from graphlab.edits.registry import edit_op
 from graphlab.edits.timeline import ORIGINAL
-from graphlab.persistence.restore import UnsavedSessions
 from graphlab.session.state import SessionState
 
 
@@ -124,8 +122,3 @@ class HistoryMethods(SessionState):
         (2, 8)
         """
         apply(self._history, function._graph if isinstance(function, SessionState) else function)
-
-    @cached_property
-    def _unsaved(self) -> UnsavedSessions | None:
-        """The autosaves that other sessions have left for this file."""
-        return UnsavedSessions(self._autosave, self._history, self._copy_at) if self._autosave else None

@@ -17,6 +17,7 @@ from graphlab.formats.onnx.source import OnnxSource
 from graphlab.graph.graph import Graph
 from graphlab.normalization.cache import NormalizationCache
 from graphlab.persistence.autosave import Autosave
+from graphlab.persistence.restore import UnsavedSessions
 from graphlab.runtime.model import SessionRuntime
 from graphlab.runtime.text.tokenizer import Tokenizer
 
@@ -80,6 +81,11 @@ class SessionState:
         if self._autosave:
             other._start_autosave(self._autosave.for_copy(other._history))
         return other
+
+    @cached_property
+    def _unsaved(self) -> UnsavedSessions | None:
+        """The autosaves that other sessions have left for this file."""
+        return UnsavedSessions(self._autosave, self._history, self._copy_at) if self._autosave else None
 
     def _copy_model(self) -> ov.Model:
         self._history.require_valid(ExportError, "copy the model")

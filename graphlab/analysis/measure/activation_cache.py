@@ -179,5 +179,6 @@ class ActivationCache:
 
     def _batches(self) -> Iterator[list[tuple[Run, Tensors]]]:
         """For each run of each batch, the inputs and the cached tensors."""
+        batch: list[tuple[Run, Tensors]]
         for batch in self._stored if self._files else ([(run, {}) for run in runs] for runs in self._runs):
             yield [(run, {(name, 0): x for name, x in run.feed.items()} | cached) for run, cached in batch]

@@ -111,7 +111,9 @@ def _scalar(value: Any) -> str | float:
         raise EditRejected(
             f"the value must be a string, a number, a bool, or a flat list of those, and not {value!r:.60}"
         )
-    return value if type(value) in (bool, int) else str(value) if isinstance(value, str) else float(value)
+    if isinstance(value, int):
+        return value if isinstance(value, bool) else int(value)
+    return str(value) if isinstance(value, str) else float(value)
 
 
 def _as_text(value: Any) -> str:

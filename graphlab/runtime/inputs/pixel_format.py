@@ -94,7 +94,7 @@ class PixelFormat:
     def _after_preprocessing(self, steps: Preprocessing) -> Self:
         result = replace(self, order=steps.order or self.order, resize=steps.resize or self.resize)
         if steps.dtype.kind in "iu":
-            ends = (-128, 127) if steps.dtype == np.int8 else (0, 255)
+            ends: tuple[float, float] = (-128, 127) if steps.dtype == np.int8 else (0, 255)
             if steps.dtype.itemsize > 1:
                 # Wider integers have no usual range. Pixels of 10, 12 and 16 bits are all stored in them.
                 ends = _white_of(steps.formula.overall) if steps.formula else self.range
