@@ -18,10 +18,13 @@ from graphlab.opset.traits import CONTROL_FLOW
 CORE = ov.Core()
 
 
-def serialized(session):
+def serialized(session, read_back=False):
     """The model's files, and the frozen marks."""
     with tempfile.TemporaryDirectory() as folder:
         ov.save_model(session._graph.model, Path(folder, "m.xml"), compress_to_fp16=False)
+        if read_back:
+            model = CORE.read_model(Path(folder, "m.xml"), config={"ENABLE_MMAP": False})
+            ov.save_model(model, Path(folder, "m.xml"), compress_to_fp16=False)
         with Path(folder, "m.bin").open("rb") as weights:
             digest = hashlib.file_digest(weights, "md5").hexdigest()
         return Path(folder, "m.xml").read_text(), digest, dict(session._graph.frozen)
@@ -97,18 +100,20 @@ def assert_history_is_sound(session, source, original):
 
 def assert_stored_history_is_sound(session, original):
     """A session file gives the edited bytes, and its stored steps lead to the original ones and back."""
-    edited = serialized(session)
+    # OpenVINO's reader makes each Assign wait for its ReadValue, which can change the order of the layers.
+    stateful = bool(session._graph.model.get_sinks())
+    edited = serialized(session, stateful)
     with tempfile.TemporaryDirectory() as folder:
         session.save(Path(folder, "s.graphlab"))
         again = gl.load(Path(folder, "s.graphlab"))
     again._autosave.recording = False
     assert list(map(str, again.history)) == list(map(str, session.history))
-    assert_same(serialized(again), edited)
+    assert_same(serialized(again, stateful), edited)
     again.checkout("original")
     assert_same(serialized(again), original)
     for _ in session.history:
         again.redo()
-    assert_same(serialized(again), edited)
+    assert_same(serialized(again, stateful), edited)
     assert_index_is_true(again)
 
 

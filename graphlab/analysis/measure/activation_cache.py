@@ -179,6 +179,7 @@ class ActivationCache:
 
     def _batches(self) -> Iterator[list[tuple[Run, Tensors]]]:
         """For each run of each batch, the inputs and the cached tensors."""
-        batch: list[tuple[Run, Tensors]]
-        for batch in self._stored if self._files else ([(run, {}) for run in runs] for runs in self._runs):
+        nothing: Tensors = {}
+        uncached = ([(run, nothing) for run in runs] for runs in self._runs)
+        for batch in self._stored if self._files else uncached:
             yield [(run, {(name, 0): x for name, x in run.feed.items()} | cached) for run, cached in batch]
