@@ -49,6 +49,7 @@ TEXT = (
     "many visitors walk along its banks, buy old books, and watch the boats pass under the bridges."
 )
 CORE = ov.Core()
+F32 = {"INFERENCE_PRECISION_HINT": "f32"}
 FP32_MARKS = {"precise_0", "DisablePrecisionConversion_0"}
 OVERFLOW_FIX = nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE)
 
@@ -82,7 +83,7 @@ def widen_a_range(s: gl.Session, layer: str) -> None:
 
 
 def outputs(s: gl.Session, images: np.ndarray) -> np.ndarray:
-    compiled = CORE.compile_model(s.to_openvino(), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+    compiled = CORE.compile_model(s.to_openvino(), "CPU", F32)
     return np.concatenate([compiled(image[None])[0] for image in images]).astype(float)
 
 
@@ -124,7 +125,7 @@ def ranking() -> None:
 
 def accuracy(model: ov.Model | ov.CompiledModel, images: np.ndarray, labels: np.ndarray) -> float:
     if isinstance(model, ov.Model):
-        model = CORE.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+        model = CORE.compile_model(model, "CPU", F32)
     return float((model(images)[0].argmax(1) == labels).mean())
 
 
@@ -170,7 +171,7 @@ def llm() -> None:
     ids = np.array([Tokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct").encode(TEXT).ids])
 
     def measure(model: ov.Model) -> str:
-        exact = {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0}
+        exact = F32 | {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0"}
         logits = CORE.compile_model(model, "CPU", exact)([ids, np.ones_like(ids)])[0][0, :-1].astype(float)
         loss = np.log(np.exp(logits).sum(1)) - logits[np.arange(len(logits)), ids[0, 1:]]
         with tempfile.TemporaryDirectory() as folder:
@@ -222,7 +223,7 @@ def overflow() -> None:
         s.export(xml := Path(folder, "t5.xml"))
         model = CORE.read_model(xml, config={"ENABLE_MMAP": False})
         marked = {op.get_friendly_name() for op in model.get_ops() if FP32_MARKS & set(op.get_rt_info())}
-        equal = np.array_equal(before, CORE.compile_model(model, "CPU")(ids.numpy())[0])
+        equal = np.array_equal(before, CORE.compile_model(model, "CPU", F32)(ids.numpy())[0])
     print(
         f"\n{len(found.overflow)} of {len(found)} nodes overflow, and with their consumers they are "
         f"{len(wanted)}. The file marks {len(marked & wanted)} of them, and {len(marked - wanted)} others. "
