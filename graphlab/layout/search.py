@@ -21,8 +21,9 @@ def _matcher(query: str) -> Callable[[str], bool]:
         if word in _SYNONYMS:
             return f".*?(?:{_SYNONYMS[word]})"
         if word.isdecimal() and len(words) > 1:
-            # The 17 of "layer 17" is not in 170, nor the counter that makes a name such as Add_17 unique.
-            return rf".*?(?<![\d_]){word}(?!\d)|.*?_{word}[./]"
+            # The 17 of "layer 17" is not in 170, nor the counter in Add_17. That of "add 17" is.
+            names = "|".join(map(re.escape, words))
+            return rf".*?(?:(?<![\d_])|(?:{names})[a-z]*_){word}(?!\d)|.*?_{word}[./]"
         # Atomic groups prevent slow backtracking in a query with many stars.
         return "".join(f"(?>.*?{re.escape(part)})" for part in word.split("*"))
 

@@ -43,7 +43,7 @@ def quantize(
         progress(0.0, "Reading the inputs")
         # NNCF takes the range of each sample, so a batch would give other statistics.
         runner, dataset = Runner(runtime), Dataset(runtime, Source(inputs), 1)
-        if not dataset.images and any(origin.converters for origin in runtime.origins.values()):
+        if dataset.may_predate_edits:
             tx.warnings.append(
                 "The inputs were used as they are, although an edit has changed the input normalization. "
                 "Unlike those of evaluate, they must be what the edited model takes."

@@ -257,6 +257,8 @@ class Editor(ipywidgets.VBox):
         self._status._show_message(message)
         if (message and message.nodes) or (before and before.nodes):
             self.view.highlight(message.nodes if message else ())
+        if message and message.reveal and message.nodes:
+            self.view.reveal(message.nodes[0])
         if message and message.colours is not None:
             self._show_values(message.colours)
         if message and message.tab:

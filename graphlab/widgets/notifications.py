@@ -63,6 +63,8 @@ class Message(NamedTuple):
     """The canvas takes these colours."""
     tab: str = ""
     """The editor shows this tab."""
+    reveal: bool = False
+    """The canvas scrolls to the first of `nodes`."""
 
 
 BUSY = Message("refusal", "A running cell is editing the model. Try again when it has finished.")

@@ -92,3 +92,17 @@ def test_activations_give_what_openvino_does(tmp_path):
     ]
     model = ov.Model([op(data) for op in unary], [data])
     check(model, [3 * w(9)], 13, tmp_path / "model.onnx")
+
+
+@pytest.mark.parametrize("layout", ["NHWC", "NCHW"])
+@pytest.mark.parametrize("resize", ["linear", "nearest", "cubic", "bilinear_pillow"])
+def test_an_added_resize_takes_any_size(resize, layout, tmp_path):
+    data = ops.parameter([1, 3, 8, 10], np.float32, name="x")
+    s = gl.load(ov.Model([ops.multiply(data, np.float32(1 / 255))], [data]))
+    s.add_preprocessing(dtype="u8", layout=layout, resize=resize)
+    random = np.random.default_rng(0)
+    for size in (16, 20), (5, 7), (8, 33), (48, 15):
+        image = random.integers(
+            256, size=(1, *size, 3) if layout == "NHWC" else (1, 3, *size), dtype=np.uint8
+        )
+        check(s.to_openvino(), [image], None, tmp_path / "model.onnx")

@@ -134,6 +134,14 @@ def test_search_finds_names_types_and_scopes():
     assert len(search(state_of(transformer()).graph, "layers.3.mlp")) == 5
 
 
+def test_search_takes_a_counter_only_with_the_name_before_it():
+    s = gl.example()
+    s.rename("relu1", "Clip_14")
+    s.rename("relu2", "layers/Clip_141")
+    assert search(s._graph, "clip 14") == search(s._graph, "14 relu clip") == ["Clip_14"]
+    assert search(s._graph, "layers 141") == []
+
+
 def test_search_takes_words_in_any_order_and_finds_groups():
     state = state_of(transformer())
     for query, path in [

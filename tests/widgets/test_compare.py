@@ -111,6 +111,13 @@ def test_the_data_set_is_a_folder_or_the_last_one_used_in_code(ui, data):
     assert float(rows(data)[1][1][:-1]) == float(swapped[:-1]) < 100
 
 
+def test_subfolders_with_the_names_of_the_labels_are_numbered_by_name(ui, data):
+    for number, label in enumerate(LABELS):
+        save_image(IMAGES[number], f"fruit/{CLASSES[label]}/{number}.png")
+    data.fill({"Data set": "fruit"}).press("Evaluate")
+    assert float(rows(data)[1][1][:-1]) == float(accuracy(MODEL, np.floor(IMAGES))[:-1]) > 90
+
+
 def test_an_evaluation_from_a_cell_shows_in_the_tab(ui):
     ui.session.evaluate(IMAGES, LABELS)
     ui.session.evaluate(iter([IMAGES[:2]]))

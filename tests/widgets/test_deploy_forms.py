@@ -25,7 +25,7 @@ def test_an_empty_preprocessing_form_is_refused(ui):
 def test_the_nodes_that_a_device_refuses_are_outlined(ui):
     node = ui.session.insert("relu1", "LRN", [0, 2], alpha=1, beta=1, bias=1, size=3)
     form = ui.select().press("Check a device…").press("Check")
-    assert ui.editor.view._highlighted == [node.name]
+    assert ui.editor.view._highlighted == ui.editor.view._focus[1] == [node.name]
     assert "across channels" in form.text and "cannot compile 1 node" in ui.status.text
     assert "this machine has CPU" in form.fill(Device="TPU").press("Check").text
     assert not ui.editor.view._highlighted

@@ -84,6 +84,7 @@ def test_quantize_leaves_the_selection_in_float(open_editor):
     nodes = {op.get_friendly_name(): op for op in ui.session.to_openvino().get_ops()}
     sources = [nodes[name].input_value(0).get_node().get_type_name() for name in ("conv0", "conv1")]
     assert sources == ["FakeQuantize", "Convolution"]
+    assert 's.quantize("data.npz", ignore=selection)' in ui.status.text
 
 
 def test_nodes_that_overflow_are_outlined_and_kept_in_fp32_with_their_consumers(open_editor):

@@ -164,7 +164,7 @@ export function boxShape(box: Box, look: Look, detailed: boolean): SVGGElement {
       svg("rect", { class: "glc-cap", ...pill }),
       svg("rect", { class: "glc-outline", ...pill }),
     );
-    element.append(label("glc-shape", w + 5, h / 2 + 3.5, look.note ?? box.note), ...ports(box));
+    element.append(label("glc-shape glc-bits", w + 5, h / 2 + 3.5, look.note ?? box.note), ...ports(box));
     element.append(...stubs(box.stubsIn ?? [], box, true), ...stubs(box.stubsOut ?? [], box, false));
     return element;
   }

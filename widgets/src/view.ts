@@ -61,7 +61,8 @@ export class View {
     // A cell that is off screen has no size until it is scrolled to.
     const sizes = new ResizeObserver(([{ contentRect }]) => {
       if (!contentRect.width || !contentRect.height) return;
-      this.camera.resize(contentRect.width, contentRect.height);
+      const seen = this.opened ? this.stage.scene.boxes.filter((box) => overlaps(box, this.camera.view)) : [];
+      this.camera.resize(contentRect.width, contentRect.height, seen.length ? around(seen) : null);
       // Paint in this frame, and not in the next one.
       cancelAnimationFrame(this.frame);
       this.paint();

@@ -165,12 +165,15 @@ def ablate(
     baseline = scorer.score(sweep.baseline)
     subject = scorer.subject(sweep.baseline.samples)
     if math.isinf(baseline) and scorer.reference:
-        result = f"{subject}, after each edit. With no target edited, the outputs are identical."
+        result = f"{subject}, after each edit. Before these edits, the outputs are identical."
     else:
-        result = f"{subject} is {scorer.metric.format(baseline)} with no target edited."
+        result = f"{subject} is {scorer.metric.format(baseline)} before any of these edits."
     if interrupted := (tried := len(totals) + len(refused)) < len(targets):
         result += f" The sweep was interrupted after {tried:,} of {plural(len(targets), 'target')}."
     scores = {target.name: scorer.score(totals[target.name]) for target in targets if target.name in totals}
+    if len(scores) > 1 and len(set(scores.values())) == 1:
+        result += " All edits give the same score, so their order means nothing."
+        result += " The metric SQNR shows smaller differences." * (scorer.metric.needs == "labels")
     notes = list(scorer.notes({"current": sweep.baseline} | totals))
     nodes = {target.name: target.nodes for target in targets}
     ablation = Ablation(
@@ -222,7 +225,7 @@ class _Sweep:
         self._runs = RunSpool()
         current = scorer.current
         for number, batch in enumerate(scorer.dataset):
-            progress(scorer.dataset.fraction(number), "Scoring the model with no target edited")
+            progress(scorer.dataset.fraction(number), "Scoring the model as it is")
             runs = self._runs.store(current.runner.runs(batch))
             tensors = current.runner.tensors_of(runs, current.refs)
             if scorer.reference and scorer.reference.runner is current.runner:

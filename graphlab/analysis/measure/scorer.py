@@ -11,6 +11,7 @@ from graphlab.analysis.measure.variant import Variant, matched_by_name, output_o
 from graphlab.edits.provenance import Origin
 from graphlab.errors import GraphlabError, RunError
 from graphlab.graph import lookup
+from graphlab.graph.metadata import labels_of
 from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.dataset import Dataset, Source
 from graphlab.runtime.datasets.runner import Runner
@@ -201,6 +202,11 @@ class Scorer:
         )
         if numbered and self.dataset.source.labels is None and self.metric.needs == "labels":
             yield f"the subfolders {join_names(classes, 6)} were taken as the classes 0, 1 and so on"
+        if self._misnumbered():
+            yield (
+                "the subfolders have the names of the model's labels, but were numbered in another order, "
+                "so the score is probably wrong"
+            )
         if self.reference and not any(
             each.runner.model is self.reference.runner.model for each in variants.values()
         ):
@@ -233,6 +239,13 @@ class Scorer:
         if unconverted:
             yield "the other model has a different input normalization, and got the same inputs"
 
+    def _misnumbered(self) -> bool:
+        images = self.dataset.images
+        if not images or self.dataset.source.labels is not None or self.metric.needs == "reference":
+            return False
+        by_name = images.labels_in(labels_of(self.runtime.graph.model))
+        return by_name is not None and bool((by_name != images.labels).any())
+
     def nan_conditions(self, totals: dict[str, Total]) -> Iterator[str]:
         if names := join_names(name for name, total in totals.items() if total.nan):
             yield f"the output holds NaN for {names}, so that score means little"
@@ -243,6 +256,8 @@ class Scorer:
             order = f"The subfolders are the classes, numbered from 0: {join_names(images.classes, 6)}."
             differs = 1 < classes != len(images.classes)
             yield order + (f" The output has {classes:,} classes, so these numbers may be wrong." * differs)
+        if self._misnumbered():
+            yield 'To number them by name, pass gl.images(folder, classes=s.metadata["model_info/labels"]).'
 
 
 def _names(names: list[str]) -> str:

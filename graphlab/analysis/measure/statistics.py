@@ -141,12 +141,14 @@ class Activations:
     def __init__(self, runtime: SessionRuntime, inputs: Any, settings: Settings = Settings()) -> None:  # noqa: B008
         self.conditions: list[str] = []
         """What was guessed, as clauses."""
-        if inputs is None:
+        if random := inputs is None:
             self.conditions.append("the inputs are seeded random values")
             feed = default_feed(runtime)
             inputs = [dict(enumerate(feed[name] for name in runtime.graph.parameters))]
         self._runner, self.dataset = Runner(runtime, settings), Dataset(runtime, Source(inputs))
         self.samples = 0
+        if self.dataset.may_predate_edits and not random:
+            self.conditions.append("the inputs were used as they are, although an edit has changed the input")
         for name, value in self.dataset.first.samples.items():
             if isinstance(value, Images):
                 self.conditions.append(f"the images were read as {value.format_for(runtime, name)}")

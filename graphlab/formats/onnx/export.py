@@ -18,7 +18,7 @@ from graphlab.formats.onnx.patch import patched
 from graphlab.formats.onnx.source import OnnxSource
 from graphlab.formats.onnx.translate import CONVERSION_ERRORS
 from graphlab.formats.onnx.writer import OLDEST_OPSET, CannotWrite, NoTranslation
-from graphlab.graph.graph import Graph
+from graphlab.graph.graph import Graph, NodeRecord
 from graphlab.text import unique_name
 
 _DEFAULT_OPSET = 20
@@ -101,7 +101,7 @@ def _new_model(graph: Graph, opset: int | None, extensions: Any) -> onnx.ModelPr
         for record in graph.records.values()
     )
     model, problem = None, None
-    if compressed or opset:
+    if compressed or opset or any(map(_resizes_any_size, graph.records.values())):
         imports = [helper.make_opsetid("", int(opset or _DEFAULT_OPSET))]
         empty = helper.make_model_gen_version(
             helper.make_graph([], graph.model.get_friendly_name() or "model", [], []),
@@ -119,6 +119,16 @@ def _new_model(graph: Graph, opset: int | None, extensions: Any) -> onnx.ModelPr
             warn(f"The ONNX file has float32 weights and no quantization nodes, because {problem}.")
     write_metadata(model, graph.model, None)
     return model
+
+
+def _resizes_any_size(record: NodeRecord) -> bool:
+    """PyTorch's exporter would fix the size of such a resize's input."""
+    if record.type != "Interpolate":
+        return False
+    before, after = record.op.get_input_partial_shape(0), record.op.get_output_partial_shape(0)
+    return before.rank.is_static and any(
+        a.is_dynamic and b.is_static for a, b in zip(before, after, strict=True)
+    )
 
 
 def _in_opset(model: onnx.ModelProto, opset: int) -> onnx.ModelProto:

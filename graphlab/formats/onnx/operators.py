@@ -20,6 +20,12 @@ _SAME_NAME = (
     "LogicalXor:Xor Maximum:Max Minimum:Min Negative:Neg Power:Pow Relu Sigmoid Sign Sin Sinh "
     "Less SoftPlus:Softplus SoftSign:Softsign Sqrt Subtract:Sub Tan Tanh"
 )
+_RESIZES: dict[str, dict[str, Any]] = {
+    "nearest": {"mode": "nearest"},
+    "linear": {"mode": "linear"},
+    "cubic": {"mode": "cubic"},
+    "bilinear_pillow": {"mode": "linear", "antialias": 1, "exclude_outside": 1},
+}
 
 
 def _plain(op_type: str) -> Translation:
@@ -245,6 +251,24 @@ def _range(w: Writer) -> str:
     return w.as_output_type(w.add("Range", w.int64(0), w.int64(1), w.int64(2)))
 
 
+def _interpolate(w: Writer) -> str:
+    """The resize that `add_preprocessing` makes. Unlike a traced one, it takes images of any size."""
+    mode, attrs = str(w.attrs["mode"]).lower(), w.attrs
+    w.require(w.op.get_type_info().version_id == "opset11" and len(w.inputs) == 3 and mode in _RESIZES)
+    w.require(w.opset >= 13 and w.rank() == 4 and w.op.get_input_element_type(0) == ov.Type.f32)
+    w.require(attrs["shape_calculation_mode"] == "sizes" and not attrs["antialias"])
+    w.require(attrs["coordinate_transformation_mode"] == "half_pixel")
+    w.require(attrs["nearest_mode"] == "round_prefer_floor" and w.axes(2) in ([1, 2], [2, 3]))
+    w.require(not any([*attrs["pads_begin"], *attrs["pads_end"]]))
+    options = _RESIZES[mode] | ({"cubic_coeff_a": float(attrs["cube_coeff"])} if mode == "cubic" else {})
+    # ONNX Runtime has every mode only for channels-first images.
+    channels_last = w.axes(2) == [1, 2]
+    data = w.add("Transpose", w[0], perm=[0, 3, 1, 2]) if channels_last else w[0]
+    kept = w.add("Slice", w.add("Shape", data), w.constant([0]), w.constant([2]))
+    result = w.add("Resize", data, "", "", w.add("Concat", kept, w.int64(1), axis=0), **options)
+    return w.add("Transpose", result, perm=[0, 2, 3, 1]) if channels_last else result
+
+
 OPERATORS: dict[str, Translation] = {
     **{names.split(":")[0]: _plain(names.split(":")[-1]) for names in _SAME_NAME.split()},
     **{
@@ -267,6 +291,7 @@ OPERATORS: dict[str, Translation] = {
     "GroupConvolution": _group_convolution,
     "HSigmoid": _hard_sigmoid,
     "HSwish": lambda w: w.add("Mul", w[0], _hard_sigmoid(w)),
+    "Interpolate": _interpolate,
     "LogSoftmax": _softmax("LogSoftmax"),
     "MVN": _mvn,
     "MatMul": _matmul,

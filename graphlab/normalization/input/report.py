@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from graphlab.graph.graph import Graph
+from graphlab.graph.metadata import MODEL_INFO
 from graphlab.graph.names import input_name
 from graphlab.normalization.cache import NEEDS_WEIGHTS, NormalizationCache
 from graphlab.normalization.input.channel_axis import MAX_COLOR_CHANNELS
@@ -142,9 +143,10 @@ def _explain(
         headline, formula = f"The model normalizes {name!r} itself: feed it raw values.", str(inside)
         if stated and both:
             headline = f"The model does only part of the normalization of {name!r}."
-            notes.append(
-                f"The metadata ({stated.source}) tells the application to apply {stated.formula} first."
-            )
+            reverses = stated._formula.parts == ["channel_order"] and stated.channel_order == (2, 1, 0)
+            action = "reverse the channels, as from BGR to RGB," if reverses else f"apply {stated.formula}"
+            reader = "Model API" if stated.source == MODEL_INFO else "the application"
+            notes.append(f"The metadata ({stated.source}) tells {reader} to {action} first.")
         elif stated and differs:
             notes.append(f"The metadata ({stated.source}) says {stated.formula}. The graph has priority.")
         elif stated and not stated.embedded:

@@ -118,8 +118,9 @@ def with_any_batch(port: Port, rank: int) -> Port:
     """The input with a dynamic first axis. The axis is added if the samples have one more than the input."""
     if port.bounds is None:
         return port
-    axes = list(port.shape)
-    return replace(port, shape=ov.PartialShape([ov.Dimension(-1), *axes[rank <= len(axes) :]]))
+    if rank <= len(port.bounds):
+        return port.any_batch
+    return replace(port, shape=ov.PartialShape([ov.Dimension(-1), *port.shape]))
 
 
 def batch_size(graph: Graph, batch: Batch) -> int:

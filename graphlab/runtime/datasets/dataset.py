@@ -79,6 +79,13 @@ class Dataset:
     def __iter__(self) -> Iterator[Batch]:
         return self._batches(peek=False) if self._spool is None else iter(self._spool)
 
+    @property
+    def may_predate_edits(self) -> bool:
+        """Whether an input gets arrays, and an edit has changed the values that it takes."""
+        origins = self.model.origins if isinstance(self.model, SessionRuntime) else {}
+        arrays = (name for name, value in self.first.samples.items() if not isinstance(value, Images))
+        return any(name in origins and origins[name].converters for name in arrays)
+
     def make_repeatable(self) -> None:
         """Allow more than one pass. An iterator is read now, into a temporary file."""
         if self.source.one_shot and self._spool is None:

@@ -11,7 +11,6 @@ from graphlab.errors import RunError
 from graphlab.graph.graph import TensorRef
 from graphlab.runtime.compute import compute
 from graphlab.runtime.datasets.batch import Batch, fixed_batch, with_any_batch
-from graphlab.runtime.datasets.dataset import Dataset, Source
 from graphlab.runtime.datasets.spool import Spool, no_room
 from graphlab.runtime.inputs.convert import converted
 from graphlab.runtime.inputs.images import Images
@@ -163,10 +162,3 @@ def join(results: Sequence[tuple[Run, Sequence[np.ndarray]]]) -> list[np.ndarray
             raise RunError("The shape of an output differs from sample to sample. Use a batch size of 1.")
         joined.append(parts[0] if len(parts) == 1 else np.concatenate(parts))
     return joined
-
-
-def feeds(model: RunnableModel, inputs: Any) -> Iterator[Run]:
-    """The runs that take `model` through any kind of `inputs`. Labels are ignored."""
-    runner = Runner(model)
-    for batch in Dataset(model, Source(inputs)):
-        yield from runner.runs(batch)

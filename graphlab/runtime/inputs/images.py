@@ -1,7 +1,8 @@
 """Image files and folders as inputs, converted to an input's size, layout, channel order and range."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -16,7 +17,7 @@ from graphlab.runtime.inputs.pixel_format import Overrides, PixelFormat, Range, 
 from graphlab.runtime.inputs.port import Port
 from graphlab.runtime.inputs.sizes import narrowed
 from graphlab.runtime.model import RunnableModel, SessionRuntime
-from graphlab.text import plural
+from graphlab.text import join_names, plural
 
 # Pillow needs a plugin for HEIC. It is listed so that photos from a phone are not skipped silently.
 _SUFFIXES = {".avif", ".bmp", ".gif", ".heic", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
@@ -48,8 +49,21 @@ class Images:
         return name_of(self.sources[0]) + (f" and {len(self) - 1:,} more" if len(self) > 1 else "")
 
     def __repr__(self) -> str:
-        classes = f" in {plural(len(self.classes), 'subfolder')}" if self.classes else ""
+        classes = "" if self.labels is None else f" in {plural(len(np.unique(self.labels)), 'subfolder')}"
         return f"<{plural(len(self), 'image')}{classes}>"
+
+    def not_in(self, classes: Sequence[str]) -> list[str]:
+        """The subfolders with images that have the name of none of these classes, or of several."""
+        counts = Counter(map(_class_key, classes))
+        used = [] if self.labels is None else [self.classes[label] for label in np.unique(self.labels)]
+        return [name for name in used if counts[_class_key(name)] != 1]
+
+    def labels_in(self, classes: Sequence[str]) -> np.ndarray | None:
+        """Each image's index in other classes, if they name all its subfolders."""
+        if self.labels is None or self.not_in(classes):
+            return None
+        numbers = {_class_key(name): number for number, name in enumerate(classes)}
+        return np.array([numbers.get(_class_key(name), -1) for name in self.classes])[self.labels]
 
     def format_for(self, model: RunnableModel, parameter: str) -> PixelFormat:
         if self.format:
@@ -59,14 +73,26 @@ class Images:
         return pixel_format(model, parameter, self.overrides, self.corrections.get(guess))
 
 
+def _class_key(name: str) -> str:
+    """In `model_info`, an underscore stands for each space of a label."""
+    return name.replace(" ", "_").casefold()
+
+
 def images(
-    source: Any, *, order: str | None = None, range: Any = None, mean: Any = None, std: Any = None
+    source: Any,
+    *,
+    order: str | None = None,
+    range: Any = None,
+    mean: Any = None,
+    std: Any = None,
+    classes: Sequence[str] | str | None = None,
 ) -> Images:
     """Image files, Pillow images or a folder as `inputs`, with graphlab's guesses overridden.
 
     The arguments describe the values that the model's input gets: the channel `order`, `"RGB"` or `"BGR"`;
     the `range` from black to white; and then `(x - mean) / std`, with the channels in that order.
-    A folder's subfolders are the classes, in sorted order.
+    A folder's subfolders are the classes, in sorted order. With `classes`, each has the number of its name in
+    that list, or in a text such as `s.metadata["model_info/labels"]`.
 
     >>> from PIL import Image
     >>> s, red = gl.example(), Image.new("RGB", (32, 32), "red")
@@ -86,7 +112,20 @@ def images(
         before.range if range is None else _parse_range(range),
         before.standardize if mean is None and std is None else _parse_standardize(mean, std),
     )
+    if classes is not None:
+        found = _numbered_as(found, classes.split() if isinstance(classes, str) else list(map(str, classes)))
     return replace(found, overrides=given)
+
+
+def _numbered_as(found: Images, classes: list[str]) -> Images:
+    if found.labels is None:
+        raise RunError("The classes are for a folder with a subfolder for each class.", code="labels")
+    if unknown := found.not_in(classes):
+        raise RunError(
+            f"Each subfolder's name must be in the classes exactly once. Not so for {join_names(unknown)}.",
+            code="labels",
+        )
+    return replace(found, labels=found.labels_in(classes), classes=tuple(classes))
 
 
 def _parse_order(order: Any) -> str:

@@ -1,6 +1,6 @@
 """The name, element type and shape of a model input."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -30,7 +30,7 @@ class Port:
         name, layout = input_name(graph, parameter), graph.records[parameter].op.get_layout().to_string()
         return cls(parameter, name, output.element_type, output.get_partial_shape(), layout)
 
-    @property
+    @cached_property
     def dtype(self) -> np.dtype:
         return np.dtype(str) if self.element == ov.Type.string else holding_dtype(self.element)
 
@@ -40,6 +40,11 @@ class Port:
         if self.shape.rank.is_dynamic:
             return None
         return [(axis.min_length, None if axis.max_length < 0 else axis.max_length) for axis in self.shape]
+
+    @cached_property
+    def any_batch(self) -> "Port":
+        """This input with a dynamic first axis."""
+        return replace(self, shape=ov.PartialShape([ov.Dimension(-1), *list(self.shape)[1:]]))
 
     @property
     def channel_axis(self) -> int | None:
@@ -75,7 +80,7 @@ class Port:
         bounds, axis = self.bounds, self.channel_axis
         return bounds[axis][0] if bounds and axis and bounds[axis] in ((1, 1), (4, 4)) else 3
 
-    @property
+    @cached_property
     def auxiliary(self) -> bool:
         """Whether it is named like an input that has a usual value, such as a mask of ones."""
         name = self.name.lower()

@@ -130,7 +130,7 @@ def check_device(selection: Selection) -> Form:
     def submit(values: Values) -> Message:
         found.clear()
         answer = found[graph.revision] = session.unsupported(values["device"].strip(), progress=form.progress)
-        return Message("warning" if answer else "good", answer.verdict, nodes=list(answer))
+        return Message("warning" if answer else "good", answer.verdict, nodes=list(answer), reveal=True)
 
     about = "Compiles the model for a device of this machine, and outlines the nodes that it refuses."
     form = Form("Check a device", "Check", fields, submit, about, "Compiling", flagged, stays_open=True)

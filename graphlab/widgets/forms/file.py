@@ -89,6 +89,7 @@ def export(session: Session, first: str = "ir") -> Form:
             choice_field("format", "Format", options, first, live=REDRAW),
             "precision" in kind.options and choice_field("precision", "Precision", _PRECISIONS),
             muted(kind.about),
+            muted("A file name with the suffix of another format gets that format."),
         ]
 
     def submit(values: Values) -> Message | Question:

@@ -8,10 +8,11 @@ from graphlab.analysis.measure.metrics import METRICS, Metric
 from graphlab.errors import EditError, RunError
 from graphlab.graph.blocks import blocks
 from graphlab.graph.graph import ROOTS, Graph
+from graphlab.graph.metadata import labels_of
 from graphlab.graph.shape_subgraphs import shape_nodes
 from graphlab.runtime.datasets.dataset import Source
 from graphlab.runtime.inputs import recent
-from graphlab.runtime.inputs.images import Images
+from graphlab.runtime.inputs.images import Images, as_images, images
 from graphlab.session import Session
 from graphlab.text import plural
 from graphlab.widgets.colouring import Colouring
@@ -79,10 +80,19 @@ def dataset_options(session: Session, typed: Values) -> Any:
     )
 
 
+def _numbered_by_name(session: Session, path: str) -> Any:
+    """The folder's images, if its subfolders have the names of the model's labels. Otherwise the path."""
+    classes = labels_of(session._graph.model)
+    found = as_images(path) if classes else None
+    if found is None or found.labels_in(classes) is None:
+        return path
+    return images(found, classes=classes)
+
+
 def dataset_arguments(session: Session, values: Values) -> dict[str, Any]:
     """For `evaluate` and `ablate`. `inputs` is None if no data set is given and none was used before."""
     path = values["data"].strip()
-    source = Source(path) if path else session._last_dataset or Source(None)
+    source = Source(_numbered_by_name(session, path)) if path else session._last_dataset or Source(None)
     return {
         "inputs": with_overrides(source.inputs, values),
         "labels": parse.read_npy(values["labels"]) if values["labels"].strip() else source.labels,

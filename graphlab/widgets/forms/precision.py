@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from graphlab.analysis.measure.ablate import Ablation
 from graphlab.analysis.measure.scorer import headline
 from graphlab.analysis.measure.statistics import Statistics
+from graphlab.edits.edit import format_value
 from graphlab.errors import RunError
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node
@@ -40,7 +41,7 @@ _PRECISIONS = {
     "int8": "INT8 weights",
     "int4": "INT4 weights",
 }
-_ROWS = 8
+_ROWS, _SUBSET_SIZE = 8, 300
 _WITHOUT_DATA = "Without one, it uses your last inputs or else random ones."
 
 
@@ -89,12 +90,17 @@ def quantize(selection: Selection) -> Form:
         session.quantize(given, ignore=ignore, subset_size=size, progress=form.progress, **options)
         session._remember_dataset(given, None)
         count = plural(len(quantized_layers(selection.graph)), "layer")
-        return Message("good", f"Quantized {count}. {_weight_bytes(session, before)}")
+        # The history has the result and not the data, so it cannot show this call.
+        options |= {"subset_size": size} if size != _SUBSET_SIZE else {}
+        data = format_value(path) if (path := values["data"].strip()) else "data"
+        keywords = [f"{key}={format_value(value)}" for key, value in options.items()]
+        call = ", ".join([data, *["ignore=selection"] * bool(ignore), *keywords])
+        return Message("good", f"Quantized {count} with s.quantize({call}). {_weight_bytes(session, before)}")
 
     fields = [
         selection.is_nodes and flag_field("ignore", "Leave the selection in float", True),
         flag_field("transformer", "It is a transformer"),
-        sample_fields(session, text_field("subset_size", "Most samples", "300")),
+        sample_fields(session, text_field("subset_size", "Most samples", str(_SUBSET_SIZE))),
     ]
     about = "INT8 weights and activations for the whole model. NNCF calibrates them on the data set."
     form = Form("Quantize", "Quantize", fields, submit, about)
@@ -159,7 +165,7 @@ def find_sensitive_layers(selection: Selection) -> Form:
         runtime.notify(result)
         text = f"Tried {plural(len(ablation) + len(ablation.refused), 'layer')}. The model has not changed."
         text += " Without a float model, the weights stayed rounded." * rounded
-        colours = result.gains() if ablation else None
+        colours = result.gains() if len(set(ablation.values())) > 1 else None
         return Message("warning" if rounded else "good", text, colours=colours, tab="Compare")
 
     fields = [

@@ -25,3 +25,32 @@ def test_the_verdict_says_when_numbered_folders_are_not_their_classes(tmp_path):
 def test_statistics_are_found_by_an_outputs_name():
     statistics = gl.example().statistics(IMAGES)
     assert statistics["probabilities"] is statistics["softmax"]
+
+
+def test_subfolders_with_the_names_of_the_labels_can_be_numbered_by_name(folder):
+    s = gl.example()
+    labels = s.metadata["model_info/labels"]
+    for path in list(folder.iterdir()):
+        path.rename(folder / labels.split()[int(path.name[-1])].title())
+    in_sorted_order = s.evaluate(folder)
+    assert in_sorted_order.score < 0.5
+    assert "probably wrong" in in_sorted_order.verdict.split(". ")[0]
+    by_name = s.evaluate(gl.images(folder, classes=labels))
+    assert by_name.score == 1 and "probably wrong" not in by_name.verdict
+    with pytest.raises(gl.RunError, match=labels.split()[0].title()):
+        gl.images(folder, classes=labels.split()[1:])
+
+
+def test_a_sweep_says_when_its_order_means_nothing():
+    s, data = gl.example(), gl.example_data(8)
+    same = s.ablate(["relu1", "relu2"], *data, edit=lambda s, node: s.rename(node, "other"))
+    assert "order means nothing" in same.verdict
+    assert "order means nothing" not in s.ablate(["relu1", "relu2"], data[0]).verdict
+
+
+def test_statistics_say_that_arrays_are_not_converted_for_an_edited_input():
+    s = gl.example()
+    assert "as they are" not in s.statistics(IMAGES).verdict
+    s.remove_normalization()
+    assert s.statistics(IMAGES).verdict.startswith("The inputs were used as they are")
+    assert "as they are" not in s.statistics(Image.new("RGB", (32, 32))).verdict

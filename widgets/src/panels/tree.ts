@@ -38,10 +38,12 @@ function Code({ text, label }: { text: string; label: string }) {
   );
 }
 
-/** An error must not be hidden below the edge of the window. */
+/** An error must not be hidden below the edge of the window, nor hide the field that is being typed in. */
 function reveal(alert: HTMLElement | null): void {
   queueMicrotask(() => {
-    if (alert?.closest(".graphlab-editor:focus-within")) alert.scrollIntoView({ block: "nearest" });
+    if (!alert?.closest(".graphlab-editor:focus-within")) return;
+    alert.scrollIntoView({ block: "nearest" });
+    alert.closest(".graphlab-panel")?.querySelector("input:focus")?.scrollIntoView({ block: "nearest" });
   });
 }
 

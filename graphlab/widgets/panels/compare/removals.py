@@ -42,7 +42,7 @@ class Removals:
         more = len(names) > self._shown == _FIRST
         return [
             tag("p", ablation.verdict),
-            names and row(tag("span", "Least harm first", style="muted"), ablation._metric.label),
+            names and row(tag("span", "Least harm first", style="muted"), f"Harm, {ablation._metric.label}"),
             names and tag("div", map(one, names[: self._shown]), style="removals", role="list"),
             len(names) > self._shown == _MOST and muted(f"and {len(names) - _MOST:,} more"),
             names
