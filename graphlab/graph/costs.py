@@ -13,11 +13,15 @@ from graphlab.opset.dtypes import min_shape, shape_of
 
 
 def parameter_count(record: NodeRecord) -> int:
-    """The number of values in a floating-point weight. 0 for other nodes, such as axes or an epsilon."""
-    if record.type != "Constant" or not record.op.get_output_element_type(0).is_real():
+    """The number of values in a float weight or an INT8 matrix. 0 for others, such as an epsilon."""
+    if record.type != "Constant":
         return 0
-    count = math.prod(min_shape(record.op.get_output_partial_shape(0)))
-    return count if count > 1 else 0
+    element = record.op.get_output_element_type(0)
+    if not (element.is_real() or element in (ov.Type.i8, ov.Type.u8)):
+        return 0
+    shape = min_shape(record.op.get_output_partial_shape(0))
+    count = math.prod(shape)
+    return count if count > 1 and (len(shape) > 1 or element.is_real()) else 0
 
 
 def weight_bytes(record: NodeRecord) -> int:

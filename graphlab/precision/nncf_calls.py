@@ -63,8 +63,14 @@ def quantize(
     with _nncf() as nncf:
         scope = nncf.IgnoredScope(names=ignored, validate=False)
         dataset = nncf.Dataset(range(len(samples)), inputs)
-        if isinstance(model_type := options.get("model_type"), str):
-            options = {**options, "model_type": nncf.ModelType(model_type)}
+        enums = {
+            "model_type": nncf.ModelType,
+            "preset": nncf.QuantizationPreset,
+            "target_device": nncf.TargetDevice,
+        }
+        options = {
+            key: enums[key](value) if key in enums and value else value for key, value in options.items()
+        }
         return nncf.quantize(model, dataset, subset_size=len(samples), ignored_scope=scope, **options)
 
 

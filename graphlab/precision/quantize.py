@@ -11,6 +11,8 @@ from graphlab.edits.ops.apply import replace_model
 from graphlab.errors import EditError, EditRejected
 from graphlab.graph import lookup
 from graphlab.graph.constants import make_constant
+from graphlab.graph.graph import NodeRecord
+from graphlab.opset.traits import CONVOLUTIONS
 from graphlab.precision import nncf_calls
 from graphlab.precision.stored import QUANTIZERS, keeps_fp32
 from graphlab.runtime.datasets.dataset import Dataset, Source
@@ -35,7 +37,7 @@ def quantize(
             raise EditRejected("it needs inputs to calibrate on, such as some hundred real samples")
         if not isinstance(subset_size, int) or subset_size < 1:
             raise EditRejected(f"the subset size must be a positive integer, and is {subset_size!r}")
-        if found := [name for name, record in graph.records.items() if record.type in QUANTIZERS]:
+        if found := [name for name, record in graph.records.items() if _shows_quantization(record)]:
             raise EditRejected(
                 "it is quantized already. Undo that, or load its float original", nodes=found[:1]
             )
@@ -50,6 +52,8 @@ def quantize(
             )
         runs = (run for batch in dataset for run in runner.runs(batch))
         samples = [[run.feed[name] for name in graph.parameters] for run in islice(runs, subset_size)]
+        if any(array.dtype.kind == "f" and np.isnan(array).any() for sample in samples for array in sample):
+            raise EditRejected("the inputs hold NaN, which would make the ranges meaningless")
         names = sorted(name for name in ignored if graph.records[name].type != "Constant")
         model = nncf_calls.quantize(graph.model.clone(), samples, names, options, progress)
         if not any(op.get_type_name() in QUANTIZERS for op in model.get_ops()):
@@ -57,6 +61,12 @@ def quantize(
         _fold_shapes_of_weights(model)
         replace_model(history, model)
         progress(1.0, "Done")
+
+
+def _shows_quantization(record: NodeRecord) -> bool:
+    """ONNX's dynamic quantization has no FakeQuantize. Its layers multiply integers."""
+    is_layer = record.type == "MatMul" or record.type in CONVOLUTIONS
+    return record.type in QUANTIZERS or (is_layer and record.op.get_output_element_type(0).is_integral())
 
 
 def _fold_shapes_of_weights(model: ov.Model) -> None:

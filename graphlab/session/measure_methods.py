@@ -91,8 +91,14 @@ class MeasureMethods(LoadMethods):
             raise TypeError(f"The edit must be a function of (session, target), and is {edit!r}.")
         found, copy = resolve_targets(self._graph, targets), self._copy()
 
-        def apply(target: Any) -> object:
-            return (edit or _remove)(copy, target)
+        def apply(target: Any) -> None:
+            revision = self._graph.revision
+            (edit or _remove)(copy, target)
+            if self._graph.revision != revision:
+                raise ValueError(
+                    "The edit of an ablation must change the session that it gets as its first argument. "
+                    "It changed the session that is being ablated: undo that."
+                )
 
         with displayed(progress) as report:
             result = ablate(

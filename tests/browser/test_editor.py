@@ -281,6 +281,31 @@ def test_forms_keep_what_is_typed_ask_about_commas_and_open_in_sight(lab):
         lab.page.set_viewport_size({"width": 1280, "height": 900})
 
 
+def test_in_a_narrow_cell_an_error_leaves_its_field_in_sight(lab):
+    editor = EditorPage(lab, EXAMPLE)
+    lab.page.set_viewport_size({"width": 700, "height": 900})
+    try:
+        editor.canvas.click("relu1")
+        editor.tool("Replace").click()
+        editor.settled()
+        lab.page.keyboard.type("Elu")
+        editor.side.get_by_role("option").first.click()
+        editor.field("alpha").fill("0,5")
+        editor.field("alpha").press("Enter")
+        expect(editor.side).to_contain_text("or the list")
+        expect(editor.field("alpha")).to_be_in_viewport(ratio=0.99)
+    finally:
+        lab.page.set_viewport_size({"width": 1280, "height": 900})
+
+
+def test_the_table_of_layers_does_not_push_the_input_out_of_view(lab, shared):
+    path = shared / "refused/MobileNetSSD_deploy.v5.xml"
+    editor = EditorPage(lab, f"s = gl.load({str(path)!r}, weights=False)\ns")
+    editor.tab("Layers")
+    expect(editor.side.locator("tbody tr").first).to_be_visible()
+    expect(editor.settled().canvas.node("data")).to_be_in_viewport(ratio=1)
+
+
 def test_an_expected_error_in_a_cell_has_a_short_traceback(lab):
     with pytest.raises(RuntimeError) as raised:
         lab.run("x = 1\ngl.load('missing.xml')")

@@ -115,6 +115,14 @@ def test_real_files_keep_their_nodes(name, shapes, shared, path):
     assert (new.node, new.initializer) == (old.node, old.initializer)
 
 
+def test_the_declared_shapes_follow_those_given_on_loading(shared, path):
+    gl.load(shared / "opens/samplenet.onnx", shapes={"data": [4, 3, 32, 32]}).export(path)
+    onnx.checker.check_model(model := onnx.load(path), full_check=True)
+    assert [axis.dim_value for axis in model.graph.output[0].type.tensor_type.shape.dim] == [4, 10]
+    with pytest.raises(gl.LoadError, match="Check the shapes"):
+        gl.load(shared / "opens/samplenet.onnx", shapes={"data": [1, 3, 50, 50]})
+
+
 def test_one_edit_changes_one_node_and_the_source_can_be_overwritten_twice(path):
     old, s = network(path), gl.load(path)
     s.replace("relu2", "Tanh")

@@ -215,6 +215,24 @@ def test_quantize_says_that_it_does_not_convert_inputs():
         session.quantize(normalization.apply(IMAGES[:2]))
 
 
+def test_quantize_refuses_nan_and_takes_nncfs_options_as_text():
+    session = gl.example()
+    with pytest.raises(gl.EditError, match="hold NaN"):
+        session.quantize(IMAGES[:2] * np.nan)
+    session.quantize(IMAGES[:2], preset="mixed", target_device="CPU")
+    assert session.find(type="FakeQuantize")
+
+
+def test_a_score_with_compressed_weights_names_the_setting_that_gives_it(tmp_path):
+    session = gl.example()
+    assert not session.evaluate(IMAGES[:2]).notes
+    session.set_precision("dense", "int8")
+    assert "DYNAMIC_QUANTIZATION_GROUP_SIZE=0" in str(session.evaluate(IMAGES[:2]))
+    session.export(tmp_path / "a.xml", precision="f16")
+    session.export(tmp_path / "b.xml", precision="fp16")
+    assert (tmp_path / "a.bin").read_bytes() == (tmp_path / "b.bin").read_bytes()
+
+
 def test_float_weights_do_not_stay_for_the_sake_of_their_shape():
     x, weights = ops.parameter([1, 4, 32], np.float32, name="x"), ops.constant(noise(64, 128), name="w")
     shape = ops.concat([ops.constant([-1]), ops.gather(ops.shape_of(weights), [1], 0)], 0)

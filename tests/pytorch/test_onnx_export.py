@@ -127,3 +127,11 @@ def test_what_cannot_be_traced_is_rejected_and_the_old_file_stays(tmp_path, capf
         gl.load(ov.Model([ops.reduce_sum(x, axis)], [x, axis])).export(tmp_path / "model.onnx")
     assert (tmp_path / "model.onnx").read_text() == "old"
     assert capfd.readouterr() == ("", "")
+
+
+def test_an_axis_that_tracing_fixes_is_declared_as_a_number(runtime):
+    x = ops.parameter([1, 2, -1, -1], np.float32, name="x")
+    resized = ops.interpolate(x, [32, 32], "linear", "sizes", [], [], "asymmetric", axes=[2, 3])
+    with pytest.warns(gl.GraphlabWarning, match="fixes axis 2"):
+        exported = runtime(gl.load(ov.Model([resized], [x])))
+    assert all(isinstance(size, int) for size in exported.get_inputs()[0].shape)

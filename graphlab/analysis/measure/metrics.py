@@ -104,7 +104,7 @@ def _top_k(k: int, batch: Prediction) -> tuple[float, float]:
         raise _labels_error(
             f"the output has the shape {list(batch.output.shape)} for labels of shape "
             f"{list(batch.labels.shape)}, so it does not hold a score for each class. Choose another output, "
-            "or give a function as the metric"
+            "or another metric, such as SQNR or a function"
         )
     scores = np.moveaxis(scores, axis, -1)
     if (outside := labels[(labels < 0) | (labels >= scores.shape[-1])]).size:

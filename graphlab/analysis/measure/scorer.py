@@ -11,6 +11,7 @@ from graphlab.analysis.measure.variant import Variant, matched_by_name, output_o
 from graphlab.edits.provenance import Origin
 from graphlab.errors import GraphlabError, RunError
 from graphlab.graph import lookup
+from graphlab.graph.constants import stored_constant
 from graphlab.graph.metadata import labels_of
 from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.dataset import Dataset, Source
@@ -256,8 +257,21 @@ class Scorer:
             order = f"The subfolders are the classes, numbered from 0: {join_names(images.classes, 6)}."
             differs = 1 < classes != len(images.classes)
             yield order + (f" The output has {classes:,} classes, so these numbers may be wrong." * differs)
+        if _may_be_quantized_dynamically(self.runtime):
+            yield (
+                "Activations stayed in FP32. By default, OpenVINO's CPU plugin may round those that meet "
+                "INT8 or INT4 weights, which is a little less exact. DYNAMIC_QUANTIZATION_GROUP_SIZE=0 turns "
+                "that off."
+            )
         if self._misnumbered():
             yield 'To number them by name, pass gl.images(folder, classes=s.metadata["model_info/labels"]).'
+
+
+def _may_be_quantized_dynamically(model: RunnableModel) -> bool:
+    records = model.graph.records
+    weights = (records[each.sources[1][0]] for each in records.values() if each.type == "MatMul")
+    stored = (stored_constant(each.op).get_element_type() for each in weights if each.type == "Constant")
+    return not model.quantized and any(element.is_integral() for element in stored)
 
 
 def _names(names: list[str]) -> str:

@@ -20,7 +20,7 @@ _FIX_INPUT = Suggestion.of("fix_input", "Use fix_input to give it a value, or cu
 
 def remove(history: History, target: Any, keep: Any, downstream: bool) -> None:
     graph = history.graph
-    found = targets.subgraphs(graph, target)
+    found = [targets.without_last_quantizer(graph, names) for names in targets.subgraphs(graph, target)]
     with history.edit(f"remove {targets.title(found)}") as tx:
         kept = None if keep is None else operands.tensor(tx, keep)
         if kept and downstream:

@@ -36,7 +36,7 @@ def replace(
     graph = history.graph
     many = targets.is_list(target)
     target = list(target) if many else target
-    found = targets.subgraphs(graph, target)
+    found = [targets.without_last_quantizer(graph, names) for names in targets.subgraphs(graph, target)]
     with history.edit(f"replace {targets.title(found)}") as tx:
         resolved = replacement.resolve(op, attrs)
         inputs = [operands.operand(tx, each) for each in given]

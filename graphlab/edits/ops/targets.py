@@ -16,6 +16,8 @@ from graphlab.graph.traversal import boundary, reachable
 from graphlab.text import join_names
 
 _NO_SKIP = frozenset({"ShapeOf", "ScaledDotProductAttention"})
+_ROUNDING = frozenset({"FakeQuantize", "FakeConvert", "Round"})
+"""ONNX's DynamicQuantizeLinear becomes arithmetic with a Round."""
 
 
 def is_list(target: Any) -> bool:
@@ -45,6 +47,25 @@ def _names(graph: Graph, target: Any) -> list[str]:
     found = lookup.subgraph(graph, target)
     label = current_label(found)
     return LabelledNames(found._names, label) if label else list(found._names)
+
+
+def without_last_quantizer(graph: Graph, names: list[str]) -> list[str]:
+    """A block without the quantizer of its result, if later nodes take that result in float too.
+
+    Such a quantizer is named after the block, but serves the layers of the next one.
+    """
+    members, records = set(names), graph.records
+    if not isinstance(names, LabelledNames) or not any(records[name].type in _ROUNDING for name in names):
+        return names
+    data = data_sources(graph)
+    for name, _ in inputs_and_outputs(graph, names)[1]:
+        tail = set(reachable([name], lambda each: members.intersection(graph.successors(each)))) - {name}
+        types = {records[each].type for each in tail}
+        only_from_it = {source for each in tail for source in data.get(each, ())} - tail == {name}
+        layers = {each in tail for each in names if is_layer(graph, each)}
+        if types & _ROUNDING and "Assign" not in types and only_from_it and layers == {False}:
+            return LabelledNames((each for each in names if each not in tail), names.label)
+    return names
 
 
 def current_label(found: Subgraph) -> str | None:

@@ -13,12 +13,18 @@ PRECISIONS = ("fp16", "fp32")
 _HALF_TYPES = (ov.Type.f16, ov.Type.bf16)
 
 
+def canonical(precision: str | None) -> str | None:
+    """`set_precision` and OpenVINO write "f16" and "f32" for the same."""
+    name = precision.lower() if isinstance(precision, str) else precision
+    return f"fp{name[1:]}" if name in ("f16", "f32") else name
+
+
 def with_precision(model: ov.Model, precision: str | None) -> ov.Model:
     """A copy whose floating-point weights are stored as "fp16" or "fp32", or as they are for None.
 
     Integer weights, and the types of inputs and outputs, stay as they are.
     """
-    wanted = precision.lower() if isinstance(precision, str) else precision
+    wanted = canonical(precision)
     if wanted not in (None, *PRECISIONS):
         raise ExportError(f'Cannot export with precision={precision!r}: use "fp16", "fp32" or None.')
     copy = model.clone()

@@ -73,7 +73,9 @@ def weights_size(text: bytes) -> int | None:
     return max(int(offset) + int(size) for offset, size in spans)
 
 
-def explain(path: Path, weights: Path | None, error: BaseException) -> FormatError:
+def explain(
+    path: Path, weights: Path | None, error: BaseException, *, with_shapes: bool = False
+) -> FormatError:
     """The cause of an error from OpenVINO's reader."""
     reason, suffix = plain_reason(error), path.suffix.lower()
     known = None if suffix == ".xml" else format_of(path, READABLE)
@@ -106,6 +108,7 @@ def explain(path: Path, weights: Path | None, error: BaseException) -> FormatErr
     if not known:
         return FormatError(f"{_OPENVINO} cannot read it: {reason}")
     advice = "Export it again from its framework, or try a newer OpenVINO"
+    advice = "Check the shapes that you gave" if with_shapes else advice
     return FormatError(f"{_OPENVINO} cannot read this {known.label} model: {reason}. {advice}")
 
 

@@ -140,7 +140,7 @@ def read_with_openvino(
                 model = reader.read(mmap=mmap)
                 generated = _stabilize_names(model, earlier, file.stem)
     except (RuntimeError, ValueError, IndexError, OverflowError, MemoryError) as error:
-        raise explain(file, companion, error) from error
+        raise explain(file, companion, error, with_shapes=bool(shapes)) from error
     if weights and (needed := weights_size(text)) and weights.stat().st_size > needed * 1.01 + 4096:
         warn(
             f"'{weights.name}' has {weights.stat().st_size:,} bytes, but '{file.name}' uses only {needed:,}. "

@@ -10,9 +10,9 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from onnx import helper, numpy_helper, version_converter
 
 from graphlab.errors import ExportError, GraphlabWarning, LoadError, warn
-from graphlab.formats.ir.precision import PRECISIONS, with_precision
+from graphlab.formats.ir.precision import PRECISIONS, canonical, with_precision
 from graphlab.formats.onnx import files
-from graphlab.formats.onnx.interface import write_metadata
+from graphlab.formats.onnx.interface import declare_shapes, write_metadata
 from graphlab.formats.onnx.match import Conversion
 from graphlab.formats.onnx.patch import patched
 from graphlab.formats.onnx.source import OnnxSource
@@ -40,7 +40,7 @@ def write_onnx(
         raise ExportError(
             f"Cannot export with opset={opset!r}: use a number from {OLDEST_OPSET} to {newest}."
         )
-    precision = precision.lower() if isinstance(precision, str) else precision
+    precision = canonical(precision)
     if precision not in (None, PRECISIONS[0]):
         graph = Graph(with_precision(graph.model, precision))
     model = None
@@ -74,6 +74,8 @@ def _patch(graph: Graph, source: OnnxSource, extensions: Any) -> onnx.ModelProto
         loaded = files.converted(proto, extensions, source.shapes)
     except (DecodeError, KeyError, LoadError) as error:
         raise CannotWrite("that file cannot be read again") from error
+    if source.shapes:
+        declare_shapes(proto, loaded)
     try:
         model = patched(graph, Conversion(proto, loaded), extensions)
     except NoTranslation as reason:

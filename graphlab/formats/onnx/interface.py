@@ -57,6 +57,18 @@ def value_info(
     return info
 
 
+def declare_shapes(proto: onnx.ModelProto, model: ov.Model) -> None:
+    """Make the declared shapes those of `model`, which was converted from `proto` with other input shapes."""
+    del proto.graph.value_info[:]
+    for is_input, infos, ports in (
+        (True, proto.graph.input, model.inputs),
+        (False, proto.graph.output, model.outputs),
+    ):
+        by_name = {name: port for port in ports for name in port.get_names()}
+        for info in (info for info in infos if info.name in by_name):
+            info.CopyFrom(value_info(info.name, by_name[info.name], info, is_input=is_input))
+
+
 def write_metadata(proto: onnx.ModelProto, model: ov.Model, loaded: ov.Model | None) -> None:
     """Apply to `metadata_props` what has changed in the model's metadata since it was `loaded`."""
     now = onnx_properties(read_metadata(model))

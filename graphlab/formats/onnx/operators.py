@@ -260,7 +260,9 @@ def _interpolate(w: Writer) -> str:
     w.require(attrs["coordinate_transformation_mode"] == "half_pixel")
     w.require(attrs["nearest_mode"] == "round_prefer_floor" and w.axes(2) in ([1, 2], [2, 3]))
     w.require(not any([*attrs["pads_begin"], *attrs["pads_end"]]))
-    options = _RESIZES[mode] | ({"cubic_coeff_a": float(attrs["cube_coeff"])} if mode == "cubic" else {})
+    options = dict(_RESIZES[mode])
+    if mode == "cubic":
+        options["cubic_coeff_a"] = float(attrs["cube_coeff"])
     # ONNX Runtime has every mode only for channels-first images.
     channels_last = w.axes(2) == [1, 2]
     data = w.add("Transpose", w[0], perm=[0, 3, 1, 2]) if channels_last else w[0]

@@ -174,13 +174,16 @@ def _name_axes(model: Any) -> None:
     names: dict[str, str] = {}
     for value in model.graph.inputs:
         for axis, length in enumerate(value.shape):
-            if not isinstance(length, int) and length.value not in names:
+            if not isinstance(length, int) and length.value not in names and not str(length).isdecimal():
                 name = f"{identifier(value.name)}_axis{axis}" if axis else "batch"
                 names[length.value] = unique(name, names.values())
 
     def rename(length: Any) -> Any:
         if isinstance(length, int) or length.value is None:
             return length
+        # An axis that tracing has fixed keeps a symbol such as "32", which a runtime would take for any size.
+        if length.value.isdecimal():
+            return int(length.value)
         return re.sub(r"\bs\d+\b", lambda found: names.get(found[0], found[0]), length.value)
 
     for value in [*model.graph.inputs, *(out for node in model.graph.all_nodes() for out in node.outputs)]:

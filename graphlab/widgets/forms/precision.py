@@ -233,7 +233,9 @@ def check_fp16_range(selection: Selection) -> Form:
             return Question(headline(found._conditions, text), f"Keep {plural(len(names), 'node')} in FP32")
         marked = all(keeps_fp32(node._record.op) for node in found.overflow)
         text = found.verdict + " They are marked to stay in FP32." * bool(found.overflow and marked)
-        return Message("good" if marked and not found.first_nan else "warning", text, nodes=flagged(values))
+        return Message(
+            "good" if marked and not found.first_nan else "warning", text, nodes=flagged(values), reveal=True
+        )
 
     about = "Runs in FP32, and finds the values beyond 65,504 and the first NaN. No FP16 device is needed."
     form = Form("Check FP16 range", "Check", fields, submit, about, highlight=flagged)

@@ -54,3 +54,10 @@ def test_statistics_say_that_arrays_are_not_converted_for_an_edited_input():
     s.remove_normalization()
     assert s.statistics(IMAGES).verdict.startswith("The inputs were used as they are")
     assert "as they are" not in s.statistics(Image.new("RGB", (32, 32))).verdict
+
+
+def test_an_edit_of_the_outer_session_ends_a_sweep():
+    s = gl.example()
+    with pytest.raises(ValueError, match="first argument"):
+        s.ablate(["relu1", "relu2"], IMAGES, edit=lambda copy, node: s.replace(node, "Gelu"))
+    assert len(s.history) == 1

@@ -56,6 +56,46 @@ def test_a_layer_goes_with_its_weights_and_state(removed):
     assert [block.name for block in s.blocks] == [f"layers.{n}" for n in left]
 
 
+def quantized_stack(layers, dynamic):
+    """Each layer's quantizer has the name of the layer before, and the skip connection goes around it."""
+    x = y = ops.parameter([2, 4], name="x")
+    scope = "embedding"
+
+    def part(node):
+        node.set_friendly_name(f"/encoder/{scope}/{node.get_instance_id()}")
+        return node
+
+    for layer in layers:
+        if dynamic:
+            scale = part(ops.divide(part(ops.reduce_max(part(ops.abs(y)), [0, 1])), np.float32(127)))
+            rounded = part(ops.convert(part(ops.round(part(ops.divide(y, scale)), "half_to_even")), np.int32))
+        else:
+            rounded = part(ops.fake_quantize(y, *np.float32([-4, 4, -4, 4]), 16))
+        scope = f"layer.{layer}"
+        weights = (9 * noise(4, 4, seed=layer)).astype(np.int8)
+        product = part(ops.matmul(rounded, ops.convert(weights, rounded.get_element_type()), False, False))
+        product = part(ops.multiply(part(ops.convert(product, np.float32)), scale)) if dynamic else product
+        y = part(ops.tanh(part(ops.add(y, part(ops.multiply(product, np.float32(0.1)))))))
+    return ov.Model([ops.negative(y)], [x])
+
+
+@pytest.mark.parametrize("dynamic", [False, True])
+@pytest.mark.parametrize("removed", [[1], [0, 1], [2, 1], [3]])
+def test_the_quantizer_for_the_next_layer_stays(removed, dynamic):
+    source = quantized_stack(range(4), dynamic)
+    _, model = edited(source, lambda s: s.remove([f"layer.{n}" for n in removed]))
+    left = [n for n in range(4) if n not in removed]
+    close(infer(model, noise(2, 4)), infer(quantized_stack(left, dynamic), noise(2, 4)))
+    assert sum(op.get_type_name() == "MatMul" for op in model.get_ops()) == len(left)
+
+
+def test_integer_matrices_are_parameters_and_are_not_quantized_again():
+    s = gl.load(quantized_stack(range(4), dynamic=True))
+    assert s.summary().parameters == 4 * 16
+    with pytest.raises(gl.EditError, match="quantized already"):
+        s.quantize(noise(2, 4))
+
+
 def test_a_replacement_of_a_layer_gets_its_main_input_and_the_state_goes():
     _, model = edited(
         language_model(range(3)), lambda s: s.replace("layers.1", lambda x: ops.negative(ops.negative(x)))

@@ -38,12 +38,10 @@ function Code({ text, label }: { text: string; label: string }) {
   );
 }
 
-/** An error must not be hidden below the edge of the window, nor hide the field that is being typed in. */
+/** An error must not be hidden below the edge of the window. */
 function reveal(alert: HTMLElement | null): void {
   queueMicrotask(() => {
-    if (!alert?.closest(".graphlab-editor:focus-within")) return;
-    alert.scrollIntoView({ block: "nearest" });
-    alert.closest(".graphlab-panel")?.querySelector("input:focus")?.scrollIntoView({ block: "nearest" });
+    if (alert?.closest(".graphlab-editor:focus-within")) alert.scrollIntoView({ block: "nearest" });
   });
 }
 
@@ -62,9 +60,19 @@ function keepInSight(row: HTMLElement | null): (() => void) | undefined {
   return () => watcher.disconnect();
 }
 
+/** An error below a form takes room from its fields, and must not hide the one that is being typed in. */
+function keepFieldInSight(body: Element): void {
+  new ResizeObserver(() => {
+    const field = body.querySelector("input:focus")?.getBoundingClientRect();
+    if (field) body.scrollTop += Math.max(field.bottom + 4 - body.getBoundingClientRect().bottom, 0);
+  }).observe(body);
+}
+
 function focusFirstField(form: HTMLFormElement | null): void {
   // After Preact has put the form on the page.
   queueMicrotask(() => {
+    const body = form?.querySelector(".glp-body");
+    if (body) keepFieldInSight(body);
     // Another view of the same editor opens the form too, and must not take the focus.
     const elsewhere = document.activeElement?.closest(".graphlab-editor, .graphlab-panel");
     if (elsewhere && !elsewhere.contains(form)) return;
