@@ -304,6 +304,7 @@ def test_the_table_of_layers_does_not_push_the_input_out_of_view(lab, shared):
     editor.tab("Layers")
     expect(editor.side.locator("tbody tr").first).to_be_visible()
     expect(editor.settled().canvas.node("data")).to_be_in_viewport(ratio=1)
+    expect(lab.page.locator(".jp-Cell").last).not_to_contain_text("GraphlabWarning")
 
 
 def test_an_expected_error_in_a_cell_has_a_short_traceback(lab):

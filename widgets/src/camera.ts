@@ -50,10 +50,11 @@ export class Camera {
     return [(x - this.x) / this.scale, (y - this.y) / this.scale];
   }
 
-  /** Keep the centre of `seen`, the part of the graph that is in view, at the same share of the width. */
+  /** The margins beside `seen`, the part of the graph that is in view, shrink or grow in proportion. */
   resize(width: number, height: number, seen: Rect | null): void {
-    const centred = !seen || !this.width || (this.offset !== null && this.world.w * this.scale <= width);
-    const share = centred ? 0.5 : clamp(((seen.x + seen.w / 2) * this.scale + this.x) / this.width, 0, 1);
+    const margins = seen ? this.width - seen.w * this.scale : 0;
+    const fits = this.offset !== null && this.world.w * this.scale <= width;
+    const share = !seen || fits || margins <= 0 ? 0.5 : clamp((seen.x * this.scale + this.x) / margins, 0, 1);
     this.x += (width - this.width) * share;
     this.width = width;
     this.height = height;

@@ -133,7 +133,7 @@ class GraphView(anywidget.AnyWidget):
 
     @cached_property
     def _view_state(self) -> ViewState:
-        state = ViewState(self._session._graph, self._session.normalizations)
+        state = ViewState(self._session._graph, self._session._normalizations.all())
         if self.hide_shapes is not None:
             state.hide_shapes = self.hide_shapes
         return state
@@ -314,7 +314,7 @@ class GraphView(anywidget.AnyWidget):
             self._measurements.clear()
             self._highlighted = []
             self._announce("")
-        self._view_state.update(self._session.normalizations)
+        self._view_state.update(self._session._normalizations.all())
         inputs = self._snapshot.new_inputs()
         (self._changed, renamed), self._snapshot = self._snapshot.changes(), Snapshot(graph)
         self._redraw = True

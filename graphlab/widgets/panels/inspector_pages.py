@@ -144,9 +144,10 @@ class Details:
             "Weights": format_bytes(summary.weight_bytes),
             "MACs": format_count(summary.multiply_adds),
             "Peak activations": summary.peak_node and panel._link(summary.peak_node, peak),
-            "Weights that train": f"{len(training):,} of {len(weights(self.graph)):,}",
-            "Values that train": format_count(sum(training.values())),
         }
+        if not self.view_only:
+            totals["Weights that train"] = f"{len(training):,} of {len(weights(self.graph)):,}"
+            totals["Values that train"] = format_count(sum(training.values()))
         return [facts(totals), summary.dynamic and muted("A dynamic axis counts as 1.")]
 
     # One node
