@@ -1,17 +1,12 @@
 """`Session`, assembled from its groups of methods, and the functions that create one."""
 
 import os
-import sys
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from functools import cache, partial
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import openvino as ov
 
 from graphlab.examples import MODEL
-from graphlab.graph.garbage import gc_paused
 from graphlab.graph.graph import Graph
 from graphlab.session.check_methods import CheckMethods
 from graphlab.session.deploy_methods import DeployMethods
@@ -26,9 +21,12 @@ from graphlab.session.query_methods import QueryMethods
 from graphlab.session.save_methods import SaveMethods
 from graphlab.session.surgery_methods import SurgeryMethods
 from graphlab.session.text_methods import TextMethods
+from graphlab.session.widget_import import import_after_this_cell, importing_widgets
 
 if TYPE_CHECKING:
     from graphlab.widgets import Editor
+
+import_after_this_cell()
 
 
 class Session(
@@ -102,26 +100,8 @@ def load(
     >>> gl.load("fruit.xml").inputs
     [<Tensor 'image' f32 [?, 3, 32, 32]>]
     """
-    with _importing_widgets() as meanwhile:
+    with importing_widgets() as meanwhile:
         return Session._load(source, weights, example_input, extensions, mmap, restore, shapes, meanwhile)
-
-
-@contextmanager
-def _importing_widgets() -> Iterator[Callable[[], object]]:
-    """Gives a function that starts to import the widgets in a notebook's kernel, and waits for it at the end.
-
-    The first editor needs them, and OpenVINO reads without holding the GIL. An error in the import is
-    left for the editor to raise.
-    """
-
-    def import_widgets() -> None:
-        import graphlab.widgets  # noqa: F401
-
-    if "ipykernel" not in sys.modules or "graphlab.widgets" in sys.modules:
-        yield lambda: None
-        return
-    with gc_paused(), ThreadPoolExecutor(1) as thread:
-        yield cache(partial(thread.submit, import_widgets))
 
 
 def example() -> Session:
