@@ -2,7 +2,7 @@
 
 *Opening* runs from the command that runs a cell holding `gl.load(path)` to the frame after the one in which
 the canvas is painted, so it includes reading the file and building the whole editor. Each opening is the
-first of a new kernel on a new page, a second after `import graphlab`. The figure is the median of three.
+first of a new kernel on a new page, a second after `import graphlab`. The figure is the median of all runs.
 Netron is timed from the start of navigation to the frame after it shows its graph, after one small model,
 and only once if it takes over 10 s. Both are served on loopback, and all other requests are blocked.
 

@@ -73,7 +73,7 @@ def throughput(label: str, s: gl.Session, data: Callable[[], Iterator[tuple]]) -
 
 def evaluating() -> None:
     s, images, labels = resnet()
-    throughput("ResNet-50, 200 samples", s, partial(batches, images, labels, 200, 1))
+    throughput("ResNet-50, 500 samples", s, partial(batches, images, labels, 500, 1))
     data = partial(batches, *gl.example_data(1000), 20_000, 250)
     throughput("the example, 20,000 samples", gl.example(), data)
 

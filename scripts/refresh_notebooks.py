@@ -37,7 +37,8 @@ def refresh(path: str, linked: list[Path]) -> None:
     notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
         if "outputs" in cell:
-            cell.outputs = without_widgets(cell.outputs)
+            # The log of an installer or a converter is long, and has this machine's paths.
+            cell.outputs = [] if "subprocess.run" in cell.source else without_widgets(cell.outputs)
     nbformat.write(notebook, path)
 
 

@@ -34,6 +34,28 @@ def normalization(lab: Notebook) -> None:
     save(editor, "editor.png")
 
 
+def variants(lab: Notebook) -> None:
+    editor = EditorPage(
+        lab,
+        """
+        s, (images, labels) = gl.example(), gl.example_data(500)
+        s.quantize(images)
+        s.checkpoint("int8")
+        s.checkout("original")
+        s.prune("conv4", 0.75, inputs=images)
+        s.checkpoint("pruned")
+        s.replace("relu1", "Gelu")
+        editor = s.editor()
+        editor.layout.height = "670px"
+        editor
+        """,
+    )
+    lab.value("s.evaluate(images, labels, checkpoints=True).score")
+    editor.tab("Compare")
+    editor.side.locator(".glp-plot").scroll_into_view_if_needed()
+    save(editor, "variants.png")
+
+
 def replacing(lab: Notebook) -> None:
     editor = EditorPage(lab, "gl.example()")
     editor.canvas.click("relu2")
@@ -67,5 +89,5 @@ if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder, Jupyter(folder) as server, chromium() as browser:
         notebook = Notebook.open(browser, server, size=(1180, 900), scale=1.5)
-        for scene in normalization, replacing, comparing, transformer:
+        for scene in normalization, variants, replacing, comparing, transformer:
             scene(notebook)
