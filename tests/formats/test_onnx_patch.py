@@ -115,6 +115,19 @@ def test_real_files_keep_their_nodes(name, shapes, shared, path):
     assert (new.node, new.initializer) == (old.node, old.initializer)
 
 
+def test_a_renamed_input_and_output_keep_their_axis_names(path):
+    network(path, batch="images")
+    s = gl.load(path)
+    s.rename(s.inputs[0], "x")
+    s.rename(s.outputs[0], "y")
+    s.export(path)
+    graph = onnx.load(path).graph
+    ports = [
+        (each.name, each.type.tensor_type.shape.dim[0].dim_param) for each in (*graph.input, *graph.output)
+    ]
+    assert ports == [("x", "images"), ("y", "images")]
+
+
 def test_the_declared_shapes_follow_those_given_on_loading(shared, path):
     gl.load(shared / "opens/samplenet.onnx", shapes={"data": [4, 3, 32, 32]}).export(path)
     onnx.checker.check_model(model := onnx.load(path), full_check=True)

@@ -142,6 +142,9 @@ class _Patch:
     def _set_interface(self) -> None:
         graph, old, plan = self.model.graph, self.source.proto.graph, self.plan
         declared = {each.name: each for each in (*old.value_info, *old.output, *old.input)}
+        declared |= self._renamed_ports(old.input, self.inputs) | self._renamed_ports(
+            old.output, self.outputs
+        )
         inputs = {
             n: value_info(n, tensor, declared.get(n), is_input=True) for n, tensor in self.inputs.items()
         }
@@ -169,6 +172,19 @@ class _Patch:
         ):
             del field[:]
             field.extend(values)
+
+    def _renamed_ports(
+        self, old: Iterable[onnx.ValueInfoProto], ports: dict[str, ov.Output]
+    ) -> dict[str, onnx.ValueInfoProto]:
+        """The old declaration of each renamed input or output under its new name, for its axis names."""
+        plan, found = self.plan, {}
+        gone = {each.name: each for each in old if each.name not in ports}
+        for name, tensor in ports.items():
+            for former in (*plan.hints.get(key(tensor), ()), plan.names.get(key(tensor))):
+                if former in gone and name not in self.source.tensors and plan.has_old_shape(former, tensor):
+                    found[name] = copy_of(gone[former])
+                    found[name].name = name
+        return found
 
     def _is_still_true(self, name: str) -> bool:
         """Whether a tensor's declared shape holds. Equal axis names may no longer mean equal sizes."""
