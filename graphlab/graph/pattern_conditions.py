@@ -13,7 +13,7 @@ from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.shape_subgraphs import depends_only_on_shapes
 from graphlab.opset import schema
 from graphlab.opset.dtypes import min_shape
-from graphlab.opset.traits import ARITHMETIC, STATE, WEIGHTS
+from graphlab.opset.traits import ARITHMETIC, QUANTIZERS, STATE, WEIGHTS
 
 _TOLERANCE = 1e-4
 """Relative. It lets 0.7071 stand for the square root of a half."""
@@ -27,7 +27,7 @@ _SIZE_PORTS = frozenset(
 )
 _OPTIONAL_INPUTS = {("Swish", 2): [1], ("Pad", 4): [0], ("CumSum", 2): [0]}
 """The default of the last input, by type and number of inputs."""
-_ONLY_WEIGHTS = WEIGHTS.keys() | {"PRelu", "FakeQuantize", "FakeConvert", "BatchNormInference"}
+_ONLY_WEIGHTS = WEIGHTS.keys() | QUANTIZERS | {"PRelu", "BatchNormInference"}
 """Types whose float constants are learned or calibrated, even if they hold a single number."""
 
 

@@ -24,6 +24,7 @@ class Trait(Flag):
     """It changes the shape, and keeps the elements and their order."""
     SELECTION = auto()
     """It picks or reorders elements of input 0, and computes nothing."""
+    QUANTIZER = auto()
     RANDOM = auto()
     STATE = auto()
     CONTROL_FLOW = auto()
@@ -72,6 +73,7 @@ _TABLE: list[tuple[str, Trait, Weights | None]] = [
     ("ReduceLogicalAnd ReduceLogicalOr", Trait.REDUCTION, None),
     ("Reshape Squeeze Unsqueeze", Trait.RESHAPE, None),
     ("Gather Slice StridedSlice Split VariadicSplit Reverse Roll", Trait.SELECTION, None),
+    ("FakeQuantize FakeConvert", Trait.QUANTIZER, None),
     ("RandomUniform Multinomial", Trait.RANDOM, None),
     ("ReadValue Assign", Trait.STATE, None),
     ("If Loop TensorIterator", Trait.CONTROL_FLOW, None),
@@ -96,6 +98,7 @@ CLAMPS = types_with(Trait.CLAMP)
 REDUCTIONS = types_with(Trait.REDUCTION)
 RESHAPES = types_with(Trait.RESHAPE)
 SELECTIONS = types_with(Trait.SELECTION)
+QUANTIZERS = types_with(Trait.QUANTIZER)
 RANDOM = types_with(Trait.RANDOM)
 STATE = types_with(Trait.STATE)
 CONTROL_FLOW = types_with(Trait.CONTROL_FLOW)

@@ -12,8 +12,7 @@ from graphlab.edits.validate import input_checks
 from graphlab.graph.constants import read_value
 from graphlab.graph.graph import NodeRecord, TensorRef
 from graphlab.opset import schema
-from graphlab.opset.traits import RESHAPES, SELECTIONS, WEIGHTS
-from graphlab.precision.stored import QUANTIZERS
+from graphlab.opset.traits import QUANTIZERS, RESHAPES, SELECTIONS, WEIGHTS
 
 _MOVES_VALUES = (
     RESHAPES

@@ -11,8 +11,8 @@ from graphlab.edits.history import History
 from graphlab.graph.constants import read_value
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.opset.dtypes import shape_of
-from graphlab.opset.traits import WEIGHTS
-from graphlab.precision.stored import QUANTIZERS, unrounded_value, weight_ports
+from graphlab.opset.traits import QUANTIZERS, WEIGHTS
+from graphlab.precision.stored import unrounded_value, weight_ports
 
 SAME_WEIGHTS = 0.5
 """The least cosine similarity between quantized weights and their float original."""

@@ -11,14 +11,15 @@ from graphlab.edits.ops.apply import replace_model
 from graphlab.errors import EditError, EditRejected
 from graphlab.graph import lookup
 from graphlab.graph.constants import make_constant
-from graphlab.graph.graph import NodeRecord
-from graphlab.opset.traits import CONVOLUTIONS
+from graphlab.opset.traits import QUANTIZERS
 from graphlab.precision import nncf_calls
-from graphlab.precision.stored import QUANTIZERS, keeps_fp32
+from graphlab.precision.stored import computes_on_integers, keeps_fp32
 from graphlab.runtime.datasets.dataset import Dataset, Source
 from graphlab.runtime.datasets.runner import Runner
 from graphlab.runtime.model import SessionRuntime
 from graphlab.runtime.progress import Progress
+
+SUBSET_SIZE = 300
 
 
 def quantize(
@@ -37,7 +38,8 @@ def quantize(
             raise EditRejected("it needs inputs to calibrate on, such as some hundred real samples")
         if not isinstance(subset_size, int) or subset_size < 1:
             raise EditRejected(f"the subset size must be a positive integer, and is {subset_size!r}")
-        if found := [name for name, record in graph.records.items() if _shows_quantization(record)]:
+        records = graph.records.values()
+        if found := [each.name for each in records if each.type in QUANTIZERS or computes_on_integers(each)]:
             raise EditRejected(
                 "it is quantized already. Undo that, or load its float original", nodes=found[:1]
             )
@@ -61,12 +63,6 @@ def quantize(
         _fold_shapes_of_weights(model)
         replace_model(history, model)
         progress(1.0, "Done")
-
-
-def _shows_quantization(record: NodeRecord) -> bool:
-    """ONNX's dynamic quantization has no FakeQuantize. Its layers multiply integers."""
-    is_layer = record.type == "MatMul" or record.type in CONVOLUTIONS
-    return record.type in QUANTIZERS or (is_layer and record.op.get_output_element_type(0).is_integral())
 
 
 def _fold_shapes_of_weights(model: ov.Model) -> None:

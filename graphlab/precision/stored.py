@@ -10,9 +10,7 @@ from graphlab.graph.constants import evaluate_node, read_value, stored_bytes, st
 from graphlab.graph.costs import parameter_count
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.opset.dtypes import type_name
-from graphlab.opset.traits import WEIGHTS
-
-QUANTIZERS = frozenset({"FakeQuantize", "FakeConvert"})
+from graphlab.opset.traits import QUANTIZERS, WEIGHTS
 
 _MARKED_IR = """<net name="mark" version="11"><layers>
 <layer id="0" name="x" type="Parameter" version="opset1"><data shape="" element_type="f32"/>
@@ -31,6 +29,11 @@ def fp32_mark() -> dict[str, Any]:
 
 def keeps_fp32(op: ov.Node) -> bool:
     return any(key in op.get_rt_info() for key in ("precise_0", *fp32_mark()))
+
+
+def computes_on_integers(record: NodeRecord) -> bool:
+    """Whether this is a layer of ONNX's dynamic quantization, which has no FakeQuantize."""
+    return record.type in WEIGHTS and not record.op.get_output_element_type(0).is_real()
 
 
 def weight_ports(graph: Graph, record: NodeRecord) -> list[int]:

@@ -10,7 +10,7 @@ from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected, GraphlabWarning, Suggestion
 from graphlab.graph.constants import read_value
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
-from graphlab.opset.traits import WEIGHTS
+from graphlab.opset.traits import QUANTIZERS, WEIGHTS
 from graphlab.precision.float_inputs import FloatInputs, copy_operator
 from graphlab.precision.float_weights import (
     FloatWeights,
@@ -22,7 +22,7 @@ from graphlab.precision.float_weights import (
     smoothing_scale,
 )
 from graphlab.precision.stored import (
-    QUANTIZERS,
+    computes_on_integers,
     fp32_mark,
     is_quantized,
     keeps_fp32,
@@ -85,7 +85,7 @@ class ToFloat:
 
     def _convert(self, record: NodeRecord) -> None:
         tx, graph = self._tx, self._graph
-        if record.type in WEIGHTS and not record.op.get_output_element_type(0).is_real():
+        if computes_on_integers(record):
             raise EditRejected(
                 f"{record.name!r} computes on integers, and has no quantizer to remove", nodes=[record.name]
             )

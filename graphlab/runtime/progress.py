@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain, repeat
+from typing import Any
 
 _DELAY, _INTERVAL = 1.0, 0.25
 
@@ -21,11 +22,15 @@ def part_of(progress: Progress, start: float, end: float) -> Progress:
     return lambda done, step: progress(start + done * (end - start), step)
 
 
+def ipython_shell() -> Any:
+    """The running shell or None, without importing IPython."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
 @contextmanager
 def displayed(progress: Progress | None) -> Iterator[Progress]:
     """`progress` itself. For None, a line in the notebook or terminal that appears after a second."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    in_notebook = hasattr(shell, "kernel")
+    in_notebook = hasattr(ipython_shell(), "kernel")
     if progress is not None or not (in_notebook or (sys.stderr and sys.stderr.isatty())):
         yield progress or silent
         return

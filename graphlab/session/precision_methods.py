@@ -5,7 +5,7 @@ from typing import Any
 
 from graphlab.edits.registry import edit_op
 from graphlab.errors import EditError
-from graphlab.precision.quantize import quantize
+from graphlab.precision.quantize import SUBSET_SIZE, quantize
 from graphlab.precision.set_precision import set_precision
 from graphlab.runtime.progress import Progress, displayed
 from graphlab.session.load import LoadMethods
@@ -17,7 +17,7 @@ class PrecisionMethods(LoadMethods):
         inputs: Any,
         *,
         ignore: Any = (),
-        subset_size: int = 300,
+        subset_size: int = SUBSET_SIZE,
         progress: Progress | None = None,
         **options: Any,
     ) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from graphlab.graph.garbage import gc_paused
+from graphlab.runtime.progress import ipython_shell
 
 
 def _import_widgets() -> None:
@@ -28,8 +29,7 @@ def _wait() -> None:
 
 
 def import_after_this_cell() -> None:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if shell is not None:
+    if (shell := ipython_shell()) is not None:
         shell.events.register("post_run_cell", _start)
 
 

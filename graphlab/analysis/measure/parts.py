@@ -7,12 +7,12 @@ import openvino as ov
 import openvino.opset13 as ops
 
 from graphlab.graph.graph import Graph, TensorRef
-from graphlab.opset.traits import RANDOM
+from graphlab.opset.traits import QUANTIZERS, RANDOM
 from graphlab.runtime.worker.engine import Job, Settings
 from graphlab.runtime.worker.remote_model import RemoteModel
 from graphlab.runtime.worker.shared_arrays import Store
 
-_NOT_CUT = RANDOM | {"FakeQuantize", "FakeConvert"}
+_NOT_CUT = RANDOM | QUANTIZERS
 """A cut changes which integer kernels a quantized model gets, and so its results."""
 
 Tensors = dict[TensorRef, Any]

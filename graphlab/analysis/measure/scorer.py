@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -203,7 +204,7 @@ class Scorer:
         )
         if numbered and self.dataset.source.labels is None and self.metric.needs == "labels":
             yield f"the subfolders {join_names(classes, 6)} were taken as the classes 0, 1 and so on"
-        if self._misnumbered():
+        if self._misnumbered:
             yield (
                 "the subfolders have the names of the model's labels, but were numbered in another order, "
                 "so the score is probably wrong"
@@ -240,6 +241,7 @@ class Scorer:
         if unconverted:
             yield "the other model has a different input normalization, and got the same inputs"
 
+    @cached_property
     def _misnumbered(self) -> bool:
         images = self.dataset.images
         if not images or self.dataset.source.labels is not None or self.metric.needs == "reference":
@@ -257,14 +259,14 @@ class Scorer:
             order = f"The subfolders are the classes, numbered from 0: {join_names(images.classes, 6)}."
             differs = 1 < classes != len(images.classes)
             yield order + (f" The output has {classes:,} classes, so these numbers may be wrong." * differs)
+        if self._misnumbered:
+            yield 'To number them by name, pass gl.images(folder, classes=s.metadata["model_info/labels"]).'
         if _may_be_quantized_dynamically(self.runtime):
             yield (
                 "Activations stayed in FP32. By default, OpenVINO's CPU plugin may round those that meet "
                 "INT8 or INT4 weights, which is a little less exact. DYNAMIC_QUANTIZATION_GROUP_SIZE=0 turns "
                 "that off."
             )
-        if self._misnumbered():
-            yield 'To number them by name, pass gl.images(folder, classes=s.metadata["model_info/labels"]).'
 
 
 def _may_be_quantized_dynamically(model: RunnableModel) -> bool:

@@ -11,7 +11,7 @@ from graphlab.graph.constants import chain, read_value
 from graphlab.graph.control_flow import bodies, input_descriptions, output_descriptions
 from graphlab.graph.graph import Graph, NodeRecord, TensorRef
 from graphlab.graph.handles import tensor_bytes
-from graphlab.opset.traits import STATE
+from graphlab.opset.traits import QUANTIZERS, STATE
 
 _SMALL_BYTES = 1 << 16
 """In bytes. A larger value is folded only if it is no larger than the constants it is computed from."""
@@ -66,7 +66,7 @@ def _is_worth_folding(graph: Graph, name: str) -> bool:
     for part in parts:
         op_type = part.get_type_name()
         widens = op_type == "Convert" and part.get_output_element_type(0).is_real()
-        if op_type in ("FakeQuantize", "FakeConvert") or (
+        if op_type in QUANTIZERS or (
             widens
             and 1 < part.get_input_element_type(0).bitwidth <= 8
             and part.get_input_element_type(0).get_type_name() != "char"

@@ -13,10 +13,11 @@ from graphlab.graph.handles import Subgraph
 from graphlab.graph.names import is_node, not_found, serialize_node, serialize_tensor
 from graphlab.graph.residuals import data_sources, is_layer
 from graphlab.graph.traversal import boundary, reachable
+from graphlab.opset.traits import QUANTIZERS
 from graphlab.text import join_names
 
 _NO_SKIP = frozenset({"ShapeOf", "ScaledDotProductAttention"})
-_ROUNDING = frozenset({"FakeQuantize", "FakeConvert", "Round"})
+_ROUNDING = QUANTIZERS | {"Round"}
 """ONNX's DynamicQuantizeLinear becomes arithmetic with a Round."""
 
 

@@ -174,7 +174,7 @@ def _name_axes(model: Any) -> None:
     names: dict[str, str] = {}
     for value in model.graph.inputs:
         for axis, length in enumerate(value.shape):
-            if not isinstance(length, int) and length.value not in names and not str(length).isdecimal():
+            if not str(length).isdecimal() and length.value not in names:
                 name = f"{identifier(value.name)}_axis{axis}" if axis else "batch"
                 names[length.value] = unique(name, names.values())
 

@@ -10,7 +10,9 @@ from graphlab.errors import RunError
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node
 from graphlab.graph.names import is_node
-from graphlab.precision.stored import QUANTIZERS, bytes_for_fp32, keeps_fp32, quantized_layers
+from graphlab.opset.traits import QUANTIZERS
+from graphlab.precision.quantize import SUBSET_SIZE
+from graphlab.precision.stored import bytes_for_fp32, keeps_fp32, quantized_layers
 from graphlab.precision.to_float import convertible
 from graphlab.runtime.inputs import recent
 from graphlab.session import Session
@@ -41,7 +43,7 @@ _PRECISIONS = {
     "int8": "INT8 weights",
     "int4": "INT4 weights",
 }
-_ROWS, _SUBSET_SIZE = 8, 300
+_ROWS = 8
 _WITHOUT_DATA = "Without one, it uses your last inputs or else random ones."
 
 
@@ -91,7 +93,7 @@ def quantize(selection: Selection) -> Form:
         session._remember_dataset(given, None)
         count = plural(len(quantized_layers(selection.graph)), "layer")
         # The history has the result and not the data, so it cannot show this call.
-        options |= {"subset_size": size} if size != _SUBSET_SIZE else {}
+        options |= {"subset_size": size} if size != SUBSET_SIZE else {}
         data = format_value(path) if (path := values["data"].strip()) else "data"
         keywords = [f"{key}={format_value(value)}" for key, value in options.items()]
         call = ", ".join([data, *["ignore=selection"] * bool(ignore), *keywords])
@@ -100,7 +102,7 @@ def quantize(selection: Selection) -> Form:
     fields = [
         selection.is_nodes and flag_field("ignore", "Leave the selection in float", True),
         flag_field("transformer", "It is a transformer"),
-        sample_fields(session, text_field("subset_size", "Most samples", str(_SUBSET_SIZE))),
+        sample_fields(session, text_field("subset_size", "Most samples", str(SUBSET_SIZE))),
     ]
     about = "INT8 weights and activations for the whole model. NNCF calibrates them on the data set."
     form = Form("Quantize", "Quantize", fields, submit, about)

@@ -136,7 +136,7 @@ class Details:
         )
 
     def _totals(self) -> list[Any]:
-        summary, training, panel = self.session.summary(), trainable(self.graph), self.panel
+        summary, panel = self.session.summary(), self.panel
         peak = format_bytes(summary.peak_activation_bytes)
         totals = {
             "Operators": f"{summary.operators:,}",
@@ -146,6 +146,7 @@ class Details:
             "Peak activations": summary.peak_node and panel._link(summary.peak_node, peak),
         }
         if not self.view_only:
+            training = trainable(self.graph)
             totals["Weights that train"] = f"{len(training):,} of {len(weights(self.graph)):,}"
             totals["Values that train"] = format_count(sum(training.values()))
         return [facts(totals), summary.dynamic and muted("A dynamic axis counts as 1.")]
