@@ -1,6 +1,6 @@
 """`evaluate` and `ablate` against the loops that users write by hand, and the memory of `evaluate`.
 
-Ours and the peer alternate, and each time is the best of three rounds. Both sides start from a loaded model,
+Ours and the peer alternate, and each time is the best of some rounds. Both sides start from a loaded model,
 so both times include compiling. The targets: `evaluate` has 0.9 of the plain loop's throughput, its memory
 does not grow with the number of samples, and `ablate` is 1.5 times as fast as copy, edit, compile and run.
 On a busy machine, only the ratio of processor times is meaningful.
@@ -21,7 +21,6 @@ from pytest import approx
 import graphlab as gl
 from benchmarks import models
 
-ROUNDS = 3
 F32 = {"INFERENCE_PRECISION_HINT": "f32"}
 CORE = ov.Core()
 
@@ -32,7 +31,7 @@ def clocks() -> np.ndarray:
     return np.array([time.perf_counter(), time.process_time() + workers])
 
 
-def race(label: str, ours: Callable[[], Any], peer: Callable[[], Any], rounds: int = ROUNDS) -> None:
+def race(label: str, ours: Callable[[], Any], peer: Callable[[], Any], rounds: int) -> None:
     times = np.empty((rounds, 2, 2))
     for number in range(rounds):
         scores = []
@@ -66,16 +65,17 @@ def resnet() -> tuple[gl.Session, np.ndarray, np.ndarray]:
     return s, images, np.array(labels)
 
 
-def throughput(label: str, s: gl.Session, data: Callable[[], Iterator[tuple]]) -> None:
+def throughput(label: str, s: gl.Session, data: Callable[[], Iterator[tuple]], rounds: int) -> None:
     sides = (lambda: s.copy().evaluate(data()).score), lambda: plain_accuracy(s.to_openvino(), data())
-    race(f"evaluate, {label}", *sides)
+    race(f"evaluate, {label}", *sides, rounds)
 
 
 def evaluating() -> None:
     s, images, labels = resnet()
-    throughput("ResNet-50, 500 samples", s, partial(batches, images, labels, 500, 1))
-    data = partial(batches, *gl.example_data(1000), 20_000, 250)
-    throughput("the example, 20,000 samples", gl.example(), data)
+    throughput("ResNet-50, 500 samples", s, partial(batches, images, labels, 500, 1), 3)
+    for size in (250, 25):
+        data = partial(batches, *gl.example_data(1000), 20_000, size)
+        throughput(f"the example, 20,000 samples in batches of {size}", gl.example(), data, 15)
 
 
 def plain_perplexity(model: ov.Model, tokens: np.ndarray) -> float:
@@ -115,11 +115,11 @@ def ablating() -> None:
         s,
         names,
         partial(batches, *gl.example_data(1000), 2000, 250),
-        ROUNDS,
+        7,
     )
     s, images, labels = resnet()
     names = [node.name for node in s.find(type="Relu")]
-    sweep("Relus of ResNet-50, 32 samples", s, names, partial(batches, images, labels, 32, 1), 1)
+    sweep("Relus of ResNet-50, 32 samples", s, names, partial(batches, images, labels, 32, 1), 2)
     s = gl.load(models.path("smollm"))
     tokens = np.random.default_rng(0).integers(1000, size=(8, 64))
     names = [block.name for block in s.blocks]
@@ -127,7 +127,7 @@ def ablating() -> None:
         f"ablate, {len(names)} layers of SmolLM2, 8 texts of 64 tokens",
         lambda: dict(s.copy().ablate(names, tokens, metric="perplexity", batch_size=1)),
         lambda: plain_ablation(s, names, partial(plain_perplexity, tokens=tokens)),
-        1,
+        2,
     )
 
 

@@ -45,6 +45,8 @@ class History(Timeline):
             other = History((Snapshot.of(self.graph) if present else self.loaded).new_graph(), self.loaded)
             other.resume(last if present else None, None, self.checkpoints)
         other.view_only = self.view_only
+        if "original" in vars(self):
+            other.original = self.original
         other.go_to(last, "copy the session")
         return other
 

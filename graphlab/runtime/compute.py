@@ -11,6 +11,7 @@ from graphlab.graph.graph import Graph, TensorRef
 from graphlab.runtime.memory import require_memory
 from graphlab.runtime.model import Feed, RunnableModel
 from graphlab.runtime.worker.engine import Job, Settings
+from graphlab.runtime.worker.remote_model import RemoteModel
 
 _PRECISIONS = {"f32": "f32", "fp32": "f32", "f16": "f16", "fp16": "f16", "bf16": "bf16", "auto": "auto"}
 
@@ -43,8 +44,15 @@ def output_refs(graph: Graph) -> list[TensorRef]:
 
 
 def compute(
+    model: RunnableModel, feed: Feed, refs: Sequence[TensorRef], settings: Settings, **options: Any
+) -> list[Any]:
+    """`compute_each` for one feed."""
+    return compute_each(model, [feed], refs, settings, **options)[0]
+
+
+def compute_each(
     model: RunnableModel,
-    feed: Feed,
+    feeds: Sequence[Feed],
     refs: Sequence[TensorRef],
     settings: Settings,
     *,
@@ -52,8 +60,8 @@ def compute(
     keep: bool = True,
     together: bool = False,
     earlier: Sequence[Feed] = (),
-) -> list[Any]:
-    """The value of each tensor, or None for a tensor in an If branch that did not run.
+) -> list[list[Any]]:
+    """For each feed, the value of each tensor, or None for a tensor in an If branch that did not run.
 
     `overrides` maps tensors to the arrays that their consumers get instead. With `keep=False`, the worker
     does not cache the compiled model. A stateful model first runs on each of the `earlier` feeds.
@@ -64,27 +72,38 @@ def compute(
     """
     graph, overrides = model.graph, overrides or {}
     require_memory(graph, (name for name, _ in refs))
-    values: dict[TensorRef, Any] = {}
-    for name, index in refs:
-        record = graph.records[name]
-        known = read_value(record.op, index) if record.constant else feed.get(name)
-        if known is not None:
-            # Copied, so that a caller who changes the result cannot change weights or inputs.
-            values[name, index] = np.array(known)
-    if tensors := [ref for ref in dict.fromkeys(refs) if ref not in values]:
+    results = [_known(graph, feed, refs) for feed in feeds]
+
+    def infer(remote: RemoteModel, found: Sequence[TensorRef], **fields: Any) -> None:
+        steps = tuple(job_for(graph, each, settings).inputs for each in earlier)
+        jobs = [job_for(graph, feed, settings)._replace(keep=keep, earlier=steps, **fields) for feed in feeds]
+        for values, arrays in zip(results, remote.infer(*jobs), strict=True):
+            values.update(zip(found, arrays, strict=True))
+
+    if tensors := [ref for ref in dict.fromkeys(refs) if ref not in results[0]]:
         dangling = [name for name, _ in tensors if name in graph.dangling]
         if in_body := [name for name in dangling if graph.records[name].parent]:
             reason = f"Cannot compute {in_body[0]!r}: it is in a body, and has no consumer there yet."
             raise RunError(reason, nodes=in_body[:1])
-        steps = tuple(job_for(graph, each, settings).inputs for each in earlier)
-        job, outputs = job_for(graph, feed, settings)._replace(keep=keep, earlier=steps), output_refs(graph)
+        outputs = output_refs(graph)
         inner = [ref for ref in tensors if overrides or ref not in outputs]
         if not inner or (model.quantized and len(inner) < len(tensors)):
-            values.update(zip(outputs, model.remote().infer(job), strict=True))
+            infer(model.remote(), outputs)
         else:
             inner = tensors
         groups = [[ref] for ref in inner] if model.quantized and not together else [inner]
         for group in filter(None, groups):
-            part = job._replace(tensors=tuple(group), overrides=tuple(overrides.items()))
-            values.update(zip(group, model.remote(dangling=bool(dangling)).infer(part), strict=True))
-    return [values[ref] for ref in refs]
+            remote = model.remote(dangling=bool(dangling))
+            infer(remote, group, tensors=tuple(group), overrides=tuple(overrides.items()))
+    return [[values[ref] for ref in refs] for values in results]
+
+
+def _known(graph: Graph, feed: Feed, refs: Sequence[TensorRef]) -> dict[TensorRef, Any]:
+    """The constants and inputs among `refs`, copied so that a caller cannot change the originals."""
+    values = {}
+    for name, index in refs:
+        record = graph.records[name]
+        known = read_value(record.op, index) if record.constant else feed.get(name)
+        if known is not None:
+            values[name, index] = np.array(known)
+    return values

@@ -71,6 +71,10 @@ class RunnableModel:
             self._remotes[dangling] = RemoteModel(snapshot, self._extensions)
         return self._remotes[dangling]
 
+    def release(self) -> None:
+        """Let the worker free the compiled model. The next run compiles it again."""
+        self._remotes = {}
+
     @property
     def quantized(self) -> bool:
         """Whether the model quantizes activations, and not only weights."""

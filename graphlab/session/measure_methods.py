@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 
-from graphlab.analysis.measure.ablate import Ablation, ablate, resolve_targets
+from graphlab.analysis.measure.ablate import Ablation, Target, ablate, resolve_targets
+from graphlab.analysis.measure.branches import Edited
 from graphlab.analysis.measure.evaluate import Evaluation, evaluate
 from graphlab.analysis.measure.scorer import Options
 from graphlab.analysis.measure.statistics import Statistics, statistics
@@ -89,27 +90,22 @@ class MeasureMethods(LoadMethods):
         options = self._measure_options("ablate", metric, output, other, device, adapt, batch_size)
         if not (edit is None or callable(edit)):
             raise TypeError(f"The edit must be a function of (session, target), and is {edit!r}.")
-        found, copy = resolve_targets(self._graph, targets), self._copy()
+        found = resolve_targets(self._graph, targets)
 
-        def apply(target: Any) -> None:
-            revision = self._graph.revision
-            (edit or _remove)(copy, target)
+        def apply(target: Target) -> Edited:
+            revision, copy = self._graph.revision, self._copy()
+            edited = Edited(copy._runtime)
+            (edit or _remove)(copy, target.resolve(copy._graph))
             if self._graph.revision != revision:
                 raise ValueError(
                     "The edit of an ablation must change the session that it gets as its first argument. "
                     "It changed the session that is being ablated: undo that."
                 )
+            return edited
 
         with displayed(progress) as report:
-            result = ablate(
-                self._runtime,
-                copy._runtime,
-                found,
-                apply,
-                Source(inputs, labels, [self._runtime]),
-                options,
-                report,
-            )
+            source = Source(inputs, labels, [self._runtime])
+            result = ablate(self._runtime, found, apply, source, options, report)
         self._remember_dataset(inputs, labels)
         return result
 

@@ -139,7 +139,7 @@ def test_no_model_stays_between_runs_and_a_missing_temporary_folder_is_explained
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     try:
         s.run(np.zeros((20, 3, 32, 32)))
-        assert [path.name for path in tmp_path.glob("*/*")] == ["inputs"]
+        assert [path.name[:6] for path in tmp_path.glob("*/*")] == ["inputs"]
         process.stop()
         assert list(tmp_path.iterdir()) == []
         tmp_path.rmdir()

@@ -3,25 +3,21 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from graphlab.analysis.measure.activation_cache import ActivationCache
+from graphlab.analysis.measure.branches import Edited
 from graphlab.analysis.measure.metrics import Metric
-from graphlab.analysis.measure.scorer import Expected, Options, Scorer, Total, headline
-from graphlab.analysis.measure.variant import Variant
+from graphlab.analysis.measure.scorer import Options, Scorer, headline
+from graphlab.analysis.measure.sweep import Sweep, Trial
 from graphlab.analysis.tables import Report, Table
 from graphlab.errors import GraphlabError, GraphlabWarning, RunError, warn
 from graphlab.graph import lookup
 from graphlab.graph.graph import Graph
 from graphlab.graph.handles import Node, Subgraph, Tensor
-from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.dataset import Source
-from graphlab.runtime.datasets.runner import RunSpool
-from graphlab.runtime.datasets.spool import Spool
-from graphlab.runtime.inputs.validate import ports
 from graphlab.runtime.model import SessionRuntime
-from graphlab.runtime.progress import Progress, part_of
+from graphlab.runtime.progress import Progress
 from graphlab.text import join_names, plural
 
 _SHOWN, _SHOWN_REFUSALS = 40, 3
@@ -128,40 +124,42 @@ def _target(graph: Graph, target: Any) -> Target:
 
 def ablate(
     runtime: SessionRuntime,
-    copy: SessionRuntime,
     targets: list[Target],
-    edit: Callable[[Any], object],
+    edit: Callable[[Target], Edited],
     source: Source,
     options: Options,
     progress: Progress,
 ) -> Ablation:
-    """`edit` changes `copy`, which is a private copy of the model, at a target."""
+    """`edit` gives a copy of the model that is edited at a target."""
     progress(0.0, "Reading the inputs")
-    scorer, steps = Scorer(runtime, source, options), len(targets) + 1
-    sweep = _Sweep(scorer, copy, len(targets), part_of(progress, 0, 1 / steps))
-    totals: dict[str, Total] = {}
-    refused: dict[str, str] = {}
-    conditions = dict.fromkeys(scorer.conditions({"current": scorer.current}))
+    scorer = Scorer(runtime, source, options)
+    sweep = Sweep(scorer, len(targets), progress)
+    totals, refused = sweep.totals, sweep.refused
+    converted: dict[str, list[str]] = {}
     position = runtime.graph.position()
+    _ = runtime.history.original  # Indexed once, for all copies.
     try:
         for number, target in enumerate(
             sorted(targets, key=lambda target: _start(runtime.graph, target, position)), 1
         ):
-            step = f"Trying {target.name!r} ({number} of {len(targets)})"
-            progress(number / steps, step)
+            sweep.report(f"Trying {target.name!r} ({number} of {len(targets)})")
             try:
-                with _undone(copy):
-                    edit(target.resolve(copy.graph))
-                    variant = scorer.variant(copy)
-                    part = part_of(progress, number / steps, (number + 1) / steps)
-                    totals[target.name] = sweep.score(variant, part, step)
+                with warnings.catch_warnings(action="ignore", category=GraphlabWarning):
+                    edited = edit(target)
+                    variant = scorer.variant(edited.runtime)
                     if variant.runner.origins != scorer.current.runner.origins:
-                        conditions |= dict.fromkeys(scorer.conditions({target.name: variant}))
+                        converted[target.name] = list(scorer.conditions({target.name: variant}))
             except GraphlabError as error:
                 refused[target.name] = str(error)
+            else:
+                sweep.add(Trial(target.name, variant, edited))
+        sweep.finish()
         progress(1.0, "Done")
     except KeyboardInterrupt:
-        pass
+        with suppress(KeyboardInterrupt):
+            sweep.finish_if_quick()
+    conditions = dict.fromkeys(scorer.conditions({"current": scorer.current}))
+    conditions |= {text: None for name in totals for text in converted.get(name, ())}
     baseline = scorer.score(sweep.baseline)
     subject = scorer.subject(sweep.baseline.samples)
     if math.isinf(baseline) and scorer.reference:
@@ -199,74 +197,3 @@ def _start(graph: Graph, target: Target, position: Mapping[str, int]) -> int:
     names = [name for name in target.nodes if not graph.records[name].constant]
     names = names or [name for name in graph.downstream(target.nodes) if not graph.records[name].constant]
     return min((position[name] for name in names), default=0)
-
-
-@contextmanager
-def _undone(runtime: SessionRuntime) -> Iterator[None]:
-    history = runtime.history
-    kept = list(history.edits)
-    try:
-        with warnings.catch_warnings(action="ignore", category=GraphlabWarning):
-            yield
-    finally:
-        while len(history.edits) > len(kept):
-            history.undo()
-        if history.edits != kept:
-            raise ValueError("The edit of an ablation must not undo earlier edits or go to a checkpoint.")
-
-
-class _Sweep:
-    """Reads the data set once, so that all targets are scored on the same samples."""
-
-    def __init__(self, scorer: Scorer, copy: SessionRuntime, edits: int, progress: Progress) -> None:
-        self._scorer, self._copy, self.baseline = scorer, copy, Total()
-        self._batches: Spool[Batch] = Spool()
-        self._expected: Spool[Expected] = Spool()
-        self._runs = RunSpool()
-        current = scorer.current
-        for number, batch in enumerate(scorer.dataset):
-            progress(scorer.dataset.fraction(number), "Scoring the model as it is")
-            runs = self._runs.store(current.runner.runs(batch))
-            tensors = current.runner.tensors_of(runs, current.refs)
-            if scorer.reference and scorer.reference.runner is current.runner:
-                expected = Expected(len(batch), batch.labels, tensors[current.scored])
-            else:
-                expected = scorer.expected(batch)
-            scorer.add(self.baseline, current, expected, tensors)
-            self._batches.append(batch)
-            self._expected.append(expected)
-        self._cache = ActivationCache(current.runner.model, self._runs, scorer.options.settings, edits)
-        self._before = {
-            name: (record.op, list(record.sources)) for name, record in copy.graph.records.items()
-        }
-        self._inputs = ports(copy.graph), copy.origins
-
-    def score(self, variant: Variant, progress: Progress, step: str) -> Total:
-        graph = self._copy.graph
-        if (ports(graph), self._copy.origins) != self._inputs:
-            return self._total(variant, map(variant.tensors, self._batches), progress, step)
-        # If a part of the model fails, only the whole model can tell whether the edit is the cause.
-        with suppress(RunError):
-            if outputs := self._cache.outputs(graph, self._changed(), variant.refs):
-                return self._total(variant, outputs, progress, step)
-        whole = (variant.runner.tensors_of(runs, variant.refs) for runs in self._runs)
-        return self._total(variant, whole, progress, step)
-
-    def _total(self, variant: Variant, outputs: Iterator[Any], progress: Progress, step: str) -> Total:
-        total = Total()
-        for number, (expected, tensors) in enumerate(zip(self._expected, outputs, strict=True), 1):
-            self._scorer.add(total, variant, expected, tensors)
-            if number < len(self._expected):
-                progress(number / len(self._expected), step)
-        return total
-
-    def _changed(self) -> set[str]:
-        """The top-level nodes that are new, have other inputs, or hold such a node in a body."""
-        records, changed = self._copy.graph.records, set()
-        for name, record in records.items():
-            op, sources = self._before.get(name, (None, None))
-            if op is not record.op or sources != record.sources:
-                while record.parent:
-                    record = records[record.parent]
-                changed.add(record.name)
-        return changed

@@ -13,6 +13,7 @@ from graphlab.analysis.tables import Report, Table
 from graphlab.errors import RunError
 from graphlab.runtime.compute import job_for
 from graphlab.runtime.datasets.dataset import Source
+from graphlab.runtime.datasets.read_ahead import read_ahead
 from graphlab.runtime.model import RunnableModel, SessionRuntime
 from graphlab.runtime.progress import Progress, part_of
 from graphlab.text import format_bytes, format_count, format_time, plural, unique_name
@@ -171,22 +172,25 @@ class _Passes:
     def _score(
         self, models: list[RunnableModel], references: list[RunnableModel], progress: Progress
     ) -> None:
-        scorer, samples = self._scorer, 0
-        for number, batch in enumerate(scorer.dataset):
-            progress(scorer.dataset.fraction(number), f"Evaluating: {plural(samples, 'sample')} done")
-            expected = scorer.expected(batch)
+        scorer, samples, done = self._scorer, 0, 0
+        # A user's metric may depend on the state of the generator, so it runs before the next batch is read.
+        groups = read_ahead(scorer.dataset) if scorer.metric.needs else ([batch] for batch in scorer.dataset)
+        for batches in groups:
+            progress(scorer.dataset.fraction(done), f"Evaluating: {plural(samples, 'sample')} done")
+            expected = scorer.expected(batches)
             for model in (model for model in models if model in self.totals):
                 variant = self.variants[model]
                 try:
-                    known = [expected.reference] * len(variant.refs)
-                    tensors = known if model in references else variant.tensors(batch)
-                    scorer.add(self.totals[model], variant, expected, tensors)
+                    known = ([each.reference] * len(variant.refs) for each in expected)
+                    outputs = known if model in references else variant.tensors(batches)
+                    for each, tensors in zip(expected, outputs, strict=True):
+                        scorer.add(self.totals[model], variant, each, tensors)
                 except RunError as error:
                     if model is scorer.runtime:
                         raise
                     self.errors[model] = str(error)
                     del self.totals[model]
-            samples += len(batch)
+            samples, done = samples + sum(map(len, batches)), done + len(batches)
 
     def _time(self, models: list[RunnableModel]) -> None:
         runners = {model: self.variants[model].runner for model in models}

@@ -88,6 +88,10 @@ def _class_axis(scores: np.ndarray) -> int:
     return 1 if scores.ndim >= 4 and not scores.shape[1] == scores.shape[2] != scores.shape[-1] else -1
 
 
+def _without(shape: tuple[int, ...], axis: int) -> tuple[int, ...]:
+    return shape[:axis] + shape[axis:][1:]
+
+
 def _top_k(k: int, batch: Prediction) -> tuple[float, float]:
     labels, scores = _class_indices(batch.labels), _without_unit_axes(batch.output)
     if scores.shape == labels.shape and scores.dtype.kind in "biu" and k == 1:
@@ -99,22 +103,21 @@ def _top_k(k: int, batch: Prediction) -> tuple[float, float]:
     ):
         labels = labels.argmax(1)
     axes = (_class_axis(scores), -1, 1) if scores.ndim > 1 else ()
-    axis = next((axis for axis in axes if tuple(np.delete(scores.shape, axis)) == labels.shape), None)
+    axis = next((axis for axis in axes if _without(scores.shape, axis) == labels.shape), None)
     if axis is None or scores.dtype.kind not in "iuf":
         raise _labels_error(
             f"the output has the shape {list(batch.output.shape)} for labels of shape "
             f"{list(batch.labels.shape)}, so it does not hold a score for each class. Choose another output, "
             "or another metric, such as SQNR or a function"
         )
-    scores = np.moveaxis(scores, axis, -1)
-    if (outside := labels[(labels < 0) | (labels >= scores.shape[-1])]).size:
-        classes = scores.shape[-1]
+    classes = scores.shape[axis]
+    if (outside := labels[(labels < 0) | (labels >= classes)]).size:
         raise _labels_error(
             f"one is {outside[0]}, and the output has {classes:,} classes, from 0 to {classes - 1}"
         )
     if k == 1:
-        return int(np.count_nonzero(scores.argmax(-1) == labels)), labels.size
-    best = np.argsort(-scores.astype(np.float64), axis=-1, kind="stable")[..., :k]
+        return int(np.count_nonzero(scores.argmax(axis) == labels)), labels.size
+    best = np.argsort(-np.moveaxis(scores, axis, -1).astype(np.float64), axis=-1, kind="stable")[..., :k]
     return int(np.count_nonzero(best == labels[..., None])), labels.size
 
 

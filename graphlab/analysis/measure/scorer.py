@@ -140,16 +140,17 @@ class Scorer:
         ref = output_of(model, self.runtime, self.output, related=model is not self.options.other)
         return variant_of(self.runner(model), ref)
 
-    def expected(self, batch: Batch) -> Expected:
-        return Expected(len(batch), batch.labels, self._reference(batch))
+    def expected(self, batches: Sequence[Batch]) -> list[Expected]:
+        pairs = zip(batches, self._references(batches), strict=True)
+        return [Expected(len(batch), batch.labels, reference) for batch, reference in pairs]
 
-    def _reference(self, batch: Batch) -> Any:
+    def _references(self, batches: Sequence[Batch]) -> list[Any]:
         if self.metric.needs == "tokens":
-            return self._tokens(batch)
+            return [self._tokens(batch) for batch in batches]
         if self.reference is None:
-            return None
+            return [None] * len(batches)
         try:
-            return self.reference.tensors(batch)[self.reference.scored]
+            return [tensors[self.reference.scored] for tensors in self.reference.tensors(batches)]
         except RunError as error:
             if self.reference.runner.model is self.runtime:
                 raise

@@ -1,5 +1,6 @@
 """One of the models that are scored on a data set, and how its inputs and outputs match the others'."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,8 @@ from graphlab.errors import RunError
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import interface
 from graphlab.runtime.datasets.batch import Batch
-from graphlab.runtime.datasets.runner import Runner
+from graphlab.runtime.datasets.runner import Run, Runner
+from graphlab.runtime.datasets.split import keeps_samples_apart, split
 from graphlab.runtime.inputs.convert import Undo
 from graphlab.runtime.inputs.preprocessing import preprocessings
 from graphlab.runtime.inputs.validate import ports
@@ -25,9 +27,15 @@ class Variant(NamedTuple):
     """The outputs, in the order of `names`. An inner tensor that is scored comes after them."""
     scored: int
     """Which of `refs` is scored."""
+    splits: bool
+    """Whether a large batch runs in parts, which is quicker on a CPU and takes less memory."""
 
-    def tensors(self, batch: Batch) -> list[np.ndarray]:
-        return self.runner.tensors(batch, self.refs)
+    def runs(self, batch: Batch) -> list[Run]:
+        runs, graph = list(self.runner.runs(batch)), self.runner.model.graph
+        return [part for run in runs for part in split(graph, run)] if self.splits else runs
+
+    def tensors(self, batches: Sequence[Batch]) -> list[list[np.ndarray]]:
+        return self.runner.tensors_of([self.runs(batch) for batch in batches], self.refs)
 
 
 def variant_of(runner: Runner, scored: TensorRef) -> Variant:
@@ -35,7 +43,8 @@ def variant_of(runner: Runner, scored: TensorRef) -> Variant:
     # All outputs are computed, since a model without some of them is compiled to other kernels.
     outputs = named_outputs(runner.model.graph)
     refs = [*outputs.values(), *([] if scored in outputs.values() else [scored])]
-    return Variant(runner, list(outputs), refs, refs.index(scored))
+    splits = runner.settings.device == "CPU" and keeps_samples_apart(runner.model.graph, refs)
+    return Variant(runner, list(outputs), refs, refs.index(scored), splits)
 
 
 def _with_preprocessing_undone(runner: Runner) -> Runner:

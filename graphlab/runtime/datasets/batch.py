@@ -1,7 +1,7 @@
 """`Batch`: some samples for the inputs of a model, with their labels."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -123,6 +123,18 @@ def with_any_batch(port: Port, rank: int) -> Port:
     return replace(port, shape=ov.PartialShape([ov.Dimension(-1), *port.shape]))
 
 
+def activation_bytes(graph: Graph, feed: Mapping[str, Any]) -> float:
+    """An estimate of the peak size of the activations in a run on these inputs."""
+    sizes = ((math.prod(feed[port.parameter].shape), port.bounds or []) for port in ports(graph))
+    growth = max((size / _static_size(bounds) for size, bounds in sizes), default=1)
+    return peak_activations(graph)[0].bytes * growth
+
+
+def _static_size(bounds: Iterable[tuple[int, int | None]]) -> int:
+    """The number of elements, with each dynamic axis as 1, as `peak_activations` counts them."""
+    return max(1, math.prod(low for low, high in bounds if low == high))
+
+
 def batch_size(graph: Graph, batch: Batch) -> int:
     """How many of these samples to run at a time, so that the activations take a few tens of megabytes."""
     growth, fixed = 1.0, None
@@ -133,11 +145,9 @@ def batch_size(graph: Graph, batch: Batch) -> int:
                 # The images keep their own sizes, which may differ.
                 return 1
         else:
-            known = math.prod(low for low, high in bounds[1:] if low == high)
-            growth = max(growth, math.prod(value.shape[1:]) / max(known, 1))
+            growth = max(growth, math.prod(value.shape[1:]) / _static_size(bounds[1:]))
         fixed = fixed or fixed_batch(port)
     if graph.model.get_variables():
         return fixed or 1
-    # The peak counts a dynamic axis as 1.
     runs = _ACTIVATION_BYTES // max(peak_activations(graph)[0].bytes * growth, 1)
     return (fixed or 1) * int(max(1, min(runs, _MAX_SAMPLES // (fixed or 1))))

@@ -1,6 +1,6 @@
 """Running one model on batches of any size."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,16 +9,14 @@ import numpy as np
 from graphlab.edits.provenance import Origin
 from graphlab.errors import RunError
 from graphlab.graph.graph import TensorRef
-from graphlab.runtime.compute import compute
+from graphlab.runtime.compute import compute_each
 from graphlab.runtime.datasets.batch import Batch, fixed_batch, with_any_batch
-from graphlab.runtime.datasets.spool import Spool, no_room
 from graphlab.runtime.inputs.convert import converted
 from graphlab.runtime.inputs.images import Images
 from graphlab.runtime.inputs.pixel_format import initial_format
 from graphlab.runtime.inputs.validate import as_array, complete_feed, ports, validate_array
 from graphlab.runtime.model import Feed, RunnableModel
 from graphlab.runtime.worker.engine import Settings
-from graphlab.runtime.worker.shared_arrays import SharedFile, write_arrays
 
 
 class Run(NamedTuple):
@@ -36,23 +34,6 @@ class Run(NamedTuple):
         if self.samples == self.size:
             return array[None] if self.stacked or not array.ndim else array
         return array[: self.samples] if array.shape[:1] == (self.size,) else None
-
-
-class RunSpool(Spool[list[Run]]):
-    """The runs of each batch. Their inputs are `SharedArray`s, so running them again copies nothing."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._arrays = SharedFile()
-
-    def store(self, runs: Iterable[Run]) -> list[Run]:
-        stored = []
-        for run in runs:
-            with no_room():
-                arrays = write_arrays(self._arrays.path, run.feed.values(), append=True)
-            stored.append(run._replace(feed=dict(zip(run.feed, arrays, strict=True))))
-        self.append(stored)
-        return stored
 
 
 class Runner:
@@ -116,7 +97,8 @@ class Runner:
             for o in self.origins.values()
             if source.model.graph.records[o.tensor[0]].type != "Parameter"
         ]
-        cuts = dict(zip(inner, source.tensors(batch, inner), strict=True)) if inner else {}
+        at_cuts = source.tensors_of([list(source.runs(batch))], inner)[0] if inner else []
+        cuts = dict(zip(inner, at_cuts, strict=True))
         samples, shared = {}, {}
         for port in ports(self.model.graph):
             origin = self.origins.get(port.parameter)
@@ -138,12 +120,13 @@ class Runner:
                     samples[port.parameter] = validate_array(with_any_batch(port, value.ndim), value)
         return samples, shared
 
-    def tensors(self, batch: Batch, refs: Sequence[TensorRef]) -> list[np.ndarray]:
-        """The tensors for all samples of the batch."""
-        return self.tensors_of(self.runs(batch), refs)
-
-    def tensors_of(self, runs: Iterable[Run], refs: Sequence[TensorRef]) -> list[np.ndarray]:
-        return join([(run, compute(self.model, run.feed, refs, self.settings)) for run in runs])
+    def tensors_of(
+        self, batches: Sequence[Sequence[Run]], refs: Sequence[TensorRef]
+    ) -> list[list[np.ndarray]]:
+        """For the runs of each batch, the tensors of all its samples."""
+        feeds = [run.feed for runs in batches for run in runs]
+        results = iter(compute_each(self.model, feeds, refs, self.settings))
+        return [join([(run, next(results)) for run in runs]) for runs in batches]
 
 
 def join(results: Sequence[tuple[Run, Sequence[np.ndarray]]]) -> list[np.ndarray]:

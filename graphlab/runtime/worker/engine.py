@@ -5,6 +5,8 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,7 +16,6 @@ import openvino as ov
 from graphlab.runtime.worker.device_support import unsupported
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops, with_outputs
 from graphlab.runtime.worker.generation import Generation, greedy
-from graphlab.runtime.worker.shared_arrays import Store, write_arrays
 from graphlab.runtime.worker.tensors import to_array, to_tensor
 
 _MAX_MODELS = 4
@@ -43,7 +44,6 @@ class Job(NamedTuple):
     """Whether to cache the compiled model afterwards."""
     earlier: tuple[list[np.ndarray], ...] = ()
     """The inputs of the steps that a stateful model runs first."""
-    store: Store | None = None
 
 
 def with_inputs(arguments: tuple[Any, ...], change: Callable[[list[Any]], list[Any]]) -> tuple[Any, ...]:
@@ -77,6 +77,7 @@ class _CachedModel:
     model: ov.Model
     ports: list[tuple[ov.PartialShape, ov.Type]]
     compiled: dict[tuple[Any, ...], _Compiled] = field(default_factory=dict)
+    compiling: Future[_Compiled] | None = None
 
 
 class Engine:
@@ -86,6 +87,7 @@ class Engine:
         self._cores: dict[tuple[Any, ...], ov.Core] = {}
         self._models: dict[int, _CachedModel] = {}
         self._compilations = 0
+        self._threads = ThreadPoolExecutor(2)
 
     def answer(self, method: str, key: int, arguments: tuple[Any, ...], drop: list[int]) -> tuple[str, Any]:
         """Returns ("done", value), ("failed", message), or ("unknown", None) if the model is not cached."""
@@ -97,9 +99,12 @@ class Engine:
                 return "done", None
             if key not in self._models:
                 return "unknown", None
-            self._models[key] = self._models.pop(key)
+            cached = self._models[key] = self._models.pop(key)
+            if compiling := cached.compiling:
+                cached.compiling = None
+                compiling.result()
             arguments = with_inputs(arguments, lambda inputs: list(map(np.asarray, inputs)))
-            return "done", getattr(self, method)(self._models[key], *arguments)
+            return "done", getattr(self, method)(cached, *arguments)
         except Exception as error:
             return "failed", str(error) or type(error).__name__
 
@@ -121,7 +126,16 @@ class Engine:
     def compilations(self, cached: _CachedModel) -> int:
         return self._compilations
 
-    def infer(self, cached: _CachedModel, job: Job) -> list[Any]:
+    def start_compiling(self, cached: _CachedModel, job: Job) -> None:
+        """The next request for this model waits for the result. Requests for other models do not."""
+        cached.compiling = self._threads.submit(self._prepare, cached, job)
+
+    def infer(self, cached: _CachedModel, *jobs: Job) -> list[list[Any]]:
+        # The arrays share the request's memory, which the next job overwrites.
+        earlier = [deepcopy(self._infer(cached, job)) for job in jobs[:-1]]
+        return [*earlier, self._infer(cached, jobs[-1])]
+
+    def _infer(self, cached: _CachedModel, job: Job) -> list[Any]:
         """The outputs, or `job.tensors`. A tensor in an If branch that did not run is None."""
         compiled = self._prepare(cached, job)
         compiled.request.reset_state()
@@ -133,7 +147,7 @@ class Engine:
         for index, in_branch in enumerate(compiled.in_branch):
             if in_branch:
                 arrays[index] = arrays[index][0, ...] if len(arrays[index]) else None
-        return write_arrays(job.store.path, arrays, append=job.store.append) if job.store else arrays
+        return arrays
 
     def generate(self, cached: _CachedModel, job: Job, plan: Generation) -> list[int]:
         compiled = self._prepare(cached, job)

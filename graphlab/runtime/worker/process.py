@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import itertools
 import os
 import queue
 import shutil
@@ -14,13 +15,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from graphlab.runtime.worker import ipc
-from graphlab.runtime.worker.shared_arrays import private_folder, remove_stale_folders, write_arrays
+from graphlab.runtime.worker.engine import with_inputs
+from graphlab.runtime.worker.shared_arrays import (
+    SharedBuffer,
+    can_share,
+    location,
+    private_folder,
+    remove_stale_folders,
+)
 
-_SHARED_BYTES = range(128 << 10, 64 << 20)
-"""Inputs of these sizes go through a file. The pipe is as quick for less, and the file never shrinks."""
+_SMALL, _BUFFER_BYTES = 128 << 10, 64 << 20
+"""Inputs between these sizes go through a file. The pipe is as quick for less, and the file never shrinks."""
+
+_numbers = itertools.count()
 
 # A new interpreter, because `multiprocessing` would run the user's script again. It skips two unneeded
 # imports that would double its start-up time: `graphlab/__init__.py` and OpenVINO's model converter.
@@ -44,6 +52,7 @@ class Worker:
     def __init__(self) -> None:
         remove_stale_folders()
         self._folder = private_folder()
+        self._buffer: SharedBuffer | None = None
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         package_home = str(Path(__file__).parents[3])
@@ -96,13 +105,20 @@ class Worker:
         last_line = self._log.read().decode(errors="replace").strip().splitlines()[-1:]
         return ": ".join([f"exit status {code}", *last_line])
 
-    def shared(self, inputs: list[Any]) -> list[Any]:
-        """The inputs of the next request, in the form that reaches the worker soonest."""
-        if sum(each.nbytes for each in inputs if isinstance(each, np.ndarray)) not in _SHARED_BYTES:
-            return inputs
-        self._folder.mkdir(mode=0o700, exist_ok=True)
-        (file := self._folder / "inputs").touch()
-        return write_arrays(str(file), inputs, append=False)
+    def shared(self, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+        """The arguments of the next request, with inputs in the form that reaches the worker soonest."""
+        if self._buffer is not None:
+            self._buffer.clear()
+        return with_inputs(arguments, lambda inputs: [self._share(location(each)) for each in inputs])
+
+    def _share(self, value: Any) -> Any:
+        if not can_share(value) or value.nbytes < _SMALL:
+            return value
+        # A program that cleans the temporary folder may have removed the file.
+        if self._buffer is None or not Path(self._buffer.path).exists():
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            self._buffer = SharedBuffer.create(str(self._folder / f"inputs{next(_numbers)}"), _BUFFER_BYTES)
+        return location(self._buffer.copy(value)) if self._buffer.has_room([value]) else value
 
     @contextlib.contextmanager
     def transfer_folder(self) -> Iterator[Path]:
@@ -115,6 +131,7 @@ class Worker:
         self.process.kill()
         self.process.wait()
         self.close_pipes(wait=True)
+        self._buffer = None
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def close_pipes(self, *, wait: bool) -> None:

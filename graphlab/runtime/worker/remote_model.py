@@ -43,9 +43,13 @@ class RemoteModel:
         self._aliases: dict[str, str] = {}
         weakref.finalize(self, _dropped.append, self._key)
 
-    def infer(self, job: Job) -> list[Any]:
-        """The outputs in order, or `job.tensors`, computed from the initial state."""
-        return self._call("infer", lambda: (self._aliased_job(job),))
+    def infer(self, *jobs: Job) -> list[list[Any]]:
+        """For each job, the outputs in order, or its `tensors`, computed from the initial state."""
+        return self._call("infer", lambda: tuple(map(self._aliased_job, jobs)))
+
+    def start_compiling(self, job: Job) -> None:
+        """Have the worker compile the model for such jobs in a thread. The next call gets any error."""
+        self._call("start_compiling", lambda: (job,))
 
     def generate(self, job: Job, plan: Generation) -> list[int]:
         return self._call("generate", lambda: (job, plan))
@@ -104,14 +108,13 @@ class RemoteModel:
             with worker() as process:
                 drop = [_dropped.popleft() for _ in range(len(_dropped))]
                 if self._names:
-                    reply = process.ask(method, self._key, with_inputs(arguments(), process.shared), drop)
+                    reply = process.ask(method, self._key, process.shared(arguments()), drop)
                     if reply[0] != "unknown":
                         return self._unwrap(reply)
                 with process.transfer_folder() as folder:
                     self._write(path := str(folder / "model.xml"))
                     self._unwrap(process.ask("load", self._key, (path, self._extensions), drop))
-                shared = with_inputs(arguments(), process.shared)
-                return self._unwrap(process.ask(method, self._key, shared, []))
+                return self._unwrap(process.ask(method, self._key, process.shared(arguments()), []))
         except WorkerDied as death:
             raise RunError(
                 f"OpenVINO crashed while compiling or running the model ({death}). The session is not "

@@ -4,28 +4,29 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from graphlab.analysis.measure import activation_cache, parts
+from graphlab.analysis.measure import branches, sweep
+from graphlab.runtime.datasets import split
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 
 
 @pytest.fixture(autouse=True)
-def cache_in_small_models(monkeypatch):
-    monkeypatch.setattr(activation_cache, "_READ_MACS", 0)
-    monkeypatch.setattr(activation_cache, "_WRITE_MACS", 0)
+def any_sweep_is_quick(monkeypatch):
+    monkeypatch.setattr(sweep, "_QUICK_SECONDS", 1e6)
 
 
 @pytest.fixture
-def compiled(monkeypatch):
-    """The parts that were sent to the worker."""
-    models, build = [], parts._model
-    monkeypatch.setattr(parts, "_model", lambda *given: models.append(build(*given)) or models[-1])
-    return models
+def together(monkeypatch):
+    """The models with branches that gave results."""
+    models, tensors = {}, branches.Branches.tensors
 
+    def record(self, runs):
+        results = tensors(self, runs)
+        models.setdefault(self, self._remote._snapshot())
+        return results
 
-@pytest.fixture
-def short_tails(monkeypatch):
-    monkeypatch.setattr(activation_cache, "_MIN_TAIL", 2)
+    monkeypatch.setattr(branches.Branches, "tensors", record)
+    return models.values()
 
 
 def by_hand(s, names, score, edit=gl.Session.remove):
@@ -37,7 +38,7 @@ def by_hand(s, names, score, edit=gl.Session.remove):
     return scores
 
 
-def test_scores_equal_those_of_the_exported_files(s, data, exported, sqnr, short_tails):
+def test_scores_equal_those_of_the_exported_files(s, data, exported, sqnr):
     images, _ = data
     reference = exported(s, images)
     s.replace("relu2", "Gelu")
@@ -55,25 +56,55 @@ def test_scores_equal_those_of_the_exported_files(s, data, exported, sqnr, short
     assert "relu1" in ablation._repr_html_()
 
 
-def test_what_comes_before_the_edit_is_not_run_again(s, data, compiled):
-    s.ablate(["relu4", "relu2", "relu3"], *data)
-    convolutions = [sum(op.get_type_name() == "Convolution" for op in model.get_ops()) for model in compiled]
+def test_what_comes_before_the_edits_runs_once(s, data, together):
+    s.ablate(["relu4", "relu1", "relu2", "relu3"], *data)
+    (model,) = together
     # The four of the model once, and then two after relu2, one after relu3, and none after relu4.
-    assert sum(convolutions) == 4 + 2 + 1 + 0
+    assert sum(op.get_type_name() == "Convolution" for op in model.get_ops()) == 4 + 2 + 1 + 0
 
 
-def test_what_follows_several_edits_is_compiled_once(build, exported, sqnr, short_tails, compiled):
-    def network(x):
-        for number in range(16):
-            x = ops.sin(ops.add(x, np.float32(number)), name=f"sin{number}")
-        return x
+def chain(x):
+    for number in range(9):
+        x = ops.sin(ops.add(x, np.float32(number)), name=f"sin{number}")
+    return x
 
-    s, x = build(network, x=[-1, 5]), np.random.default_rng(0).standard_normal((7, 5), np.float32)
-    names = [f"sin{number}" for number in range(16)]
+
+def test_the_groups_of_a_slow_sweep_grow(build, exported, sqnr, together, monkeypatch):
+    monkeypatch.setattr(sweep, "_QUICK_SECONDS", 0)
+    s, x = build(chain, x=[-1, 5]), np.random.default_rng(0).standard_normal((7, 5), np.float32)
+    names = [f"sin{number}" for number in range(9)]
     expected = by_hand(s, names, lambda copy: sqnr(exported(s, x), exported(copy, x)))
-    assert dict(s.ablate(names, x, batch_size=4)) == pytest.approx(expected, abs=1e-3)
-    # Compiling all that follows each edit would make 120 of them.
-    assert sum(op.get_type_name() == "Sin" for model in compiled for op in model.get_ops()) < 90
+    fractions = []
+    ablation = s.ablate(names, x, batch_size=4, progress=lambda done, _: fractions.append(done))
+    assert dict(ablation) == pytest.approx(expected, abs=1e-3)
+    assert [len(model.outputs) for model in together] == [3, 5]
+    assert fractions == sorted(fractions)
+
+
+def test_an_edit_that_fails_to_run_does_not_affect_its_group(build, exported, sqnr):
+    def edit(s, node):
+        if node.name == "sin2":
+            s.replace(node, lambda x: ops.reshape(x, [3, 5], False))
+        else:
+            s.remove(node)
+
+    s, x = build(chain, x=[-1, 5]), np.random.default_rng(0).standard_normal((7, 5), np.float32)
+    expected = by_hand(s, ["sin0", "sin1", "sin3"], lambda copy: sqnr(exported(s, x), exported(copy, x)))
+    ablation = s.ablate(["sin0", "sin1", "sin2", "sin3"], x, edit=edit)
+    assert dict(ablation) == pytest.approx(expected, abs=1e-3)
+    assert "Cannot run the model" in ablation.refused["sin2"]
+
+
+def test_an_edit_that_combines_samples_gets_whole_batches(build, exported, sqnr, monkeypatch):
+    def edit(s, node):
+        s.replace(node, lambda x: ops.softmax(x, 0 if node.name == "sin2" else 1))
+
+    monkeypatch.setattr(split, "_BYTES_PER_CORE", 1)
+    monkeypatch.setattr(split.os, "cpu_count", lambda: 1)
+    s, x = build(chain, x=[-1, 5]), np.random.default_rng(0).standard_normal((50, 5), np.float32)
+    names = ["sin0", "sin1", "sin2", "sin3"]
+    expected = by_hand(s, names, lambda copy: sqnr(exported(s, x), exported(copy, x)), edit)
+    assert dict(s.ablate(names, x, edit=edit)) == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -82,15 +113,18 @@ def test_what_follows_several_edits_is_compiled_once(build, exported, sqnr, shor
         (lambda s, node: s.set_value(node, node.outputs[0].value / 2), ["dense_w", "conv1_w", "conv3_w"]),
         (lambda s, node: s.replace(node, "Add", node.inputs[0], s["bias2"]), ["relu3", "bias3"]),
         (lambda s, node: s.replace(node, "Tanh"), ["relu1", "relu4", "softmax"]),
+        (lambda s, node: s.set_precision(node, "int4"), ["conv1", "conv2", "conv4"]),
+        (lambda s, node: (s.remove(node), s.apply(lambda model: model)), ["relu1", "relu2", "relu4"]),
+        (lambda s, node: s.prune(node, 0.5), ["conv1", "conv2", "conv4"]),
     ],
 )
-def test_any_edit_can_be_tried(s, data, exported, sqnr, short_tails, edit, names):
+def test_any_edit_can_be_tried(s, data, exported, sqnr, edit, names):
     reference = exported(s, data[0])
     expected = by_hand(s, names, lambda copy: sqnr(reference, exported(copy, data[0])), edit)
     assert dict(s.ablate(names, data[0], edit=edit)) == pytest.approx(expected, abs=1e-3)
 
 
-def test_shapes_of_early_tensors_still_reach_later_nodes(build, exported, sqnr, short_tails):
+def test_shapes_of_early_tensors_still_reach_later_nodes(build, exported, sqnr):
     def network(x):
         y = ops.reshape(ops.relu(x, name="a"), [-1], False)
         y = ops.sigmoid(ops.tanh(ops.abs(y, name="b"), name="c"), name="d")
@@ -101,7 +135,7 @@ def test_shapes_of_early_tensors_still_reach_later_nodes(build, exported, sqnr, 
     assert dict(s.ablate(list("acd"), x, batch_size=4)) == pytest.approx(expected, abs=1e-3)
 
 
-def test_a_stateful_model_is_cut_too(exported, sqnr, compiled):
+def test_a_stateful_model_gets_branches_too(exported, sqnr, together):
     y = x = ops.parameter([1, 5], np.float32)
     sinks = []
     for number in range(3):
@@ -117,7 +151,7 @@ def test_a_stateful_model_is_cut_too(exported, sqnr, compiled):
 
     expected = by_hand(s, names, lambda copy: sqnr(outputs(s), outputs(copy)))
     assert dict(s.ablate(names, samples[:, 0])) == pytest.approx(expected, abs=1e-3)
-    assert sum(len(model.get_sinks()) for model in compiled) == 3 + 2 + 1 + 0
+    assert [len(model.outputs) for model in together] == [2]
 
 
 def test_a_quantized_model_scores_as_its_files(quantized, exported, sqnr):
