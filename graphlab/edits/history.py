@@ -35,6 +35,8 @@ class History(Timeline):
         """Whether two nodes belong to one normalization. A higher layer knows that."""
         self.view_only = ""
         """If not empty, the reason why the model cannot be edited, run or exported."""
+        self.wait_for_weights: Callable[[], str] = lambda: ""
+        """Returns once the weights are in memory, with "" or the reason why they cannot be used."""
         self._write_only = unread_variables(graph)
 
     def copy_at(self, last: Edit | None) -> "History":
@@ -44,7 +46,7 @@ class History(Timeline):
             present = last is self.last
             other = History((Snapshot.of(self.graph) if present else self.loaded).new_graph(), self.loaded)
             other.resume(last if present else None, None, self.checkpoints)
-        other.view_only = self.view_only
+        other.view_only, other.wait_for_weights = self.view_only, self.wait_for_weights
         if "original" in vars(self):
             other.original = self.original
         other.go_to(last, "copy the session")
@@ -92,6 +94,7 @@ class History(Timeline):
 
     @contextmanager
     def _open_transaction(self, what: str, group: str | None, accepted: bool) -> Iterator[Transaction]:
+        self.keep_loaded()
         outermost = self._transaction is None
         tx = self._transaction or Transaction(self.graph, self.same_normalization)
         tx.accepted |= outermost and accepted
@@ -231,8 +234,8 @@ class History(Timeline):
             tx.inference.infer_valid_shapes()
 
     def require_valid(self, error: type[GraphlabError], what: str) -> None:
-        """Raise if an open transaction has left the model with a shape or type mismatch."""
-        if self.view_only:
-            raise error(f"Cannot {what}: {self.view_only}.", code="view_only")
+        """Raise if the model has no weights, or an open transaction has left a shape or type mismatch."""
+        if reason := self.view_only or self.wait_for_weights():
+            raise error(f"Cannot {what}: {reason}.", code="view_only")
         if self._transaction and (mismatch := self._transaction.inference.infer_shapes()):
             raise error(f"Cannot {what} in the middle of this transaction: {mismatch.reason}.")

@@ -27,8 +27,7 @@ ORIGINAL = "original"
 class Timeline:
     def __init__(self, graph: Graph, loaded: Snapshot | None = None) -> None:
         self.graph = graph
-        self.loaded = loaded or Snapshot.of(graph)
-        """The model before any edit."""
+        self._loaded = loaded
         self.edits: list[Edit] = []
         """The applied edits, oldest first."""
         self.undone: list[Edit] = []
@@ -46,6 +45,17 @@ class Timeline:
         self._muted = False
         # Jupyter may handle a click on another thread while a cell runs. It must not join that cell's edit.
         self._lock = threading.RLock()
+
+    @property
+    def loaded(self) -> Snapshot:
+        """The model before any edit."""
+        return self._loaded or self.keep_loaded()
+
+    def keep_loaded(self) -> Snapshot:
+        """Call this before the graph changes. Until then it can wait: the first paint does not need it."""
+        with self._lock:
+            self._loaded = self._loaded or Snapshot.of(self.graph)
+            return self._loaded
 
     @cached_property
     def original(self) -> Graph:
@@ -118,6 +128,7 @@ class Timeline:
         """Make `target` the last applied edit. The edits that redo can apply after it stay."""
         with self._lock:
             self.require_closed(what)
+            self.keep_loaded()
             line, path = [*self.edits, *reversed(self.undone)], path_to(target)
             shared = sum(ours is theirs for ours, theirs in zip(self.edits, path, strict=False))
             try:

@@ -27,14 +27,17 @@ def ipython_shell() -> Any:
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
+def in_notebook() -> bool:
+    return hasattr(ipython_shell(), "kernel")
+
+
 @contextmanager
 def displayed(progress: Progress | None) -> Iterator[Progress]:
     """`progress` itself. For None, a line in the notebook or terminal that appears after a second."""
-    in_notebook = hasattr(ipython_shell(), "kernel")
-    if progress is not None or not (in_notebook or (sys.stderr and sys.stderr.isatty())):
+    if progress is not None or not (in_notebook() or (sys.stderr and sys.stderr.isatty())):
         yield progress or silent
         return
-    show = _notebook_line() if in_notebook else _terminal_line
+    show = _notebook_line() if in_notebook() else _terminal_line
     due, shown = time.monotonic() + _DELAY, False
 
     def report(done: float, step: str) -> None:

@@ -41,7 +41,9 @@ class LoadMethods(HistoryMethods):
         restore: bool | int = False,
         shapes: Any = None,
         meanwhile: Callable[[], object] = lambda: None,
+        late: bool = False,
     ) -> Self:
+        """With `late`, what the first paint does not need is left for later."""
         extensions = extension_list(extensions)
         if shapes is not None and not isinstance(shapes, Mapping):
             raise LoadError(f"Cannot load with shapes={shapes!r}. Give a dictionary: {{input: shape}}.")
@@ -49,7 +51,10 @@ class LoadMethods(HistoryMethods):
             return cls._for_viewing(source, shapes)
         if isinstance(source, str | os.PathLike):
             with gc_paused():
-                session = cls._from_file(file := locate(source), weights, extensions, mmap, shapes, meanwhile)
+                file = locate(source)
+                session = cls._from_file(file, weights, extensions, mmap, shapes, meanwhile, late)
+                if not late:
+                    session._history.keep_loaded()
             session._start_autosave(Autosave(file, weights, extensions, session._history))
             if restore and session._unsaved:
                 session._unsaved.restore_recent(int(restore))
@@ -102,6 +107,7 @@ class LoadMethods(HistoryMethods):
         mmap: bool,
         shapes: Any = None,
         meanwhile: Callable[[], object] = lambda: None,
+        late: bool = False,
     ) -> Self:
         files = Source.of(file, weights)
         if format_of(file, [SESSION]):
@@ -111,10 +117,18 @@ class LoadMethods(HistoryMethods):
         else:
             during, after = (shapes, None) if takes_shapes(file) else (None, shapes)
             loaded = read(
-                file, weights=weights, extensions=extensions, mmap=mmap, shapes=during, meanwhile=meanwhile
+                file,
+                weights=weights,
+                extensions=extensions,
+                mmap=mmap,
+                shapes=during,
+                meanwhile=meanwhile,
+                late=late,
             )
             graph = Graph(loaded.model, loaded.generated)
             session = cls(graph, file.name, extensions=extensions, stored_inputs=loaded.inputs)
+            if loaded.late_weights:
+                session._history.wait_for_weights = loaded.late_weights.wait
             session = session._with_shapes(after)
             session._folder = read_folder(file)
         session._source, session._source_files = file, files

@@ -8,6 +8,7 @@ import openvino as ov
 
 from graphlab.examples import MODEL
 from graphlab.graph.graph import Graph
+from graphlab.runtime.progress import in_notebook
 from graphlab.session.check_methods import CheckMethods
 from graphlab.session.deploy_methods import DeployMethods
 from graphlab.session.edit_methods import EditMethods
@@ -101,7 +102,9 @@ def load(
     [<Tensor 'image' f32 [?, 3, 32, 32]>]
     """
     with importing_widgets() as meanwhile:
-        return Session._load(source, weights, example_input, extensions, mmap, restore, shapes, meanwhile)
+        return Session._load(
+            source, weights, example_input, extensions, mmap, restore, shapes, meanwhile, in_notebook()
+        )
 
 
 def example() -> Session:

@@ -13,8 +13,8 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 _HINT = "Run this cell to bring the editor back."
-_PICTURE_DELAY = 1.0
-"""The most seconds that the picture waits for the canvas, which is not painted while it is off screen."""
+_PAINT_DELAY = 1.0
+"""The most seconds that anything waits for the canvas, which is not painted while it is off screen."""
 _COLLECT_DELAY = 2.0
 """Seconds, so that a new editor is painted first."""
 
@@ -33,6 +33,11 @@ def _later(seconds: float, action: Callable[[], object], sooner: threading.Event
         action()
 
     threading.Thread(target=wait_and_act, daemon=True).start()
+
+
+def after_paint(painted: threading.Event, action: Callable[[], object]) -> None:
+    """Run `action` in a thread as soon as `painted` is set, or after a second."""
+    _later(_PAINT_DELAY, action, sooner=painted)
 
 
 def display_with_picture(
@@ -54,7 +59,7 @@ def display_with_picture(
     # nbconvert names no cell, and does not wait for an update.
     if "cellId" in _request_metadata():
         output = display({}, raw=True, display_id=True)
-        _later(_PICTURE_DELAY, partial(output.update, bundle, raw=True), sooner=painted)
+        after_paint(painted, partial(output.update, bundle, raw=True))
     else:
         display(bundle, raw=True)
 

@@ -15,7 +15,7 @@ from graphlab.graph.garbage import gc_paused
 from graphlab.graph.graph import TensorRef
 from graphlab.session import Session
 from graphlab.widgets.canvas.view import GraphView, MenuItem
-from graphlab.widgets.cell_output import close_with_its_cell, display_with_picture
+from graphlab.widgets.cell_output import after_paint, close_with_its_cell, display_with_picture
 from graphlab.widgets.colouring import Colouring
 from graphlab.widgets.commands import Command, Place, available
 from graphlab.widgets.forms import edit
@@ -134,6 +134,7 @@ class Editor(ipywidgets.VBox):
 
     def _ipython_display_(self) -> None:
         display_with_picture(self, self._fill, self.view._painted)
+        after_paint(self.view._painted, self._session._history.keep_loaded)
 
     def _fill(self) -> str:
         """Draw the canvas and then the inspector, and give the picture."""

@@ -59,11 +59,14 @@ class Reader:
                 return convert_with_shapes(self.path, self.shapes, extensions, mmap=mmap)
             return core.read_model(self.path, self.weights, {"ENABLE_MMAP": mmap})
 
+    @property
+    def has_large_weights(self) -> bool:
+        large = self.weights is not None and self.weights.stat().st_size >= weights_file.LARGE
+        return large and self.path.suffix == ".xml"
+
     @cached_property
     def _large_weights(self) -> ov.Tensor | None:
-        if self.weights and self.path.suffix == ".xml" and self.weights.stat().st_size >= weights_file.LARGE:
-            return weights_file.read_weights(self.weights)
-        return None
+        return weights_file.read_weights(self.weights) if self.weights and self.has_large_weights else None
 
     def read_in_child(self, *, mmap: bool, names: bool = True) -> Names | None:
         """The `names_in` the model as a child process read it, or None if no child process could be used.
@@ -115,7 +118,7 @@ class Reader:
                     faulthandler.disable()
                     _no_core_dump()
                     write_end.write(self._reply(counter, names))
-                    write_end.flush()
+                    write_end.close()
                 finally:
                     os._exit(0)
             try:
@@ -132,9 +135,10 @@ class Reader:
                     chunks.append(chunk)
                 return None
             finally:
-                with suppress(ProcessLookupError, ChildProcessError):
+                with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
-                    os.waitpid(pid, 0)
+                # Freeing the child's memory takes as long as reading a small model.
+                threading.Thread(target=_reap, args=[pid]).start()
 
     def _spawn(self, counter: int) -> bytes | None:
         if not all(isinstance(extension, str | os.PathLike) for extension in self.extensions):
@@ -144,6 +148,11 @@ class Reader:
         output = subprocess.run(command, capture_output=True, timeout=self._timeout(), check=False).stdout
         _, started, reply = output.partition(b"started")
         return reply if started else None
+
+
+def _reap(pid: int) -> None:
+    with suppress(ChildProcessError):
+        os.waitpid(pid, 0)
 
 
 def extension_list(extensions: Any) -> list[Any]:

@@ -16,6 +16,7 @@ from graphlab.errors import EditRejected, LoadError, Suggestion, warn
 from graphlab.formats.ir.view import read_for_viewing, view_only_reason
 from graphlab.formats.load.error_messages import NEWEST_IR, FormatError, explain, impostor, weights_size
 from graphlab.formats.load.isolated_read import Names, Reader, extension_list, names_in
+from graphlab.formats.load.late_weights import LateWeights, read_before_weights
 from graphlab.formats.load.onnx_data import with_data_beside
 from graphlab.formats.load.paths import ir_version, locate, user_path, weights_of
 from graphlab.formats.registry import FORMATS, READABLE, format_of, list_formats
@@ -40,6 +41,7 @@ class Loaded:
     generated: set[str] = field(default_factory=set)
     inputs: dict[str, Any] = field(default_factory=dict)
     """Input values that were stored with the model, by name."""
+    late_weights: LateWeights | None = None
 
 
 def read(
@@ -50,10 +52,12 @@ def read(
     mmap: bool = False,
     shapes: Mapping[str, Any] | None = None,
     meanwhile: Callable[[], object] = lambda: None,
+    late: bool = False,
 ) -> Loaded:
     """Read a model, or raise a `LoadError` that names the cause. Prints nothing.
 
-    `shapes` are only for a file that `takes_shapes`. For `meanwhile`, see `Reader`.
+    `shapes` are only for a file that `takes_shapes`. For `meanwhile`, see `Reader`. With `late`, large
+    weights may be read after this returns.
     """
     file = locate(path)
     companion = weights_of(file)
@@ -68,7 +72,9 @@ def read(
     # OpenVINO also reads SavedModel folders, and recognizes some files by their content.
     reader = resolve_name(known.read) if known and known.read else read_with_openvino
     with _as_load_error(file):
-        options: dict[str, Any] = {"meanwhile": meanwhile} if reader is read_with_openvino else {}
+        options: dict[str, Any] = {}
+        if reader is read_with_openvino:
+            options |= {"meanwhile": meanwhile, "late": late}
         if shapes:
             options["shapes"] = {str(name): partial_shape(each).to_string() for name, each in shapes.items()}
         loaded: Loaded = reader(file, companion, extension_list(extensions), mmap=mmap, **options)
@@ -118,6 +124,7 @@ def read_with_openvino(
     mmap: bool,
     shapes: Mapping[str, str] | None = None,
     meanwhile: Callable[[], object] = lambda: None,
+    late: bool = False,
 ) -> Loaded:
     """Read with OpenVINO's reader. `companion` is the path of the weights file, which may be missing."""
     weights = companion if companion and companion.is_file() else None
@@ -131,14 +138,15 @@ def read_with_openvino(
         readable = with_data_beside if format_of(file, [FORMATS["onnx"]]) else _with_lower_case_suffix
         with readable(file) as path:
             reader = Reader(path, weights, extensions, shapes or {}, meanwhile)
-            if _is_safe_ir(text):
-                if len(text) <= _LARGE_XML:
-                    reader.read_in_child(mmap=mmap, names=False)
-                model, generated = reader.read(mmap=mmap), set[str]()
-            else:
-                earlier = reader.read_in_child(mmap=mmap) or names_in(reader.read(mmap=True))
-                model = reader.read(mmap=mmap)
-                generated = _stabilize_names(model, earlier, file.stem)
+            late = late and not mmap and reader.has_large_weights
+            earlier = None
+            if not _is_safe_ir(text):
+                earlier = reader.read_in_child(mmap=mmap or late) or names_in(reader.read(mmap=True))
+            elif len(text) <= _LARGE_XML:
+                reader.read_in_child(mmap=mmap or late, names=False)
+            early = read_before_weights(reader) if late else None
+            model, late_weights = early or (reader.read(mmap=mmap), None)
+            generated = _stabilize_names(model, earlier, file.stem) if earlier else set()
     except (RuntimeError, ValueError, IndexError, OverflowError, MemoryError) as error:
         raise explain(file, companion, error, with_shapes=bool(shapes)) from error
     if weights and (needed := weights_size(text)) and weights.stat().st_size > needed * 1.01 + 4096:
@@ -146,7 +154,7 @@ def read_with_openvino(
             f"'{weights.name}' has {weights.stat().st_size:,} bytes, but '{file.name}' uses only {needed:,}. "
             "If it belongs to another model or precision, the weights are wrong."
         )
-    return Loaded(model, file, generated)
+    return Loaded(model, file, generated, late_weights=late_weights)
 
 
 def _is_safe_ir(text: bytes) -> bool:
