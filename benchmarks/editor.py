@@ -10,11 +10,13 @@ and only once if it takes over 10 s. Both are served on loopback, and all other 
 after the painted result, on SmolLM2-135M. *Frames* are the intervals between animation frames while wheel
 events pan and zoom the 14,000-operator model with every group expanded, from the whole graph to full size.
 
-`python -m benchmarks.editor [MODEL ...]` prints each row when it is measured. Without names, it takes the
-three models that have targets. Netron needs about a minute for SmolLM, and `--no-netron` leaves it out.
+`python -m benchmarks.editor [MODEL ...]` takes turns among the models and Netron, so that a change in the
+machine's speed affects all. Without names, it takes the three models that have targets. Netron needs about a
+minute for SmolLM, and `--no-netron` leaves it out.
 """
 
 import argparse
+import itertools
 import logging
 import os
 import statistics
@@ -190,32 +192,27 @@ def arguments() -> argparse.Namespace:
 def main() -> None:
     options = arguments()
     paths = {name: models.path(name) for name in options.models}
-    ours, theirs, rows = {}, {}, []
+    seconds, peer, operators, rows = {name: [] for name in paths}, {name: [] for name in paths}, {}, []
     print(f"Load average at the start: {os.getloadavg()[0]:.1f}\n")
     print("| Model | Operators | graphlab, s | Each run, s | Netron, s | Times faster |")
     print("|---|---|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as folder, chromium() as browser, Jupyter(folder) as server:
         print(f"| An empty widget | | {empty_widget(browser, server):.2f} | | | |", flush=True)
-        for name, path in paths.items():
-            seconds = []
-            for run in range(options.runs):
-                with new_notebook(browser, server) as lab:
-                    seconds.append(lab.add(f"s = gl.load({str(path)!r})\ns").evaluate(_OPEN, _PAINTED))
-                    operators = lab.value("len(s._graph.model.get_ops())")
-                    if run == 0 and not options.no_gestures:
-                        rows += gesture_rows(lab, name)
-            ours[name] = statistics.median(seconds)
-            each = ", ".join(f"{value:.2f}" for value in seconds)
-            print(f"| {MODELS[name]} | {operators:,} | {ours[name]:.2f} | {each} | ", end="", flush=True)
-            if name == LARGEST or options.no_netron:
-                print("not run | |", flush=True)
-            else:
-                peer = [netron_seconds(browser, path)]
-                while len(peer) < options.runs and peer[0] < 10:
-                    peer.append(netron_seconds(browser, path))
-                theirs[name] = statistics.median(peer)
-                print(f"{theirs[name]:.1f} | {theirs[name] / ours[name]:.1f} |", flush=True)
+        for run, (name, path) in itertools.product(range(options.runs), paths.items()):
+            with new_notebook(browser, server) as lab:
+                seconds[name].append(lab.add(f"s = gl.load({str(path)!r})\ns").evaluate(_OPEN, _PAINTED))
+                operators[name] = lab.value("len(s._graph.model.get_ops())")
+                if run == 0 and not options.no_gestures:
+                    rows += gesture_rows(lab, name)
+            if name != LARGEST and not options.no_netron and max(peer[name], default=0) < 10:
+                peer[name].append(netron_seconds(browser, path))
 
+    ours = {name: statistics.median(each) for name, each in seconds.items()}
+    theirs = {name: statistics.median(each) for name, each in peer.items() if each}
+    for name in paths:
+        each = ", ".join(f"{value:.2f}" for value in seconds[name])
+        against = f"{theirs[name]:.1f} | {theirs[name] / ours[name]:.1f}" if name in theirs else "not run |"
+        print(f"| {MODELS[name]} | {operators[name]:,} | {ours[name]:.2f} | {each} | {against} |")
     print("\n| Measure | Result | Target |\n|---|---|---|")
     for name in (name for name in TARGETS if name in theirs):
         ratio = theirs[name] / ours[name]

@@ -85,8 +85,7 @@ class History(Timeline):
         `accepted` is for an edit that was accepted before, as one of format version 1 was: it skips the
         runtime checks. `reserved` replaces the names that new nodes avoid.
         """
-        if self.view_only:
-            raise EditError(f"Cannot {what}: {self.view_only}.", code="view_only")
+        self._require_weights(EditError, what)
         with self._lock, self._open_transaction(what, group, accepted) as tx:
             if reserved is not None:
                 tx.reserved = reserved
@@ -233,9 +232,12 @@ class History(Timeline):
             tx.inference.invalidate(dirty)
             tx.inference.infer_valid_shapes()
 
-    def require_valid(self, error: type[GraphlabError], what: str) -> None:
-        """Raise if the model has no weights, or an open transaction has left a shape or type mismatch."""
+    def _require_weights(self, error: type[GraphlabError], what: str) -> None:
         if reason := self.view_only or self.wait_for_weights():
             raise error(f"Cannot {what}: {reason}.", code="view_only")
+
+    def require_valid(self, error: type[GraphlabError], what: str) -> None:
+        """Raise if the model has no weights, or an open transaction has left a shape or type mismatch."""
+        self._require_weights(error, what)
         if self._transaction and (mismatch := self._transaction.inference.infer_shapes()):
             raise error(f"Cannot {what} in the middle of this transaction: {mismatch.reason}.")

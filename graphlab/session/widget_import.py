@@ -37,9 +37,12 @@ def import_after_this_cell() -> None:
 def importing_widgets() -> Iterator[Callable[[], object]]:
     """Gives a function that starts the import, for the time in which OpenVINO reads without the GIL.
 
-    No import is in progress before or after the block, since a reader forks first.
+    No import is in progress before or after the block, since a reader forks first. If the widgets are
+    imported already, the browser prepares for them during the block.
     """
     _wait()
+    if cell_output := sys.modules.get("graphlab.widgets.cell_output"):
+        cell_output.preload_controls()
     if "ipykernel" not in sys.modules or _thread.ident is not None:
         yield lambda: None
         return

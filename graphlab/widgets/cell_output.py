@@ -80,6 +80,12 @@ def _request_metadata() -> dict[str, Any]:
     return getattr(get_ipython(), "parent_header", {}).get("metadata", {})
 
 
+def preload_controls() -> None:
+    """Have the browser fetch and run the code of ipywidgets' controls, which takes it about 0.1 s."""
+    if "cellId" in _request_metadata():
+        ipywidgets.ButtonStyle().close()
+
+
 def close_with_its_cell(widget: ipywidgets.Widget, is_shown: Callable[[], bool]) -> None:
     """Close the widget when its cell runs again. If the cell is gone, the next such widget closes it.
 

@@ -85,7 +85,7 @@ class Editor(ipywidgets.VBox):
         self._revision = session._graph.revision
         self._linking = False
         layout = self._shared_layout = ipywidgets.Layout()
-        # This comes first, because it makes the browser fetch the code of ipywidgets' controls.
+        # This comes first, because the browser may still have to fetch the code of ipywidgets' controls.
         self._toolbar = Toolbar(self._pressed, Selection(session), layout)
         view = self.view = GraphView(session, _empty=_empty)
         self._status = StatusBar(session, layout=layout, _dom_classes=["glp-status"])

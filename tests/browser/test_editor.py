@@ -4,9 +4,12 @@ import json
 import re
 
 import numpy as np
+import openvino as ov
+import openvino.opset13 as ops
 import pytest
 from playwright.sync_api import expect
 
+from graphlab.formats.load import late_weights
 from tests.browser.editing import EditorPage
 from tests.browser.jupyter import Notebook
 
@@ -355,3 +358,19 @@ def test_the_graph_stays_centred_after_an_edit_and_export_is_legible_in_the_dark
         assert (text + 0.05) / (back + 0.05) >= 4.5
     finally:
         lab.theme("light")
+
+
+def test_the_graph_is_drawn_while_large_weights_are_still_unread(lab):
+    x, weight = ops.parameter([1, 2100], np.float32), np.ones((2100, 2100), np.float32)
+    model = ov.Model([ops.matmul(x, weight, False, False, name="dense")], [x])
+    ov.save_model(model, lab.folder / "large.xml", compress_to_fp16=False)
+    # This copy starts only when it is asked to.
+    program = late_weights._COPY.read_text().replace("_wait(_source, 1)", "_wait(_source, 1000)")
+    (lab.folder / "slow_copy.py").write_text(program)
+    lab.run("from graphlab.formats.load import late_weights as w; kept, w._COPY = w._COPY, 'slow_copy.py'")
+    editor = EditorPage(lab, "s = gl.load('large.xml'); w._COPY = kept\ns")
+    expect(editor.canvas.node("dense")).to_be_visible()
+    assert lab.value("'large.bin' in open('/proc/self/maps').read()")
+
+    (lab.folder / "large.bin").write_bytes(b"")
+    assert lab.value("float(list(s.run([[1] * 2100]).values())[0].min())") == 2100

@@ -20,7 +20,7 @@ def shows_only_the_picture(page):
 def test_the_editor_outlives_its_tab_and_its_picture_outlives_the_kernel(browser, server):
     lab = Notebook.open(browser, server, name="saved.ipynb")
     page = lab.page
-    lab.run("gl.widgets.cell_output._PICTURE_DELAY = 1000  # The painted canvas must ask for the picture.")
+    lab.run("gl.widgets.cell_output._PAINT_DELAY = 1000  # The painted canvas must ask for the picture.")
     EditorPage(lab, "s = gl.example()\ns")
     canvas = Canvas(page.locator(".jp-Notebook"))
     expect(page.get_by_alt_text("The graph of the model")).to_be_attached()

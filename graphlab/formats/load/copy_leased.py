@@ -21,8 +21,8 @@ def _wait(source: int, seconds: float) -> None:
 
 def _copy(source: int, target: int, modified: int) -> bool:
     size, done = os.fstat(target).st_size, 0
-    while done < size and (count := os.sendfile(target, source, done, size - done)):
-        done += count
+    while done < size and (part := os.pread(source, 1 << 20, done)):
+        done += os.pwrite(target, part, done)
     # Linux ends a lease after a writer has waited for 45 seconds, and it does not stop other machines.
     return done == size and os.fstat(source).st_mtime_ns == modified
 
