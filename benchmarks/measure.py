@@ -73,9 +73,9 @@ def throughput(label: str, s: gl.Session, data: Callable[[], Iterator[tuple]], r
 def evaluating() -> None:
     s, images, labels = resnet()
     throughput("ResNet-50, 500 samples", s, partial(batches, images, labels, 500, 1), 3)
-    for size in (250, 25):
+    for size in (250, 25, 1):
         data = partial(batches, *gl.example_data(1000), 20_000, size)
-        throughput(f"the example, 20,000 samples in batches of {size}", gl.example(), data, 15)
+        throughput(f"the example, 20,000 samples in batches of {size}", gl.example(), data, 9)
 
 
 def plain_perplexity(model: ov.Model, tokens: np.ndarray) -> float:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from statistics import median
 
 from graphlab.analysis.measure.metrics import Metric
@@ -12,6 +13,7 @@ from graphlab.analysis.summary import summarize
 from graphlab.analysis.tables import Report, Table
 from graphlab.errors import RunError
 from graphlab.runtime.compute import job_for
+from graphlab.runtime.datasets.batch import Batch, batch_size
 from graphlab.runtime.datasets.dataset import Source
 from graphlab.runtime.datasets.read_ahead import read_ahead
 from graphlab.runtime.model import RunnableModel, SessionRuntime
@@ -172,11 +174,8 @@ class _Passes:
     def _score(
         self, models: list[RunnableModel], references: list[RunnableModel], progress: Progress
     ) -> None:
-        scorer, samples, done = self._scorer, 0, 0
-        # A user's metric may depend on the state of the generator, so it runs before the next batch is read.
-        groups = read_ahead(scorer.dataset) if scorer.metric.needs else ([batch] for batch in scorer.dataset)
-        for batches in groups:
-            progress(scorer.dataset.fraction(done), f"Evaluating: {plural(samples, 'sample')} done")
+        scorer = self._scorer
+        for batches in self._batches(progress):
             expected = scorer.expected(batches)
             for model in (model for model in models if model in self.totals):
                 variant = self.variants[model]
@@ -190,7 +189,24 @@ class _Passes:
                         raise
                     self.errors[model] = str(error)
                     del self.totals[model]
-            samples, done = samples + sum(map(len, batches)), done + len(batches)
+
+    def _batches(self, progress: Progress) -> Iterator[list[Batch]]:
+        scorer, dataset = self._scorer, self._scorer.dataset
+
+        def reported() -> Iterator[Batch]:
+            samples = 0
+            for number, batch in enumerate(dataset):
+                progress(dataset.fraction(number), f"Evaluating: {plural(samples, 'sample')} read")
+                samples += len(batch)
+                yield batch
+
+        if not scorer.metric.needs:
+            # A user's metric may depend on the generator's state, so it runs before the next batch is read.
+            return ([batch] for batch in reported())
+        variants = [*self.variants.values(), *filter(None, [scorer.reference])]
+        if scorer.options.batch_size or not all(variant.splits for variant in variants):
+            return read_ahead(reported(), len)
+        return read_ahead(reported(), partial(batch_size, dataset.model.graph))
 
     def _time(self, models: list[RunnableModel]) -> None:
         runners = {model: self.variants[model].runner for model in models}

@@ -28,7 +28,7 @@ class Variant(NamedTuple):
     scored: int
     """Which of `refs` is scored."""
     splits: bool
-    """Whether a large batch runs in parts, which is quicker on a CPU and takes less memory."""
+    """Whether batches may be split and joined, to the size that is quickest on a CPU."""
 
     def runs(self, batch: Batch) -> list[Run]:
         runs, graph = list(self.runner.runs(batch)), self.runner.model.graph

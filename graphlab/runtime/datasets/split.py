@@ -11,7 +11,8 @@ from graphlab.opset.traits import CONVOLUTIONS, ELEMENTWISE, POOLINGS, QUANTIZER
 from graphlab.runtime.datasets.batch import activation_bytes
 from graphlab.runtime.datasets.runner import Run
 
-_BYTES_PER_CORE, _SAMPLES_PER_CORE = 3 << 20, 16
+_CORES = os.cpu_count() or 1
+_BYTES_PER_CORE, _SAMPLES_PER_CORE = 8 << 20, 16
 """A run is split only if it has more than both."""
 
 _PER_SAMPLE = CONVOLUTIONS | POOLINGS | {"BatchNormInference", "PRelu"}
@@ -19,10 +20,9 @@ _PER_SAMPLE = CONVOLUTIONS | POOLINGS | {"BatchNormInference", "PRelu"}
 
 def split(graph: Graph, run: Run) -> Iterator[Run]:
     """Runs of about equal size. The model must keep its samples apart."""
-    cores = os.cpu_count() or 1
     parts = min(
-        run.size // (_SAMPLES_PER_CORE * cores),
-        math.ceil(activation_bytes(graph, run.feed) / (_BYTES_PER_CORE * cores)),
+        run.size // (_SAMPLES_PER_CORE * _CORES),
+        math.ceil(activation_bytes(graph, run.feed) / (_BYTES_PER_CORE * _CORES)),
     )
     if parts < 2 or any(len(array) != run.samples for array in run.feed.values()):
         yield run

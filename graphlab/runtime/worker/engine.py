@@ -6,8 +6,8 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from copy import deepcopy
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -131,23 +131,25 @@ class Engine:
         cached.compiling = self._threads.submit(self._prepare, cached, job)
 
     def infer(self, cached: _CachedModel, *jobs: Job) -> list[list[Any]]:
-        # The arrays share the request's memory, which the next job overwrites.
-        earlier = [deepcopy(self._infer(cached, job)) for job in jobs[:-1]]
-        return [*earlier, self._infer(cached, jobs[-1])]
-
-    def _infer(self, cached: _CachedModel, job: Job) -> list[Any]:
-        """The outputs, or `job.tensors`. A tensor in an If branch that did not run is None."""
-        compiled = self._prepare(cached, job)
-        compiled.request.reset_state()
-        for inputs in (*job.earlier, job.inputs):
-            if job.earlier:
-                _set_inputs(compiled, job._replace(inputs=inputs))
-            compiled.request.infer(share_outputs=True, decode_strings=False)
-        arrays: list[Any] = [to_array(tensor) for tensor in compiled.request.output_tensors]
-        for index, in_branch in enumerate(compiled.in_branch):
-            if in_branch:
-                arrays[index] = arrays[index][0, ...] if len(arrays[index]) else None
-        return arrays
+        """For each job, the outputs, or `job.tensors`. The jobs differ only in their inputs."""
+        results: list[list[Any]] = []
+        # Python is slow just after an inference has filled the caches, so all that can be done before is.
+        for _, group in groupby(jobs, lambda job: tuple(_port_changes(cached, job.inputs))):
+            similar = list(group)
+            compiled = self._prepare(cached, similar[0])
+            request = compiled.request
+            steps = [
+                [_tensors(compiled, job._replace(inputs=each)) for each in (*job.earlier, job.inputs)]
+                for job in similar
+            ]
+            for feeds in steps:
+                request.reset_state()
+                for tensors in feeds:
+                    _set_tensors(compiled, tensors)
+                    request.infer(share_outputs=True, decode_strings=False)
+                # The next job overwrites the request's memory.
+                results.append(_outputs(compiled, copy=len(results) + 1 < len(jobs)))
+        return results
 
     def generate(self, cached: _CachedModel, job: Job, plan: Generation) -> list[int]:
         compiled = self._prepare(cached, job)
@@ -255,11 +257,29 @@ class Engine:
         return _Compiled(compiled.create_infer_request(), types, in_branch, [])
 
 
-def _set_inputs(compiled: _Compiled, job: Job) -> None:
+def _tensors(compiled: _Compiled, job: Job) -> list[ov.Tensor]:
     arrays = [*job.inputs, *(array for _, array in job.overrides)]
-    compiled.inputs[:] = [to_tensor(*each) for each in zip(arrays, compiled.input_types, strict=True)]
-    for index, tensor in enumerate(compiled.inputs):
+    return [to_tensor(*each) for each in zip(arrays, compiled.input_types, strict=True)]
+
+
+def _set_tensors(compiled: _Compiled, tensors: list[ov.Tensor]) -> None:
+    compiled.inputs[:] = tensors
+    for index, tensor in enumerate(tensors):
         compiled.request.set_input_tensor(index, tensor)
+
+
+def _set_inputs(compiled: _Compiled, job: Job) -> None:
+    _set_tensors(compiled, _tensors(compiled, job))
+
+
+def _outputs(compiled: _Compiled, *, copy: bool) -> list[Any]:
+    """A tensor in an If branch that did not run is None."""
+    arrays: list[Any] = [to_array(tensor) for tensor in compiled.request.output_tensors]
+    arrays = [array.copy() for array in arrays] if copy else arrays
+    for index, in_branch in enumerate(compiled.in_branch):
+        if in_branch:
+            arrays[index] = arrays[index][0, ...] if len(arrays[index]) else None
+    return arrays
 
 
 def _port_changes(cached: _CachedModel, inputs: list[np.ndarray]) -> Iterator[_PortChange]:

@@ -118,7 +118,11 @@ class Worker:
         if self._buffer is None or not Path(self._buffer.path).exists():
             self._folder.mkdir(mode=0o700, exist_ok=True)
             self._buffer = SharedBuffer.create(str(self._folder / f"inputs{next(_numbers)}"), _BUFFER_BYTES)
-        return location(self._buffer.copy(value)) if self._buffer.has_room([value]) else value
+        if not self._buffer.has_room([value.nbytes]):
+            return value
+        copy = self._buffer.empty(value.shape, value.dtype)
+        copy[...] = value
+        return location(copy)
 
     @contextlib.contextmanager
     def transfer_folder(self) -> Iterator[Path]:

@@ -1,5 +1,6 @@
 """Arrays in temporary files, which the worker maps into memory. They are not copied through the pipe."""
 
+import math
 import mmap
 import os
 import secrets
@@ -65,20 +66,19 @@ class SharedBuffer(mmap.mmap):
     def clear(self) -> None:
         self.used = 0
 
-    def has_room(self, arrays: Iterable[np.ndarray]) -> bool:
-        return self.used + sum(_aligned(array.nbytes) for array in arrays) <= len(self)
+    def has_room(self, sizes: Iterable[int]) -> bool:
+        """Whether arrays of these numbers of bytes fit."""
+        return self.used + sum(map(_aligned, sizes)) <= len(self)
 
-    def copy(self, array: np.ndarray) -> np.ndarray:
-        """A copy that is valid until `clear`. `location` finds it, and its contiguous parts."""
-        start, self.used = self.used, self.used + _aligned(array.nbytes)
+    def empty(self, shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
+        """An array that is valid until `clear`. `location` finds it, and its contiguous parts."""
+        start, self.used = self.used, self.used + _aligned(math.prod(shape) * dtype.itemsize)
         if self.used > self._allocated:
             # On a full disk, `write` raises an error, while writing to the mapping ends the process.
             with Path(self.path).open("r+b") as file:
                 file.seek(self._allocated)
                 self._allocated += file.write(bytes(self.used - self._allocated))
-        copy = np.ndarray(array.shape, array.dtype, self, start)
-        copy[...] = array
-        return copy
+        return np.ndarray(shape, dtype, self, start)
 
 
 def _aligned(size: int) -> int:

@@ -100,7 +100,7 @@ def test_an_edit_that_combines_samples_gets_whole_batches(build, exported, sqnr,
         s.replace(node, lambda x: ops.softmax(x, 0 if node.name == "sin2" else 1))
 
     monkeypatch.setattr(split, "_BYTES_PER_CORE", 1)
-    monkeypatch.setattr(split.os, "cpu_count", lambda: 1)
+    monkeypatch.setattr(split, "_CORES", 1)
     s, x = build(chain, x=[-1, 5]), np.random.default_rng(0).standard_normal((50, 5), np.float32)
     names = ["sin0", "sin1", "sin2", "sin3"]
     expected = by_hand(s, names, lambda copy: sqnr(exported(s, x), exported(copy, x)), edit)

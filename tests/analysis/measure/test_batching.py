@@ -4,6 +4,7 @@ import numpy as np
 import openvino.opset13 as ops
 import pytest
 
+from graphlab.analysis.measure.scorer import Scorer
 from graphlab.runtime.datasets import read_ahead, split
 
 
@@ -11,7 +12,7 @@ from graphlab.runtime.datasets import read_ahead, split
 def eager(monkeypatch):
     monkeypatch.setattr(read_ahead, "_SECONDS", 1e6)
     monkeypatch.setattr(split, "_BYTES_PER_CORE", 1)
-    monkeypatch.setattr(split.os, "cpu_count", lambda: 1)
+    monkeypatch.setattr(split, "_CORES", 1)
 
 
 @pytest.mark.parametrize("room", [10 << 20, 100_000])
@@ -29,6 +30,21 @@ def test_a_generator_may_reuse_its_arrays(s, data, exported, monkeypatch, room):
     evaluation = s.evaluate(batches())
     assert evaluation["original"].score == 1
     assert evaluation.score == (exported(s, images).argmax(1) == labels).mean() < 1
+
+
+@pytest.mark.parametrize(("axis", "joined"), [(1, [6, 4, 2]), (0, [2] * 6)])
+def test_small_batches_of_one_shape_are_joined_unless_samples_are_combined(
+    build, exported, sqnr, monkeypatch, axis, joined
+):
+    sizes, add = [], Scorer.add
+    monkeypatch.setattr(Scorer, "add", lambda *given: sizes.append(given[3].samples) or add(*given))
+    other = build(lambda x: ops.softmax(x, axis), x=[-1, -1])
+    s = build(lambda x: ops.sigmoid(x), x=[-1, -1])
+    random = np.random.default_rng(0)
+    batches = [random.standard_normal((2, width), np.float32) for width in (3, 3, 3, 5, 5, 3)]
+    outputs = (np.concatenate([exported(each, x).ravel() for x in batches]) for each in (other, s))
+    assert s.evaluate(iter(batches), other=other).score == pytest.approx(sqnr(*outputs), abs=1e-4)
+    assert sizes == joined
 
 
 def test_a_generator_may_run_the_model_itself(s, data):
