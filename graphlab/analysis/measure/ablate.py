@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from statistics import median_low
 from typing import Any, NamedTuple
 
 from graphlab.analysis.measure.branches import Edited
@@ -140,7 +141,7 @@ def ablate(
     _ = runtime.history.original  # Indexed once, for all copies.
     try:
         for number, target in enumerate(
-            sorted(targets, key=lambda target: _start(runtime.graph, target, position)), 1
+            sorted(targets, key=lambda target: _place(runtime.graph, target, position)), 1
         ):
             sweep.report(f"Trying {target.name!r} ({number} of {len(targets)})")
             try:
@@ -192,8 +193,10 @@ def ablate(
     return ablation
 
 
-def _start(graph: Graph, target: Target, position: Mapping[str, int]) -> int:
-    """Where the edit starts to matter. Weights may come anywhere before their consumers."""
+def _place(graph: Graph, target: Target, position: Mapping[str, int]) -> int:
+    """Where most of the target is. Weights and states may come anywhere before their consumers."""
     names = [name for name in target.nodes if not graph.records[name].constant]
-    names = names or [name for name in graph.downstream(target.nodes) if not graph.records[name].constant]
-    return min((position[name] for name in names), default=0)
+    names = (
+        names or graph.sorted(n for n in graph.downstream(target.nodes) if not graph.records[n].constant)[:1]
+    )
+    return median_low([position[name] for name in names] or [0])

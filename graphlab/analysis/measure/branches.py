@@ -1,6 +1,11 @@
-"""Several edited copies of a float model as one model, in which what comes before the edits runs once."""
+"""Several edited copies of a float model, run together.
+
+What comes before the edits runs once, as the trunk of one model with a branch for each copy. If much comes
+after all the edits, that tail is a second model, which is compiled once and runs for each branch.
+"""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -8,6 +13,8 @@ import openvino as ov
 import openvino.opset13 as ops
 
 from graphlab.graph.graph import Graph, TensorRef
+from graphlab.graph.traversal import reachable
+from graphlab.opset.dtypes import signature
 from graphlab.opset.traits import QUANTIZERS, RANDOM
 from graphlab.runtime.compute import job_for
 from graphlab.runtime.datasets.runner import Run, join
@@ -19,6 +26,9 @@ from graphlab.runtime.worker.remote_model import RemoteModel
 _NO_BRANCHES = RANDOM | QUANTIZERS
 """A second consumer changes which integer kernels a quantized model gets, and so its results."""
 
+_MIN_TAIL = 300
+"""Fewer operators are compiled too quickly to be worth moving their inputs between two models."""
+
 
 class Edited:
     """A copy of a model. Create this before the edit."""
@@ -27,8 +37,9 @@ class Edited:
         self.runtime, self.graph = runtime, runtime.graph
         self._before = {name: (each.op, list(each.sources)) for name, each in self.graph.records.items()}
 
-    def affected(self) -> set[str]:
-        """The nodes that are new or have other inputs, those that hold them in a body, and all after them."""
+    @cached_property
+    def changed(self) -> set[str]:
+        """The top-level nodes that are new, have other inputs, or hold such a node in a body."""
         records, changed = self.graph.records, set()
         for name, record in records.items():
             op, sources = self._before.get(name, (None, None))
@@ -36,7 +47,7 @@ class Edited:
                 while record.parent:
                     record = records[record.parent]
                 changed.add(record.name)
-        return self.graph.downstream(changed)
+        return changed
 
 
 def can_branch(graph: Graph) -> bool:
@@ -47,35 +58,93 @@ def can_branch(graph: Graph) -> bool:
     )
 
 
+Copies = Sequence[tuple[Edited, Sequence[TensorRef]]]
+
+
 class Branches:
     """Computes the given tensors of each copy. The copies must have the inputs of `trunk`."""
 
-    def __init__(
-        self, trunk: SessionRuntime, copies: Sequence[tuple[Edited, Sequence[TensorRef]]], settings: Settings
-    ) -> None:
-        self._graph, self._copies, self._settings = trunk.graph, copies, settings
-        self._remote = RemoteModel(lambda: _model(trunk.graph, copies), trunk._extensions)
+    def __init__(self, trunk: SessionRuntime, copies: Copies, settings: Settings) -> None:
+        graph, self._settings = trunk.graph, settings
+        for copy, refs in copies:
+            require_memory(copy.graph, (name for name, _ in refs))
+        self._graph, self._tail = graph, None
+        if cut := _cut(graph, copies):
+            outputs = copies[0][1]
+            self._tail = RemoteModel(lambda: _tail(graph, cut, outputs), trunk._extensions)
+            copies = [(copy, cut) for copy, _ in copies]
+        self._counts = [len(refs) for _, refs in copies]
+        self._head = RemoteModel(lambda: _head(graph, copies), trunk._extensions)
 
     def start_compiling(self, run: Run) -> None:
-        self._remote.start_compiling(job_for(self._graph, run.feed, self._settings))
+        self._head.start_compiling(job_for(self._graph, run.feed, self._settings))
 
     def tensors(self, runs: Sequence[Run]) -> list[list[np.ndarray]]:
         """For each copy, the tensors of the batch that these runs make."""
-        results = self._remote.infer(*(job_for(self._graph, run.feed, self._settings) for run in runs))
-        tensors = iter(join(list(zip(runs, results, strict=True))))
-        return [list(islice(tensors, len(refs))) for _, refs in self._copies]
+        jobs = [job_for(self._graph, run.feed, self._settings) for run in runs]
+        results, found = [iter(arrays) for arrays in self._head.infer(*jobs)], []
+        for count in self._counts:
+            own = [list(islice(arrays, count)) for arrays in results]
+            if self._tail:
+                pairs = zip(jobs, own, strict=True)
+                own = self._tail.infer(*(job._replace(inputs=job.inputs + at_cut) for job, at_cut in pairs))
+            found.append(join(list(zip(runs, own, strict=True))))
+        return found
 
 
-def _model(trunk: Graph, copies: Sequence[tuple[Edited, Sequence[TensorRef]]]) -> ov.Model:
+def _cut(trunk: Graph, copies: Copies) -> list[TensorRef]:
+    """The inputs of a tail that every copy has unchanged, or none if there is no long one."""
+    records, position, outputs = trunk.records, trunk.position(), copies[0][1]
+    if any(refs != outputs for _, refs in copies) or any(name not in records for name, _ in outputs):
+        return []
+    changed = set().union(*(copy.changed for copy, _ in copies))
+    last = max((position.get(name, -1) for name in changed), default=-1)
+
+    def crosses(ref: TensorRef) -> bool:
+        # Shapes are computed again, since shape inference needs their values. A CPU computes f16 in f32.
+        record, output = records[ref[0]], trunk.output(ref)
+        plain = output.get_element_type() == ov.Type.f32 and output.get_partial_shape().rank.is_static
+        computed = not record.constant and record.type not in ("Parameter", "ReadValue")
+        return plain and computed and position[ref[0]] <= last
+
+    tail = reachable(
+        [name for name, _ in outputs], lambda name: [r[0] for r in records[name].sources if not crosses(r)]
+    )
+    cut = sorted({ref for name in tail for ref in records[name].sources if crosses(ref)})
+
+    def has_tail(graph: Graph) -> bool:
+        return all(name in graph.records for name in (*tail, *(name for name, _ in cut))) and all(
+            ref in graph.outputs(ref[0]) and signature(graph.output(ref)) == signature(trunk.output(ref))
+            for ref in cut
+        )
+
+    long = sum(not records[name].constant for name in tail) >= _MIN_TAIL
+    return cut if long and changed.isdisjoint(tail) and all(has_tail(c.graph) for c, _ in copies) else []
+
+
+def _head(trunk: Graph, copies: Copies) -> ov.Model:
     common, results = _stateless_ops(trunk), []
     for copy, refs in copies:
-        require_memory(copy.graph, (name for name, _ in refs))
-        own, affected = _stateless_ops(copy.graph), copy.affected() - set(trunk.parameters)
+        own, affected = (
+            _stateless_ops(copy.graph),
+            copy.graph.downstream(copy.changed) - set(trunk.parameters),
+        )
         results += [ops.result(own[name].output(index)) for name, index in refs]
         for name in (own.keys() & common.keys()) - affected:
             for output, shared in zip(own[name].outputs(), common[name].outputs(), strict=True):
                 _redirect(output, shared)
     return ov.Model(results, [common[name] for name in trunk.parameters])
+
+
+def _tail(trunk: Graph, cut: Sequence[TensorRef], outputs: Sequence[TensorRef]) -> ov.Model:
+    """Its inputs are those of the model, and then the tensors at the cut."""
+    own = _stateless_ops(trunk)
+    results = [ops.result(own[name].output(index)) for name, index in outputs]
+    parameters = [own[name] for name in trunk.parameters]
+    for output in (own[name].output(index) for name, index in cut):
+        parameters.append(ops.parameter(output.get_partial_shape(), output.get_element_type()))
+        _redirect(output, parameters[-1].output(0))
+    return ov.Model(results, parameters)
 
 
 def _stateless_ops(graph: Graph) -> dict[str, ov.Node]:

@@ -110,8 +110,8 @@ class Sweep:
         together = [trial for trial in trials if self._same_runs(trial) and can_branch(trial.edited.graph)]
         if len(together) > 1:
             copies = [(trial.edited, trial.variant.refs) for trial in together]
-            branches = Branches(scorer.runtime, copies, scorer.options.settings)
             with suppress(RunError):
+                branches = Branches(scorer.runtime, copies, scorer.options.settings)
                 branches.start_compiling(next(iter(self._runs))[0])
                 group = _Group([trial for trial in trials if trial not in together], together, branches)
         self._groups.append(group)
@@ -125,11 +125,22 @@ class Sweep:
                 # Only a run of its own can tell which edit is the cause.
                 alone = group.together + alone
         for trial in alone:
-            try:
-                self._score_outputs([trial], self._outputs_alone(trial))
-            except GraphlabError as error:
-                self.refused[trial.name] = str(error)
+            # The next group is compiling, and a crash may be its fault.
+            for _ in range(1 + any(each.branches for each in self._groups)):
+                if not (reason := self._score_alone(trial)):
+                    break
+            else:
+                self.refused[trial.name] = reason
+
+    def _score_alone(self, trial: Trial) -> str:
+        """Returns the reason if the trial has no score."""
+        try:
+            self._score_outputs([trial], self._outputs_alone(trial))
+        except GraphlabError as error:
+            return str(error)
+        finally:
             trial.edited.runtime.release()
+        return ""
 
     def _same_runs(self, trial: Trial) -> bool:
         """Whether the trial can take the stored runs of the unedited model."""

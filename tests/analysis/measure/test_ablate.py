@@ -16,13 +16,18 @@ def any_sweep_is_quick(monkeypatch):
 
 
 @pytest.fixture
+def short_tails(monkeypatch):
+    monkeypatch.setattr(branches, "_MIN_TAIL", 1)
+
+
+@pytest.fixture
 def together(monkeypatch):
     """The models with branches that gave results."""
     models, tensors = {}, branches.Branches.tensors
 
     def record(self, runs):
         results = tensors(self, runs)
-        models.setdefault(self, self._remote._snapshot())
+        models.setdefault(self, self._head._snapshot())
         return results
 
     monkeypatch.setattr(branches.Branches, "tensors", record)
@@ -38,7 +43,7 @@ def by_hand(s, names, score, edit=gl.Session.remove):
     return scores
 
 
-def test_scores_equal_those_of_the_exported_files(s, data, exported, sqnr):
+def test_scores_equal_those_of_the_exported_files(s, data, exported, sqnr, short_tails):
     images, _ = data
     reference = exported(s, images)
     s.replace("relu2", "Gelu")
@@ -81,6 +86,39 @@ def test_the_groups_of_a_slow_sweep_grow(build, exported, sqnr, together, monkey
     assert fractions == sorted(fractions)
 
 
+def test_what_follows_a_group_of_edits_is_compiled_once(build, exported, sqnr, together, short_tails):
+    s, x = build(chain, x=[-1, 5]), np.random.default_rng(0).standard_normal((7, 5), np.float32)
+    names = ["sin0", "sin1", "sin2", "sin3"]
+    expected = by_hand(s, names, lambda copy: sqnr(exported(s, x), exported(copy, x)))
+    assert dict(s.ablate(names, x, batch_size=4)) == pytest.approx(expected, abs=1e-3)
+    (model,) = together
+    # Three in the trunk, and then two after sin1, one after sin2, and none after sin3.
+    assert sum(op.get_type_name() == "Sin" for op in model.get_ops()) == 3 + 2 + 1 + 0
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_groups_of_edits_score_as_their_files(build, exported, sqnr, short_tails, together, seed):
+    random = np.random.default_rng(seed)
+
+    def network(x):
+        found = [x]
+        for number in range(12):
+            first, second = found[-1], found[random.integers(len(found))]
+            if number % 4 == 3:
+                second = ops.reshape(ops.reshape(first, [-1], False), ops.shape_of(second), False)
+            found.append(ops.sin(ops.add(first, second), name=f"sin{number}"))
+        return found[-1]
+
+    def edit(s, node):
+        [s.remove, lambda n: s.replace(n, "Cos"), lambda n: s.insert(n, "Tanh")][int(node.name[3:]) % 3](node)
+
+    s, x = build(network, x=[-1, 5]), random.standard_normal((7, 5), np.float32)
+    names = [f"sin{number}" for number in random.choice(10, 5, replace=False)]
+    expected = by_hand(s, names, lambda copy: sqnr(exported(s, x), exported(copy, x)), edit)
+    assert dict(s.ablate(names, x, edit=edit, batch_size=4)) == pytest.approx(expected, abs=1e-3)
+    assert len(together) == 1
+
+
 def test_an_edit_that_fails_to_run_does_not_affect_its_group(build, exported, sqnr):
     def edit(s, node):
         if node.name == "sin2":
@@ -118,13 +156,13 @@ def test_an_edit_that_combines_samples_gets_whole_batches(build, exported, sqnr,
         (lambda s, node: s.prune(node, 0.5), ["conv1", "conv2", "conv4"]),
     ],
 )
-def test_any_edit_can_be_tried(s, data, exported, sqnr, edit, names):
+def test_any_edit_can_be_tried(s, data, exported, sqnr, short_tails, edit, names):
     reference = exported(s, data[0])
     expected = by_hand(s, names, lambda copy: sqnr(reference, exported(copy, data[0])), edit)
     assert dict(s.ablate(names, data[0], edit=edit)) == pytest.approx(expected, abs=1e-3)
 
 
-def test_shapes_of_early_tensors_still_reach_later_nodes(build, exported, sqnr):
+def test_shapes_of_early_tensors_still_reach_later_nodes(build, exported, sqnr, short_tails):
     def network(x):
         y = ops.reshape(ops.relu(x, name="a"), [-1], False)
         y = ops.sigmoid(ops.tanh(ops.abs(y, name="b"), name="c"), name="d")
