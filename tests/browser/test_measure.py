@@ -62,12 +62,12 @@ def test_a_sweep_that_is_interrupted_shows_what_it_has_measured(lab):
     # The third removal reports progress until it is interrupted.
     lab.run(
         "import time\n"
-        "from graphlab.analysis.measure.ablate import _Sweep\n"
-        "score = _Sweep.score\n"
-        "def slow(sweep, variant, progress, step):\n"
-        "    while '(3 of' in step: progress(0.5, step); time.sleep(0.05)\n"
-        "    return score(sweep, variant, progress, step)\n"
-        "_Sweep.score = slow"
+        "from graphlab.analysis.measure.sweep import Sweep\n"
+        "report = Sweep.report\n"
+        "def slow(sweep, step, *more):\n"
+        "    while '(3 of' in step: report(sweep, step); time.sleep(0.05)\n"
+        "    return report(sweep, step, *more)\n"
+        "Sweep.report = slow"
     )
     editor.tab("Compare")
     editor.button("On a data set").click()
@@ -78,4 +78,4 @@ def test_a_sweep_that_is_interrupted_shows_what_it_has_measured(lab):
     lab.page.get_by_role("button", name="Interrupt the kernel").click()
     expect(editor.alert).to_contain_text("Not tried: 'relu3' and 'relu4'")
     expect(editor.side.get_by_role("listitem")).to_have_count(2)
-    lab.run("_Sweep.score = score")
+    lab.run("Sweep.report = report")
