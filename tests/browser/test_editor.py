@@ -361,6 +361,8 @@ def test_the_graph_stays_centred_after_an_edit_and_export_is_legible_in_the_dark
 
 
 def test_the_graph_is_drawn_while_large_weights_are_still_unread(lab):
+    if late_weights._file_system(lab.folder) not in late_weights._LOCAL:
+        pytest.skip("needs a local disk on Linux")
     x, weight = ops.parameter([1, 2100], np.float32), np.ones((2100, 2100), np.float32)
     model = ov.Model([ops.matmul(x, weight, False, False, name="dense")], [x])
     ov.save_model(model, lab.folder / "large.xml", compress_to_fp16=False)

@@ -1,8 +1,10 @@
 """In a notebook, large weights are read after `gl.load` has returned."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import openvino as ov
@@ -19,6 +21,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs file leas
 
 @pytest.fixture
 def file(tmp_path, monkeypatch):
+    if late_weights._file_system(tmp_path) not in late_weights._LOCAL:
+        pytest.skip("needs a local disk")
     monkeypatch.setattr(session, "in_notebook", lambda: True)
     monkeypatch.setattr(weights_file, "LARGE", 1)
     shutil.copy(MODEL, tmp_path)
@@ -49,6 +53,7 @@ def zero_in_place(s, file):
     [
         save_another,
         zero_in_place,
+        lambda s, file: os.utime(file.with_suffix(".bin"), (1, 1)),
         lambda s, file: file.with_suffix(".bin").write_bytes(b""),
         lambda s, file: file.with_suffix(".bin").unlink(),
         lambda s, file: ov.save_model(s.copy().to_openvino(), file),
@@ -81,6 +86,17 @@ def test_a_file_that_is_open_for_writing_is_read_at_once(file):
         s = gl.load(file)
         assert not is_mapped(file)
         stream.truncate(0)
+    assert weights(s.to_openvino()) == weights(ov.Core().read_model(MODEL))
+
+
+def test_a_file_on_a_network_drive_is_read_at_once(file, monkeypatch):
+    mounts = [
+        SimpleNamespace(mountpoint="/", fstype="ext4"),
+        SimpleNamespace(mountpoint=file.parent, fstype="9p"),
+    ]
+    monkeypatch.setattr(late_weights.psutil, "disk_partitions", lambda all: mounts)
+    s = gl.load(file)
+    assert not is_mapped(file)
     assert weights(s.to_openvino()) == weights(ov.Core().read_model(MODEL))
 
 

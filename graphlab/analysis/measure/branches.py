@@ -125,10 +125,8 @@ def _cut(trunk: Graph, copies: Copies) -> list[TensorRef]:
 def _head(trunk: Graph, copies: Copies) -> ov.Model:
     common, results = _stateless_ops(trunk), []
     for copy, refs in copies:
-        own, affected = (
-            _stateless_ops(copy.graph),
-            copy.graph.downstream(copy.changed) - set(trunk.parameters),
-        )
+        own = _stateless_ops(copy.graph)
+        affected = copy.graph.downstream(copy.changed) - set(trunk.parameters)
         results += [ops.result(own[name].output(index)) for name, index in refs]
         for name in (own.keys() & common.keys()) - affected:
             for output, shared in zip(own[name].outputs(), common[name].outputs(), strict=True):

@@ -1,6 +1,8 @@
-"""A program that copies a leased file: `copy_leased.py SOURCE TARGET MODIFIED`.
+"""A program that copies a leased file: `copy_leased.py SOURCE TARGET MODIFIED DEADLINE`.
 
-The arguments are two open file descriptors, and the time of the source's last change in nanoseconds.
+The arguments are two open file descriptors, the time of the source's last change, and the monotonic time at
+which Linux may end the lease for a waiting writer. Times are in nanoseconds.
+
 It starts after a second, or sooner if its input gets a byte or a writer waits for the lease. It prints a byte
 when the copy is good. The lease ends with this process, which its parent then kills.
 """
@@ -19,19 +21,18 @@ def _wait(source: int, seconds: float) -> None:
             return
 
 
-def _copy(source: int, target: int, modified: int) -> bool:
+def _copy(source: int, target: int, modified: int, deadline: int) -> bool:
     size, done = os.fstat(target).st_size, 0
     while done < size and (part := os.pread(source, 1 << 20, done)):
         done += os.pwrite(target, part, done)
-    # Linux ends a lease after a writer has waited for 45 seconds, and it does not stop other machines.
-    return done == size and os.fstat(source).st_mtime_ns == modified
+    return done == size and (time.monotonic_ns() < deadline or os.fstat(source).st_mtime_ns == modified)
 
 
 if __name__ == "__main__":
-    _source, _target, _modified = map(int, sys.argv[1:])
+    _source, _target, _modified, _deadline = map(int, sys.argv[1:])
     _parent = os.getppid()
     _wait(_source, 1)
-    if _copy(_source, _target, _modified):
+    if _copy(_source, _target, _modified, _deadline):
         os.write(1, b"1")
         # If the parent does not end this process now, it is stopped in a call that holds the GIL.
         while os.getppid() == _parent and fcntl.fcntl(_source, fcntl.F_GETLEASE) == fcntl.F_RDLCK:

@@ -14,35 +14,46 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import openvino as ov
+import psutil
 
 from graphlab.errors import warn
 from graphlab.formats.load.isolated_read import Reader
 
 _COPY = Path(__file__).with_name("copy_leased.py")
 _MAP_FIXED = 0x10
+_LOCAL = {"btrfs", "ext4", "f2fs", "overlay", "tmpfs", "xfs", "zfs"}
+"""On other file systems, a writer on another machine may not see the lease."""
 
 
 def read_before_weights(reader: Reader) -> "tuple[ov.Model, LateWeights] | None":
-    """None if the system gives no lease, as on most network drives."""
+    """None if the file is not on a local disk, or the system gives no lease on it."""
     if sys.platform != "linux":
         return None
     import fcntl
 
     assert reader.weights
-    with reader.weights.open("rb") as source:
-        try:
+    with reader.weights.open("rb") as source, suppress(OSError):
+        if _file_system(reader.weights) in _LOCAL:
+            deadline = time.monotonic_ns() + int(Path("/proc/sys/fs/lease-break-time").read_text()) * 10**9
             # The default signal that tells of a waiting writer would end this process.
             fcntl.fcntl(source, fcntl.F_SETSIG, signal.SIGURG)
             fcntl.fcntl(source, fcntl.F_SETLEASE, fcntl.F_RDLCK)
             status, model = os.fstat(source.fileno()), reader.read(mmap=True)
-            mapping = _mapping(model, status.st_size)
-            return mapping and (model, LateWeights(reader.weights.name, source.fileno(), status, *mapping))
-        except OSError:
-            return None
+            if mapping := _mapping(model, status.st_size):
+                return model, LateWeights(source, status, deadline, *mapping)
+    return None
+
+
+def _file_system(file: Path) -> str | None:
+    types = {Path(each.mountpoint): each.fstype for each in psutil.disk_partitions(all=True)}
+    file = file.resolve()
+    return next((types[path] for path in (file, *file.parents) if path in types), None)
 
 
 def _mapping(model: ov.Model, size: int) -> tuple[int, ov.Node] | None:
@@ -64,20 +75,23 @@ def _mapping(model: ov.Model, size: int) -> tuple[int, ov.Node] | None:
 class LateWeights:
     """The copy in progress."""
 
-    def __init__(self, name: str, source: int, status: os.stat_result, address: int, owner: ov.Node) -> None:
-        self._name, self._problem = name, ""
+    def __init__(
+        self, source: BinaryIO, status: os.stat_result, deadline: int, address: int, owner: ov.Node
+    ) -> None:
+        self._name, self._problem = Path(source.name).name, ""
         with ExitStack() as on_error:
             target = os.memfd_create("graphlab-weights")
             on_error.callback(os.close, target)
             os.ftruncate(target, status.st_size)
+            files = source.fileno(), target
             # In its own session, it does not get the signal that interrupts a cell.
             self._child = subprocess.Popen(
-                [sys.executable, "-I", "-S", _COPY, *map(str, (source, target, status.st_mtime_ns))],
+                [sys.executable, "-I", "-S", _COPY, *map(str, (*files, status.st_mtime_ns, deadline))],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 bufsize=0,
-                pass_fds=(source, target),
+                pass_fds=files,
                 start_new_session=True,
             )
             on_error.pop_all()

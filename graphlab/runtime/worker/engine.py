@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import openvino as ov
 
+from graphlab.runtime.worker.compiled import Compiled
 from graphlab.runtime.worker.device_support import unsupported
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops, with_outputs
 from graphlab.runtime.worker.generation import Generation, greedy
-from graphlab.runtime.worker.tensors import to_array, to_tensor
 
 _MAX_MODELS = 4
 _MAX_VARIANTS = 2
@@ -45,6 +45,9 @@ class Job(NamedTuple):
     earlier: tuple[list[np.ndarray], ...] = ()
     """The inputs of the steps that a stateful model runs first."""
 
+    def with_overrides(self, inputs: list[Any]) -> list[Any]:
+        return [*inputs, *(array for _, array in self.overrides)]
+
 
 def with_inputs(arguments: tuple[Any, ...], change: Callable[[list[Any]], list[Any]]) -> tuple[Any, ...]:
     """The arguments of a request, with `change` applied to the inputs of its job."""
@@ -63,21 +66,13 @@ class Kernel(NamedTuple):
     precision: str = ""
 
 
-class _Compiled(NamedTuple):
-    request: ov.InferRequest
-    input_types: list[ov.Type]
-    in_branch: list[bool]
-    inputs: list[ov.Tensor]
-    """They own the memory that the request reads."""
-
-
 @dataclass
 class _CachedModel:
     core: ov.Core
     model: ov.Model
     ports: list[tuple[ov.PartialShape, ov.Type]]
-    compiled: dict[tuple[Any, ...], _Compiled] = field(default_factory=dict)
-    compiling: Future[_Compiled] | None = None
+    compiled: dict[tuple[Any, ...], Compiled] = field(default_factory=dict)
+    compiling: Future[Compiled] | None = None
 
 
 class Engine:
@@ -139,23 +134,21 @@ class Engine:
             compiled = self._prepare(cached, similar[0])
             request = compiled.request
             steps = [
-                [_tensors(compiled, job._replace(inputs=each)) for each in (*job.earlier, job.inputs)]
+                [compiled.tensors(job.with_overrides(each)) for each in (*job.earlier, job.inputs)]
                 for job in similar
             ]
             for feeds in steps:
                 request.reset_state()
                 for tensors in feeds:
-                    _set_tensors(compiled, tensors)
+                    compiled.set_inputs(tensors)
                     request.infer(share_outputs=True, decode_strings=False)
                 # The next job overwrites the request's memory.
-                results.append(_outputs(compiled, copy=len(results) + 1 < len(jobs)))
+                results.append(compiled.outputs(copy=len(results) + 1 < len(jobs)))
         return results
 
     def generate(self, cached: _CachedModel, job: Job, plan: Generation) -> list[int]:
         compiled = self._prepare(cached, job)
-        return greedy(
-            compiled.request, job.inputs, lambda x: _set_inputs(compiled, job._replace(inputs=x)), plan
-        )
+        return greedy(compiled.request, job.inputs, lambda x: compiled.set_inputs(compiled.tensors(x)), plan)
 
     def latencies(self, cached: _CachedModel, job: Job, budget: float, runs: int) -> list[float]:
         """The time of each run, for up to `runs` runs that fit in `budget` seconds after one warm-up run.
@@ -225,7 +218,7 @@ class Engine:
             if output.get_partial_shape().is_static
         }
 
-    def _prepare(self, cached: _CachedModel, job: Job) -> _Compiled:
+    def _prepare(self, cached: _CachedModel, job: Job) -> Compiled:
         changes = tuple(_port_changes(cached, job.inputs))
         variant = (job.tensors, job.settings, changes, *((ref, array.shape) for ref, array in job.overrides))
         compiled = cached.compiled.pop(variant, None)
@@ -237,10 +230,10 @@ class Engine:
             compiled = self._compile(cached, job, changes)
         if job.keep:
             cached.compiled[variant] = compiled
-        _set_inputs(compiled, job)
+        compiled.set_inputs(compiled.tensors(job.with_overrides(job.inputs)))
         return compiled
 
-    def _compile(self, cached: _CachedModel, job: Job, changes: tuple[_PortChange, ...]) -> _Compiled:
+    def _compile(self, cached: _CachedModel, job: Job, changes: tuple[_PortChange, ...]) -> Compiled:
         model, settings = cached.model, job.settings
         if changes:
             model = model.clone()
@@ -254,32 +247,7 @@ class Engine:
         compiled = cached.core.compile_model(model, settings.device, _configuration(cached.core, settings))
         self._compilations += 1
         types = [port.get_element_type() for port in compiled.inputs]
-        return _Compiled(compiled.create_infer_request(), types, in_branch, [])
-
-
-def _tensors(compiled: _Compiled, job: Job) -> list[ov.Tensor]:
-    arrays = [*job.inputs, *(array for _, array in job.overrides)]
-    return [to_tensor(*each) for each in zip(arrays, compiled.input_types, strict=True)]
-
-
-def _set_tensors(compiled: _Compiled, tensors: list[ov.Tensor]) -> None:
-    compiled.inputs[:] = tensors
-    for index, tensor in enumerate(tensors):
-        compiled.request.set_input_tensor(index, tensor)
-
-
-def _set_inputs(compiled: _Compiled, job: Job) -> None:
-    _set_tensors(compiled, _tensors(compiled, job))
-
-
-def _outputs(compiled: _Compiled, *, copy: bool) -> list[Any]:
-    """A tensor in an If branch that did not run is None."""
-    arrays: list[Any] = [to_array(tensor) for tensor in compiled.request.output_tensors]
-    arrays = [array.copy() for array in arrays] if copy else arrays
-    for index, in_branch in enumerate(compiled.in_branch):
-        if in_branch:
-            arrays[index] = arrays[index][0, ...] if len(arrays[index]) else None
-    return arrays
+        return Compiled(compiled.create_infer_request(), types, in_branch, [])
 
 
 def _port_changes(cached: _CachedModel, inputs: list[np.ndarray]) -> Iterator[_PortChange]:
