@@ -43,7 +43,7 @@ class LoadMethods(HistoryMethods):
         meanwhile: Callable[[], object] = lambda: None,
         late: bool = False,
     ) -> Self:
-        """With `late`, what the first paint does not need is left for later."""
+        """With `late`, large weights may be read after this returns."""
         extensions = extension_list(extensions)
         if shapes is not None and not isinstance(shapes, Mapping):
             raise LoadError(f"Cannot load with shapes={shapes!r}. Give a dictionary: {{input: shape}}.")
@@ -53,8 +53,6 @@ class LoadMethods(HistoryMethods):
             with gc_paused():
                 file = locate(source)
                 session = cls._from_file(file, weights, extensions, mmap, shapes, meanwhile, late)
-                if not late:
-                    session._history.keep_loaded()
             session._start_autosave(Autosave(file, weights, extensions, session._history))
             if restore and session._unsaved:
                 session._unsaved.restore_recent(int(restore))

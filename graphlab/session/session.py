@@ -101,10 +101,15 @@ def load(
     >>> gl.load("fruit.xml").inputs
     [<Tensor 'image' f32 [?, 3, 32, 32]>]
     """
+    late = in_notebook()
     with importing_widgets() as meanwhile:
-        return Session._load(
-            source, weights, example_input, extensions, mmap, restore, shapes, meanwhile, in_notebook()
+        session = Session._load(
+            source, weights, example_input, extensions, mmap, restore, shapes, meanwhile, late
         )
+    if not late:
+        # Without a first paint to wait for, this is better done now than in the first edit.
+        session._history.keep_loaded()
+    return session
 
 
 def example() -> Session:

@@ -63,6 +63,7 @@ def test_a_sweep_that_is_interrupted_shows_what_it_has_measured(lab):
     lab.run(
         "import time\n"
         "from graphlab.analysis.measure.sweep import Sweep\n"
+        "gl.analysis.measure.sweep._QUICK_SECONDS = 1e6\n"
         "report = Sweep.report\n"
         "def slow(sweep, step, *more):\n"
         "    while '(3 of' in step: report(sweep, step); time.sleep(0.05)\n"

@@ -1,5 +1,6 @@
 """In a notebook, large weights are read after `gl.load` has returned."""
 
+import gc
 import os
 import shutil
 import sys
@@ -65,6 +66,7 @@ def test_a_change_to_the_file_just_after_loading_does_not_reach_the_model(file, 
     change(s, file)
     np.testing.assert_array_equal(s["dense_w"].outputs[0].value, gl.example()["dense_w"].outputs[0].value)
     assert weights(s.to_openvino()) == weights(ov.Core().read_model(MODEL))
+    gc.collect()  # An export maps the new file to read it back.
     assert not is_mapped(file)
 
 
