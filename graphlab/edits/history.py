@@ -47,8 +47,6 @@ class History(Timeline):
             other = History((Snapshot.of(self.graph) if present else self.loaded).new_graph(), self.loaded)
             other.resume(last if present else None, None, self.checkpoints)
         other.view_only, other.wait_for_weights = self.view_only, self.wait_for_weights
-        if "original" in vars(self):
-            other.original = self.original
         other.go_to(last, "copy the session")
         return other
 

@@ -7,7 +7,6 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
 
 from graphlab.edits.edit import Edit, path_to
 from graphlab.edits.interrupts import uninterrupted
@@ -57,10 +56,10 @@ class Timeline:
             self._loaded = self._loaded or Snapshot.of(self.graph)
             return self._loaded
 
-    @cached_property
+    @property
     def original(self) -> Graph:
         """The graph of the model as loaded. Nothing may edit it."""
-        return self.loaded.new_graph()
+        return self.loaded.graph
 
     @property
     def last(self) -> Edit | None:

@@ -13,6 +13,7 @@ import openvino as ov
 
 from graphlab.edits.validate.input_checks import FAILURES
 from graphlab.graph.constants import evaluate_node, read_value
+from graphlab.graph.consumers import move_consumers
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.opset.dtypes import min_shape, shape_of
 from graphlab.opset.traits import CONTROL_FLOW, RANDOM, STATE
@@ -95,8 +96,7 @@ def _with_static_inputs(model: ov.Model, sizes: Sizes) -> dict[str, ov.Node]:
                 empty = _static(op.get_output_partial_shape(0), (batch, 0, 0, 0))
                 declared = op.get_output_partial_shape(0) if empty is None else ov.PartialShape(empty)
                 parameters.append(initial := ov.op.Parameter(op.get_output_element_type(0), declared))
-            for consumer in op.output(0).get_target_inputs():
-                consumer.replace_source_output(initial.output(0))
+            move_consumers(op.output(0), initial.output(0))
             ops[name] = initial
     ov.Model([*model.get_results(), *ends], parameters).validate_nodes_and_infer_types()
     return ops

@@ -138,7 +138,6 @@ def ablate(
     totals, refused = sweep.totals, sweep.refused
     converted: dict[str, list[str]] = {}
     position = runtime.graph.position()
-    _ = runtime.history.original  # Indexed once, for all copies.
     try:
         for number, target in enumerate(
             sorted(targets, key=lambda target: _place(runtime.graph, target, position)), 1

@@ -12,6 +12,7 @@ import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 
+from graphlab.graph.consumers import move_consumers
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.traversal import reachable
 from graphlab.opset.dtypes import signature
@@ -130,7 +131,7 @@ def _head(trunk: Graph, copies: Copies) -> ov.Model:
         results += [ops.result(own[name].output(index)) for name, index in refs]
         for name in (own.keys() & common.keys()) - affected:
             for output, shared in zip(own[name].outputs(), common[name].outputs(), strict=True):
-                _redirect(output, shared)
+                move_consumers(output, shared)
     return ov.Model(results, [common[name] for name in trunk.parameters])
 
 
@@ -141,7 +142,7 @@ def _tail(trunk: Graph, cut: Sequence[TensorRef], outputs: Sequence[TensorRef]) 
     parameters = [own[name] for name in trunk.parameters]
     for output in (own[name].output(index) for name, index in cut):
         parameters.append(ops.parameter(output.get_partial_shape(), output.get_element_type()))
-        _redirect(output, parameters[-1].output(0))
+        move_consumers(output, parameters[-1].output(0))
     return ov.Model(results, parameters)
 
 
@@ -150,13 +151,8 @@ def _stateless_ops(graph: Graph) -> dict[str, ov.Node]:
     found, model = {}, graph.model.clone()
     for op, copy in zip(graph.model.get_ordered_ops(), model.get_ordered_ops(), strict=True):
         # A part of a compressed weight may have a node's name.
-        if (record := graph.records.get(op.get_friendly_name())) and record.op is op:
+        if record := graph.record_of(op):
             found[record.name] = copy
             if record.type == "ReadValue":
-                _redirect(copy.output(0), copy.input_value(0))
+                move_consumers(copy.output(0), copy.input_value(0))
     return found
-
-
-def _redirect(output: ov.Output, source: ov.Output) -> None:
-    for consumer in output.get_target_inputs():
-        consumer.replace_source_output(source)

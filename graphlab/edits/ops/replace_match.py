@@ -11,6 +11,7 @@ from graphlab.edits.ops import targets
 from graphlab.edits.transaction import Transaction
 from graphlab.errors import EditRejected
 from graphlab.graph.constants import make_constant, read_value
+from graphlab.graph.consumers import move_consumers
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.pattern import Match
 from graphlab.graph.tracing import required_arguments, trace
@@ -93,8 +94,7 @@ def _trace_with_values(graph: Graph, function: Callable[..., Any], sources: list
         for given, parameter in zip(arguments, parameters, strict=True):
             # Weights stay the model's own nodes, compressed as they are. Shapes and axes must be known.
             if given is not parameter and (given.get_element_type().is_real() or given.data.size > SMALL):
-                for consumer in given.output(0).get_target_inputs():
-                    consumer.replace_source_output(parameter.output(0))
+                move_consumers(given.output(0), parameter.output(0))
         return returned
 
     return trace(with_values, [signature(graph.output(ref)) for ref in sources])

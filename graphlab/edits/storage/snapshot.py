@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
+from functools import cached_property
 
 from graphlab.edits.calls import LazyModel
 from graphlab.edits.steps import Attach
@@ -42,6 +43,11 @@ class Snapshot:
             {name: record.identity for name, record in records.items() if record.identity != name},
             store(graph, dangling) if dangling else None,
         )
+
+    @cached_property
+    def graph(self) -> Graph:
+        """One graph for all who share the snapshot. Nothing may edit it."""
+        return self.new_graph()
 
     def new_graph(self) -> Graph:
         graph = Graph(self.model.new(), constant_operators=self.constant_operators)

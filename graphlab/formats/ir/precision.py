@@ -7,6 +7,7 @@ from openvino._offline_transformations import compress_model_transformation
 
 from graphlab.errors import ExportError, plain_reason
 from graphlab.graph.constants import read_value
+from graphlab.graph.consumers import move_consumers
 from graphlab.graph.control_flow import all_ops
 
 PRECISIONS = ("fp16", "fp32")
@@ -99,5 +100,4 @@ def _to_fp32(model: ov.Model) -> None:
 def _replace_node(old: ov.Node, new: ov.Node) -> None:
     new.set_friendly_name(old.get_friendly_name())
     new.output(0).get_tensor().set_names(old.output(0).get_names())
-    for consumer in old.output(0).get_target_inputs():
-        consumer.replace_source_output(new.output(0))
+    move_consumers(old.output(0), new.output(0))

@@ -5,8 +5,9 @@ import openvino as ov
 from openvino import opset13
 
 from graphlab.graph.constants import make_constant, read_value
+from graphlab.graph.consumers import move_consumers
 from graphlab.graph.control_flow import all_ops
-from graphlab.pytorch.from_torch.keep_parameters import Parameters, move_consumers
+from graphlab.pytorch.from_torch.keep_parameters import Parameters
 
 # The axis of the output channels in the weight as PyTorch stores it, before any Reshape into groups.
 _OUTPUT_AXES = {"Convolution": 0, "GroupConvolution": 0, "MatMul": 0, "ConvolutionBackpropData": 1}
@@ -34,7 +35,7 @@ def _fold(norm: ov.Node, parameters: Parameters) -> None:
         layer, weight, bias = found
         axis, values, name = _OUTPUT_AXES[layer.get_type_name()], _value(weight), weight.get_friendly_name()
         factors = scale.reshape([-1 if each == axis else 1 for each in range(values.ndim)])
-        move_consumers(weight, _constant(values * factors, element, name))
+        move_consumers(weight.output(0), _constant(values * factors, element, name).output(0))
         if bias is not None:
             shift, shift_name = shift + _value(bias) * scale, bias.get_friendly_name()
         elif (bias_name := f"{name.rpartition('.')[0]}.bias") not in parameters:

@@ -11,6 +11,7 @@ from typing import Any
 import openvino as ov
 from torch import nn
 
+from graphlab.graph.consumers import move_consumers
 from graphlab.graph.control_flow import all_ops
 from graphlab.opset.traits import RESHAPES
 from graphlab.pytorch.to_torch.trainable import Role, record_role
@@ -69,7 +70,7 @@ def with_placeholders(model: ov.Model, parameters: Parameters) -> Iterator[None]
             if name not in constants:
                 constants[name] = op
                 placeholders[name] = _Placeholder(name, op.get_element_type(), op.get_output_partial_shape(0))
-            move_consumers(op, placeholders[name])
+            move_consumers(op.output(0), placeholders[name].output(0))
     yield
     for op in list(all_ops(model)):
         if isinstance(op, _Placeholder):
@@ -95,7 +96,7 @@ def _restore(placeholder: ov.Node, constant: ov.Node, name: str) -> None:
         constant = ov.op.Constant(tensor, False)
     constant.set_friendly_name(name)
     for end in ends:
-        move_consumers(end, constant)
+        move_consumers(end.output(0), constant.output(0))
 
 
 def _aligned(shape: list[int], consumers: list[ov.Node]) -> list[int]:
@@ -117,11 +118,6 @@ def record_roles(model: ov.Model, parameters: Parameters) -> None:
             if consumer.get_type_name() == "Convert":
                 # A Convert that widens counts as part of the constant.
                 ports += consumer.output(0).get_target_inputs()
-
-
-def move_consumers(old: ov.Node, new: ov.Node) -> None:
-    for consumer in old.output(0).get_target_inputs():
-        consumer.replace_source_output(new.output(0))
 
 
 def _float_constants(model: ov.Model) -> list[ov.Node]:

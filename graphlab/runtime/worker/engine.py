@@ -123,7 +123,7 @@ class Engine:
 
     def start_compiling(self, cached: _CachedModel, job: Job) -> None:
         """The next request for this model waits for the result. Requests for other models do not."""
-        cached.compiling = self._threads.submit(self._prepare, cached, job)
+        cached.compiling = self._threads.submit(self._compiled, cached, job)
 
     def infer(self, cached: _CachedModel, *jobs: Job) -> list[list[Any]]:
         """For each job, the outputs, or `job.tensors`. The jobs differ only in their inputs."""
@@ -131,7 +131,7 @@ class Engine:
         # Python is slow just after an inference has filled the caches, so all that can be done before is.
         for _, group in groupby(jobs, lambda job: tuple(_port_changes(cached, job.inputs))):
             similar = list(group)
-            compiled = self._prepare(cached, similar[0])
+            compiled = self._compiled(cached, similar[0])
             request = compiled.request
             steps = [
                 [compiled.tensors(job.with_overrides(each)) for each in (*job.earlier, job.inputs)]
@@ -219,6 +219,11 @@ class Engine:
         }
 
     def _prepare(self, cached: _CachedModel, job: Job) -> Compiled:
+        compiled = self._compiled(cached, job)
+        compiled.set_inputs(compiled.tensors(job.with_overrides(job.inputs)))
+        return compiled
+
+    def _compiled(self, cached: _CachedModel, job: Job) -> Compiled:
         changes = tuple(_port_changes(cached, job.inputs))
         variant = (job.tensors, job.settings, changes, *((ref, array.shape) for ref, array in job.overrides))
         compiled = cached.compiled.pop(variant, None)
@@ -230,7 +235,6 @@ class Engine:
             compiled = self._compile(cached, job, changes)
         if job.keep:
             cached.compiled[variant] = compiled
-        compiled.set_inputs(compiled.tensors(job.with_overrides(job.inputs)))
         return compiled
 
     def _compile(self, cached: _CachedModel, job: Job, changes: tuple[_PortChange, ...]) -> Compiled:

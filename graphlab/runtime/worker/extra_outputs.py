@@ -6,6 +6,7 @@ import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 
+from graphlab.graph.consumers import move_consumers
 from graphlab.graph.control_flow import bodies
 from graphlab.runtime.worker.quantized_outputs import QuantizedOutputs
 
@@ -39,8 +40,7 @@ def with_outputs(
     for (name, index), shape in overrides.items():
         output = found[name][0].output(index)
         parameters.append(ops.parameter(list(shape), output.get_element_type()))
-        for consumer in output.get_target_inputs():
-            consumer.replace_source_output(parameters[-1].output(0))
+        move_consumers(output, parameters[-1].output(0))
     # A single tensor needs no copy: its consumers are not part of the new model.
     several = len(tensors) > 1 or copy.get_sinks()
     top_level = [*parameters, *(op for op, parents in found.values() if not parents)]
