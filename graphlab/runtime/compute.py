@@ -10,7 +10,7 @@ from graphlab.graph.constants import read_value
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.runtime.memory import require_memory
 from graphlab.runtime.model import Feed, RunnableModel
-from graphlab.runtime.worker.engine import Job, Settings
+from graphlab.runtime.worker.job import Job, Settings
 from graphlab.runtime.worker.remote_model import RemoteModel
 
 _PRECISIONS = {"f32": "f32", "fp32": "f32", "f16": "f16", "fp16": "f16", "bf16": "bf16", "auto": "auto"}

@@ -40,7 +40,7 @@ class RunnableModel:
         """The input values that were stored with the model file, by input name."""
         self.tokenizer = Tokenizer({})
         self._normalizations = normalizations
-        self._extensions = extensions
+        self.extensions = extensions
         self._remotes: dict[bool, RemoteModel] = {}
         self._revision = graph.revision
         self._reshaped: tuple[object, RunnableModel] | None = None
@@ -68,7 +68,7 @@ class RunnableModel:
             self._remotes, self._revision = {}, graph.revision
         if dangling not in self._remotes:
             snapshot = (lambda: _with_dangling_nodes(graph)) if dangling else graph.model.clone
-            self._remotes[dangling] = RemoteModel(snapshot, self._extensions)
+            self._remotes[dangling] = RemoteModel(snapshot, self.extensions)
         return self._remotes[dangling]
 
     def release(self) -> None:
@@ -95,8 +95,8 @@ class _ReshapedModel(RunnableModel):
     """Runs a reshaped copy of its graph's model. The nodes of the copy have the same names."""
 
     def __init__(self, source: RunnableModel, model: ov.Model) -> None:
-        super().__init__(source.graph, source._normalizations, source._extensions, source.stored)
-        self._remote = RemoteModel(model.clone, self._extensions)
+        super().__init__(source.graph, source._normalizations, source.extensions, source.stored)
+        self._remote = RemoteModel(model.clone, self.extensions)
 
     def remote(self, *, dangling: bool = False) -> RemoteModel:
         return super().remote(dangling=True) if dangling else self._remote
@@ -141,7 +141,7 @@ class SessionRuntime(RunnableModel):
     @cached_property
     def original(self) -> RunnableModel:
         """The model as loaded."""
-        original = RunnableModel(self.history.original, None, self._extensions, self.stored)
+        original = RunnableModel(self.history.original, None, self.extensions, self.stored)
         original.tokenizer = self.tokenizer
         return original
 

@@ -14,7 +14,7 @@ from graphlab.runtime.compute import compute, settings_for, warn_if_precision_ig
 from graphlab.runtime.inputs.feed import feed_for, recent_feed
 from graphlab.runtime.inputs.validate import given_images
 from graphlab.runtime.model import SessionRuntime
-from graphlab.runtime.worker.engine import Settings
+from graphlab.runtime.worker.job import Settings
 from graphlab.text import unique_name
 
 

@@ -20,7 +20,7 @@ from graphlab.runtime.inputs.port import Port
 from graphlab.runtime.inputs.preprocessing import preprocessings
 from graphlab.runtime.inputs.validate import given_images, given_values
 from graphlab.runtime.model import Feed, RunnableModel
-from graphlab.runtime.worker.engine import Settings
+from graphlab.runtime.worker.job import Settings
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from graphlab.runtime.inputs.steps import feed_at_step
 from graphlab.runtime.memory import amount
 from graphlab.runtime.model import Feed, RunnableModel
 from graphlab.runtime.progress import Progress
-from graphlab.runtime.worker.engine import Settings
+from graphlab.runtime.worker.job import Settings
 
 BATCH_BYTES = 128 << 20
 """The most bytes of one model's inner tensors that are in memory at a time."""

@@ -21,7 +21,7 @@ from graphlab.runtime.compute import job_for
 from graphlab.runtime.datasets.runner import Run, join
 from graphlab.runtime.memory import require_memory
 from graphlab.runtime.model import SessionRuntime
-from graphlab.runtime.worker.engine import Settings
+from graphlab.runtime.worker.job import Settings
 from graphlab.runtime.worker.remote_model import RemoteModel
 
 _NO_BRANCHES = RANDOM | QUANTIZERS
@@ -72,10 +72,10 @@ class Branches:
         self._graph, self._tail = graph, None
         if cut := _cut(graph, copies):
             outputs = copies[0][1]
-            self._tail = RemoteModel(lambda: _tail(graph, cut, outputs), trunk._extensions)
+            self._tail = RemoteModel(lambda: _tail(graph, cut, outputs), trunk.extensions)
             copies = [(copy, cut) for copy, _ in copies]
         self._counts = [len(refs) for _, refs in copies]
-        self._head = RemoteModel(lambda: _head(graph, copies), trunk._extensions)
+        self._head = RemoteModel(lambda: _head(graph, copies), trunk.extensions)
 
     def start_compiling(self, run: Run) -> None:
         self._head.start_compiling(job_for(self._graph, run.feed, self._settings))

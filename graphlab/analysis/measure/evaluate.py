@@ -3,17 +3,17 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 from statistics import median
 
 from graphlab.analysis.measure.metrics import Metric
+from graphlab.analysis.measure.schedule import Schedule, Step
 from graphlab.analysis.measure.scorer import Options, Scorer, Total, headline
 from graphlab.analysis.measure.variant import Variant
 from graphlab.analysis.summary import summarize
 from graphlab.analysis.tables import Report, Table
 from graphlab.errors import RunError
 from graphlab.runtime.compute import job_for
-from graphlab.runtime.datasets.batch import Batch, batch_size
+from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.dataset import Source
 from graphlab.runtime.datasets.read_ahead import read_ahead
 from graphlab.runtime.model import RunnableModel, SessionRuntime
@@ -153,6 +153,8 @@ class _Passes:
                 self.variants[model], self.totals[model] = scorer.variant(model), Total()
             except RunError as error:
                 self.errors[model] = str(error)
+        variants = [*self.variants.values(), *filter(None, [scorer.reference])]
+        self._schedule = Schedule(variants, scorer.dataset, may_join=not scorer.options.batch_size)
 
     def run(self, progress: Progress) -> None:
         reference = self._scorer.reference
@@ -175,38 +177,40 @@ class _Passes:
         self, models: list[RunnableModel], references: list[RunnableModel], progress: Progress
     ) -> None:
         scorer = self._scorer
-        for batches in self._batches(progress):
-            expected = scorer.expected(batches)
-            for model in (model for model in models if model in self.totals):
-                variant = self.variants[model]
-                try:
-                    known = ([each.reference] * len(variant.refs) for each in expected)
-                    outputs = known if model in references else variant.tensors(batches)
-                    for each, tensors in zip(expected, outputs, strict=True):
-                        scorer.add(self.totals[model], variant, each, tensors)
-                except RunError as error:
-                    if model is scorer.runtime:
-                        raise
-                    self.errors[model] = str(error)
-                    del self.totals[model]
 
-    def _batches(self, progress: Progress) -> Iterator[list[Batch]]:
-        scorer, dataset = self._scorer, self._scorer.dataset
+        def running() -> list[Variant]:
+            scored = (self.variants[m] for m in models if m in self.totals and m not in references)
+            return [*filter(None, [scorer.reference]), *scored]
 
-        def reported() -> Iterator[Batch]:
-            samples = 0
-            for number, batch in enumerate(dataset):
-                progress(dataset.fraction(number), f"Evaluating: {plural(samples, 'sample')} read")
-                samples += len(batch)
-                yield batch
-
-        if not scorer.metric.needs:
+        with read_ahead() as reader:
+            batches = self._batches(progress)
             # A user's metric may depend on the generator's state, so it runs before the next batch is read.
-            return ([batch] for batch in reported())
-        variants = [*self.variants.values(), *filter(None, [scorer.reference])]
-        if scorer.options.batch_size or not all(variant.splits for variant in variants):
-            return read_ahead(reported(), len)
-        return read_ahead(reported(), partial(batch_size, dataset.model.graph))
+            in_turn = (Step([batch], {}) for batch in batches)
+            for step in self._schedule.steps(batches, reader, running) if scorer.metric.needs else in_turn:
+                self._score_step(step, models, references)
+
+    def _score_step(self, step: Step, models: list[RunnableModel], references: list[RunnableModel]) -> None:
+        scorer = self._scorer
+        expected = scorer.expected(step)
+        for model in (model for model in models if model in self.totals):
+            variant = self.variants[model]
+            try:
+                known = ([each.reference] * len(variant.refs) for each in expected)
+                outputs = known if model in references else step.tensors(variant)
+                for each, tensors in zip(expected, outputs, strict=True):
+                    scorer.add(self.totals[model], variant, each, tensors)
+            except RunError as error:
+                if model is scorer.runtime:
+                    raise
+                self.errors[model] = str(error)
+                del self.totals[model]
+
+    def _batches(self, progress: Progress) -> Iterator[Batch]:
+        dataset, samples = self._scorer.dataset, 0
+        for number, batch in enumerate(dataset):
+            progress(dataset.fraction(number), f"Evaluating: {plural(samples, 'sample')} read")
+            samples += len(batch)
+            yield batch
 
     def _time(self, models: list[RunnableModel]) -> None:
         runners = {model: self.variants[model].runner for model in models}

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphlab.analysis.measure.metrics import Prediction, metric_for
+from graphlab.analysis.measure.schedule import Step
 from graphlab.analysis.measure.variant import Variant, matched_by_name, output_of, variant_of
 from graphlab.edits.provenance import Origin
 from graphlab.errors import GraphlabError, RunError
@@ -24,7 +25,7 @@ from graphlab.runtime.inputs.validate import ports
 from graphlab.runtime.model import RunnableModel, SessionRuntime
 from graphlab.runtime.run import named_outputs
 from graphlab.runtime.text.generate import predicts_next_token
-from graphlab.runtime.worker.engine import Settings
+from graphlab.runtime.worker.job import Settings
 from graphlab.text import join_names, plural
 
 
@@ -140,17 +141,18 @@ class Scorer:
         ref = output_of(model, self.runtime, self.output, related=model is not self.options.other)
         return variant_of(self.runner(model), ref)
 
-    def expected(self, batches: Sequence[Batch]) -> list[Expected]:
-        pairs = zip(batches, self._references(batches), strict=True)
+    def expected(self, step: Step) -> list[Expected]:
+        pairs = zip(step.batches, self._references(step), strict=True)
         return [Expected(len(batch), batch.labels, reference) for batch, reference in pairs]
 
-    def _references(self, batches: Sequence[Batch]) -> list[Any]:
+    def _references(self, step: Step) -> list[Any]:
+        batches = step.batches
         if self.metric.needs == "tokens":
             return [self._tokens(batch) for batch in batches]
         if self.reference is None:
             return [None] * len(batches)
         try:
-            return [tensors[self.reference.scored] for tensors in self.reference.tensors(batches)]
+            return [tensors[self.reference.scored] for tensors in step.tensors(self.reference)]
         except RunError as error:
             if self.reference.runner.model is self.runtime:
                 raise

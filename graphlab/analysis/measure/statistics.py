@@ -23,7 +23,7 @@ from graphlab.runtime.inputs.images import Images
 from graphlab.runtime.memory import amount
 from graphlab.runtime.model import SessionRuntime
 from graphlab.runtime.progress import Progress, silent
-from graphlab.runtime.worker.engine import Settings
+from graphlab.runtime.worker.job import Settings
 from graphlab.text import join_names, plural
 
 _FP16_MAX = float(np.finfo(np.float16).max)

@@ -10,6 +10,7 @@ import numpy as np
 import psutil
 
 from graphlab.analysis.measure.branches import Branches, Edited, can_branch
+from graphlab.analysis.measure.schedule import Step
 from graphlab.analysis.measure.scorer import Expected, Scorer, Total
 from graphlab.analysis.measure.variant import Variant
 from graphlab.errors import GraphlabError, GraphlabWarning, RunError
@@ -73,7 +74,7 @@ class Sweep:
             if scorer.reference and scorer.reference.runner is current.runner:
                 expected = Expected(len(batch), batch.labels, tensors[current.scored])
             else:
-                (expected,) = scorer.expected([batch])
+                (expected,) = scorer.expected(Step([batch], {}))
             scorer.add(self.baseline, current, expected, tensors)
             self._expected.append(expected)
             outputs = sum(tensor.nbytes for tensor in tensors)

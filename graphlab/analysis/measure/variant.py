@@ -9,6 +9,7 @@ from graphlab.edits.provenance import Origin
 from graphlab.errors import RunError
 from graphlab.graph.graph import Graph, TensorRef
 from graphlab.graph.names import interface
+from graphlab.opset.dtypes import shape_of
 from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.runner import Run, Runner
 from graphlab.runtime.datasets.split import keeps_samples_apart, split
@@ -29,6 +30,8 @@ class Variant(NamedTuple):
     """Which of `refs` is scored."""
     splits: bool
     """Whether batches may be split and joined, to the size that is quickest on a CPU."""
+    joins: bool
+    """Whether a sample's outputs are the same in any batch: it splits, or the model takes one at a time."""
 
     def runs(self, batch: Batch) -> list[Run]:
         runs, graph = list(self.runner.runs(batch)), self.runner.model.graph
@@ -44,7 +47,15 @@ def variant_of(runner: Runner, scored: TensorRef) -> Variant:
     outputs = named_outputs(runner.model.graph)
     refs = [*outputs.values(), *([] if scored in outputs.values() else [scored])]
     splits = runner.settings.device == "CPU" and keeps_samples_apart(runner.model.graph, refs)
-    return Variant(runner, list(outputs), refs, refs.index(scored), splits)
+    joins = splits or _takes_one_sample(runner.model.graph, refs)
+    return Variant(runner, list(outputs), refs, refs.index(scored), splits, joins)
+
+
+def _takes_one_sample(graph: Graph, refs: Sequence[TensorRef]) -> bool:
+    """Whether the inputs and these tensors have static shapes that start with 1."""
+    tensors = [*refs, *((name, 0) for name in graph.parameters)]
+    shapes = (shape_of(graph.output(ref).get_partial_shape()) for ref in tensors)
+    return all(shape and shape[0] == 1 and None not in shape for shape in shapes)
 
 
 def _with_preprocessing_undone(runner: Runner) -> Runner:

@@ -49,17 +49,24 @@ class Batch:
         if labels is not None and len(labels := as_labels(labels)) != len(self):
             counts = f"{plural(len(labels), 'label')} for {plural(len(self), 'sample')}"
             raise RunError(f"The labels do not fit: got {counts}.", code="labels")
-        return replace(self, labels=labels)
+        return type(self)(self.samples, self.shared, labels)
 
     def __len__(self) -> int:
-        return next(map(len, self.samples.values()), 1)
+        for value in self.samples.values():
+            return len(value)
+        return 1
 
     def __getitem__(self, rows: slice) -> Self:
         samples = {name: value[rows] for name, value in self.samples.items()}
-        return replace(self, samples=samples, labels=None if self.labels is None else self.labels[rows])
+        return type(self)(samples, self.shared, None if self.labels is None else self.labels[rows])
 
     def split(self, size: int) -> Iterator[Self]:
         return (self[start : start + size] for start in range(0, len(self), size))
+
+    def at_most(self, size: int | None) -> Iterable[Self]:
+        """`split`, but a batch that is small enough stays as it is."""
+        count = len(self)
+        return [self] if 0 < count <= (size or count) else self.split(size or 1)
 
 
 def _to_numpy(value: Any) -> Any:
@@ -79,7 +86,8 @@ def as_labels(labels: Any) -> Any:
 
 
 def _as_samples(port: Port, value: Any) -> Any:
-    if port.element != ov.Type.string and (images := as_images(value)) is not None:
+    may_be_images = not isinstance(value, np.ndarray) and port.element != ov.Type.string
+    if may_be_images and (images := as_images(value)) is not None:
         return images
     try:
         array = value if isinstance(value, StoredArray) else np.asarray(_to_numpy(value))

@@ -86,6 +86,11 @@ class Dataset:
         arrays = (name for name, value in self.first.samples.items() if not isinstance(value, Images))
         return any(name in origins and origins[name].converters for name in arrays)
 
+    @property
+    def estimated_samples(self) -> int | None:
+        """The samples, if all batches are like the first. None if the number of batches is unknown."""
+        return None if self._count is None else self._count * len(self.first)
+
     def make_repeatable(self) -> None:
         """Allow more than one pass. An iterator is read now, into a temporary file."""
         if self.source.one_shot and self._spool is None:
@@ -165,14 +170,14 @@ class Dataset:
                     raise RunError(reason, code="labels")
                 batch = batch.with_labels(labels[seen : seen + len(batch)])
             seen += len(batch)
-            yield from batch.split(self._size or len(batch) or 1)
+            yield from batch.at_most(self._size)
         if labels is not None and 0 < seen < len(labels):
             counts = f"{plural(len(labels), 'label')} for {plural(seen, 'sample')}"
             raise RunError(f"The labels do not fit: got {counts}.", code="labels")
 
 
 def _is_array(value: Any) -> bool:
-    return isinstance(value, np.ndarray | ov.Tensor) or hasattr(value, "detach")
+    return isinstance(value, (np.ndarray, ov.Tensor)) or hasattr(value, "detach")
 
 
 def _is_plain(value: Any) -> bool:
@@ -224,11 +229,13 @@ def _separate_labels(graph: Graph, item: Any) -> tuple[Any, Any]:
 
 def _is_one_value(item: Sequence[Any]) -> bool:
     """Whether this is a list of images or strings, or an array written as nested lists."""
+    if any(map(_is_array, item)):
+        return False
     if all(isinstance(each, str) for each in item) or all(np.isscalar(each) for each in item):
         return True
     if isinstance(item, list) and all(isinstance(each, list) and _is_plain(each) for each in item):
         return True
-    return not any(map(_is_array, item)) and not _is_plain(item[-1]) and as_images(item) is not None
+    return not _is_plain(item[-1]) and as_images(item) is not None
 
 
 def _first_input(graph: Graph, value: Any) -> Any:

@@ -1,62 +1,100 @@
 """Reading several quick batches in advance, so that one request to the worker runs them all."""
 
+import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.spool import no_room
-from graphlab.runtime.worker.shared_arrays import SharedBuffer, SharedFile, can_share
+from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile, can_share
 
-_MAX_BYTES, _SECONDS = 10 << 20, 0.2
-
-
-def read_ahead(batches: Iterable[Batch], best_size: Callable[[Batch], int]) -> Iterator[list[Batch]]:
-    """Lists of batches, each valid until the next is asked for. Small batches are joined up to `best_size`.
-
-    A list has as many bytes as the caller takes `_SECONDS` for, at its speed on the list before.
-    The batches are copied, since a generator may reuse its arrays. Images and large batches come alone.
-    """
-    with no_room():
-        file = SharedFile()
-        buffer = SharedBuffer.create(file.path, _MAX_BYTES)
-    waiting: list[_Joined] = []
-    enough, start = 0.0, time.perf_counter()
-
-    def hand_over() -> Iterator[list[Batch]]:
-        nonlocal enough, start
-        if waiting:
-            yield [each.batch() for each in waiting]
-            now = time.perf_counter()
-            enough, start = buffer.used * _SECONDS / (now - start), now
-            waiting.clear()
-            buffer.clear()
-
-    for batch in batches:
-        if not (waiting and waiting[-1].takes(batch)):
-            samples = _room_for(batch, best_size(batch))
-            sizes = (each.nbytes // len(batch) * samples for each in batch.samples.values())
-            if not samples or buffer.used >= enough or not buffer.has_room(sizes):
-                yield from hand_over()
-            if not samples:
-                yield [batch]
-                continue
-            with no_room():
-                waiting.append(_Joined(buffer, batch, samples))
-        waiting[-1].add(batch)
-    yield from hand_over()
+_MAX_BYTES, _SECONDS = 6 << 20, 0.2
 
 
-def _room_for(batch: Batch, best_size: int) -> int:
-    """The samples to reserve for this batch and those that join it. 0 if it does not go in the buffer."""
+class Group(NamedTuple):
+    batches: list[Batch]
+    lasting: bool
+    """Whether the batches stay valid while the next group is read."""
+
+
+class ReadAhead:
+    """Copies batches to two buffers in turn, since a generator may reuse its arrays."""
+
+    def __init__(self) -> None:
+        self._owner = os.getpid()
+        with no_room():
+            self._files = SharedFile(), SharedFile()
+            self._buffers = deque(SharedBuffer.create(file.path, _MAX_BYTES) for file in self._files)
+
+    @property
+    def usable(self) -> bool:
+        """A forked child has the same mappings, and a program may have cleaned the temporary folder."""
+        return self._owner == os.getpid() and all(Path(file.path).exists() for file in self._files)
+
+    def groups(self, batches: Iterable[Batch], size: Callable[[Batch], int]) -> Iterator[Group]:
+        """A group has as many bytes as the caller takes `_SECONDS` for, at its speed so far.
+
+        Batches are joined and split to have `size` samples. Images, and batches whose size does not fit
+        in a buffer, come alone and as they are.
+        """
+        waiting: list[_Joined] = []
+        done, enough, start = 0, 0.0, time.perf_counter()
+        self._buffers[0].clear()
+
+        def hand_over() -> Iterator[Group]:
+            nonlocal done, enough
+            if waiting:
+                yield Group([each.batch() for each in waiting], True)
+                # This group may still be running, so it does not count yet.
+                enough, done = done * _SECONDS / (time.perf_counter() - start), done + self._buffers[0].used
+                waiting.clear()
+                self._buffers.rotate()
+                self._buffers[0].clear()
+
+        for batch in batches:
+            rest = waiting[-1].add(batch) if waiting and waiting[-1].takes(batch) else batch
+            while rest is not None:
+                samples, buffer = size(rest), self._buffers[0]
+                if not 0 < samples <= fitting(rest):
+                    yield from hand_over()
+                    yield Group([rest], False)
+                    break
+                sizes = (each.nbytes // len(each) * samples for each in rest.samples.values())
+                if buffer.used >= enough or not buffer.has_room(sizes):
+                    yield from hand_over()
+                with no_room():
+                    waiting.append(_Joined(self._buffers[0], rest, samples))
+                rest = waiting[-1].add(rest)
+        yield from hand_over()
+
+
+_kept: deque[ReadAhead] = deque(maxlen=1)
+
+
+@contextmanager
+def read_ahead() -> Iterator[ReadAhead]:
+    """One that nobody else uses in the block. It is kept, since the first write to a buffer is slow."""
+    try:
+        found = _kept.pop()
+    except IndexError:
+        found = ReadAhead()
+    yield (found := found if found.usable else ReadAhead())
+    _kept.append(found)
+
+
+def fitting(batch: Batch) -> int:
+    """How many samples like these fit in a buffer. 0 if they are not arrays."""
     arrays = batch.samples.values()
     if not arrays or not all(map(can_share, arrays)):
         return 0
-    fitting = _MAX_BYTES // 2 // sum(each.nbytes for each in arrays)
-    return min(fitting, max(1, best_size // len(batch))) * len(batch)
+    return (_MAX_BYTES - ALIGNMENT * len(arrays)) // sum(each.nbytes // len(each) for each in arrays)
 
 
 class _Joined:
@@ -71,15 +109,18 @@ class _Joined:
         self._labels: list[Any] = []
 
     def takes(self, batch: Batch) -> bool:
-        return (
-            self._count + len(batch) <= self._size and self._form is not None and _form(batch) == self._form
-        )
+        return self._count < self._size and self._form is not None and _form(batch) == self._form
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: Batch) -> Batch | None:
+        """Returns the samples that did not fit."""
+        room, rest = self._size - self._count, None
+        if len(batch) > room:
+            batch, rest = batch[:room], batch[room:]
         start, self._count = self._count, self._count + len(batch)
         for name, array in batch.samples.items():
             self._arrays[name][start : self._count] = array
-        self._labels.append(deepcopy(batch.labels))
+        self._labels.append(batch.labels.copy() if can_share(batch.labels) else deepcopy(batch.labels))
+        return rest
 
     def batch(self) -> Batch:
         first = self._labels[0]

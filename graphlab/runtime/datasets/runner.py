@@ -16,7 +16,7 @@ from graphlab.runtime.inputs.images import Images
 from graphlab.runtime.inputs.pixel_format import initial_format
 from graphlab.runtime.inputs.validate import as_array, complete_feed, ports, validate_array
 from graphlab.runtime.model import Feed, RunnableModel
-from graphlab.runtime.worker.engine import Settings
+from graphlab.runtime.worker.job import Settings
 
 
 class Run(NamedTuple):
@@ -88,6 +88,13 @@ class Runner:
             rows: Any = slice(start, start + used) if size == used else start + np.arange(size) % used
             values = {name: array[start if name in stacked else rows] for name, array in samples.items()}
             yield Run(complete_feed(self.model, values | shared, known), used, size, bool(stacked))
+
+    def whole_feed(self, batch: Batch) -> Feed | None:
+        """The inputs, not split to fit the model. None unless the batch gives each with a batch axis."""
+        samples, _ = self._arrays(batch)
+        known = ports(self.model.graph)
+        fit = all(p.parameter in samples and samples[p.parameter].ndim == len(p.bounds or ()) for p in known)
+        return samples if fit else None
 
     def _arrays(self, batch: Batch) -> tuple[Feed, Feed]:
         """The arrays with a batch axis, and those that all samples share."""

@@ -21,7 +21,7 @@ from graphlab.runtime.inputs.preprocessing import Preprocessing, preprocessings
 from graphlab.runtime.inputs.random import default_shapes, random_feed
 from graphlab.runtime.inputs.validate import as_array, complete_feed, given_values, ports
 from graphlab.runtime.model import Feed, RunnableModel
-from graphlab.runtime.worker.engine import Settings
+from graphlab.runtime.worker.job import Settings
 
 Origins = Mapping[str, Origin]
 

@@ -16,7 +16,7 @@ from graphlab.runtime.inputs.port import Port
 from graphlab.runtime.inputs.random import default_shapes, random_feed
 from graphlab.runtime.inputs.validate import complete_feed, given_images, given_values, ports
 from graphlab.runtime.model import Feed, RunnableModel, SessionRuntime
-from graphlab.runtime.worker.engine import Settings
+from graphlab.runtime.worker.job import Settings
 
 
 def feed_for(runtime: SessionRuntime, inputs: Any) -> Feed:

@@ -13,7 +13,7 @@ from graphlab.runtime.inputs.adapt import adapted, old_feed, preprocessed
 from graphlab.runtime.inputs.feed import carried_value, default_feed, feed_for, recent_feed, words_for_images
 from graphlab.runtime.inputs.validate import ports
 from graphlab.runtime.model import SessionRuntime
-from graphlab.runtime.worker.engine import Settings
+from graphlab.runtime.worker.job import Settings
 
 _LISTED = 3
 

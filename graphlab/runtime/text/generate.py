@@ -12,8 +12,8 @@ from graphlab.runtime.inputs.validate import complete_feed, ports
 from graphlab.runtime.model import RunnableModel
 from graphlab.runtime.progress import Progress
 from graphlab.runtime.text.token_inputs import TokenInputs
-from graphlab.runtime.worker.engine import Settings
 from graphlab.runtime.worker.generation import Generation
+from graphlab.runtime.worker.job import Settings
 from graphlab.text import join_names, plural
 
 _ROUND = 32

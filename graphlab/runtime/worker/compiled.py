@@ -13,8 +13,18 @@ class Compiled(NamedTuple):
     request: ov.InferRequest
     input_types: list[ov.Type]
     in_branch: list[bool]
+    """For each output, whether it is a tensor in an If branch."""
     inputs: list[ov.Tensor]
     """They own the memory that the request reads."""
+    idle: list[ov.InferRequest]
+    """More requests of the same compiled model, which are free."""
+
+    def with_idle_request(self) -> "Compiled":
+        try:
+            request = self.idle.pop()
+        except IndexError:
+            request = self.request.get_compiled_model().create_infer_request()
+        return Compiled(request, self.input_types, self.in_branch, [], self.idle)
 
     def tensors(self, arrays: Sequence[np.ndarray]) -> list[ov.Tensor]:
         return [to_tensor(*each) for each in zip(arrays, self.input_types, strict=True)]
@@ -26,9 +36,10 @@ class Compiled(NamedTuple):
 
     def outputs(self, *, copy: bool) -> list[Any]:
         """A tensor in an If branch that did not run is None."""
-        arrays: list[Any] = [to_array(tensor) for tensor in self.request.output_tensors]
-        arrays = [array.copy() for array in arrays] if copy else arrays
+        arrays: list[Any] = []
+        # `request.output_tensors` takes ten times as long.
         for index, in_branch in enumerate(self.in_branch):
-            if in_branch:
-                arrays[index] = arrays[index][0, ...] if len(arrays[index]) else None
+            array = to_array(self.request.get_output_tensor(index))
+            array = array.copy() if copy else array
+            arrays.append((array[0, ...] if len(array) else None) if in_branch else array)
         return arrays

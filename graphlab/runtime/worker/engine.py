@@ -2,10 +2,9 @@
 
 import math
 import os
-import re
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -13,45 +12,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import openvino as ov
 
+from graphlab.opset.dtypes import shape_of
+from graphlab.runtime.worker.async_inference import AsyncInference
 from graphlab.runtime.worker.compiled import Compiled
+from graphlab.runtime.worker.configuration import configuration, devices_of
 from graphlab.runtime.worker.device_support import unsupported
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops, with_outputs
 from graphlab.runtime.worker.generation import Generation, greedy
+from graphlab.runtime.worker.job import Job, Settings, with_inputs
 
 _MAX_MODELS = 4
 _MAX_VARIANTS = 2
 _CAPABILITIES = {"f32": "FP32", "f16": "FP16", "bf16": "BF16"}
-_DELEGATING = ("AUTO", "HETERO", "MULTI", "BATCH")
 
 _PortChange = tuple[int, tuple[int, ...], np.dtype]
-
-
-class Settings(NamedTuple):
-    device: str = "CPU"
-    precision: str = "f32"
-    counters: bool = False
-
-
-class Job(NamedTuple):
-    """One inference. `tensors` replace the model outputs, and `overrides` give values for inner tensors."""
-
-    inputs: list[Any]
-    """Arrays, or `SharedArray`s."""
-    settings: Settings
-    tensors: tuple[TensorId, ...] | None = None
-    overrides: tuple[tuple[TensorId, np.ndarray], ...] = ()
-    keep: bool = True
-    """Whether to cache the compiled model afterwards."""
-    earlier: tuple[list[np.ndarray], ...] = ()
-    """The inputs of the steps that a stateful model runs first."""
-
-    def with_overrides(self, inputs: list[Any]) -> list[Any]:
-        return [*inputs, *(array for _, array in self.overrides)]
-
-
-def with_inputs(arguments: tuple[Any, ...], change: Callable[[list[Any]], list[Any]]) -> tuple[Any, ...]:
-    """The arguments of a request, with `change` applied to the inputs of its job."""
-    return tuple(a._replace(inputs=change(a.inputs)) if isinstance(a, Job) else a for a in arguments)
 
 
 class Kernel(NamedTuple):
@@ -81,13 +55,17 @@ class Engine:
     def __init__(self) -> None:
         self._cores: dict[tuple[Any, ...], ov.Core] = {}
         self._models: dict[int, _CachedModel] = {}
+        self._started: dict[int, list[AsyncInference]] = {}
         self._compilations = 0
         self._threads = ThreadPoolExecutor(2)
+        # Two for each stream, so that a stream has work while a thread copies outputs.
+        self._stream_threads = ThreadPoolExecutor(4)
 
     def answer(self, method: str, key: int, arguments: tuple[Any, ...], drop: list[int]) -> tuple[str, Any]:
         """Returns ("done", value), ("failed", message), or ("unknown", None) if the model is not cached."""
         for old in drop:
             self._models.pop(old, None)
+            self._started.pop(old, None)
         try:
             if method == "load":
                 self._load(key, *arguments)
@@ -125,11 +103,26 @@ class Engine:
         """The next request for this model waits for the result. Requests for other models do not."""
         cached.compiling = self._threads.submit(self._compiled, cached, job)
 
+    def compile(self, cached: _CachedModel, *jobs: Job) -> None:
+        """Compile the model for each of these jobs, in parallel."""
+        for each in wait([self._threads.submit(self._compiled, cached, job) for job in jobs]).done:
+            each.result()
+
+    def start_async(self, cached: _CachedModel, key: int, *jobs: Job) -> None:
+        self._started[key] = [
+            AsyncInference(self._stream_threads, self._compiled(cached, job), job.parts()) for job in jobs
+        ]
+
+    def wait(self, cached: _CachedModel, key: int) -> list[list[Any]]:
+        """The outputs of the jobs that were started with this key."""
+        # In this order, the thread wakes up only once.
+        return [each.result() for each in reversed(self._started.pop(key))][::-1]
+
     def infer(self, cached: _CachedModel, *jobs: Job) -> list[list[Any]]:
         """For each job, the outputs, or `job.tensors`. The jobs differ only in their inputs."""
         results: list[list[Any]] = []
         # Python is slow just after an inference has filled the caches, so all that can be done before is.
-        for _, group in groupby(jobs, lambda job: tuple(_port_changes(cached, job.inputs))):
+        for _, group in groupby(jobs, lambda job: tuple(_port_changes(cached, job))):
             similar = list(group)
             compiled = self._compiled(cached, similar[0])
             request = compiled.request
@@ -193,13 +186,13 @@ class Engine:
 
     def lacking_precision(self, cached: _CachedModel, settings: Settings) -> list[str]:
         core, wanted = cached.core, _CAPABILITIES[settings.precision]
-        devices = _devices(core, settings.device)
+        devices = devices_of(core, settings.device)
         return [
             name for name in devices if wanted not in core.get_property(name, "OPTIMIZATION_CAPABILITIES")
         ]
 
     def unsupported(self, cached: _CachedModel, device: str) -> tuple[str | None, dict[str, str]]:
-        _devices(cached.core, device)
+        devices_of(cached.core, device)
         return unsupported(cached.core, cached.model, device)
 
     def accepts(self, cached: _CachedModel, shapes: Sequence[tuple[int, ...]]) -> bool:
@@ -224,14 +217,14 @@ class Engine:
         return compiled
 
     def _compiled(self, cached: _CachedModel, job: Job) -> Compiled:
-        changes = tuple(_port_changes(cached, job.inputs))
+        changes = tuple(_port_changes(cached, job))
         variant = (job.tensors, job.settings, changes, *((ref, array.shape) for ref, array in job.overrides))
         compiled = cached.compiled.pop(variant, None)
         if compiled is None:
             # Variants with extra outputs are rarely reused, so they are evicted before the plain model.
             others = sorted(cached.compiled, key=lambda other: other[0] is None)
             for other in others[: max(0, len(others) + 1 - _MAX_VARIANTS)]:
-                del cached.compiled[other]
+                cached.compiled.pop(other, None)
             compiled = self._compile(cached, job, changes)
         if job.keep:
             cached.compiled[variant] = compiled
@@ -247,17 +240,22 @@ class Engine:
             model.reshape({index: ov.PartialShape(list(shape)) for index, shape, _ in changes})
             model.validate_nodes_and_infer_types()
         overrides = {ref: array.shape for ref, array in job.overrides}
-        model, in_branch = (model, []) if job.tensors is None else with_outputs(model, job.tensors, overrides)
-        compiled = cached.core.compile_model(model, settings.device, _configuration(cached.core, settings))
+        in_branch = [False] * len(model.outputs)
+        if job.tensors is not None:
+            model, in_branch = with_outputs(model, job.tensors, overrides)
+        compiled = cached.core.compile_model(model, settings.device, configuration(cached.core, settings))
         self._compilations += 1
         types = [port.get_element_type() for port in compiled.inputs]
-        return Compiled(compiled.create_infer_request(), types, in_branch, [])
+        return Compiled(compiled.create_infer_request(), types, in_branch, [], [])
 
 
-def _port_changes(cached: _CachedModel, inputs: list[np.ndarray]) -> Iterator[_PortChange]:
+def _port_changes(cached: _CachedModel, job: Job) -> Iterator[_PortChange]:
     """The inputs to change: plugins need a static rank and type, and `compare` may use other sizes."""
-    for index, ((shape, element), array) in enumerate(zip(cached.ports, inputs, strict=True)):
-        if shape.rank.is_dynamic or element.is_dynamic():
+    for index, ((shape, element), array) in enumerate(zip(cached.ports, job.inputs, strict=True)):
+        if job.batch_size:
+            rest = (-1 if axis is None else axis for axis in (shape_of(shape) or ())[1:])
+            yield index, (job.batch_size, *rest), array.dtype
+        elif shape.rank.is_dynamic or element.is_dynamic():
             yield index, (-1,) * array.ndim, array.dtype
         elif not shape.compatible(ov.PartialShape(list(array.shape))):
             yield index, array.shape, array.dtype
@@ -269,39 +267,6 @@ def _with_shapes(model: ov.Model, shapes: Sequence[tuple[int, ...]]) -> ov.Model
         parameter.set_partial_shape(ov.PartialShape(list(shape)))
     copy.validate_nodes_and_infer_types()
     return copy
-
-
-def _devices(core: ov.Core, device: str) -> list[str]:
-    """The devices that may run the model. Raises if this machine lacks one that is named."""
-    if device == "CPU":
-        # Listing the devices would load every plugin.
-        return [device]
-    family, _, listed = device.partition(":")
-    present = core.available_devices
-    named = re.findall(r"(?<![-\w.(])[A-Z][\w.]*", listed) if family in _DELEGATING else [device]
-    for name in named:
-        # A single GPU is listed as GPU, and several as GPU.0, GPU.1 and so on. GPU means GPU.0.
-        if not {name, f"{name}.0", name.removesuffix(".0")}.intersection(present):
-            raise ValueError(f"there is no device {name!r}; this machine has {', '.join(present)}")
-    return named or present
-
-
-def _configuration(core: ov.Core, settings: Settings) -> dict[str, Any]:
-    family, devices = settings.device.partition(":")[0], _devices(core, settings.device)
-    supported = core.get_property(family, "SUPPORTED_PROPERTIES")
-    wanted: dict[str, Any] = {"PERF_COUNT": settings.counters}
-    if settings.precision != "auto":
-        wanted["INFERENCE_PRECISION_HINT"] = settings.precision
-    if settings.precision == "f32":
-        # Even with the hint, plugins quantize the KV cache, and activations multiplied by INT8 weights.
-        wanted |= {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "0"}
-        if family == "CPU":
-            wanted["KV_CACHE_PRECISION"] = "f32"
-    chosen = {key: value for key, value in wanted.items() if key in supported}
-    if family in _DELEGATING:
-        # These delegate to other devices, and each of those would use its own default precision.
-        chosen["DEVICE_PROPERTIES"] = {d: _configuration(core, settings._replace(device=d)) for d in devices}
-    return chosen
 
 
 def _reset_and_infer(request: ov.InferRequest) -> float:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from graphlab.runtime.worker import ipc
-from graphlab.runtime.worker.engine import with_inputs
+from graphlab.runtime.worker.job import with_inputs
 from graphlab.runtime.worker.shared_arrays import (
     SharedBuffer,
     can_share,
@@ -105,11 +105,15 @@ class Worker:
         last_line = self._log.read().decode(errors="replace").strip().splitlines()[-1:]
         return ": ".join([f"exit status {code}", *last_line])
 
-    def shared(self, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-        """The arguments of the next request, with inputs in the form that reaches the worker soonest."""
+    def shared(self, arguments: tuple[Any, ...], *, lasting: bool = False) -> tuple[Any, ...]:
+        """The arguments of the next request, with inputs in the form that reaches the worker soonest.
+
+        With `lasting`, a later request does not overwrite them.
+        """
         if self._buffer is not None:
             self._buffer.clear()
-        return with_inputs(arguments, lambda inputs: [self._share(location(each)) for each in inputs])
+        located = with_inputs(arguments, lambda inputs: list(map(location, inputs)))
+        return located if lasting else with_inputs(located, lambda inputs: list(map(self._share, inputs)))
 
     def _share(self, value: Any) -> Any:
         if not can_share(value) or value.nbytes < _SMALL:

@@ -14,9 +14,10 @@ import openvino as ov
 
 from graphlab.errors import RunError, plain_reason
 from graphlab.graph.infinite_attributes import make_readable
-from graphlab.runtime.worker.engine import Engine, Job, Kernel, Settings, with_inputs
+from graphlab.runtime.worker.engine import Engine, Kernel
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops
 from graphlab.runtime.worker.generation import Generation
+from graphlab.runtime.worker.job import Job, Settings, with_inputs
 from graphlab.runtime.worker.process import WorkerDied, worker
 
 _ALIAS = re.compile(r"gl(\d+)op")
@@ -50,6 +51,23 @@ class RemoteModel:
     def start_compiling(self, job: Job) -> None:
         """Have the worker compile the model for such jobs in a thread. The next call gets any error."""
         self._call("start_compiling", lambda: (job,))
+
+    def compile(self, *jobs: Job) -> None:
+        self._call("compile", lambda: jobs)
+
+    def start_async(self, *jobs: Job) -> Callable[[], list[list[Any]]]:
+        """Start the jobs, and return a function that waits for their outputs.
+
+        Inputs in a `SharedBuffer` must not change until then. The function fails if the worker was restarted.
+        """
+        key = next(_keys)
+
+        def wait() -> list[list[Any]]:
+            return self._call("wait", lambda: (key,))
+
+        weakref.finalize(wait, _dropped.append, key)
+        self._call("start_async", lambda: (key, *jobs), lasting=True)
+        return wait
 
     def generate(self, job: Job, plan: Generation) -> list[int]:
         return self._call("generate", lambda: (job, plan))
@@ -96,7 +114,7 @@ class RemoteModel:
         """How often the worker has compiled any model."""
         return self._call("compilations", tuple)
 
-    def _call(self, method: str, arguments: Callable[[], tuple[Any, ...]]) -> Any:
+    def _call(self, method: str, arguments: Callable[[], tuple[Any, ...]], *, lasting: bool = False) -> Any:
         if self._local_engine is not None:
             if not self._names:
                 self._unwrap(
@@ -106,15 +124,17 @@ class RemoteModel:
             return copy.deepcopy(self._unwrap(self._local_engine.answer(method, self._key, copied, [])))
         try:
             with worker() as process:
+
+                def ask(drop: list[int]) -> tuple[str, Any]:
+                    return process.ask(method, self._key, process.shared(arguments(), lasting=lasting), drop)
+
                 drop = [_dropped.popleft() for _ in range(len(_dropped))]
-                if self._names:
-                    reply = process.ask(method, self._key, process.shared(arguments()), drop)
-                    if reply[0] != "unknown":
-                        return self._unwrap(reply)
+                if self._names and (reply := ask(drop))[0] != "unknown":
+                    return self._unwrap(reply)
                 with process.transfer_folder() as folder:
                     self._write(path := str(folder / "model.xml"))
                     self._unwrap(process.ask("load", self._key, (path, self._extensions), drop))
-                return self._unwrap(process.ask(method, self._key, process.shared(arguments()), []))
+                return self._unwrap(ask([]))
         except WorkerDied as death:
             raise RunError(
                 f"OpenVINO crashed while compiling or running the model ({death}). The session is not "

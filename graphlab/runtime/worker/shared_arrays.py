@@ -17,7 +17,7 @@ import psutil
 
 _PREFIX = "graphlab-run-"
 
-_ALIGNMENT = 64
+ALIGNMENT = 64
 
 _mappings: dict[str, mmap.mmap] = {}
 
@@ -82,7 +82,7 @@ class SharedBuffer(mmap.mmap):
 
 
 def _aligned(size: int) -> int:
-    return size + -size % _ALIGNMENT
+    return size + -size % ALIGNMENT
 
 
 def can_share(value: Any) -> bool:

@@ -5,7 +5,7 @@ from graphlab.formats.atomic_write import destination
 from graphlab.formats.folder.companions import companions_in
 from graphlab.runtime.progress import part_of
 from graphlab.runtime.text.generate import generate as continuation
-from graphlab.runtime.worker.engine import Settings
+from graphlab.runtime.worker.job import Settings
 from graphlab.text import join_names
 from graphlab.widgets.forms.edit import Form, Question, path_field
 from graphlab.widgets.notifications import Message

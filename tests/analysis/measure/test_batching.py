@@ -1,9 +1,12 @@
 """Reading batches ahead and splitting them must not change any score."""
 
+from collections import deque
+
 import numpy as np
 import openvino.opset13 as ops
 import pytest
 
+from graphlab.analysis.measure import streams
 from graphlab.analysis.measure.scorer import Scorer
 from graphlab.runtime.datasets import read_ahead, split
 
@@ -13,6 +16,7 @@ def eager(monkeypatch):
     monkeypatch.setattr(read_ahead, "_SECONDS", 1e6)
     monkeypatch.setattr(split, "_BYTES_PER_CORE", 1)
     monkeypatch.setattr(split, "_CORES", 1)
+    monkeypatch.setattr(read_ahead, "_kept", deque(maxlen=1))
 
 
 @pytest.mark.parametrize("room", [10 << 20, 100_000])
@@ -25,6 +29,7 @@ def test_a_generator_may_reuse_its_arrays(s, data, exported, monkeypatch, room):
             x[:], y[:], start = 0, 0, start + size
 
     monkeypatch.setattr(read_ahead, "_MAX_BYTES", room)
+    monkeypatch.setattr(streams, "_CORES_PER_STREAM", 0)
     images, labels = data[0][:24], data[1][:24]
     s.remove("relu2")
     evaluation = s.evaluate(batches())

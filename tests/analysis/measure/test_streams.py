@@ -1,0 +1,145 @@
+"""Running on streams, while the next batches are read, must not change any score."""
+
+import os
+import signal
+from collections import deque
+from pathlib import Path
+
+import numpy as np
+import openvino.opset13 as ops
+import pytest
+
+import graphlab as gl
+from graphlab.analysis.measure import streams
+from graphlab.analysis.measure.variant import Variant
+from graphlab.runtime.datasets import read_ahead
+from graphlab.runtime.worker import process
+from graphlab.runtime.worker.remote_model import RemoteModel
+
+
+@pytest.fixture(autouse=True)
+def eager(monkeypatch):
+    """Streams for any data set, with buffers of eight samples of the example, and parts of four."""
+    for name, value in {"_CORES_PER_STREAM": 1, "_FEW_SAMPLES": 0, "_BYTES_PER_CORE": 1}.items():
+        monkeypatch.setattr(streams, name, value)
+    monkeypatch.setattr(streams, "_SAMPLES_PER_CORE", 4)
+    monkeypatch.setattr(read_ahead, "_MAX_BYTES", 100_000)
+    monkeypatch.setattr(read_ahead, "_kept", deque(maxlen=1))
+
+
+@pytest.fixture
+def in_turn(monkeypatch):
+    """The number of samples of each batch that did not run on streams."""
+    sizes, tensors = [], Variant.tensors
+    monkeypatch.setattr(Variant, "tensors", lambda self, b: sizes.extend(map(len, b)) or tensors(self, b))
+    return sizes
+
+
+def reused(images, labels, sizes):
+    x, y, start = np.empty_like(images), np.empty_like(labels), 0
+    for size in sizes:
+        x[:size], y[:size] = images[start : start + size], labels[start : start + size]
+        yield x[:size], y[:size]
+        x[:], y[:], start = 0, 0, start + size
+
+
+@pytest.mark.filterwarnings("ignore:This edit changed the output")
+@pytest.mark.parametrize("batch", [-1, 1, 3])
+def test_scores_are_those_of_the_export(s, data, exported, sqnr, in_turn, batch):
+    images, labels = data
+    before = exported(s, images)
+    s.remove("relu2")
+    after = exported(s, images)
+    s.reshape([batch, 3, 32, 32])
+    sizes = (1, 2, 3, 19, 2, 8, 9)
+    evaluation = s.evaluate(reused(*data, sizes))
+    assert (evaluation.samples, evaluation["original"].score) == (44, (before.argmax(1) == labels).mean())
+    assert evaluation.score == (after.argmax(1) == labels).mean() < 1
+    assert s.evaluate(reused(*data, sizes), metric="sqnr").score == pytest.approx(sqnr(before, after), 1e-4)
+    # A batch is split for the buffer only if the runs stay the same.
+    assert set(in_turn) == ({19, 9} if batch == 3 else set())
+
+
+def test_images_from_a_folder(s, folder, data, exported, in_turn):
+    s.remove("relu2")
+    right = exported(s, data[0][:16].astype(np.uint8).astype(np.float32)).argmax(1) == data[1][:16]
+    assert s.evaluate(folder, batch_size=5).score == right.mean() < 1
+    assert not in_turn
+
+
+def test_large_converted_inputs_outlast_the_next_request(build, exported, sqnr, monkeypatch, in_turn):
+    monkeypatch.setattr(process, "_SMALL", 1)
+    s, other = (build(op, x=[-1, 50]) for op in (ops.tanh, lambda x: ops.softmax(x, 0)))
+    batches = np.random.default_rng(0).standard_normal((9, 3, 50))
+    outputs = [np.array([exported(each, np.float32(x)) for x in batches]) for each in (other, s)]
+    assert s.evaluate(iter(batches), other=other).score == pytest.approx(sqnr(*outputs), 1e-5)
+    assert not in_turn
+
+
+def test_a_quantized_model(quantized, exported, sqnr, in_turn):
+    s, x = quantized
+    before = exported(s, x)
+    s.remove("relu1")
+    assert s.evaluate(x, batch_size=2).score == pytest.approx(sqnr(before, exported(s, x)), abs=1e-3)
+    assert not in_turn
+
+
+def test_outputs_whose_shape_differs_between_samples_are_not_joined(build):
+    s = build(lambda x: ops.convert(ops.non_zero(x), "f32"), x=[1, 3])
+    assert s.evaluate(iter(np.float32([[[1, 0, 0]], [[1, 1, 0]], [[1, 1, 1]]]))).samples == 3
+
+
+def test_random_values_are_drawn_in_the_order_of_the_samples(build, in_turn):
+    limits = np.float32(0), np.float32(1)
+    s = build(lambda x: ops.add(x, ops.random_uniform([1, 3], *limits, "f32", 1, 2)), x=[1, 3])
+    s.evaluate(np.zeros((5, 3), np.float32))
+    assert in_turn == [5]
+
+
+def test_a_worker_that_ends_between_batches_loses_nothing(s, data):
+    def batches():
+        for number, batch in enumerate(reused(*data, [4] * 11)):
+            if number in (5, 9):
+                process.stop()
+            yield batch
+
+    evaluation = s.evaluate(batches())
+    assert (evaluation.samples, evaluation.score) == (44, 1)
+
+
+def test_a_crash_is_blamed_on_the_model_that_caused_it(s, data, monkeypatch):
+    s.remove("relu2")
+    expected, call, running = s.evaluate(*data).score, RemoteModel._call, set()
+    faulty = s._runtime.original.remote()
+
+    def crashing(self, method, *rest, **named):
+        with process.worker() as worker:
+            if method == "infer" and (self is faulty or worker in running):
+                monkeypatch.setattr(worker, "shared", lambda *_, **__: kill(worker) or ())
+            if method == "wait" and worker in running:
+                raise gl.RunError("The worker was restarted.")
+            result = call(self, method, *rest, **named)
+            if method == "start_async" and self is faulty:
+                running.add(worker)
+            return result
+
+    def kill(worker):
+        os.kill(worker.process.pid, signal.SIGKILL)
+
+    monkeypatch.setattr(RemoteModel, "_call", crashing)
+    evaluation = s.evaluate(reused(*data, [4] * 11))
+    assert evaluation.score == expected
+    assert "crashed" in evaluation["original"].error
+
+
+def test_the_buffers_are_kept_but_never_shared():
+    with read_ahead.read_ahead() as first:
+        pass
+    with read_ahead.read_ahead() as second, read_ahead.read_ahead() as third:
+        assert first is second is not third
+    Path(first._files[0].path).unlink()
+    with read_ahead.read_ahead() as fourth:
+        assert fourth is not first
+    fourth._owner += 1
+    with read_ahead.read_ahead() as in_forked_child:
+        assert in_forked_child is not fourth
