@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,13 @@ from benchmarks import models
 
 F32 = {"INFERENCE_PRECISION_HINT": "f32"}
 CORE = ov.Core()
+DEPLOYED = {
+    "opens/SampLeNet.v10.xml": 10_000,
+    "opens/landmarks-regression-retail-0009.v11-fp32.xml": 10_000,
+    "opens/person-reidentification-retail-0288.v11-fp16.xml": 2000,
+    "more/person-reidentification-retail-0287.v11-int8.xml": 2000,
+}
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "models"
 
 
 def clocks() -> np.ndarray:
@@ -54,7 +62,8 @@ def batches(images: np.ndarray, labels: np.ndarray, count: int, size: int) -> It
 def plain_accuracy(model: ov.Model, data: Iterator[tuple]) -> float:
     compiled, right, total = CORE.compile_model(model, "CPU", F32), 0, 0
     for images, labels in data:
-        right, total = right + int((compiled(images)[0].argmax(1) == labels).sum()), total + len(labels)
+        right += int((compiled(images)[0].argmax(1).ravel() == labels).sum())
+        total += len(labels)
     return right / total
 
 
@@ -73,9 +82,19 @@ def throughput(label: str, s: gl.Session, data: Callable[[], Iterator[tuple]], r
 def evaluating() -> None:
     s, images, labels = resnet()
     throughput("ResNet-50, 500 samples", s, partial(batches, images, labels, 500, 1), 3)
-    for size in (250, 25, 1):
+    for size in (250, 100, 25, 1):
         data = partial(batches, *gl.example_data(1000), 20_000, size)
-        throughput(f"the example, 20,000 samples in batches of {size}", gl.example(), data, 9)
+        throughput(f"the example, 20,000 samples in batches of {size}", gl.example(), data, 15)
+    for file, count in DEPLOYED.items():
+        deployed(SHARED / file, count)
+
+
+def deployed(path: Path, count: int) -> None:
+    """A model with a static batch size of 1. The labels are the places of its largest outputs."""
+    s = gl.load(path)
+    images = np.random.default_rng(0).random((32, *s.inputs[0].shape[1:]), np.float32) * 255
+    labels = np.array([next(iter(s.run(image[None]).values())).argmax() for image in images])
+    throughput(f"{path.stem}, {count:,} samples", s, partial(batches, images, labels, count, 1), 5)
 
 
 def plain_perplexity(model: ov.Model, tokens: np.ndarray) -> float:
@@ -139,15 +158,14 @@ def memory() -> None:
     def record(*_: object) -> None:
         peaks[-1] = max(peaks[-1], sum(process.memory_info().rss for process in processes))
 
-    for count in (1000, 10_000):
+    for count in (1000, 10_000, 100_000):
         peaks.append(0)
         s.evaluate(
             ((images.copy(), labels) for images, labels in batches(*data, count, 100)), progress=record
         )
-    few, many = (f"{peak / 1e6:.0f} MB" for peak in peaks)
-    print(
-        f"| memory, 10,000 samples against 1,000 | {many} | {few} | {peaks[1] / peaks[0]:.2f} | |", flush=True
-    )
+    for count, peak in zip(("10,000", "100,000"), peaks[1:], strict=True):
+        sizes = f"{peak / 1e6:.0f} MB | {peaks[0] / 1e6:.0f} MB | {peak / peaks[0]:.2f}"
+        print(f"| memory, {count} samples against 1,000 | {sizes} | |", flush=True)
 
 
 def main() -> None:

@@ -67,7 +67,14 @@ def test_images_from_a_folder(s, folder, data, exported, in_turn):
     assert not in_turn
 
 
-def test_large_converted_inputs_outlast_the_next_request(build, exported, sqnr, monkeypatch, in_turn):
+def test_converted_inputs_outlast_the_next_request(build, exported, sqnr, monkeypatch, in_turn):
+    def overwriting(worker, method, *rest):
+        if method == "start_async" and worker._buffer:
+            np.frombuffer(worker._buffer, np.uint8, 4096)[:] = 0
+        return ask(worker, method, *rest)
+
+    ask = process.Worker.ask
+    monkeypatch.setattr(process.Worker, "ask", overwriting)
     monkeypatch.setattr(process, "_SMALL", 1)
     s, other = (build(op, x=[-1, 50]) for op in (ops.tanh, lambda x: ops.softmax(x, 0)))
     batches = np.random.default_rng(0).standard_normal((9, 3, 50))
