@@ -1,4 +1,8 @@
-"""Running a small model on two of OpenVINO's streams, since one inference cannot keep all cores busy."""
+"""Running two inferences of a small model at a time, since one cannot keep all cores busy.
+
+A variant that splits gets two of OpenVINO's streams. Each has half of the threads, which changes the FP32
+rounding, and in a quantized model whole steps. So any other variant is compiled twice with one stream.
+"""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -21,7 +25,7 @@ _STREAMS = 2
 _CORES_PER_STREAM = (os.cpu_count() or 1) // _STREAMS
 
 _MAX_BYTES, _FEW_SAMPLES = 128 << 20, 256
-"""Streams need a second compiled model, which takes memory and time."""
+"""Either way needs a second compiled model, which takes memory and time."""
 
 _BYTES_PER_CORE, _SAMPLES_PER_CORE = 4 << 20, 16
 """A run is split only if it has more than both."""
@@ -31,7 +35,7 @@ Tensors = list[list[np.ndarray]]
 
 
 def suit_streams(variants: Sequence[Variant], dataset: Dataset) -> bool:
-    """Whether to run all these variants on streams. They round in the same way only if all or none do."""
+    """Whether to run all these variants in this way. They get the same batches, so it is all or none."""
     samples = dataset.estimated_samples
     many = samples is None or samples > _FEW_SAMPLES
     return many and _CORES_PER_STREAM > 0 and all(_suits(variant, dataset.first) for variant in variants)
@@ -59,13 +63,18 @@ class Streams:
         self._variant, self._runner, self._graph = variant, variant.runner, variant.runner.model.graph
         self._columns = list(map(output_refs(self._graph).index, variant.refs))
         run = next(self._runner.runs(first[:1]))
-        self._size = int(variant.joins)
-        """The static batch size on streams, or 0 if the batches run as they are."""
+        usual, size = self._runner.settings, int(variant.joins)
+        # The threads of two pinned models would be bound to the same cores.
+        self._whole = Job([], usual, batch_size=size, alternate=usual._replace(pinning=False))
+        self._rest = self._whole._replace(batch_size=0)
         if variant.splits:
             cached = _BYTES_PER_CORE // max(1, int(activation_bytes(self._graph, run.feed)))
-            self._size = power_of_two(min(len(first), _CORES_PER_STREAM * max(_SAMPLES_PER_CORE, cached)))
-        # The latency is timed on one stream. Compiling takes one core, so the second model adds little time.
-        self._runner.model.remote().compile(self._job(run), self._job(run, streams=False))
+            size = power_of_two(min(len(first), _CORES_PER_STREAM * max(_SAMPLES_PER_CORE, cached)))
+            self._whole = Job([], usual._replace(streams=_STREAMS), batch_size=size)
+            self._rest = Job([], usual)
+        # The usual model is needed for the latency too. Compiling takes one core, so both take little longer.
+        second = self._whole._replace(settings=self._whole.alternate or self._whole.settings)
+        self._runner.model.remote().compile(self._fed(second, run), self._fed(Job([], usual), run))
 
     def start(self, batches: Sequence[Batch]) -> Callable[[], Tensors]:
         """Returns a function that waits for the tensors."""
@@ -79,19 +88,17 @@ class Streams:
         return tensors
 
     def _runs(self, batch: Batch) -> Iterator[tuple[Run, Job]]:
-        whole = len(batch) - len(batch) % self._size if self._size else 0
-        if feed := self._runner.whole_feed(batch[:whole]) if whole else None:
-            run, batch = Run(feed, whole, whole), batch[whole:]
-            yield run, self._job(run)
-        # If the variant splits, its model on streams has a static batch size, and the other one takes any.
+        """The samples that fill a static batch size are one job, which the worker splits. Then the rest."""
+        size = self._whole.batch_size
+        count = len(batch) - len(batch) % size if size else 0
+        if feed := self._runner.whole_feed(batch[:count]) if count else None:
+            run, batch = Run(feed, count, count), batch[count:]
+            yield run, self._fed(self._whole, run)
         for run in self._runner.runs(batch) if len(batch) else ():
-            yield run, self._job(run, streams=not self._variant.splits)._replace(batch_size=0)
+            yield run, self._fed(self._rest, run)
 
-    def _job(self, run: Run, *, streams: bool = True) -> Job:
-        job = job_for(self._graph, run.feed, self._runner.settings)
-        if streams:
-            return job._replace(settings=job.settings._replace(streams=_STREAMS), batch_size=self._size)
-        return job
+    def _fed(self, job: Job, run: Run) -> Job:
+        return job._replace(inputs=job_for(self._graph, run.feed, job.settings).inputs)
 
 
 def power_of_two(number: int) -> int:

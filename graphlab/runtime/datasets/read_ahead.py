@@ -15,7 +15,10 @@ from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.spool import no_room
 from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile, can_share
 
-_MAX_BYTES, _SECONDS = 6 << 20, 0.2
+_MAX_BYTES, _SECONDS = 32 << 20, 0.2
+
+_FULL_BYTES, _FULL_SAMPLES = 6 << 20, 16
+"""A group with both is worth a request to the worker, and more would only take memory."""
 
 
 class Group(NamedTuple):
@@ -39,7 +42,7 @@ class ReadAhead:
         return self._owner == os.getpid() and all(Path(file.path).exists() for file in self._files)
 
     def groups(self, batches: Iterable[Batch], size: Callable[[Batch], int]) -> Iterator[Group]:
-        """A group has as many bytes as the caller takes `_SECONDS` for, at its speed so far.
+        """A group has at most as many bytes as the caller takes `_SECONDS` for, at its speed so far.
 
         Batches are joined and split to have `size` samples. Images, and batches whose size does not fit
         in a buffer, come alone and as they are.
@@ -67,7 +70,8 @@ class ReadAhead:
                     yield Group([rest], False)
                     break
                 sizes = (each.nbytes // len(each) * samples for each in rest.samples.values())
-                if buffer.used >= enough or not buffer.has_room(sizes):
+                full = buffer.used >= _FULL_BYTES and sum(each.count for each in waiting) >= _FULL_SAMPLES
+                if full or buffer.used >= enough or not buffer.has_room(sizes):
                     yield from hand_over()
                 with no_room():
                     waiting.append(_Joined(self._buffers[0], rest, samples))
@@ -105,27 +109,27 @@ class _Joined:
             name: buffer.empty((size, *x.shape[1:]), x.dtype) for name, x in first.samples.items()
         }
         self._shared, self._form = deepcopy(first.shared), _form(first)
-        self._size, self._count = size, 0
+        self._size, self.count = size, 0
         self._labels: list[Any] = []
 
     def takes(self, batch: Batch) -> bool:
-        return self._count < self._size and self._form is not None and _form(batch) == self._form
+        return self.count < self._size and self._form is not None and _form(batch) == self._form
 
     def add(self, batch: Batch) -> Batch | None:
         """Returns the samples that did not fit."""
-        room, rest = self._size - self._count, None
+        room, rest = self._size - self.count, None
         if len(batch) > room:
             batch, rest = batch[:room], batch[room:]
-        start, self._count = self._count, self._count + len(batch)
+        start, self.count = self.count, self.count + len(batch)
         for name, array in batch.samples.items():
-            self._arrays[name][start : self._count] = array
+            self._arrays[name][start : self.count] = array
         self._labels.append(batch.labels.copy() if can_share(batch.labels) else deepcopy(batch.labels))
         return rest
 
     def batch(self) -> Batch:
         first = self._labels[0]
         labels = first if first is None or len(self._labels) == 1 else np.concatenate(self._labels)
-        return Batch({name: x[: self._count] for name, x in self._arrays.items()}, self._shared, labels)
+        return Batch({name: x[: self.count] for name, x in self._arrays.items()}, self._shared, labels)
 
 
 def _form(batch: Batch) -> list[Any] | None:

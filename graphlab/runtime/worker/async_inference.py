@@ -1,5 +1,6 @@
-"""`AsyncInference`: inferences that run on OpenVINO's streams while the worker takes other requests."""
+"""`AsyncInference`: inferences that run while the worker takes other requests."""
 
+from collections.abc import Iterator
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack
 
@@ -14,11 +15,11 @@ Arrays = list[np.ndarray]
 
 
 class AsyncInference:
-    """Starts one inference for each of `parts`."""
+    """Starts one inference for each of `parts`. `models` gives the model for each few of them."""
 
-    def __init__(self, threads: Executor, compiled: Compiled, parts: list[Arrays]) -> None:
+    def __init__(self, threads: Executor, models: Iterator[Compiled], parts: list[Arrays]) -> None:
         self._futures: list[Future[list[Arrays]]] = [
-            threads.submit(_infer, compiled, parts[start : start + _REQUESTS])
+            threads.submit(_infer, next(models), parts[start : start + _REQUESTS])
             for start in range(0, len(parts), _REQUESTS)
         ]
 

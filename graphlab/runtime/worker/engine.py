@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,6 +47,7 @@ class _CachedModel:
     ports: list[tuple[ov.PartialShape, ov.Type]]
     compiled: dict[tuple[Any, ...], Compiled] = field(default_factory=dict)
     compiling: Future[Compiled] | None = None
+    turns: Iterator[int] = field(default_factory=count)
 
 
 class Engine:
@@ -109,9 +110,13 @@ class Engine:
             each.result()
 
     def start_async(self, cached: _CachedModel, key: int, *jobs: Job) -> None:
-        self._started[key] = [
-            AsyncInference(self._stream_threads, self._compiled(cached, job), job.parts()) for job in jobs
-        ]
+        started = []
+        for job in jobs:
+            settings = filter(None, (job.settings, job.alternate))
+            models = [self._compiled(cached, job._replace(settings=each)) for each in settings]
+            turns = (models[turn % len(models)] for turn in cached.turns)
+            started.append(AsyncInference(self._stream_threads, turns, job.parts()))
+        self._started[key] = started
 
     def wait(self, cached: _CachedModel, key: int) -> list[list[Any]]:
         """The outputs of the jobs that were started with this key."""
@@ -252,13 +257,14 @@ class Engine:
 def _port_changes(cached: _CachedModel, job: Job) -> Iterator[_PortChange]:
     """The inputs to change: plugins need a static rank and type, and `compare` may use other sizes."""
     for index, ((shape, element), array) in enumerate(zip(cached.ports, job.inputs, strict=True)):
-        if job.batch_size:
+        given = (job.batch_size, *array.shape[1:]) if job.batch_size else array.shape
+        if job.batch_size and shape[0].is_dynamic:
             rest = (-1 if axis is None else axis for axis in (shape_of(shape) or ())[1:])
             yield index, (job.batch_size, *rest), array.dtype
         elif shape.rank.is_dynamic or element.is_dynamic():
             yield index, (-1,) * array.ndim, array.dtype
-        elif not shape.compatible(ov.PartialShape(list(array.shape))):
-            yield index, array.shape, array.dtype
+        elif not shape.compatible(ov.PartialShape(list(given))):
+            yield index, given, array.dtype
 
 
 def _with_shapes(model: ov.Model, shapes: Sequence[tuple[int, ...]]) -> ov.Model:

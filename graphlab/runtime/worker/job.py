@@ -13,6 +13,8 @@ class Settings(NamedTuple):
     precision: str = "f32"
     counters: bool = False
     streams: int = 1
+    pinning: bool = True
+    """False turns off the CPU plugin's default, which binds each thread to a core."""
 
 
 class Job(NamedTuple):
@@ -29,6 +31,8 @@ class Job(NamedTuple):
     """The inputs of the steps that a stateful model runs first."""
     batch_size: int = 0
     """If not 0, the model gets this static batch size, and `start_async` splits the inputs to fit it."""
+    alternate: Settings | None = None
+    """For `start_async`, the settings of a second compiled model, which takes turns with the first."""
 
     def parts(self) -> list[list[Any]]:
         if not (size := self.batch_size):
