@@ -154,7 +154,8 @@ class _Passes:
             except RunError as error:
                 self.errors[model] = str(error)
         variants = [*self.variants.values(), *filter(None, [scorer.reference])]
-        self._schedule = Schedule(variants, scorer.dataset, may_join=not scorer.options.batch_size)
+        named, sized = bool(scorer.metric.needs), bool(scorer.options.batch_size)
+        self._schedule = Schedule(variants, scorer.dataset, named=named, sized=sized)
 
     def run(self, progress: Progress) -> None:
         reference = self._scorer.reference
@@ -183,27 +184,28 @@ class _Passes:
             return [*filter(None, [scorer.reference]), *scored]
 
         with read_ahead() as reader:
-            batches = self._batches(progress)
-            # A user's metric may depend on the generator's state, so it runs before the next batch is read.
-            in_turn = (Step([batch], {}) for batch in batches)
-            for step in self._schedule.steps(batches, reader, running) if scorer.metric.needs else in_turn:
+            for step in self._schedule.steps(self._batches(progress), reader, running):
                 self._score_step(step, models, references)
 
     def _score_step(self, step: Step, models: list[RunnableModel], references: list[RunnableModel]) -> None:
-        scorer = self._scorer
-        expected = scorer.expected(step)
-        for model in (model for model in models if model in self.totals):
-            variant = self.variants[model]
-            try:
-                known = ([each.reference] * len(variant.refs) for each in expected)
-                outputs = known if model in references else step.tensors(variant)
-                for each, tensors in zip(expected, outputs, strict=True):
-                    scorer.add(self.totals[model], variant, each, tensors)
-            except RunError as error:
-                if model is scorer.runtime:
-                    raise
-                self.errors[model] = str(error)
-                del self.totals[model]
+        """A metric function gets the batches in order, and the models in order for each."""
+        scorer, outputs = self._scorer, {}
+        for number, expected in enumerate(scorer.expected(step)):
+            for model in (model for model in models if model in self.totals):
+                variant = self.variants[model]
+                try:
+                    if model not in references and model not in outputs:
+                        outputs[model] = step.tensors(variant)
+                    known = [expected.reference] * len(variant.refs)
+                    tensors = known if model in references else outputs[model][number]
+                    scorer.add(self.totals[model], variant, expected, tensors)
+                    if number + 1 == len(step.batches):
+                        outputs.pop(model, None)
+                except RunError as error:
+                    if model is scorer.runtime:
+                        raise
+                    self.errors[model] = str(error)
+                    del self.totals[model]
 
     def _batches(self, progress: Progress) -> Iterator[Batch]:
         dataset, samples = self._scorer.dataset, 0

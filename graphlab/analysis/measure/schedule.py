@@ -31,14 +31,19 @@ class Step(NamedTuple):
 class Schedule:
     """One rule for all `variants`, so that they get the same batches."""
 
-    def __init__(self, variants: Sequence[Variant], dataset: Dataset, *, may_join: bool) -> None:
-        self._dataset, self._streams = dataset, suit_streams(variants, dataset)
-        self._joins = may_join and all(variant.joins for variant in variants)
+    def __init__(self, variants: Sequence[Variant], dataset: Dataset, *, named: bool, sized: bool) -> None:
+        """`named` is whether the metric is one of graphlab's, and `sized` whether a batch size was given."""
+        # A metric function may depend on the state of the user's iterable.
+        self._dataset, self._ahead = dataset, named or not dataset.is_lazy
+        self._streams = self._ahead and suit_streams(variants, dataset)
+        self._joins = named and not sized and all(variant.joins for variant in variants)
 
     def steps(
         self, batches: Iterable[Batch], reader: ReadAhead, running: Callable[[], list[Variant]]
     ) -> Iterator[Step]:
         """`running` gives the variants that are still scored."""
+        if not self._ahead:
+            return (Step([batch], {}) for batch in batches)
         if not self._streams:
             return (Step(group.batches, {}) for group in reader.groups(batches, self._size))
         if self._dataset.images is not None:

@@ -91,6 +91,12 @@ class Dataset:
         """The samples, if all batches are like the first. None if the number of batches is unknown."""
         return None if self._count is None else self._count * len(self.first)
 
+    @property
+    def is_lazy(self) -> bool:
+        """Whether reading a batch runs the user's code, as a generator or a DataLoader does."""
+        inputs = self.source.inputs
+        return not isinstance(inputs, list | tuple) and _is_stream(self.model.graph, inputs)
+
     def make_repeatable(self) -> None:
         """Allow more than one pass. An iterator is read now, into a temporary file."""
         if self.source.one_shot and self._spool is None:

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from copy import deepcopy
+from copy import copy, deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -123,7 +123,7 @@ class _Joined:
         start, self.count = self.count, self.count + len(batch)
         for name, array in batch.samples.items():
             self._arrays[name][start : self.count] = array
-        self._labels.append(batch.labels.copy() if can_share(batch.labels) else deepcopy(batch.labels))
+        self._labels.append(copy(batch.labels))
         return rest
 
     def batch(self) -> Batch:

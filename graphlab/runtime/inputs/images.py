@@ -264,4 +264,6 @@ def _fitted_size(image: Image.Image, sides: list[tuple[int, int | None]]) -> tup
 
 
 def _channels(image: Image.Image, order: str) -> np.ndarray:
-    return np.stack([np.asarray(image.convert("L") if c == "L" else image.getchannel(c)) for c in order])
+    pixels = np.asarray(image)
+    planes = (np.asarray(image.convert("L")) if c == "L" else pixels[..., "RGBA".index(c)] for c in order)
+    return np.array(list(planes))

@@ -60,6 +60,18 @@ def test_scores_are_those_of_the_export(s, data, exported, sqnr, in_turn, batch)
     assert set(in_turn) == ({19, 9} if batch == 3 else set())
 
 
+def test_a_metric_function_gets_the_batches_of_an_array_in_order(s, data, exported, in_turn):
+    labels, calls = [[object()] * (number % 2) for number in range(44)], []
+    before = exported(s, data[0])
+    s.remove("relu2")
+    s.evaluate(data[0], labels, metric=lambda *given: calls.append(given) or 0, batch_size=2)
+    for turn, expected in enumerate((exported(s, data[0]), before)):
+        outputs = np.concatenate([outputs["probabilities"] for outputs, _ in calls[turn::2]])
+        np.testing.assert_allclose(outputs, expected, atol=1e-5)
+        assert [each for _, given in calls[turn::2] for each in given] == labels
+    assert not in_turn
+
+
 def test_images_from_a_folder(s, folder, data, exported, in_turn):
     s.remove("relu2")
     right = exported(s, data[0][:16].astype(np.uint8).astype(np.float32)).argmax(1) == data[1][:16]
@@ -83,11 +95,15 @@ def test_converted_inputs_outlast_the_next_request(build, exported, sqnr, monkey
     assert not in_turn
 
 
-def test_a_quantized_model(quantized, exported, sqnr, in_turn):
+def test_a_quantized_model_keeps_all_threads(quantized, exported, sqnr, in_turn, monkeypatch):
+    """With another number of threads, some values would be rounded to another step."""
+    jobs, start = [], RemoteModel.start_async
+    monkeypatch.setattr(RemoteModel, "start_async", lambda self, *new: jobs.extend(new) or start(self, *new))
     s, x = quantized
     before = exported(s, x)
     s.remove("relu1")
-    assert s.evaluate(x, batch_size=2).score == pytest.approx(sqnr(before, exported(s, x)), abs=1e-3)
+    assert s.evaluate(x, batch_size=2).score == pytest.approx(sqnr(before, exported(s, x)), abs=1e-9)
+    assert {(job.settings.streams, job.alternate.streams) for job in jobs} == {(1, 1)}
     assert not in_turn
 
 
