@@ -162,17 +162,24 @@ class _Passes:
         shared = [
             m for m, variant in self.variants.items() if reference and variant.runner is reference.runner
         ]
-        rest, size = (
-            [model for model in self.variants if model not in shared],
-            _MODELS_PER_PASS - bool(reference),
-        )
-        groups = [rest[start : start + size] for start in range(0, len(rest), size)] or [[]]
+        groups = self._groups([model for model in self.variants if model not in shared])
         groups[0] += shared
         if len(groups) > 1:
             self._scorer.dataset.make_repeatable()
         for number, group in enumerate(groups):
             self._score(group, shared, part_of(progress, number / len(groups), (number + 1) / len(groups)))
             self._time([model for model in group if model in self.totals])
+
+    def _groups(self, models: list[RunnableModel]) -> list[list[RunnableModel]]:
+        """The models of each pass. The reference, and the source of a cut model, run in it too."""
+        reference = self._scorer.reference
+        groups: list[list[RunnableModel]] = [[]]
+        for model in models:
+            variants = [*filter(None, [reference]), *(self.variants[each] for each in (*groups[-1], model))]
+            if len({each for variant in variants for each in variant.runner.models}) > _MODELS_PER_PASS:
+                groups.append([])
+            groups[-1].append(model)
+        return groups
 
     def _score(
         self, models: list[RunnableModel], references: list[RunnableModel], progress: Progress

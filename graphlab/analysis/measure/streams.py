@@ -45,6 +45,9 @@ def _suits(variant: Variant, batch: Batch) -> bool:
     runner, graph = variant.runner, variant.runner.model.graph
     if runner.settings.device != "CPU" or not set(variant.refs) <= set(output_refs(graph)):
         return False
+    # The worker keeps two compilations of a model, and a cut would need a third of the source model.
+    if len(runner.models) > 1:
+        return False
     # The results of these operators may depend on the inferences before.
     if runner.model.extensions or any(each.type in RANDOM | STATE for each in graph.records.values()):
         return False

@@ -58,6 +58,17 @@ class Runner:
         runner.origins, runner._source, runner._same_pixels = origins, self, same_pixels
         return runner
 
+    @property
+    def _cuts(self) -> list[TensorRef]:
+        """The inner tensors of the source model that are inputs of this one."""
+        records = self._source.model.graph.records
+        return [each.tensor for each in self.origins.values() if records[each.tensor[0]].type != "Parameter"]
+
+    @property
+    def models(self) -> set[RunnableModel]:
+        """Those that run for each batch."""
+        return {self.model, self._source.model} if self._cuts else {self.model}
+
     def images(self, images: Images, parameter: str) -> Images:
         """The images, with the range and channel order that an input gets."""
         reader = (
@@ -99,11 +110,7 @@ class Runner:
     def _arrays(self, batch: Batch) -> tuple[Feed, Feed]:
         """The arrays with a batch axis, and those that all samples share."""
         source, given = self._source, self._preset | batch.shared | batch.samples
-        inner = [
-            o.tensor
-            for o in self.origins.values()
-            if source.model.graph.records[o.tensor[0]].type != "Parameter"
-        ]
+        inner = self._cuts
         at_cuts = source.tensors_of([list(source.runs(batch))], inner)[0] if inner else []
         cuts = dict(zip(inner, at_cuts, strict=True))
         samples, shared = {}, {}

@@ -10,7 +10,7 @@ from graphlab.opset.dtypes import holding_dtype, numpy_dtype
 def to_tensor(array: np.ndarray, element: ov.Type) -> ov.Tensor:
     """May share the array's memory, which it keeps alive."""
     shared = array.dtype.kind in "biuf" and array.ndim > 0 and array.size > 0
-    tensor = ov.Tensor(array if array.flags.carray else array.copy(), shared_memory=shared)
+    tensor = ov.Tensor(array if array.flags.carray else np.array(array, order="C"), shared_memory=shared)
     return tensor if tensor.element_type == element else _convert(tensor, element)
 
 

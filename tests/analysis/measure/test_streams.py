@@ -72,6 +72,25 @@ def test_a_metric_function_gets_the_batches_of_an_array_in_order(s, data, export
     assert not in_turn
 
 
+@pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
+def test_no_model_is_compiled_again_for_each_batch(s, data):
+    for name in ("relu1", "relu2", "relu3", "relu4"):
+        s.replace(name, "Gelu")
+        s.checkpoint(name)
+        s.checkout("original")
+    s.cut(inputs=["pool1"])
+    s.checkpoint("cut")
+    s.checkout("original")
+    s.remove("bias1")
+    s.checkpoint("bias")
+    s.remove("bias4")
+    counts, counter = [], gl.example()._runtime.remote()
+    for batches in (2, 2, 4):
+        counts.append(counter.compilations())
+        s.evaluate(reused(*data, [7] * batches), checkpoints=True, metric=lambda *_: 0)
+    assert counter.compilations() - counts[2] == counts[2] - counts[1]
+
+
 def test_images_from_a_folder(s, folder, data, exported, in_turn):
     s.remove("relu2")
     right = exported(s, data[0][:16].astype(np.uint8).astype(np.float32)).argmax(1) == data[1][:16]
