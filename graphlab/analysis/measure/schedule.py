@@ -53,7 +53,8 @@ class Schedule:
     def _size(self, batch: Batch) -> int:
         if not self._joins:
             return len(batch)
-        best = min(batch_size(self._dataset.model.graph, batch), fitting(batch))
+        # A model with large weights is slower on smaller batches, so they are split only to fit the buffer.
+        best = min(max(batch_size(self._dataset.model.graph, batch), len(batch)), fitting(batch))
         return power_of_two(best) if self._streams else len(batch) * max(1, best // len(batch))
 
 

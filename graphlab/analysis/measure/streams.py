@@ -55,8 +55,9 @@ def _suits(variant: Variant, batch: Batch) -> bool:
         run = next(runner.runs(batch[:1]))
     except RunError:
         return False
-    samples = 1 if variant.joins else len(batch) / run.size
-    return summarize(graph).weight_bytes + activation_bytes(graph, run.feed) * max(1, samples) <= _MAX_BYTES
+    most = _SAMPLES_PER_CORE if variant.splits else 1 if variant.joins else len(batch)
+    activations = activation_bytes(graph, run.feed) * max(1, min(most, len(batch)) / run.size)
+    return summarize(graph).weight_bytes + activations <= _MAX_BYTES
 
 
 class Streams:
