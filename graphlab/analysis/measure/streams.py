@@ -1,7 +1,7 @@
 """Running two inferences of a small model at a time, since one cannot keep all cores busy.
 
-A variant that splits gets two of OpenVINO's streams. Each has half of the threads, which changes the FP32
-rounding, and in a quantized model whole steps. So any other variant is compiled twice with one stream.
+A float model gets two of OpenVINO's streams. Each has half of the threads, which changes the FP32 rounding.
+A quantized model would turn that into whole steps, so it is compiled twice with one stream and all threads.
 """
 
 import os
@@ -12,7 +12,8 @@ import numpy as np
 from graphlab.analysis.measure.variant import Variant
 from graphlab.analysis.summary import summarize
 from graphlab.errors import RunError
-from graphlab.opset.traits import RANDOM, STATE
+from graphlab.graph.graph import Graph
+from graphlab.opset.traits import QUANTIZERS, RANDOM, STATE
 from graphlab.runtime.compute import job_for, output_refs
 from graphlab.runtime.datasets.batch import Batch, activation_bytes
 from graphlab.runtime.datasets.dataset import Dataset
@@ -68,14 +69,15 @@ class Streams:
         self._columns = list(map(output_refs(self._graph).index, variant.refs))
         run = next(self._runner.runs(first[:1]))
         usual, size = self._runner.settings, int(variant.joins)
-        # The threads of two pinned models would be bound to the same cores.
-        self._whole = Job([], usual, batch_size=size, alternate=usual._replace(pinning=False))
-        self._rest = self._whole._replace(batch_size=0)
         if variant.splits:
             cached = _BYTES_PER_CORE // max(1, int(activation_bytes(self._graph, run.feed)))
             size = power_of_two(min(len(first), _CORES_PER_STREAM * max(_SAMPLES_PER_CORE, cached)))
-            self._whole = Job([], usual._replace(streams=_STREAMS), batch_size=size)
-            self._rest = Job([], usual)
+        self._whole = Job([], usual._replace(streams=_STREAMS), batch_size=size)
+        if not variant.splits and _quantizes(self._graph):
+            # The threads of two pinned models would be bound to the same cores.
+            self._whole = self._whole._replace(settings=usual, alternate=usual._replace(pinning=False))
+        # A variant that splits has a static batch size only on the streams.
+        self._rest = Job([], usual) if variant.splits else self._whole._replace(batch_size=0)
         # The usual model is needed for the latency too. Compiling takes one core, so both take little longer.
         second = self._whole._replace(settings=self._whole.alternate or self._whole.settings)
         self._runner.model.remote().compile(self._fed(second, run), self._fed(Job([], usual), run))
@@ -103,6 +105,11 @@ class Streams:
 
     def _fed(self, job: Job, run: Run) -> Job:
         return job._replace(inputs=job_for(self._graph, run.feed, job.settings).inputs)
+
+
+def _quantizes(graph: Graph) -> bool:
+    """Dynamic quantization from ONNX is arithmetic with a Round."""
+    return any(each.type in {*QUANTIZERS, "Round"} and not each.constant for each in graph.records.values())
 
 
 def power_of_two(number: int) -> int:
