@@ -25,11 +25,12 @@ from benchmarks import models
 F32 = {"INFERENCE_PRECISION_HINT": "f32"}
 CORE = ov.Core()
 DEPLOYED = {
-    "opens/SampLeNet.v10.xml": 10_000,
-    "opens/landmarks-regression-retail-0009.v11-fp32.xml": 10_000,
-    "opens/person-reidentification-retail-0288.v11-fp16.xml": 2000,
-    "more/person-reidentification-retail-0287.v11-int8.xml": 2000,
+    "opens/SampLeNet.v10.xml": (10_000, 15),
+    "opens/landmarks-regression-retail-0009.v11-fp32.xml": (10_000, 15),
+    "opens/person-reidentification-retail-0288.v11-fp16.xml": (2000, 5),
+    "more/person-reidentification-retail-0287.v11-int8.xml": (2000, 5),
 }
+"""The samples and rounds for each model. A short run needs more rounds to meet a quiet moment."""
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "models"
 
 
@@ -85,16 +86,16 @@ def evaluating() -> None:
     for size in (250, 100, 25, 1):
         data = partial(batches, *gl.example_data(1000), 20_000, size)
         throughput(f"the example, 20,000 samples in batches of {size}", gl.example(), data, 15)
-    for file, count in DEPLOYED.items():
-        deployed(SHARED / file, count)
+    for file, (count, rounds) in DEPLOYED.items():
+        deployed(SHARED / file, count, rounds)
 
 
-def deployed(path: Path, count: int) -> None:
+def deployed(path: Path, count: int, rounds: int) -> None:
     """A model with a static batch size of 1. The labels are the places of its largest outputs."""
     s = gl.load(path)
     images = np.random.default_rng(0).random((32, *s.inputs[0].shape[1:]), np.float32) * 255
     labels = np.array([next(iter(s.run(image[None]).values())).argmax() for image in images])
-    throughput(f"{path.stem}, {count:,} samples", s, partial(batches, images, labels, count, 1), 5)
+    throughput(f"{path.stem}, {count:,} samples", s, partial(batches, images, labels, count, 1), rounds)
 
 
 def plain_perplexity(model: ov.Model, tokens: np.ndarray) -> float:
