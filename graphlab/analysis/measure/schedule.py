@@ -73,7 +73,9 @@ def _overlapped(groups: Iterable[Group], running: Callable[[], list[Variant]]) -
         except RunError:
             failed = True
         yield from before
-        before = [step] if lasting else []
-        if not lasting:
+        if lasting:
+            before = [step]
+        else:
+            before = []
             yield step
     yield from before

@@ -31,6 +31,12 @@ _MAX_BYTES, _FEW_SAMPLES = 128 << 20, 256
 _BYTES_PER_CORE, _SAMPLES_PER_CORE = 4 << 20, 16
 """A run is split only if it has more than both."""
 
+_ORDERED = RANDOM | STATE
+"""Their results depend on the inferences before, and those of an extension may."""
+
+_ROUNDING = QUANTIZERS | {"Round"}
+"""Dynamic quantization from ONNX is arithmetic with a Round."""
+
 Tensors = list[list[np.ndarray]]
 """For each batch, the values of a variant's `refs`."""
 
@@ -49,8 +55,7 @@ def _suits(variant: Variant, batch: Batch) -> bool:
     # The worker keeps two compilations of a model, and a cut would need a third of the source model.
     if len(runner.models) > 1:
         return False
-    # The results of these operators may depend on the inferences before.
-    if runner.model.extensions or any(each.type in RANDOM | STATE for each in graph.records.values()):
+    if runner.model.extensions or any(each.type in _ORDERED for each in graph.records.values()):
         return False
     try:
         run = next(runner.runs(batch[:1]))
@@ -108,8 +113,7 @@ class Streams:
 
 
 def _quantizes(graph: Graph) -> bool:
-    """Dynamic quantization from ONNX is arithmetic with a Round."""
-    return any(each.type in {*QUANTIZERS, "Round"} and not each.constant for each in graph.records.values())
+    return any(each.type in _ROUNDING and not each.constant for each in graph.records.values())
 
 
 def power_of_two(number: int) -> int:

@@ -63,11 +63,6 @@ class Batch:
     def split(self, size: int) -> Iterator[Self]:
         return (self[start : start + size] for start in range(0, len(self), size))
 
-    def at_most(self, size: int | None) -> Iterable[Self]:
-        """`split`, but a batch that is small enough stays as it is."""
-        count = len(self)
-        return [self] if 0 < count <= (size or count) else self.split(size or 1)
-
 
 def _to_numpy(value: Any) -> Any:
     if isinstance(value, ov.Tensor):

@@ -176,7 +176,10 @@ class Dataset:
                     raise RunError(reason, code="labels")
                 batch = batch.with_labels(labels[seen : seen + len(batch)])
             seen += len(batch)
-            yield from batch.at_most(self._size)
+            if self._size:
+                yield from batch.split(self._size)
+            elif len(batch):
+                yield batch
         if labels is not None and 0 < seen < len(labels):
             counts = f"{plural(len(labels), 'label')} for {plural(seen, 'sample')}"
             raise RunError(f"The labels do not fit: got {counts}.", code="labels")
