@@ -30,6 +30,7 @@ class MeasureMethods(LoadMethods):
         checkpoints: bool | str | Iterable[str] = (),
         adapt: bool = True,
         batch_size: int | None = None,
+        prefetch: bool = False,
         device: str = "CPU",
         progress: Progress | None = None,
     ) -> Evaluation:
@@ -40,6 +41,8 @@ class MeasureMethods(LoadMethods):
         `adapt` they are converted for an edited input. `metric` is `"accuracy"` (the default with labels),
         `"top5"`, `"perplexity"`, or a function of one batch's `(outputs, labels)`. `"sqnr"` (the default
         without labels), `"cosine"` and `"agreement"` compare with the model as loaded, or with `other`.
+        A function is called before the next batch of a generator or a `DataLoader` is read. `prefetch=True`
+        lets graphlab read batches in advance, which is quicker.
 
         >>> s = gl.example()
         >>> s.remove("softmax")
@@ -54,7 +57,7 @@ class MeasureMethods(LoadMethods):
         variants = {name: self._at(name)._runtime for name in self._checkpoint_names(checkpoints)}
         source = Source(inputs, labels, [self._runtime, *variants.values()])
         with displayed(progress) as report:
-            result = evaluate(self._runtime, source, variants, options, report)
+            result = evaluate(self._runtime, source, variants, options._replace(prefetch=prefetch), report)
         self._remember_dataset(inputs, labels)
         # The editor names the last data set beside the scores, and an iterator is not kept as that.
         if self._last_dataset and self._last_dataset.inputs is inputs:

@@ -15,7 +15,6 @@ from graphlab.errors import RunError
 from graphlab.runtime.compute import job_for
 from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.dataset import Source
-from graphlab.runtime.datasets.read_ahead import read_ahead
 from graphlab.runtime.model import RunnableModel, SessionRuntime
 from graphlab.runtime.progress import Progress, part_of
 from graphlab.text import format_bytes, format_count, format_time, plural, unique_name
@@ -155,7 +154,9 @@ class _Passes:
                 self.errors[model] = str(error)
         variants = [*self.variants.values(), *filter(None, [scorer.reference])]
         named, sized = bool(scorer.metric.needs), bool(scorer.options.batch_size)
-        self._schedule = Schedule(variants, scorer.dataset, named=named, sized=sized)
+        self._schedule = Schedule(
+            variants, scorer.dataset, named=named, sized=sized, prefetch=scorer.options.prefetch
+        )
 
     def run(self, progress: Progress) -> None:
         reference = self._scorer.reference
@@ -190,14 +191,14 @@ class _Passes:
             scored = (self.variants[m] for m in models if m in self.totals and m not in references)
             return [*filter(None, [scorer.reference]), *scored]
 
-        with read_ahead() as reader:
-            for step in self._schedule.steps(self._batches(progress), reader, running):
-                self._score_step(step, models, references)
+        for step in self._schedule.steps(self._batches(progress), running):
+            self._score_step(step, models, references)
 
     def _score_step(self, step: Step, models: list[RunnableModel], references: list[RunnableModel]) -> None:
         """A metric function gets the batches in order, and the models in order for each."""
         scorer, outputs = self._scorer, {}
-        for number, expected in enumerate(scorer.expected(step)):
+        batches = scorer.expected(step)
+        for number, expected in enumerate(batches):
             for model in (model for model in models if model in self.totals):
                 variant = self.variants[model]
                 try:
@@ -206,7 +207,7 @@ class _Passes:
                     known = [expected.reference] * len(variant.refs)
                     tensors = known if model in references else outputs[model][number]
                     scorer.add(self.totals[model], variant, expected, tensors)
-                    if number + 1 == len(step.batches):
+                    if number + 1 == len(batches):
                         outputs.pop(model, None)
                 except RunError as error:
                     if model is scorer.runtime:

@@ -1,61 +1,93 @@
 """When `evaluate` reads each batch, and when the models start on it."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
-from graphlab.analysis.measure.streams import Streams, Tensors, power_of_two, suit_streams
+from graphlab.analysis.measure.streams import Streams, Tensors, suit_streams
 from graphlab.analysis.measure.variant import Variant
 from graphlab.errors import RunError
 from graphlab.runtime.datasets.batch import Batch, batch_size
 from graphlab.runtime.datasets.dataset import Dataset
-from graphlab.runtime.datasets.read_ahead import Group, ReadAhead, fitting
+from graphlab.runtime.datasets.read_ahead import Group, fitting, read_ahead
 from graphlab.runtime.datasets.runner import Runner
 
 
 class Step(NamedTuple):
     """Some batches, and for each model that has started on them, what waits for its tensors."""
 
-    batches: list[Batch]
+    joined: list[Batch]
     started: dict[Runner, Callable[[], Tensors]]
+    as_given: bool = False
+    """Whether to score the batches that the user gave, and not those that were made of them."""
+
+    @property
+    def batches(self) -> list[Batch]:
+        return [part for batch in self.joined for part in self._parts(batch, batch)]
 
     def tensors(self, variant: Variant) -> Tensors:
+        return [
+            list(part)
+            for batch, arrays in zip(self.joined, self._run(variant), strict=True)
+            for part in zip(*(self._parts(batch, array) for array in arrays), strict=True)
+        ]
+
+    def _parts(self, batch: Batch, rows: Any) -> list[Any]:
+        if not self.as_given or len(batch.lengths) < 2:
+            return [rows]
+        return [rows[start:end] for start, end in pairwise(accumulate(batch.lengths, initial=0))]
+
+    def _run(self, variant: Variant) -> Tensors:
         if wait := self.started.pop(variant.runner, None):
             # Other models may be running during both attempts, and a crash may be their fault.
-            for attempt in (wait, lambda: variant.tensors(self.batches)):
+            for attempt in (wait, lambda: variant.tensors(self.joined)):
                 with suppress(RunError):
                     return attempt()
-        return variant.tensors(self.batches)
+        return variant.tensors(self.joined)
 
 
 class Schedule:
     """One rule for all `variants`, so that they get the same batches."""
 
-    def __init__(self, variants: Sequence[Variant], dataset: Dataset, *, named: bool, sized: bool) -> None:
+    def __init__(
+        self, variants: Sequence[Variant], dataset: Dataset, *, named: bool, sized: bool, prefetch: bool
+    ) -> None:
         """`named` is whether the metric is one of graphlab's, and `sized` whether a batch size was given."""
+        self._dataset, self._named = dataset, named
         # A metric function may depend on the state of the user's iterable.
-        self._dataset, self._ahead = dataset, named or not dataset.is_lazy
+        self._ahead = named or prefetch or not dataset.is_lazy
         self._streams = self._ahead and suit_streams(variants, dataset)
-        self._joins = named and not sized and all(variant.joins for variant in variants)
+        self._joins = not sized and all(variant.joins for variant in variants)
 
-    def steps(
-        self, batches: Iterable[Batch], reader: ReadAhead, running: Callable[[], list[Variant]]
-    ) -> Iterator[Step]:
+    def steps(self, batches: Iterable[Batch], running: Callable[[], list[Variant]]) -> Iterator[Step]:
         """`running` gives the variants that are still scored."""
         if not self._ahead:
-            return (Step([batch], {}) for batch in batches)
-        if not self._streams:
-            return (Step(group.batches, {}) for group in reader.groups(batches, self._size))
-        if self._dataset.images is not None:
-            return _overlapped((Group([batch], True) for batch in batches), running)
-        return _overlapped(reader.groups(batches, self._size), running)
+            yield from (Step([batch], {}) for batch in batches)
+        elif self._streams and self._dataset.images is not None:
+            yield from _overlapped((Group([batch], True) for batch in batches), running)
+        else:
+            if self._joins and self._named:
+                # A model with large weights is slower on smaller batches, so they are split only to fit.
+                batches = (part for batch in batches for part in _split_to_fit(batch))
+            with read_ahead() as reader:
+                groups = reader.groups(batches, self._size)
+                steps = (
+                    _overlapped(groups, running) if self._streams else (Step(g.batches, {}) for g in groups)
+                )
+                yield from (step._replace(as_given=not self._named) for step in steps)
 
     def _size(self, batch: Batch) -> int:
+        """How many samples to join, of batches like this."""
         if not self._joins:
             return len(batch)
-        # A model with large weights is slower on smaller batches, so they are split only to fit the buffer.
-        best = min(max(batch_size(self._dataset.model.graph, batch), len(batch)), fitting(batch))
-        return power_of_two(best) if self._streams else len(batch) * max(1, best // len(batch))
+        wanted = math.ceil(batch_size(self._dataset.model.graph, batch) / len(batch))
+        return len(batch) * max(1, min(wanted, fitting(batch) // len(batch)))
+
+
+def _split_to_fit(batch: Batch) -> Iterable[Batch]:
+    return batch.split(most) if 0 < (most := fitting(batch)) < len(batch) else [batch]
 
 
 def _overlapped(groups: Iterable[Group], running: Callable[[], list[Variant]]) -> Iterator[Step]:

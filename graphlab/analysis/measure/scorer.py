@@ -36,6 +36,7 @@ class Options(NamedTuple):
     settings: Settings
     adapt: bool
     batch_size: int | None
+    prefetch: bool = False
 
 
 class Expected(NamedTuple):

@@ -4,6 +4,7 @@ A float model gets two of OpenVINO's streams. Each has half of the threads, whic
 A quantized model would turn that into whole steps, so it is compiled twice with one stream and all threads.
 """
 
+import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 
@@ -76,7 +77,8 @@ class Streams:
         usual, size = self._runner.settings, int(variant.joins)
         if variant.splits:
             cached = _BYTES_PER_CORE // max(1, int(activation_bytes(self._graph, run.feed)))
-            size = power_of_two(min(len(first), _CORES_PER_STREAM * max(_SAMPLES_PER_CORE, cached)))
+            parts = math.ceil(len(first) / (_CORES_PER_STREAM * max(_SAMPLES_PER_CORE, cached)))
+            size = math.ceil(len(first) / parts)
         self._whole = Job([], usual._replace(streams=_STREAMS), batch_size=size)
         if not variant.splits and _quantizes(self._graph):
             # The threads of two pinned models would be bound to the same cores.
@@ -99,14 +101,12 @@ class Streams:
         return tensors
 
     def _runs(self, batch: Batch) -> Iterator[tuple[Run, Job]]:
-        """The samples that fill a static batch size are one job, which the worker splits. Then the rest."""
-        size = self._whole.batch_size
-        count = len(batch) - len(batch) % size if size else 0
-        if feed := self._runner.whole_feed(batch[:count]) if count else None:
-            run, batch = Run(feed, count, count), batch[count:]
+        """One job that the worker splits, unless the batch fills less than half of the static batch size."""
+        if 0 < self._whole.batch_size <= 2 * len(batch) and (feed := self._runner.whole_feed(batch)):
+            run = Run(feed, len(batch), len(batch))
             yield run, self._fed(self._whole, run)
-        for run in self._runner.runs(batch) if len(batch) else ():
-            yield run, self._fed(self._rest, run)
+        else:
+            yield from ((run, self._fed(self._rest, run)) for run in self._runner.runs(batch))
 
     def _fed(self, job: Job, run: Run) -> Job:
         return job._replace(inputs=job_for(self._graph, run.feed, job.settings).inputs)
@@ -114,8 +114,3 @@ class Streams:
 
 def _quantizes(graph: Graph) -> bool:
     return any(each.type in _ROUNDING and not each.constant for each in graph.records.values())
-
-
-def power_of_two(number: int) -> int:
-    """The largest that is at most `number`, or 0. Of two such sizes, one divides the other."""
-    return 1 << number.bit_length() >> 1

@@ -1,7 +1,7 @@
 """`Batch`: some samples for the inputs of a model, with their labels."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -27,6 +27,8 @@ class Batch:
     shared: dict[str, np.ndarray]
     """The inputs that are the same for all samples, such as a scalar."""
     labels: Any = None
+    lengths: Sequence[int] = ()
+    """Those of the batches that were joined to make this one."""
 
     @classmethod
     def of(cls, graph: Graph, inputs: Any, labels: Any = None) -> Self:

@@ -17,7 +17,7 @@ from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, Share
 
 _MAX_BYTES, _SECONDS = 32 << 20, 0.2
 
-_FULL_BYTES, _FULL_SAMPLES = 6 << 20, 16
+_FULL_BYTES, _FULL_SAMPLES = 3 << 20, 16
 """A group with both is worth a request to the worker, and more would only take memory."""
 
 
@@ -44,8 +44,8 @@ class ReadAhead:
     def groups(self, batches: Iterable[Batch], size: Callable[[Batch], int]) -> Iterator[Group]:
         """A group has at most as many bytes as the caller takes `_SECONDS` for, at its speed so far.
 
-        Batches are joined and split to have `size` samples. Images, and batches whose size does not fit
-        in a buffer, come alone and as they are.
+        Batches are joined to have up to `size` samples, which is at least their own. Images, and batches
+        that do not fit in a buffer, come alone and as they are.
         """
         waiting: list[_Joined] = []
         done, enough, start = 0, 0.0, time.perf_counter()
@@ -62,20 +62,20 @@ class ReadAhead:
                 self._buffers[0].clear()
 
         for batch in batches:
-            rest = waiting[-1].add(batch) if waiting and waiting[-1].takes(batch) else batch
-            while rest is not None:
-                samples, buffer = size(rest), self._buffers[0]
-                if not 0 < samples <= fitting(rest):
-                    yield from hand_over()
-                    yield Group([rest], False)
-                    break
-                sizes = (each.nbytes // len(each) * samples for each in rest.samples.values())
-                full = buffer.used >= _FULL_BYTES and sum(each.count for each in waiting) >= _FULL_SAMPLES
-                if full or buffer.used >= enough or not buffer.has_room(sizes):
-                    yield from hand_over()
-                with no_room():
-                    waiting.append(_Joined(self._buffers[0], rest, samples))
-                rest = waiting[-1].add(rest)
+            if waiting and waiting[-1].takes(batch):
+                waiting[-1].add(batch)
+                continue
+            samples, buffer = size(batch), self._buffers[0]
+            if samples > fitting(batch):
+                yield from hand_over()
+                yield Group([batch], False)
+                continue
+            sizes = (each.nbytes // len(each) * samples for each in batch.samples.values())
+            full = buffer.used >= _FULL_BYTES and sum(each.count for each in waiting) >= _FULL_SAMPLES
+            if full or buffer.used >= enough or not buffer.has_room(sizes):
+                yield from hand_over()
+            with no_room():
+                waiting.append(_Joined(self._buffers[0], batch, samples))
         yield from hand_over()
 
 
@@ -102,7 +102,7 @@ def fitting(batch: Batch) -> int:
 
 
 class _Joined:
-    """Room for `size` samples like those of `first`."""
+    """A copy of `first`, with room for `size` samples in all."""
 
     def __init__(self, buffer: SharedBuffer, first: Batch, size: int) -> None:
         self._arrays = {
@@ -111,25 +111,24 @@ class _Joined:
         self._shared, self._form = deepcopy(first.shared), _form(first)
         self._size, self.count = size, 0
         self._labels: list[Any] = []
+        self._lengths: list[int] = []
+        self.add(first)
 
     def takes(self, batch: Batch) -> bool:
-        return self.count < self._size and self._form is not None and _form(batch) == self._form
+        return self.count + len(batch) <= self._size and self._form is not None and _form(batch) == self._form
 
-    def add(self, batch: Batch) -> Batch | None:
-        """Returns the samples that did not fit."""
-        room, rest = self._size - self.count, None
-        if len(batch) > room:
-            batch, rest = batch[:room], batch[room:]
-        start, self.count = self.count, self.count + len(batch)
+    def add(self, batch: Batch) -> None:
+        self._lengths.append(len(batch))
+        start, self.count = self.count, self.count + self._lengths[-1]
         for name, array in batch.samples.items():
             self._arrays[name][start : self.count] = array
         self._labels.append(copy(batch.labels))
-        return rest
 
     def batch(self) -> Batch:
         first = self._labels[0]
         labels = first if first is None or len(self._labels) == 1 else np.concatenate(self._labels)
-        return Batch({name: x[: self.count] for name, x in self._arrays.items()}, self._shared, labels)
+        samples = {name: array[: self.count] for name, array in self._arrays.items()}
+        return Batch(samples, self._shared, labels, self._lengths)
 
 
 def _form(batch: Batch) -> list[Any] | None:

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import numpy as np
 
 from graphlab.runtime.worker.compiled import Compiled
+from graphlab.runtime.worker.job import Job
 
 _REQUESTS = 32
 """A thread starts this many inferences before it waits, since waking up takes as long as a quick one."""
@@ -15,9 +16,11 @@ Arrays = list[np.ndarray]
 
 
 class AsyncInference:
-    """Starts one inference for each of `parts`. `models` gives the model for each few of them."""
+    """Starts one inference for each part of a job. `models` gives the model for each few of them."""
 
-    def __init__(self, threads: Executor, models: Iterator[Compiled], parts: list[Arrays]) -> None:
+    def __init__(self, threads: Executor, models: Iterator[Compiled], job: Job) -> None:
+        self._samples = len(job.inputs[0]) if job.batch_size else None
+        parts = _parts(job.inputs, job.batch_size) if job.batch_size else [job.inputs]
         self._futures: list[Future[list[Arrays]]] = [
             threads.submit(_infer, next(models), parts[start : start + _REQUESTS])
             for start in range(0, len(parts), _REQUESTS)
@@ -26,7 +29,17 @@ class AsyncInference:
     def result(self) -> Arrays:
         """The outputs of the parts, concatenated."""
         outputs = zip(*(each for future in self._futures for each in future.result()), strict=True)
-        return [each[0] if len(each) == 1 else np.concatenate(each) for each in outputs]
+        if self._samples is None:
+            return [array for (array,) in outputs]
+        return [np.concatenate(each)[: self._samples] for each in outputs]
+
+
+def _parts(inputs: Arrays, size: int) -> list[Arrays]:
+    """The last one is filled with repeated samples."""
+    parts = [[array[start : start + size] for array in inputs] for start in range(0, len(inputs[0]), size)]
+    if len(inputs[0]) % size:
+        parts[-1] = [np.resize(array, (size, *array.shape[1:])) for array in parts[-1]]
+    return parts
 
 
 def _infer(compiled: Compiled, parts: list[Arrays]) -> list[Arrays]:

@@ -115,7 +115,7 @@ class Engine:
             settings = filter(None, (job.settings, job.alternate))
             models = [self._compiled(cached, job._replace(settings=each)) for each in settings]
             turns = (models[turn % len(models)] for turn in cached.turns)
-            started.append(AsyncInference(self._stream_threads, turns, job.parts()))
+            started.append(AsyncInference(self._stream_threads, turns, job))
         self._started[key] = started
 
     def wait(self, cached: _CachedModel, key: int) -> list[list[Any]]:

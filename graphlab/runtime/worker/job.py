@@ -30,15 +30,9 @@ class Job(NamedTuple):
     earlier: tuple[list[np.ndarray], ...] = ()
     """The inputs of the steps that a stateful model runs first."""
     batch_size: int = 0
-    """If not 0, the model gets this static batch size, and `start_async` splits the inputs to fit it."""
+    """If not 0, the model gets this static batch size, and `start_async` fits the inputs to it."""
     alternate: Settings | None = None
     """For `start_async`, the settings of a second compiled model, which takes turns with the first."""
-
-    def parts(self) -> list[list[Any]]:
-        if not (size := self.batch_size):
-            return [self.inputs]
-        starts = range(0, len(self.inputs[0]), size)
-        return [[array[start : start + size] for array in self.inputs] for start in starts]
 
     def with_overrides(self, inputs: list[Any]) -> list[Any]:
         return [*inputs, *(array for _, array in self.overrides)]
