@@ -11,12 +11,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import openvino as ov
 import psutil
+from PIL import Image
 from pytest import approx
 
 import graphlab as gl
@@ -24,14 +27,17 @@ from benchmarks import models
 
 F32 = {"INFERENCE_PRECISION_HINT": "f32"}
 CORE = ov.Core()
+LANDMARKS = "opens/landmarks-regression-retail-0009.v11-fp32.xml"
 DEPLOYED = {
     "opens/SampLeNet.v10.xml": (10_000, 15),
-    "opens/landmarks-regression-retail-0009.v11-fp32.xml": (10_000, 15),
+    LANDMARKS: (10_000, 15),
     "opens/person-reidentification-retail-0288.v11-fp16.xml": (2000, 5),
     "more/person-reidentification-retail-0287.v11-int8.xml": (2000, 5),
 }
 """The samples and rounds for each model. A short run needs more rounds to meet a quiet moment."""
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "models"
+
+Data = Callable[[], Iterator[tuple]]
 
 
 def clocks() -> np.ndarray:
@@ -75,9 +81,15 @@ def resnet() -> tuple[gl.Session, np.ndarray, np.ndarray]:
     return s, images, np.array(labels)
 
 
-def throughput(label: str, s: gl.Session, data: Callable[[], Iterator[tuple]], rounds: int) -> None:
-    sides = (lambda: s.copy().evaluate(data()).score), lambda: plain_accuracy(s.to_openvino(), data())
-    race(f"evaluate, {label}", *sides, rounds)
+def accuracy(outputs: dict[str, np.ndarray], labels: np.ndarray) -> float:
+    return (next(iter(outputs.values())).argmax(1).ravel() == labels).mean()
+
+
+def throughput(label: str, s: gl.Session, data: Data, rounds: int, **options: Any) -> None:
+    def ours() -> float:
+        return s.copy().evaluate(data(), **options).score
+
+    race(f"evaluate, {label}", ours, lambda: plain_accuracy(s.to_openvino(), data()), rounds)
 
 
 def evaluating() -> None:
@@ -87,15 +99,52 @@ def evaluating() -> None:
         data = partial(batches, *gl.example_data(1000), 20_000, size)
         throughput(f"the example, 20,000 samples in batches of {size}", gl.example(), data, 15)
     for file, (count, rounds) in DEPLOYED.items():
-        deployed(SHARED / file, count, rounds)
+        throughput(f"{Path(file).stem}, {count:,} samples", *deployed(SHARED / file, count), rounds)
+    image_files()
 
 
-def deployed(path: Path, count: int, rounds: int) -> None:
+def deployed(path: Path, count: int) -> tuple[gl.Session, Data]:
     """A model with a static batch size of 1. The labels are the places of its largest outputs."""
     s = gl.load(path)
     images = np.random.default_rng(0).random((32, *s.inputs[0].shape[1:]), np.float32) * 255
     labels = np.array([next(iter(s.run(image[None]).values())).argmax() for image in images])
-    throughput(f"{path.stem}, {count:,} samples", s, partial(batches, images, labels, count, 1), rounds)
+    return s, partial(batches, images, labels, count, 1)
+
+
+def png_batches(folder: str) -> Iterator[tuple]:
+    files = sorted(Path(folder).glob("*/*.png"))
+    for some in (files[start : start + 100] for start in range(0, len(files), 100)):
+        pixels = np.stack([np.asarray(Image.open(file).convert("RGB")) for file in some])
+        labels = np.array([int(file.parent.name) for file in some])
+        yield pixels[..., ::-1].transpose(0, 3, 1, 2).astype(np.float32), labels
+
+
+def image_files() -> None:
+    s = gl.example()
+    with TemporaryDirectory() as folder:
+        for number, (image, label) in enumerate(zip(*gl.example_data(10_000), strict=True)):
+            (subfolder := Path(folder, str(label))).mkdir(exist_ok=True)
+            pixels = image[::-1].transpose(1, 2, 0).astype(np.uint8)
+            Image.fromarray(pixels).save(subfolder / f"{number}.png")
+        race(
+            "evaluate, the example, 10,000 PNG files",
+            lambda: s.copy().evaluate(folder).score,
+            lambda: plain_accuracy(s.to_openvino(), png_batches(folder)),
+            7,
+        )
+
+
+def functions() -> None:
+    """A metric function with a generator."""
+    s, images, labels = resnet()
+    example = partial(batches, *gl.example_data(1000), 20_000, 100)
+    cases = {
+        "ResNet-50, 500 samples": (s, partial(batches, images, labels, 500, 1), 3),
+        "the example, 20,000 samples in batches of 100": (gl.example(), example, 15),
+        "landmarks, 10,000 samples": (*deployed(SHARED / LANDMARKS, 10_000), 5),
+    }
+    for (label, case), prefetch in product(cases.items(), (True, False)):
+        throughput(f"a function, {prefetch=}, {label}", *case, metric=accuracy, prefetch=prefetch)
 
 
 def plain_perplexity(model: ov.Model, tokens: np.ndarray) -> float:
@@ -117,9 +166,7 @@ def plain_ablation(s: gl.Session, names: list[str], score: Callable[[ov.Model], 
     return scores
 
 
-def sweep(
-    label: str, s: gl.Session, names: list[str], data: Callable[[], Iterator[tuple]], rounds: int
-) -> None:
+def sweep(label: str, s: gl.Session, names: list[str], data: Data, rounds: int) -> None:
     def score(model: ov.Model) -> float:
         return plain_accuracy(model, data())
 
@@ -171,7 +218,7 @@ def memory() -> None:
 
 def main() -> None:
     print("| What | graphlab | Peer | Ratio | By processor time |\n|---|---|---|---|---|")
-    for part in (memory, evaluating, ablating):
+    for part in (memory, evaluating, functions, ablating):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             part()
 

@@ -19,9 +19,10 @@ def decode(source: Source, *, alpha: bool) -> Image.Image:
     """The image in the mode RGB, or with `alpha` in RGBA."""
     try:
         if isinstance(source, Image.Image):
-            return _converted(source, name_of(source), alpha)
+            return _converted(ImageOps.exif_transpose(source), source, alpha)
         with Image.open(source) as image:
-            return _converted(image, name_of(source), alpha)
+            ImageOps.exif_transpose(image, in_place=True)
+            return _converted(image, source, alpha)
     except UnidentifiedImageError as error:
         raise RunError(
             f"Cannot read '{source}': it is not an image in a format that Pillow reads, such as PNG or JPEG."
@@ -31,10 +32,9 @@ def decode(source: Source, *, alpha: bool) -> Image.Image:
         raise RunError(f"Cannot read the image '{source}': {reason}.") from error
 
 
-def _converted(image: Image.Image, name: str, alpha: bool) -> Image.Image:
-    image = ImageOps.exif_transpose(image)
+def _converted(image: Image.Image, source: Source, alpha: bool) -> Image.Image:
     if image.mode.startswith(("I", "F")):
-        image = _with_8_bits(np.asarray(image), name)
+        image = _with_8_bits(np.asarray(image), name_of(source))
     if alpha or not image.has_transparency_data:
         return image.convert("RGBA" if alpha else "RGB")
     layer = image.convert("RGBA")

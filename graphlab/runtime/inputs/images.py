@@ -69,8 +69,9 @@ class Images:
         if self.format:
             return self.format
         origin = model.origins.get(parameter) if isinstance(model, SessionRuntime) else None
-        guess = origin.tensor[0] if origin else parameter, str(initial_format(model, parameter))
-        return pixel_format(model, parameter, self.overrides, self.corrections.get(guess))
+        initial = initial_format(model, parameter)
+        guess = origin.tensor[0] if origin else parameter, str(initial)
+        return pixel_format(model, parameter, self.overrides, self.corrections.get(guess, initial))
 
 
 def _class_key(name: str) -> str:
@@ -191,18 +192,21 @@ def _is_folder(path: Path) -> bool:
         return False
 
 
-def _visible(folder: Path) -> list[Path]:
+def _visible(folder: Path) -> dict[Path, bool]:
+    """The entries in sorted order, and whether each is a folder."""
     try:
-        names = sorted(path.name for path in folder.iterdir())
+        with os.scandir(folder) as entries:
+            found = sorted((entry.name, entry.is_dir()) for entry in entries)
     except OSError as error:
         raise RunError(f"Cannot read the folder '{folder}': {error.strerror}.") from error
-    return [folder / name for name in names if not name.startswith((".", "__MACOSX", "__pycache__"))]
+    hidden = (".", "__MACOSX", "__pycache__")
+    return {folder / name: is_folder for name, is_folder in found if not name.startswith(hidden)}
 
 
-def _image_files(paths: list[Path]) -> list[Path]:
+def _image_files(entries: dict[Path, bool]) -> list[Path]:
     found = []
-    for path in paths:
-        if path.is_dir():
+    for path, is_folder in entries.items():
+        if is_folder:
             found += _image_files(_visible(path))
         elif path.suffix.lower() in _SUFFIXES:
             found.append(path)
@@ -212,8 +216,8 @@ def _image_files(paths: list[Path]) -> list[Path]:
 def _in_folder(folder: Path) -> Images:
     entries = _visible(folder)
     # An empty subfolder is a class too, so that the later classes keep their numbers.
-    classes = {path.name: _image_files([path]) for path in entries if path.is_dir()}
-    unlabelled = _image_files([path for path in entries if path.name not in classes])
+    classes = {path.name: _image_files(_visible(path)) for path, is_folder in entries.items() if is_folder}
+    unlabelled = _image_files({path: False for path in entries if path.name not in classes})
     if not any(classes.values()):
         if not unlabelled:
             raise RunError(f"The folder '{folder}' has no image files, such as PNG or JPEG.")
@@ -239,7 +243,7 @@ def read_images(given: Images, model: RunnableModel, port: Port) -> np.ndarray:
         channels = plural(port.channels, "channel")
         raise port.error(f"The input {port.name!r} has {channels}. Give one mean and std, or one for each.")
     pixels, bounds = given.format_for(model, port.parameter), port.bounds or [(0, None)] * 4
-    sides, planes, size = bounds[-2:] if axis == -3 else bounds[-3:-1], [], None
+    sides, images, size = bounds[-2:] if axis == -3 else bounds[-3:-1], [], None
     for source in given.sources:
         image = decode(source, alpha="A" in pixels.order)
         size = size or _fitted_size(image, sides[::-1])
@@ -248,8 +252,8 @@ def read_images(given: Images, model: RunnableModel, port: Port) -> np.ndarray:
                 "The images of one batch must have one size, so they were first resized to that of the "
                 "first. To leave the resizing to the model, run them one by one."
             )
-        planes.append(_channels(image.resize(size, Image.Resampling.BILINEAR), pixels.order))
-    batch = np.stack(planes)
+        images.append(image if image.size == size else image.resize(size, Image.Resampling.BILINEAR))
+    batch = _channels(images, pixels.order)
     batch = pixels.encode(batch if axis == -3 else batch.transpose(0, 2, 3, 1))
     if len(bounds) == 3:
         return batch[0]
@@ -263,7 +267,13 @@ def _fitted_size(image: Image.Image, sides: list[tuple[int, int | None]]) -> tup
     return width, height
 
 
-def _channels(image: Image.Image, order: str) -> np.ndarray:
-    pixels = np.asarray(image)
-    planes = (np.asarray(image.convert("L")) if c == "L" else pixels[..., "RGBA".index(c)] for c in order)
-    return np.array(list(planes))
+def _channels(images: list[Image.Image], order: str) -> np.ndarray:
+    """The images, which have one size, in the layout NCHW."""
+    pixels = np.stack([np.asarray(image) for image in images])
+    planes = [
+        np.stack([np.asarray(image.convert("L")) for image in images])
+        if c == "L"
+        else pixels[..., "RGBA".index(c)]
+        for c in order
+    ]
+    return np.stack(planes, axis=1)

@@ -2,19 +2,20 @@
 
 import contextlib
 import os
-import queue
 import shutil
 import sys
 import threading
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
+
+import psutil
 
 from graphlab.runtime.worker import ipc
 from graphlab.runtime.worker.engine import Engine
 
 
-def main(folder: str) -> None:
-    """Answer requests until the kernel closes the pipe or dies; then remove `folder`."""
+def main(folder: str, kernel: int) -> None:
+    """Answer requests until the process `kernel` closes the pipe or ends; then remove `folder`."""
     # Plugins print to the standard streams, so messages use duplicates of the file descriptors.
     requests, replies = os.fdopen(os.dup(0), "rb", 0), os.fdopen(os.dup(1), "wb", 0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -27,23 +28,20 @@ def main(folder: str) -> None:
         # When memory runs out, Linux should end this process and not the kernel.
         Path("/proc/self/oom_score_adj").write_text("1000")
 
-    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
-
     def shut_down() -> NoReturn:
         shutil.rmtree(folder, ignore_errors=True)
         os._exit(0)
 
-    def listen() -> None:
+    def watch() -> None:
         # A separate thread notices that the kernel has died, even during a long inference.
-        with contextlib.suppress(Exception):
-            while True:
-                inbox.put(ipc.receive(requests))
+        with contextlib.suppress(psutil.NoSuchProcess):
+            psutil.Process(kernel).wait()
         shut_down()
 
-    threading.Thread(target=listen, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
     engine = Engine()
     try:
         while True:
-            ipc.send(replies, engine.answer(*inbox.get()))
+            ipc.send(replies, engine.answer(*ipc.receive(requests)))
     finally:
         shut_down()

@@ -34,11 +34,11 @@ _numbers = itertools.count()
 # imports that would double its start-up time: `graphlab/__init__.py` and OpenVINO's model converter.
 _START = """
 import importlib.util, sys
-sys.path[:] = sys.argv[2:]
+sys.path[:] = sys.argv[3:]
 sys.modules["graphlab"] = importlib.util.module_from_spec(importlib.util.find_spec("graphlab"))
 sys.modules["openvino.tools.ovc"] = None
 from graphlab.runtime.worker.main import main
-main(sys.argv[1])
+main(sys.argv[1], int(sys.argv[2]))
 """
 
 
@@ -55,10 +55,10 @@ class Worker:
         self._buffer: SharedBuffer | None = None
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        package_home = str(Path(__file__).parents[3])
+        import_paths = [*filter(None, sys.path), str(Path(__file__).parents[3])]
         # In its own process group, it survives a signal to the kernel's group and can remove its files.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, self._folder, *filter(None, sys.path), package_home],
+            [sys.executable, "-P", "-c", _START, self._folder, str(os.getpid()), *import_paths],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

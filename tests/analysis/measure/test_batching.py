@@ -74,6 +74,23 @@ def test_a_metric_function_gets_each_whole_batch_before_the_next_is_read(s, data
     assert events == ["read", 40] * 3
 
 
+def test_with_prefetch_a_generator_is_read_before_the_metric_function_is_called(s, data):
+    events = []
+    batches = (events.append("read") or data[0][:8] for _ in range(3))
+    s.evaluate(
+        batches, metric=lambda outputs, _: events.append(len(outputs["probabilities"])) or 0, prefetch=True
+    )
+    assert events == ["read"] * 3 + [8] * 3
+
+
+def test_the_buffers_are_as_full_after_1000_samples_as_after_more(s, data):
+    used = []
+    for count in (1000, 4000):
+        s.evaluate(data[0][:25] for _ in range(count // 25))
+        used.append([buffer._allocated for buffer in read_ahead._kept[0]._buffers])
+    assert used[0] == used[1] and sum(used[1]) < 7e6
+
+
 def dense(x):
     return ops.matmul(
         ops.reshape(x, [0, -1], True), np.arange(64, dtype=np.float32).reshape(32, 2), False, False

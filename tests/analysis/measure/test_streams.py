@@ -3,6 +3,7 @@
 import os
 import signal
 from collections import deque
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -70,6 +71,35 @@ def test_a_metric_function_gets_the_batches_of_an_array_in_order(s, data, export
         np.testing.assert_allclose(outputs, expected, atol=1e-5)
         assert [each for _, given in calls[turn::2] for each in given] == labels
     assert not in_turn
+
+
+@pytest.mark.filterwarnings("ignore:This edit changed the output")
+@pytest.mark.parametrize("batch", [-1, 1])
+@pytest.mark.parametrize("cores", [0, 1])
+def test_with_prefetch_a_metric_function_gets_the_batches_as_given(
+    s, data, exported, monkeypatch, batch, cores
+):
+    monkeypatch.setattr(streams, "_CORES_PER_STREAM", cores)
+    before, sizes, calls = exported(s, data[0]), (1, 2, 3, 1, 19, 2, 2, 5, 9), []
+    s.remove("relu2")
+    after = exported(s, data[0])
+    s.reshape([batch, 3, 32, 32])
+    s.evaluate(reused(*data, sizes), metric=lambda *given: calls.append(deepcopy(given)) or 0, prefetch=True)
+    for turn, expected in enumerate((after, before)):
+        outputs = [outputs["probabilities"] for outputs, _ in calls[turn::2]]
+        labels = [labels for _, labels in calls[turn::2]]
+        assert tuple(map(len, outputs)) == tuple(map(len, labels)) == sizes
+        np.testing.assert_allclose(np.concatenate(outputs), expected, atol=1e-5)
+        np.testing.assert_array_equal(np.concatenate(labels), data[1])
+
+
+def test_the_end_of_a_batch_is_filled_and_needs_no_other_compiled_model(s, data, exported, monkeypatch):
+    """A dynamic model would take more memory with each larger remainder."""
+    jobs, start, seen = [], RemoteModel.start_async, []
+    monkeypatch.setattr(RemoteModel, "start_async", lambda self, *new: jobs.extend(new) or start(self, *new))
+    s.evaluate(data[0][:16], metric=lambda outputs, _: seen.extend(outputs.values()) or 0, batch_size=7)
+    assert [(len(job.inputs[0]), job.batch_size) for job in jobs] == [(7, 4), (7, 4), (2, 4)]
+    np.testing.assert_allclose(np.concatenate(seen), exported(s, data[0][:16]), atol=1e-5)
 
 
 @pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
