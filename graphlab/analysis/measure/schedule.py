@@ -68,11 +68,9 @@ class Schedule:
         elif self._streams and self._dataset.images is not None:
             yield from _overlapped((Group([batch], True) for batch in batches), running)
         else:
-            if self._joins and self._named:
-                # A model with large weights is slower on smaller batches, so they are split only to fit.
-                batches = (part for batch in batches for part in _split_to_fit(batch))
             with read_ahead() as reader:
-                groups = reader.groups(batches, self._size)
+                # A model with large weights is slower on smaller batches, so they are split only to fit.
+                groups = reader.groups(batches, self._size, split=self._joins and self._named)
                 steps = (
                     _overlapped(groups, running) if self._streams else (Step(g.batches, {}) for g in groups)
                 )
@@ -84,10 +82,6 @@ class Schedule:
             return len(batch)
         wanted = math.ceil(batch_size(self._dataset.model.graph, batch) / len(batch))
         return len(batch) * max(1, min(wanted, fitting(batch) // len(batch)))
-
-
-def _split_to_fit(batch: Batch) -> Iterable[Batch]:
-    return batch.split(most) if 0 < (most := fitting(batch)) < len(batch) else [batch]
 
 
 def _overlapped(groups: Iterable[Group], running: Callable[[], list[Variant]]) -> Iterator[Step]:

@@ -41,11 +41,13 @@ class ReadAhead:
         """A forked child has the same mappings, and a program may have cleaned the temporary folder."""
         return self._owner == os.getpid() and all(Path(file.path).exists() for file in self._files)
 
-    def groups(self, batches: Iterable[Batch], size: Callable[[Batch], int]) -> Iterator[Group]:
+    def groups(
+        self, batches: Iterable[Batch], size: Callable[[Batch], int], *, split: bool
+    ) -> Iterator[Group]:
         """A group has at most as many bytes as the caller takes `_SECONDS` for, at its speed so far.
 
-        Batches are joined to have up to `size` samples, which is at least their own. Images, and batches
-        that do not fit in a buffer, come alone and as they are.
+        Batches are joined to have up to `size` samples, which is at least their own. Images come alone and as
+        they are. So does a batch that does not fit in a buffer, unless `split` allows parts of it.
         """
         waiting: list[_Joined] = []
         done, enough, start = 0, 0.0, time.perf_counter()
@@ -61,21 +63,27 @@ class ReadAhead:
                 self._buffers.rotate()
                 self._buffers[0].clear()
 
-        for batch in batches:
-            if waiting and waiting[-1].takes(batch):
-                waiting[-1].add(batch)
-                continue
+        def begin(batch: Batch) -> Iterator[Group]:
             samples, buffer = size(batch), self._buffers[0]
             if samples > fitting(batch):
                 yield from hand_over()
                 yield Group([batch], False)
-                continue
+                return
             sizes = (each.nbytes // len(each) * samples for each in batch.samples.values())
             full = buffer.used >= _FULL_BYTES and sum(each.count for each in waiting) >= _FULL_SAMPLES
             if full or buffer.used >= enough or not buffer.has_room(sizes):
                 yield from hand_over()
             with no_room():
                 waiting.append(_Joined(self._buffers[0], batch, samples))
+
+        for batch in batches:
+            if waiting and waiting[-1].takes(batch):
+                waiting[-1].add(batch)
+            elif split and 0 < fitting(batch) < len(batch):
+                for part in batch.split(fitting(batch)):
+                    yield from begin(part)
+            else:
+                yield from begin(batch)
         yield from hand_over()
 
 

@@ -192,7 +192,7 @@ def _is_folder(path: Path) -> bool:
         return False
 
 
-def _visible(folder: Path) -> dict[Path, bool]:
+def _visible(folder: Path) -> list[tuple[Path, bool]]:
     """The entries in sorted order, and whether each is a folder."""
     try:
         with os.scandir(folder) as entries:
@@ -200,12 +200,12 @@ def _visible(folder: Path) -> dict[Path, bool]:
     except OSError as error:
         raise RunError(f"Cannot read the folder '{folder}': {error.strerror}.") from error
     hidden = (".", "__MACOSX", "__pycache__")
-    return {folder / name: is_folder for name, is_folder in found if not name.startswith(hidden)}
+    return [(folder / name, is_folder) for name, is_folder in found if not name.startswith(hidden)]
 
 
-def _image_files(entries: dict[Path, bool]) -> list[Path]:
+def _image_files(entries: list[tuple[Path, bool]]) -> list[Path]:
     found = []
-    for path, is_folder in entries.items():
+    for path, is_folder in entries:
         if is_folder:
             found += _image_files(_visible(path))
         elif path.suffix.lower() in _SUFFIXES:
@@ -216,8 +216,8 @@ def _image_files(entries: dict[Path, bool]) -> list[Path]:
 def _in_folder(folder: Path) -> Images:
     entries = _visible(folder)
     # An empty subfolder is a class too, so that the later classes keep their numbers.
-    classes = {path.name: _image_files(_visible(path)) for path, is_folder in entries.items() if is_folder}
-    unlabelled = _image_files({path: False for path in entries if path.name not in classes})
+    classes = {path.name: _image_files(_visible(path)) for path, is_folder in entries if is_folder}
+    unlabelled = _image_files([(path, False) for path, is_folder in entries if not is_folder])
     if not any(classes.values()):
         if not unlabelled:
             raise RunError(f"The folder '{folder}' has no image files, such as PNG or JPEG.")

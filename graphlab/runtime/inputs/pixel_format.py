@@ -64,7 +64,8 @@ class PixelFormat:
     def encode(self, pixels: np.ndarray) -> np.ndarray:
         """The input's values for pixels from 0 to 255, which are already in its order and layout."""
         low, high = self.range
-        values = pixels.astype(np.float32) / np.float32(255 / (high - low)) + np.float32(low)
+        values = np.divide(pixels, np.float32(255 / (high - low)), dtype=np.float32)
+        values += np.float32(low)
         return self.normalization.apply(values) if self.normalization else values
 
     def decode(self, values: np.ndarray) -> np.ndarray:
