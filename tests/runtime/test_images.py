@@ -60,6 +60,8 @@ def test_images_as_people_save_them_give_the_same_pixels(build, tmp_path):
     turned = Image.Exif()
     turned[0x0112] = 6
     grey.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "phone.png", exif=turned)
+    for mode in ("L", "RGB", "RGBA"):
+        grey.convert(mode).transpose(Image.Transpose.ROTATE_90).save(tmp_path / f"{mode}.tif", exif=turned)
     grey.convert("RGBA").save(tmp_path / "alpha.PNG")
     grey.convert("P").save(tmp_path / "palette.gif")
     Image.fromarray(np.asarray(grey).astype(np.uint16) * 257).save(tmp_path / "deep.png")

@@ -108,7 +108,8 @@ def test_a_busy_worker_dies_with_a_killed_kernel_and_leaves_no_files(tmp_path):
     (temporary := tmp_path / "tmp").mkdir()
     # No `__main__` guard, as in most people's scripts.
     (tmp_path / "kernel.py").write_text(
-        "import graphlab as gl\ns = gl.load('endless.xml')\ns.run(1)\nprint(flush=True)\ns.run(2**31 - 1)\n"
+        "import graphlab as gl\ns = gl.load('endless.xml')\ns.run(1)\n"
+        "gl.example().evaluate(*gl.example_data(8))\nprint(flush=True)\ns.run(2**31 - 1)\n"
     )
     environment = os.environ | {"TMPDIR": str(temporary)}
     with subprocess.Popen(

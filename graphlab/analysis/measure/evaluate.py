@@ -131,6 +131,11 @@ def evaluate(
     )
     notes = [f"{name!r} has no score. {row.error}" for name, row in rows.items() if row.error]
     notes += scorer.notes(totals)
+    if sweep.count > 1 and source.one_shot and not (scorer.metric.needs or options.prefetch):
+        notes.append(
+            f"With more than {_MODELS_PER_PASS} models, the iterator was read to its end first. "
+            "So the scores are wrong if the metric function uses the iterator's state."
+        )
     if max(sweep.timed_sizes) > 1:
         notes.append("Latency and MACs are for a whole batch where the batch size is static.")
     progress(1.0, "Done")
@@ -147,6 +152,7 @@ class _Passes:
         self.latencies: dict[RunnableModel, float] = {}
         self.errors: dict[RunnableModel, str] = {}
         self.timed_sizes: list[int] = []
+        self.count = 0
         for model in dict.fromkeys(models):
             try:
                 self.variants[model], self.totals[model] = scorer.variant(model), Total()
@@ -165,7 +171,8 @@ class _Passes:
         ]
         groups = self._groups([model for model in self.variants if model not in shared])
         groups[0] += shared
-        if len(groups) > 1:
+        self.count = len(groups)
+        if self.count > 1:
             self._scorer.dataset.make_repeatable()
         for number, group in enumerate(groups):
             self._score(group, shared, part_of(progress, number / len(groups), (number + 1) / len(groups)))

@@ -9,6 +9,7 @@ import numpy as np
 
 from graphlab.analysis.tensor_stats import chunks
 from graphlab.errors import RunError
+from graphlab.runtime.datasets.batch import copy_labels
 from graphlab.text import join_names
 
 _IGNORED_LABEL = -100
@@ -56,7 +57,8 @@ def _ratio(total: float, count: float) -> float:
 
 
 def _custom(function: Callable[..., Any], batch: Prediction) -> tuple[float, float]:
-    value = function(batch.outputs, batch.labels)
+    # The function may change the labels, and the next model needs them too.
+    value = function(batch.outputs, copy_labels(batch.labels))
     try:
         return float(np.asarray(value, float).item()) * batch.samples, batch.samples
     except (TypeError, ValueError) as error:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -48,10 +49,12 @@ class Batch:
         return cls(samples, shared).with_labels(labels)
 
     def with_labels(self, labels: Any) -> Self:
-        if labels is not None and len(labels := as_labels(labels)) != len(self):
-            counts = f"{plural(len(labels), 'label')} for {plural(len(self), 'sample')}"
-            raise RunError(f"The labels do not fit: got {counts}.", code="labels")
-        return type(self)(self.samples, self.shared, labels)
+        found = None if labels is None else as_labels(labels)
+        if found is not None and len(found) != len(self):
+            counts = f"{plural(len(found), 'label')} for {plural(len(self), 'sample')}"
+            advice = " A dict counts as one label, so give a list of dicts." * isinstance(labels, Mapping)
+            raise RunError(f"The labels do not fit: got {counts}.{advice}", code="labels")
+        return type(self)(self.samples, self.shared, found)
 
     def __len__(self) -> int:
         for value in self.samples.values():
@@ -80,6 +83,25 @@ def as_labels(labels: Any) -> Any:
         return np.atleast_1d(_to_numpy(labels))
     except ValueError:
         return [_to_numpy(label) for label in labels]
+    except TypeError as error:
+        raise RunError(f"Cannot convert the labels to a NumPy array: {error}.", code="labels") from error
+
+
+def copy_labels(labels: Any) -> Any:
+    """A copy of the arrays, tensors, lists and dicts at any depth. Other objects stay the same objects."""
+    keys: Iterable[Any]
+    if isinstance(labels, np.ndarray):
+        keys = np.ndindex(labels.shape) if labels.dtype == object else ()
+    elif isinstance(labels, list | dict):
+        keys = labels if isinstance(labels, dict) else range(len(labels))
+    elif type(labels) is tuple:
+        return tuple(map(copy_labels, labels))
+    else:
+        return labels.clone() if hasattr(labels, "detach") else labels
+    result = copy(labels)
+    for key in keys:
+        result[key] = copy_labels(labels[key])
+    return result
 
 
 def _as_samples(port: Port, value: Any) -> Any:

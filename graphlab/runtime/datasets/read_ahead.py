@@ -5,13 +5,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from copy import copy, deepcopy
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphlab.runtime.datasets.batch import Batch
+from graphlab.runtime.datasets.batch import Batch, copy_labels
 from graphlab.runtime.datasets.spool import no_room
 from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile, can_share
 
@@ -130,7 +130,7 @@ class _Joined:
         start, self.count = self.count, self.count + self._lengths[-1]
         for name, array in batch.samples.items():
             self._arrays[name][start : self.count] = array
-        self._labels.append(copy(batch.labels))
+        self._labels.append(copy_labels(batch.labels))
 
     def batch(self) -> Batch:
         first = self._labels[0]

@@ -20,7 +20,8 @@ def decode(source: Source, *, alpha: bool) -> Image.Image:
     try:
         if isinstance(source, Image.Image):
             return _converted(ImageOps.exif_transpose(source), source, alpha)
-        with Image.open(source) as image:
+        # Given a path, Pillow maps an uncompressed TIFF with the size that it has after its rotation.
+        with source.open("rb") as file, Image.open(file) as image:
             ImageOps.exif_transpose(image, in_place=True)
             return _converted(image, source, alpha)
     except UnidentifiedImageError as error:

@@ -22,6 +22,7 @@ from graphlab.text import join_names, plural
 # Pillow needs a plugin for HEIC. It is listed so that photos from a phone are not skipped silently.
 _SUFFIXES = {".avif", ".bmp", ".gif", ".heic", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
 _SUFFIXES |= {".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tga", ".tif", ".tiff", ".webp"}
+_HIDDEN = (".", "__MACOSX", "__pycache__")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -196,11 +197,14 @@ def _visible(folder: Path) -> list[tuple[Path, bool]]:
     """The entries in sorted order, and whether each is a folder."""
     try:
         with os.scandir(folder) as entries:
-            found = sorted((entry.name, entry.is_dir()) for entry in entries)
+            visible = [entry for entry in entries if not entry.name.startswith(_HIDDEN)]
+        found = sorted((entry.name, entry.is_dir()) for entry in visible)
     except OSError as error:
         raise RunError(f"Cannot read the folder '{folder}': {error.strerror}.") from error
-    hidden = (".", "__MACOSX", "__pycache__")
-    return [(folder / name, is_folder) for name, is_folder in found if not name.startswith(hidden)]
+    for link in (Path(entry) for entry in visible if entry.is_symlink()):
+        if link.suffix.lower() not in _SUFFIXES and not link.exists():
+            warn(f"The link '{link}' was left out, since its target is missing. It may have been a class.")
+    return [(folder / name, is_folder) for name, is_folder in found]
 
 
 def _image_files(entries: list[tuple[Path, bool]]) -> list[Path]:

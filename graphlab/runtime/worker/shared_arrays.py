@@ -144,9 +144,9 @@ def private_folder() -> Path:
     return Path(tempfile.gettempdir(), f"{_PREFIX}{os.getpid()}-{secrets.token_hex(8)}")
 
 
-def remove_stale_folders() -> None:
-    """Remove the folders that remain when a kernel is killed."""
+def remove_stale_folders(ended: int | None = None) -> None:
+    """Remove the folders that remain when a kernel is killed. The process `ended` may still have its id."""
     for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*-*"):
         owner = folder.name.removeprefix(_PREFIX).partition("-")[0]
-        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
+        if owner.isdecimal() and (int(owner) == ended or not psutil.pid_exists(int(owner))):
             shutil.rmtree(folder, ignore_errors=True)

@@ -61,3 +61,64 @@ def test_an_edit_of_the_outer_session_ends_a_sweep():
     with pytest.raises(ValueError, match="first argument"):
         s.ablate(["relu1", "relu2"], IMAGES, edit=lambda copy, node: s.replace(node, "Gelu"))
     assert len(s.history) == 1
+
+
+FORMS = {
+    "array": (np.array, lambda label: label),
+    "ragged": (lambda y: [np.full(n % 3 + 1, k) for n, k in enumerate(y)], lambda label: label[:1]),
+    "dicts": (lambda y: [{"class": (np.array([k]),)} for k in y], lambda label: label["class"][0]),
+}
+
+
+def add_to_labels(labels, array_of, number):
+    for label in labels[:, None] if getattr(labels, "dtype", object) == np.int64 else labels:
+        array_of(label)[:] += number
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("prefetch", [False, True])
+def test_neither_a_metric_function_nor_a_generator_changes_the_labels_of_others(s, data, form, prefetch):
+    make, array_of = FORMS[form]
+
+    def batches():
+        labels = make([0, 1, 2, 3])
+        for _ in range(3):
+            yield data[0][:4], labels
+            add_to_labels(labels, array_of, 4)
+
+    def metric(_, labels):
+        seen.extend(array_of(label).item() for label in labels)
+        add_to_labels(labels, array_of, 100)
+        return 0
+
+    seen = []
+    s.remove("relu2")
+    s.evaluate(batches(), metric=metric, prefetch=prefetch)
+    assert seen == [start + k for start in (0, 0, 4, 4, 8, 8) for k in range(4)]
+
+
+def test_a_dict_is_one_label(s, data):
+    assert s.evaluate([(data[0][:1], {"k": 3})], metric=lambda _, labels: labels[0]["k"]).score == 3
+    with pytest.raises(gl.RunError, match="give a list of dicts"):
+        s.evaluate([(data[0][:2], {"k": [3, 4]})], metric=lambda *_: 0)
+
+
+def test_labels_of_a_type_that_numpy_lacks_are_named(s, data):
+    torch = pytest.importorskip("torch")
+    with pytest.raises(gl.RunError, match=r"labels.*BFloat16"):
+        s.evaluate(data[0][:2], torch.zeros(2, dtype=torch.bfloat16))
+
+
+def test_a_note_says_when_a_metric_function_cannot_use_the_state_of_an_iterator(s, data):
+    for name in ("relu1", "relu2", "relu3", "relu4"):
+        s.replace(name, "Gelu")
+        s.checkpoint(name)
+    for checkpoints, noted in ((["relu1", "relu2"], False), (["relu1", "relu2", "relu3"], True)):
+        notes = s.evaluate(iter([data[0][:2]]), metric=lambda *_: 0, checkpoints=checkpoints).notes
+        assert any("read to its end first" in note for note in notes) == noted
+
+
+def test_a_broken_link_to_a_class_is_named(s, folder):
+    (folder / "apple").symlink_to(folder / "gone")
+    with pytest.warns(gl.GraphlabWarning, match="apple' was left out"):
+        assert len(gl.images(folder)) == 16
