@@ -1,6 +1,5 @@
 """When `evaluate` reads each batch, and when the models start on it."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate, pairwise
@@ -80,8 +79,9 @@ class Schedule:
         """How many samples to join, of batches like this."""
         if not self._joins:
             return len(batch)
-        wanted = math.ceil(batch_size(self._dataset.model.graph, batch) / len(batch))
-        return len(batch) * max(1, min(wanted, fitting(batch) // len(batch)))
+        # On streams the worker splits a batch again, so its activations are not the limit.
+        wanted = batch_size(self._dataset.model.graph, batch) * (2 if self._streams else 1)
+        return len(batch) * max(1, min(wanted, fitting(batch)) // len(batch))
 
 
 def _overlapped(groups: Iterable[Group], running: Callable[[], list[Variant]]) -> Iterator[Step]:
