@@ -22,7 +22,7 @@ from graphlab.text import format_bytes, format_count, format_time, plural, uniqu
 _MODELS_PER_PASS = 4
 """The worker keeps this many models compiled."""
 
-_ROUNDS, _ROUND_SECONDS, _ROUND_RUNS = 3, 0.02, 30
+_ROUNDS, _ROUND_SECONDS, _ROUND_RUNS = 3, 0.02, 11
 
 
 @dataclass(frozen=True)

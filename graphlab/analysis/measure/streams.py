@@ -29,7 +29,7 @@ _CORES_PER_STREAM = (os.cpu_count() or 1) // _STREAMS
 _MAX_BYTES, _FEW_SAMPLES = 128 << 20, 256
 """Either way needs a second compiled model, which takes memory and time."""
 
-_BYTES_PER_CORE, _SAMPLES_PER_CORE = 4 << 20, 16
+_BYTES_PER_CORE, _SAMPLES_PER_CORE = 3 << 20, 16
 """A run is split only if it has more than both."""
 
 _ORDERED = RANDOM | STATE

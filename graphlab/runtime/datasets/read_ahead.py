@@ -126,8 +126,8 @@ class _Joined:
         return self.count + len(batch) <= self._size and self._form is not None and _form(batch) == self._form
 
     def add(self, batch: Batch) -> None:
-        self._lengths.append(len(batch))
-        start, self.count = self.count, self.count + self._lengths[-1]
+        self._lengths.append(length := len(batch))
+        start, self.count = self.count, self.count + length
         for name, array in batch.samples.items():
             self._arrays[name][start : self.count] = array
         self._labels.append(copy_labels(batch.labels))

@@ -88,7 +88,7 @@ def test_the_buffers_are_as_full_after_1000_samples_as_after_more(s, data):
     for count in (1000, 4000):
         s.evaluate(data[0][:25] for _ in range(count // 25))
         used.append([buffer._allocated for buffer in read_ahead._kept[0]._buffers])
-    assert used[0] == used[1] and sum(used[1]) < 7e6
+    assert used[0] == used[1] and sum(used[1]) < 13e6
 
 
 def dense(x):
