@@ -64,7 +64,7 @@ class ReadAhead:
                 self._buffers[0].clear()
 
         def begin(batch: Batch) -> Iterator[Group]:
-            samples, buffer = size(batch), self._buffers[0]
+            samples, buffer = len(batch) if _form(batch) is None else size(batch), self._buffers[0]
             if samples > fitting(batch):
                 yield from hand_over()
                 yield Group([batch], False)

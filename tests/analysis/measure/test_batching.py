@@ -91,6 +91,11 @@ def test_the_buffers_are_as_full_after_1000_samples_as_after_more(s, data):
     assert used[0] == used[1] and sum(used[1]) < 13e6
 
 
+def test_batches_that_cannot_be_joined_take_only_their_own_room(s, data):
+    s.evaluate(((data[0][:2], [{}, {}]) for _ in range(3)), metric=lambda *_: 0, prefetch=True)
+    assert max(buffer._allocated for buffer in read_ahead._kept[0]._buffers) <= data[0][:6].nbytes
+
+
 def dense(x):
     return ops.matmul(
         ops.reshape(x, [0, -1], True), np.arange(64, dtype=np.float32).reshape(32, 2), False, False
