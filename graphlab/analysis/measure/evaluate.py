@@ -131,7 +131,7 @@ def evaluate(
     )
     notes = [f"{name!r} has no score. {row.error}" for name, row in rows.items() if row.error]
     notes += scorer.notes(totals)
-    if sweep.count > 1 and source.one_shot and not (scorer.metric.needs or options.prefetch):
+    if scorer.dataset.is_spooled and not sweep.schedule.reads_ahead:
         notes.append(
             f"With more than {_MODELS_PER_PASS} models, the iterator was read to its end first. "
             "So the scores are wrong if the metric function uses the iterator's state."
@@ -152,7 +152,6 @@ class _Passes:
         self.latencies: dict[RunnableModel, float] = {}
         self.errors: dict[RunnableModel, str] = {}
         self.timed_sizes: list[int] = []
-        self.count = 0
         for model in dict.fromkeys(models):
             try:
                 self.variants[model], self.totals[model] = scorer.variant(model), Total()
@@ -160,7 +159,7 @@ class _Passes:
                 self.errors[model] = str(error)
         variants = [*self.variants.values(), *filter(None, [scorer.reference])]
         named, sized = bool(scorer.metric.needs), bool(scorer.options.batch_size)
-        self._schedule = Schedule(
+        self.schedule = Schedule(
             variants, scorer.dataset, named=named, sized=sized, prefetch=scorer.options.prefetch
         )
 
@@ -171,8 +170,7 @@ class _Passes:
         ]
         groups = self._groups([model for model in self.variants if model not in shared])
         groups[0] += shared
-        self.count = len(groups)
-        if self.count > 1:
+        if len(groups) > 1:
             self._scorer.dataset.make_repeatable()
         for number, group in enumerate(groups):
             self._score(group, shared, part_of(progress, number / len(groups), (number + 1) / len(groups)))
@@ -198,7 +196,7 @@ class _Passes:
             scored = (self.variants[m] for m in models if m in self.totals and m not in references)
             return [*filter(None, [scorer.reference]), *scored]
 
-        for step in self._schedule.steps(self._batches(progress), running):
+        for step in self.schedule.steps(self._batches(progress), running):
             self._score_step(step, models, references)
 
     def _score_step(self, step: Step, models: list[RunnableModel], references: list[RunnableModel]) -> None:

@@ -56,13 +56,13 @@ class Schedule:
         """`named` is whether the metric is one of graphlab's, and `sized` whether a batch size was given."""
         self._dataset, self._named = dataset, named
         # A metric function may depend on the state of the user's iterable.
-        self._ahead = named or prefetch or not dataset.is_lazy
-        self._streams = self._ahead and suit_streams(variants, dataset)
+        self.reads_ahead = named or prefetch or not dataset.is_lazy
+        self._streams = self.reads_ahead and suit_streams(variants, dataset)
         self._joins = not sized and all(variant.joins for variant in variants)
 
     def steps(self, batches: Iterable[Batch], running: Callable[[], list[Variant]]) -> Iterator[Step]:
         """`running` gives the variants that are still scored."""
-        if not self._ahead:
+        if not self.reads_ahead:
             yield from (Step([batch], {}) for batch in batches)
         elif self._streams and self._dataset.images is not None:
             yield from _overlapped((Group([batch], True) for batch in batches), running)

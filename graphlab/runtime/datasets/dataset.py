@@ -97,6 +97,11 @@ class Dataset:
         inputs = self.source.inputs
         return not isinstance(inputs, list | tuple) and _is_stream(self.model.graph, inputs)
 
+    @property
+    def is_spooled(self) -> bool:
+        """Whether `make_repeatable` has read an iterator to its end."""
+        return self._spool is not None
+
     def make_repeatable(self) -> None:
         """Allow more than one pass. An iterator is read now, into a temporary file."""
         if self.source.one_shot and self._spool is None:

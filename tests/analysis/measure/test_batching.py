@@ -83,7 +83,8 @@ def test_with_prefetch_a_generator_is_read_before_the_metric_function_is_called(
     assert events == ["read"] * 3 + [8] * 3
 
 
-def test_the_buffers_are_as_full_after_1000_samples_as_after_more(s, data):
+def test_the_buffers_are_as_full_after_1000_samples_as_after_more(s, data, monkeypatch):
+    monkeypatch.setattr(streams, "_CORES_PER_STREAM", 1)
     used = []
     for count in (1000, 4000):
         s.evaluate(data[0][:25] for _ in range(count // 25))
