@@ -1,13 +1,15 @@
 """`evaluate`: the score, size and latency of each variant of a model on a data set."""
 
 import math
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from statistics import median
 
+from graphlab.analysis.measure.bound import BoundVariant
 from graphlab.analysis.measure.metrics import Metric
 from graphlab.analysis.measure.schedule import Schedule, Step
-from graphlab.analysis.measure.scorer import Options, Scorer, Total, headline
+from graphlab.analysis.measure.scorer import Expected, Options, Scorer, Total, headline
 from graphlab.analysis.measure.variant import Variant
 from graphlab.analysis.summary import summarize
 from graphlab.analysis.tables import Report, Table
@@ -21,6 +23,9 @@ from graphlab.text import format_bytes, format_count, format_time, plural, uniqu
 
 _MODELS_PER_PASS = 4
 """The worker keeps this many models compiled."""
+
+_PROGRESS_SECONDS = 0.005
+"""A report for each of some very quick batches would slow them down."""
 
 _ROUNDS, _ROUND_SECONDS, _ROUND_RUNS = 3, 0.02, 11
 
@@ -173,7 +178,11 @@ class _Passes:
         if len(groups) > 1:
             self._scorer.dataset.make_repeatable()
         for number, group in enumerate(groups):
-            self._score(group, shared, part_of(progress, number / len(groups), (number + 1) / len(groups)))
+            batches = self._batches(part_of(progress, number / len(groups), (number + 1) / len(groups)))
+            if self.schedule.reads_ahead:
+                self._score(group, shared, batches)
+            else:
+                self._score_in_turn(group, batches)
             self._time([model for model in group if model in self.totals])
 
     def _groups(self, models: list[RunnableModel]) -> list[list[RunnableModel]]:
@@ -187,8 +196,20 @@ class _Passes:
             groups[-1].append(model)
         return groups
 
+    def _score_in_turn(self, models: list[RunnableModel], batches: Iterable[Batch]) -> None:
+        """Each batch is scored before the next is read. The metric is a function, so there is no reference."""
+        bound = {model: BoundVariant(self.variants[model], streams=self.schedule.streams) for model in models}
+        for batch in batches:
+            expected = Expected(len(batch), batch.labels, None)
+            for model, each in bound.items():
+                if total := self.totals.get(model):
+                    try:
+                        self._scorer.add(total, each.variant, expected, each.tensors(batch))
+                    except RunError as error:
+                        self._fail(model, error)
+
     def _score(
-        self, models: list[RunnableModel], references: list[RunnableModel], progress: Progress
+        self, models: list[RunnableModel], references: list[RunnableModel], batches: Iterable[Batch]
     ) -> None:
         scorer = self._scorer
 
@@ -196,7 +217,7 @@ class _Passes:
             scored = (self.variants[m] for m in models if m in self.totals and m not in references)
             return [*filter(None, [scorer.reference]), *scored]
 
-        for step in self.schedule.steps(self._batches(progress), running):
+        for step in self.schedule.steps(batches, running):
             self._score_step(step, models, references)
 
     def _score_step(self, step: Step, models: list[RunnableModel], references: list[RunnableModel]) -> None:
@@ -215,15 +236,20 @@ class _Passes:
                     if number + 1 == len(batches):
                         outputs.pop(model, None)
                 except RunError as error:
-                    if model is scorer.runtime:
-                        raise
-                    self.errors[model] = str(error)
-                    del self.totals[model]
+                    self._fail(model, error)
+
+    def _fail(self, model: RunnableModel, error: RunError) -> None:
+        if model is self._scorer.runtime:
+            raise error
+        self.errors[model] = str(error)
+        del self.totals[model]
 
     def _batches(self, progress: Progress) -> Iterator[Batch]:
-        dataset, samples = self._scorer.dataset, 0
+        dataset, samples, due = self._scorer.dataset, 0, 0.0
         for number, batch in enumerate(dataset):
-            progress(dataset.fraction(number), f"Evaluating: {plural(samples, 'sample')} read")
+            if (now := time.monotonic()) >= due:
+                progress(dataset.fraction(number), f"Evaluating: {plural(samples, 'sample')} read")
+                due = now + _PROGRESS_SECONDS
             samples += len(batch)
             yield batch
 

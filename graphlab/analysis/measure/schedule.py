@@ -57,21 +57,19 @@ class Schedule:
         self._dataset, self._named = dataset, named
         # A metric function may depend on the state of the user's iterable.
         self.reads_ahead = named or prefetch or not dataset.is_lazy
-        self._streams = self.reads_ahead and suit_streams(variants, dataset)
+        self.streams = suit_streams(variants, dataset)
         self._joins = not sized and all(variant.joins for variant in variants)
 
     def steps(self, batches: Iterable[Batch], running: Callable[[], list[Variant]]) -> Iterator[Step]:
-        """`running` gives the variants that are still scored."""
-        if not self.reads_ahead:
-            yield from (Step([batch], {}) for batch in batches)
-        elif self._streams and self._dataset.images is not None:
+        """Reads `batches` in advance. `running` gives the variants that are still scored."""
+        if self.streams and self._dataset.images is not None:
             yield from _overlapped((Group([batch], True) for batch in batches), running)
         else:
             with read_ahead() as reader:
                 # A model with large weights is slower on smaller batches, so they are split only to fit.
                 groups = reader.groups(batches, self._size, split=self._joins and self._named)
                 steps = (
-                    _overlapped(groups, running) if self._streams else (Step(g.batches, {}) for g in groups)
+                    _overlapped(groups, running) if self.streams else (Step(g.batches, {}) for g in groups)
                 )
                 yield from (step._replace(as_given=not self._named) for step in steps)
 
@@ -80,7 +78,7 @@ class Schedule:
         if not self._joins:
             return len(batch)
         # On streams the worker splits a batch again, so its activations are not the limit.
-        wanted = batch_size(self._dataset.model.graph, batch) * (2 if self._streams else 1)
+        wanted = batch_size(self._dataset.model.graph, batch) * (2 if self.streams else 1)
         return len(batch) * max(1, min(wanted, fitting(batch)) // len(batch))
 
 

@@ -1,5 +1,7 @@
 """What `evaluate` and `ablate` share: one data set, metric and output, applied to variants of a model."""
 
+import math
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,7 +53,7 @@ class Expected(NamedTuple):
 class Total:
     """The sums of a metric over the batches so far."""
 
-    sums: Any = 0.0
+    sums: Sequence[float] = ()
     samples: int = 0
     nan: bool = False
     classes: int = 0
@@ -178,13 +180,16 @@ class Scorer:
         output = tensors[variant.scored]
         outputs = dict(zip(variant.names, tensors, strict=False))
         prediction = Prediction(outputs, output, *expected)
-        total.sums = total.sums + np.array(self.metric.sums(prediction), float)
+        sums = self.metric.sums(prediction)
+        total.sums = list(map(operator.add, total.sums, sums)) if total.sums else sums
         total.samples += expected.samples
-        total.nan = total.nan or (output.dtype.kind == "f" and bool(np.isnan(output.max(initial=0))))
+        if output.dtype.kind == "f" and output.size:
+            # `argmax` finds the first NaN, and is quicker than `max` on a small array.
+            total.nan |= math.isnan(output.item(output.argmax()))
         total.classes = output.size // expected.samples
 
     def score(self, total: Total) -> float:
-        return float(self.metric.score(*total.sums))
+        return float(self.metric.score(*np.array(total.sums, float)))
 
     def subject(self, samples: int) -> str:
         """`Accuracy on 200 samples`."""

@@ -18,7 +18,7 @@ from graphlab.opset.traits import QUANTIZERS, RANDOM, STATE
 from graphlab.runtime.compute import job_for, output_refs
 from graphlab.runtime.datasets.batch import Batch, activation_bytes
 from graphlab.runtime.datasets.dataset import Dataset
-from graphlab.runtime.datasets.runner import Run, join
+from graphlab.runtime.datasets.runner import Run, Runner, join
 from graphlab.runtime.worker.job import Job
 
 _STREAMS = 2
@@ -49,14 +49,18 @@ def suit_streams(variants: Sequence[Variant], dataset: Dataset) -> bool:
     return many and _CORES_PER_STREAM > 0 and all(_suits(variant, dataset.first) for variant in variants)
 
 
+def is_independent(variant: Variant) -> bool:
+    """Whether the variant is a whole model on a CPU, whose outputs do not depend on earlier inferences."""
+    runner, graph = variant.runner, variant.runner.model.graph
+    # The worker keeps two compilations of a model, and a cut would need a third of the source model.
+    if runner.settings.device != "CPU" or variant.refs != output_refs(graph) or len(runner.models) > 1:
+        return False
+    return not runner.model.extensions and not any(each.type in _ORDERED for each in graph.records.values())
+
+
 def _suits(variant: Variant, batch: Batch) -> bool:
     runner, graph = variant.runner, variant.runner.model.graph
-    if runner.settings.device != "CPU" or not set(variant.refs) <= set(output_refs(graph)):
-        return False
-    # The worker keeps two compilations of a model, and a cut would need a third of the source model.
-    if len(runner.models) > 1:
-        return False
-    if runner.model.extensions or any(each.type in _ORDERED for each in graph.records.values()):
+    if not is_independent(variant):
         return False
     try:
         run = next(runner.runs(batch[:1]))
@@ -67,27 +71,55 @@ def _suits(variant: Variant, batch: Batch) -> bool:
     return summarize(graph).weight_bytes + activations <= _MAX_BYTES
 
 
+def _parts(variant: Variant, batch: Batch) -> int:
+    """In how many inferences to run a batch of a variant that joins."""
+    if not variant.splits:
+        return len(batch)
+    runner = variant.runner
+    sample = activation_bytes(runner.model.graph, next(runner.runs(batch[:1])).feed)
+    cached = _BYTES_PER_CORE // max(1, int(sample))
+    return math.ceil(len(batch) / (_CORES_PER_STREAM * max(_SAMPLES_PER_CORE, cached)))
+
+
+def _on_streams(variant: Variant, size: int) -> Job:
+    """A job without inputs, for two inferences at a time with this batch size. 0 leaves the size as it is."""
+    usual = variant.runner.settings
+    if not variant.splits and _quantizes(variant.runner.model.graph):
+        # The threads of two pinned models would be bound to the same cores.
+        return Job([], usual, batch_size=size, alternate=usual._replace(pinning=False))
+    return Job([], usual._replace(streams=_STREAMS), batch_size=size)
+
+
+def _compile(runner: Runner, job: Job, first: Batch) -> None:
+    # The usual model is needed for the latency too. Compiling takes one core, so both take little longer.
+    usual = job_for(runner.model.graph, next(runner.runs(first[:1])).feed, runner.settings)
+    runner.model.remote().compile(
+        job._replace(inputs=usual.inputs, settings=job.alternate or job.settings), usual
+    )
+
+
+def compile_for(variant: Variant, batch: Batch) -> Job:
+    """The job, without inputs, that is quickest for one such batch at a time. The variant must join."""
+    parts = _parts(variant, batch)
+    if parts > _STREAMS or (parts > 1 and not variant.splits):
+        job = _on_streams(variant, math.ceil(len(batch) / (parts + -parts % _STREAMS)))
+    else:
+        job = Job([], variant.runner.settings, batch_size=len(batch) if variant.splits else 0)
+    if variant.splits or parts > 1:
+        _compile(variant.runner, job, batch)
+    return job
+
+
 class Streams:
     """Compiles a variant for batches like `first`."""
 
     def __init__(self, variant: Variant, first: Batch) -> None:
-        self._variant, self._runner, self._graph = variant, variant.runner, variant.runner.model.graph
-        self._columns = list(map(output_refs(self._graph).index, variant.refs))
-        run = next(self._runner.runs(first[:1]))
-        usual, size = self._runner.settings, int(variant.joins)
-        if variant.splits:
-            cached = _BYTES_PER_CORE // max(1, int(activation_bytes(self._graph, run.feed)))
-            parts = math.ceil(len(first) / (_CORES_PER_STREAM * max(_SAMPLES_PER_CORE, cached)))
-            size = math.ceil(len(first) / parts)
-        self._whole = Job([], usual._replace(streams=_STREAMS), batch_size=size)
-        if not variant.splits and _quantizes(self._graph):
-            # The threads of two pinned models would be bound to the same cores.
-            self._whole = self._whole._replace(settings=usual, alternate=usual._replace(pinning=False))
+        self._runner, self._graph = variant.runner, variant.runner.model.graph
+        size = math.ceil(len(first) / _parts(variant, first)) if variant.joins else 0
+        self._whole = _on_streams(variant, size)
+        _compile(self._runner, self._whole, first)
         # A variant that splits has a static batch size only on the streams.
-        self._rest = Job([], usual) if variant.splits else self._whole._replace(batch_size=0)
-        # The usual model is needed for the latency too. Compiling takes one core, so both take little longer.
-        second = self._whole._replace(settings=self._whole.alternate or self._whole.settings)
-        self._runner.model.remote().compile(self._fed(second, run), self._fed(Job([], usual), run))
+        self._rest = Job([], self._runner.settings) if variant.splits else self._whole._replace(batch_size=0)
 
     def start(self, batches: Sequence[Batch]) -> Callable[[], Tensors]:
         """Returns a function that waits for the tensors."""
@@ -95,7 +127,7 @@ class Streams:
         wait = self._runner.model.remote().start_async(*(job for each in runs for _, job in each))
 
         def tensors() -> Tensors:
-            results = ([outputs[column] for column in self._columns] for outputs in wait())
+            results = iter(wait())
             return [join([(run, next(results)) for run, _ in each]) for each in runs]
 
         return tensors

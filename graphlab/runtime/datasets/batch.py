@@ -21,7 +21,7 @@ from graphlab.text import plural
 _ACTIVATION_BYTES, _MAX_SAMPLES = 32 << 20, 256
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Batch:
     samples: dict[str, Any]
     """Arrays or `Images` by Parameter name. The first axis counts the samples."""
@@ -91,6 +91,8 @@ def copy_labels(labels: Any) -> Any:
     """A copy of the arrays, tensors, lists and dicts at any depth. Other objects stay the same objects."""
     keys: Iterable[Any]
     if isinstance(labels, np.ndarray):
+        if not labels.dtype.hasobject:
+            return labels.copy()
         keys = np.ndindex(labels.shape) if labels.dtype == object else ()
     elif isinstance(labels, list | dict):
         keys = labels if isinstance(labels, dict) else range(len(labels))

@@ -165,8 +165,7 @@ class Dataset:
 
     def _stream(self, items: Iterable[Any], labels: Any) -> Iterator[Batch]:
         labels, seen, number = None if labels is None else as_labels(labels), 0, 0
-        for number, item in enumerate(items, 1):
-            batch = Batch.of(self.model.graph, *_separate_labels(self.model.graph, item))
+        for number, batch in enumerate(_as_batches(self.model.graph, items), 1):
             if number == 1:
                 labelled = batch.labels is not None
             if labelled != (batch.labels is not None):
@@ -188,6 +187,19 @@ class Dataset:
         if labels is not None and 0 < seen < len(labels):
             counts = f"{plural(len(labels), 'label')} for {plural(seen, 'sample')}"
             raise RunError(f"The labels do not fit: got {counts}.", code="labels")
+
+
+def _as_batches(graph: Graph, items: Iterable[Any]) -> Iterator[Batch]:
+    known = ports(graph)
+    rank = len(known[0].bounds or ()) if len(known) == 1 else 0
+    for item in items:
+        # The usual pair needs none of the other checks, which take as long as a quick model.
+        if rank and type(item) in (tuple, list) and len(item) == 2:
+            x, y = item
+            if type(x) is type(y) is np.ndarray and x.ndim == rank and y.ndim and len(x) == len(y):
+                yield Batch({known[0].parameter: x}, {}, y)
+                continue
+        yield Batch.of(graph, *_separate_labels(graph, item))
 
 
 def _is_array(value: Any) -> bool:

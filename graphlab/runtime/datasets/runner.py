@@ -107,6 +107,15 @@ class Runner:
         fit = all(p.parameter in samples and samples[p.parameter].ndim == len(p.bounds or ()) for p in known)
         return samples if fit else None
 
+    def takes_unconverted(self, batch: Batch) -> bool:
+        """Whether each input gets the batch's array of its own name, as it is."""
+        return all(
+            self.origins.get(port.parameter) == Origin((port.parameter, 0))
+            and isinstance(array := batch.samples.get(port.parameter), np.ndarray)
+            and (array.dtype, array.ndim) == (port.dtype, len(port.bounds or ()))
+            for port in ports(self.model.graph)
+        )
+
     def _arrays(self, batch: Batch) -> tuple[Feed, Feed]:
         """The arrays with a batch axis, and those that all samples share."""
         source, given = self._source, self._preset | batch.shared | batch.samples

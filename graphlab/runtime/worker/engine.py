@@ -14,6 +14,7 @@ import openvino as ov
 
 from graphlab.opset.dtypes import shape_of
 from graphlab.runtime.worker.async_inference import AsyncInference
+from graphlab.runtime.worker.binding import Binding
 from graphlab.runtime.worker.compiled import Compiled
 from graphlab.runtime.worker.configuration import configuration, devices_of
 from graphlab.runtime.worker.device_support import unsupported
@@ -57,6 +58,7 @@ class Engine:
         self._cores: dict[tuple[Any, ...], ov.Core] = {}
         self._models: dict[int, _CachedModel] = {}
         self._started: dict[int, list[AsyncInference]] = {}
+        self._bindings: dict[int, Binding] = {}
         self._compilations = 0
         self._threads = ThreadPoolExecutor(2)
         # Two for each stream, so that a stream has work while a thread copies outputs.
@@ -67,6 +69,7 @@ class Engine:
         for old in drop:
             self._models.pop(old, None)
             self._started.pop(old, None)
+            self._bindings.pop(old, None)
         try:
             if method == "load":
                 self._load(key, *arguments)
@@ -110,18 +113,32 @@ class Engine:
             each.result()
 
     def start_async(self, cached: _CachedModel, key: int, *jobs: Job) -> None:
-        started = []
-        for job in jobs:
-            settings = filter(None, (job.settings, job.alternate))
-            models = [self._compiled(cached, job._replace(settings=each)) for each in settings]
-            turns = (models[turn % len(models)] for turn in cached.turns)
-            started.append(AsyncInference(self._stream_threads, turns, job))
-        self._started[key] = started
+        self._started[key] = [
+            AsyncInference(self._stream_threads, self._in_turn(cached, job), job) for job in jobs
+        ]
+
+    def _in_turn(self, cached: _CachedModel, job: Job) -> Iterator[Compiled]:
+        settings = filter(None, (job.settings, job.alternate))
+        models = [self._compiled(cached, job._replace(settings=each)) for each in settings]
+        return (models[turn % len(models)] for turn in cached.turns)
 
     def wait(self, cached: _CachedModel, key: int) -> list[list[Any]]:
         """The outputs of the jobs that were started with this key."""
         # In this order, the thread wakes up only once.
         return [each.result() for each in reversed(self._started.pop(key))][::-1]
+
+    def bind(self, cached: _CachedModel, key: int, job: Job, outputs: list[Any]) -> None:
+        parts = len(job.inputs[0]) // job.batch_size if job.batch_size else 1
+        arrays = list(map(np.asarray, outputs))
+        self._bindings[key] = Binding(self._in_turn(cached, job), job.inputs, arrays, parts)
+
+    def infer_bound(self, key: int) -> int | None:
+        """Returns the key, or None after an error. The kernel then asks for `infer`, which gives the reason."""
+        try:
+            self._bindings[key].infer()
+        except Exception:
+            return None
+        return key
 
     def infer(self, cached: _CachedModel, *jobs: Job) -> list[list[Any]]:
         """For each job, the outputs, or `job.tensors`. The jobs differ only in their inputs."""

@@ -1,4 +1,7 @@
-"""Messages over an unbuffered pipe. Arrays are sent as out-of-band pickle buffers, to avoid a copy."""
+"""Messages over an unbuffered pipe. Arrays are sent as out-of-band pickle buffers, to avoid a copy.
+
+A message starts with its length. An integer of 0 or more is sent as a negative length alone, which is quicker.
+"""
 
 import pickle
 import struct
@@ -6,10 +9,13 @@ from typing import Any
 
 import numpy as np
 
-_LENGTH = struct.Struct("<Q")
+_LENGTH = struct.Struct("<q")
 
 
 def send(pipe: Any, message: object) -> None:
+    if type(message) is int and message >= 0:
+        pipe.write(_LENGTH.pack(~message))
+        return
     buffers: list[pickle.PickleBuffer] = []
     body = pickle.dumps(message, protocol=5, buffer_callback=buffers.append)
     head = pickle.dumps((body, [buffer.raw().nbytes for buffer in buffers]))
@@ -20,7 +26,12 @@ def send(pipe: Any, message: object) -> None:
 
 def receive(pipe: Any) -> Any:
     """The next message. Raises `EOFError` once the other end is closed."""
-    (length,) = _LENGTH.unpack(_read(pipe, _LENGTH.size))
+    start = pipe.read(_LENGTH.size)
+    if len(start) < _LENGTH.size:
+        start += _read(pipe, _LENGTH.size - len(start))
+    (length,) = _LENGTH.unpack(start)
+    if length < 0:
+        return ~length
     body, sizes = pickle.loads(_read(pipe, length))
     return pickle.loads(body, buffers=[_read(pipe, size) for size in sizes])
 

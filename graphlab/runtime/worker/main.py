@@ -45,6 +45,8 @@ def main(folder: str, kernel: int) -> None:
     engine = Engine()
     try:
         while True:
-            ipc.send(replies, engine.answer(*ipc.receive(requests)))
+            request = ipc.receive(requests)
+            reply = engine.infer_bound(request) if isinstance(request, int) else engine.answer(*request)
+            ipc.send(replies, reply)
     except BaseException as error:
         shut_down(kernel_ended=isinstance(error, EOFError | BrokenPipeError))

@@ -4,14 +4,15 @@ import atexit
 import contextlib
 import itertools
 import os
-import queue
+import select
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,8 @@ from graphlab.runtime.worker.shared_arrays import (
 
 _SMALL, _BUFFER_BYTES = 128 << 10, 64 << 20
 """Inputs between these sizes go through a file. The pipe is as quick for less, and the file never shrinks."""
+
+_WAIT_MILLISECONDS = 50
 
 _numbers = itertools.count()
 
@@ -54,7 +57,6 @@ class Worker:
         self._folder = private_folder()
         self._buffer: SharedBuffer | None = None
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         import_paths = [*filter(None, sys.path), str(Path(__file__).parents[3])]
         # In its own process group, it survives a signal to the kernel's group and can remove its files.
         self.process = subprocess.Popen(
@@ -67,34 +69,22 @@ class Worker:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         _enlarge_pipes(self.process)
-        self._listener = threading.Thread(target=self._listen, name="graphlab-worker", daemon=True)
-        self._listener.start()
+        self._receive = _receiver(self.process.stdout)
 
-    def _listen(self) -> None:
-        try:
-            while True:
-                self._replies.put(ipc.receive(self.process.stdout))
-        except Exception as error:
-            self._replies.put(error)
-
-    def ask(self, *request: object) -> Any:
+    def ask(self, request: object) -> Any:
         """Send a request and return the reply. An interrupt or error during the wait stops the process."""
         try:
-            with contextlib.suppress(OSError):  # The listener reports a dead process.
+            try:
                 ipc.send(self.process.stdin, request)
-            reply = None
-            while reply is None:
-                # Windows delivers an interrupt only between waits.
-                with contextlib.suppress(queue.Empty):
-                    reply = self._replies.get(timeout=0.05)
-            if isinstance(reply, EOFError):
-                raise WorkerDied(self._exit_reason())
-            if isinstance(reply, Exception):
-                raise reply
+            except OSError:
+                pass  # Receiving reports a dead process.
+            try:
+                return self._receive()
+            except EOFError:
+                raise WorkerDied(self._exit_reason()) from None
         except BaseException:
             self.stop()
             raise
-        return reply
 
     def _exit_reason(self) -> str:
         code = self.process.wait()
@@ -138,17 +128,39 @@ class Worker:
     def stop(self) -> None:
         self.process.kill()
         self.process.wait()
-        self.close_pipes(wait=True)
+        self.close_pipes()
         self._buffer = None
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def close_pipes(self, *, wait: bool) -> None:
+    def close_pipes(self) -> None:
         assert self.process.stdin and self.process.stdout
         self.process.stdin.close()
-        if wait:
-            self._listener.join()
         self.process.stdout.close()
         self._log.close()
+
+
+def _receiver(pipe: Any) -> Callable[[], Any]:
+    """A function that returns the next message. It waits in short steps, so that an interrupt arrives."""
+    if hasattr(select, "poll"):
+        readable = select.poll()
+        readable.register(pipe, select.POLLIN)
+
+        def receive() -> Any:
+            while not readable.poll(_WAIT_MILLISECONDS):
+                pass
+            return ipc.receive(pipe)
+
+    else:
+        # On Windows, a read from a pipe has no timeout.
+        thread = ThreadPoolExecutor(1, "graphlab-worker")
+
+        def receive() -> Any:
+            message = thread.submit(ipc.receive, pipe)
+            while not wait([message], _WAIT_MILLISECONDS / 1000).done:
+                pass
+            return message.result()
+
+    return receive
 
 
 def _enlarge_pipes(process: "subprocess.Popen[bytes]") -> None:
@@ -176,6 +188,15 @@ def worker() -> Iterator[Worker]:
         yield _worker
 
 
+def ask_running(request: object) -> Any:
+    """The reply of the shared worker, or None if there is none. It is not started for this."""
+    with _lock:
+        try:
+            return _worker.ask(request) if _worker and _worker.process.returncode is None else None
+        except WorkerDied:
+            return None
+
+
 @atexit.register
 def stop() -> None:
     global _worker
@@ -188,7 +209,7 @@ def _reset_after_fork() -> None:
     """A forked child starts its own worker, and must not keep its parent's pipe open."""
     global _worker, _lock
     if _worker is not None:
-        _worker.close_pipes(wait=False)
+        _worker.close_pipes()
         _worker.process.returncode = 0
     _worker, _lock = None, threading.RLock()
 

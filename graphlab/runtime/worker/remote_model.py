@@ -18,7 +18,8 @@ from graphlab.runtime.worker.engine import Engine, Kernel
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops
 from graphlab.runtime.worker.generation import Generation
 from graphlab.runtime.worker.job import Job, Settings, with_inputs
-from graphlab.runtime.worker.process import WorkerDied, worker
+from graphlab.runtime.worker.process import WorkerDied, ask_running, worker
+from graphlab.runtime.worker.shared_arrays import location
 
 _ALIAS = re.compile(r"gl(\d+)op")
 _keys = itertools.count()
@@ -68,6 +69,20 @@ class RemoteModel:
         weakref.finalize(wait, _dropped.append, key)
         self._call("start_async", lambda: (key, *jobs), lasting=True)
         return wait
+
+    def bind(self, job: Job, outputs: list[Any]) -> Callable[[], bool]:
+        """A function that runs the job on what its inputs hold then, and fills `outputs`.
+
+        All these arrays must be in a `SharedBuffer`. The function returns False after any error.
+        """
+        key = next(_keys)
+
+        def infer() -> bool:
+            return bool(ask_running(key) == key)
+
+        weakref.finalize(infer, _dropped.append, key)
+        self._call("bind", lambda: (key, job, list(map(location, outputs))), lasting=True)
+        return infer
 
     def generate(self, job: Job, plan: Generation) -> list[int]:
         return self._call("generate", lambda: (job, plan))
@@ -126,14 +141,16 @@ class RemoteModel:
             with worker() as process:
 
                 def ask(drop: list[int]) -> tuple[str, Any]:
-                    return process.ask(method, self._key, process.shared(arguments(), lasting=lasting), drop)
+                    return process.ask(
+                        (method, self._key, process.shared(arguments(), lasting=lasting), drop)
+                    )
 
                 drop = [_dropped.popleft() for _ in range(len(_dropped))]
                 if self._names and (reply := ask(drop))[0] != "unknown":
                     return self._unwrap(reply)
                 with process.transfer_folder() as folder:
                     self._write(path := str(folder / "model.xml"))
-                    self._unwrap(process.ask("load", self._key, (path, self._extensions), drop))
+                    self._unwrap(process.ask(("load", self._key, (path, self._extensions), drop)))
                 return self._unwrap(ask([]))
         except WorkerDied as death:
             raise RunError(

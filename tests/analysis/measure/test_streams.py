@@ -129,10 +129,10 @@ def test_images_from_a_folder(s, folder, data, exported, in_turn):
 
 
 def test_converted_inputs_outlast_the_next_request(build, exported, sqnr, monkeypatch, in_turn):
-    def overwriting(worker, method, *rest):
-        if method == "start_async" and worker._buffer:
+    def overwriting(worker, request):
+        if request[0] == "start_async" and worker._buffer:
             np.frombuffer(worker._buffer, np.uint8, 4096)[:] = 0
-        return ask(worker, method, *rest)
+        return ask(worker, request)
 
     ask = process.Worker.ask
     monkeypatch.setattr(process.Worker, "ask", overwriting)

@@ -1,0 +1,103 @@
+"""Running one batch at a time, with little work for each.
+
+If a metric function is called before the next batch is read, nothing hides the time of a request to the worker.
+So the inputs and outputs of the first batch get a place in a shared file, which later batches use again.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from graphlab.analysis.measure.streams import compile_for, is_independent
+from graphlab.analysis.measure.variant import Variant
+from graphlab.errors import RunError
+from graphlab.runtime.compute import job_for
+from graphlab.runtime.datasets.batch import Batch
+from graphlab.runtime.model import Feed
+from graphlab.runtime.worker.job import Job
+from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile, can_share
+
+_MAX_BYTES = 32 << 20
+
+
+class BoundVariant:
+    """A batch of other shapes than the first runs in the usual way. So do all batches after an error."""
+
+    def __init__(self, variant: Variant, *, streams: bool) -> None:
+        """`streams` is whether the parts of a batch may run two at a time."""
+        self.variant, self._streams = variant, streams
+        self._form: list[Any] | None = None
+        self._infer: Callable[[], bool] | None = None
+        self._unconverted = False
+        self._inputs: Feed = {}
+        self._outputs: list[np.ndarray] = []
+
+    def tensors(self, batch: Batch) -> list[np.ndarray]:
+        if self._form is None:
+            return self._first(batch)
+        if self._infer and _form(batch) == self._form:
+            if self._fill(batch.samples if self._unconverted else self._feed(batch)) and self._infer():
+                return [array.copy() for array in self._outputs]
+            self._infer = None
+        return self.variant.tensors([batch])[0]
+
+    def _fill(self, feed: Feed | None) -> bool:
+        for name, array in self._inputs.items():
+            if feed is None or feed[name].shape != array.shape or feed[name].dtype != array.dtype:
+                return False
+            array[...] = feed[name]
+        return True
+
+    def _feed(self, batch: Batch) -> Feed | None:
+        """The inputs, if the batch gives them all or is a single run."""
+        runner = self.variant.runner
+        if feed := runner.whole_feed(batch):
+            return feed
+        run, *others = runner.runs(batch)
+        return None if others else run.feed
+
+    def _first(self, batch: Batch) -> list[np.ndarray]:
+        variant, runner = self.variant, self.variant.runner
+        self._form, job = _form(batch), None
+        if self._streams and variant.joins and (feed := runner.whole_feed(batch)):
+            with suppress(RunError):
+                job = compile_for(variant, batch)._replace(
+                    inputs=[feed[name] for name in runner.model.graph.parameters]
+                )
+        runs = variant.runs(batch)
+        (tensors,) = runner.tensors_of([runs], variant.refs)
+        if job is None and len(runs) == 1 and runs[0].size == len(batch) and is_independent(variant):
+            job = job_for(runner.model.graph, runs[0].feed, runner.settings)
+        if job is not None:
+            with suppress(RunError, OSError):
+                self._bind(job, tensors)
+            self._unconverted = runner.takes_unconverted(batch)
+        return tensors
+
+    def _bind(self, job: Job, tensors: Sequence[np.ndarray]) -> None:
+        arrays, count = [*job.inputs, *tensors], len(job.inputs)
+        if not all(can_share(each) and each.dtype.kind in "biuf" for each in arrays):
+            return
+        # Repeated samples fill the last part.
+        filled = [np.resize(x, (len(x) + -len(x) % (job.batch_size or 1), *x.shape[1:])) for x in arrays]
+        if (size := sum(each.nbytes + ALIGNMENT for each in filled)) > _MAX_BYTES:
+            return
+        self._file = SharedFile()
+        buffer = SharedBuffer.create(self._file.path, size)
+        shared = [buffer.empty(each.shape, each.dtype) for each in filled]
+        for place, array in zip(shared, filled, strict=True):
+            place[...] = array
+        model = self.variant.runner.model
+        self._infer = model.remote().bind(job._replace(inputs=shared[:count]), shared[count:])
+        used = [place[: len(array)] for place, array in zip(shared, arrays, strict=True)]
+        self._inputs, self._outputs = dict(zip(model.graph.parameters, used, strict=False)), used[count:]
+
+
+def _form(batch: Batch) -> list[Any]:
+    """What a batch must have in common with the first."""
+    return [
+        (name, each.shape, each.dtype) if type(each) is np.ndarray else (name, len(each))
+        for name, each in batch.samples.items()
+    ]
