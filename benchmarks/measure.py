@@ -74,6 +74,14 @@ def plain_accuracy(model: ov.Model, data: Iterator[tuple]) -> float:
     return right / total
 
 
+def plain_score(model: ov.Model, data: Iterator[tuple], metric: Callable[..., float]) -> float:
+    compiled, total, samples = CORE.compile_model(model, "CPU", F32), 0.0, 0
+    for images, labels in data:
+        total += metric({"output": compiled(images)[0]}, labels) * len(labels)
+        samples += len(labels)
+    return total / samples
+
+
 def resnet() -> tuple[gl.Session, np.ndarray, np.ndarray]:
     s = gl.load(models.path("resnet50"))
     images = np.random.default_rng(0).standard_normal((16, 3, 224, 224), np.float32)
@@ -89,7 +97,8 @@ def throughput(label: str, s: gl.Session, data: Data, rounds: int, **options: An
     def ours() -> float:
         return s.copy().evaluate(data(), **options).score
 
-    race(f"evaluate, {label}", ours, lambda: plain_accuracy(s.to_openvino(), data()), rounds)
+    plain = partial(plain_score, metric=options["metric"]) if options else plain_accuracy
+    race(f"evaluate, {label}", ours, lambda: plain(s.to_openvino(), data()), rounds)
 
 
 def evaluating() -> None:

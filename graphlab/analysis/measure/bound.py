@@ -4,7 +4,7 @@ If a metric function is called before the next batch is read, nothing hides the 
 So the inputs and outputs of the first batch get a place in a shared file, which later batches use again.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -35,28 +35,31 @@ class BoundVariant:
         self._outputs: list[np.ndarray] = []
 
     def tensors(self, batch: Batch) -> list[np.ndarray]:
-        if self._form is None:
-            return self._first(batch)
-        if self._infer and _form(batch) == self._form:
-            if self._fill(batch.samples if self._unconverted else self._feed(batch)) and self._infer():
-                return [array.copy() for array in self._outputs]
+        if self._infer and (self._fill(batch.samples) if self._unconverted else self._convert(batch)):
+            if self._infer():
+                return list(map(np.ndarray.copy, self._outputs))
             self._infer = None
-        return self.variant.tensors([batch])[0]
+        return self._first(batch) if self._form is None else self.variant.tensors([batch])[0]
 
-    def _fill(self, feed: Feed | None) -> bool:
-        for name, array in self._inputs.items():
-            if feed is None or feed[name].shape != array.shape or feed[name].dtype != array.dtype:
+    def _fill(self, feed: Mapping[str, Any]) -> bool:
+        """Copy the inputs to their places, if they fit."""
+        for name, place in self._inputs.items():
+            array = feed.get(name)
+            if type(array) is not np.ndarray or array.shape != place.shape or array.dtype != place.dtype:
                 return False
-            array[...] = feed[name]
+            place[...] = array
         return True
 
-    def _feed(self, batch: Batch) -> Feed | None:
-        """The inputs, if the batch gives them all or is a single run."""
+    def _convert(self, batch: Batch) -> bool:
+        """`_fill` with what the model gets for this batch."""
+        if _form(batch) != self._form:
+            return False
         runner = self.variant.runner
-        if feed := runner.whole_feed(batch):
-            return feed
-        run, *others = runner.runs(batch)
-        return None if others else run.feed
+        if self._fill(runner.whole_feed(batch) or next(runner.runs(batch)).feed):
+            return True
+        # The images have different sizes, and each would be decoded twice.
+        self._infer = None
+        return False
 
     def _first(self, batch: Batch) -> list[np.ndarray]:
         variant, runner = self.variant, self.variant.runner

@@ -60,7 +60,8 @@ def _custom(function: Callable[..., Any], batch: Prediction) -> tuple[float, flo
     # The function may change the labels, and the next model needs them too.
     value = function(batch.outputs, copy_labels(batch.labels))
     try:
-        return float(np.asarray(value, float).item()) * batch.samples, batch.samples
+        number = value if isinstance(value, float) else np.asarray(value, float).item()
+        return float(number) * batch.samples, batch.samples
     except (TypeError, ValueError) as error:
         got = f"a value of shape {list(value.shape)}" if hasattr(value, "shape") else repr(value)[:40]
         raise TypeError(

@@ -178,8 +178,7 @@ class Scorer:
 
     def add(self, total: Total, variant: Variant, expected: Expected, tensors: Sequence[np.ndarray]) -> None:
         output = tensors[variant.scored]
-        outputs = dict(zip(variant.names, tensors, strict=False))
-        prediction = Prediction(outputs, output, *expected)
+        prediction = Prediction(dict(zip(variant.names, tensors, strict=False)), output, *expected)
         sums = self.metric.sums(prediction)
         total.sums = list(map(operator.add, total.sums, sums)) if total.sums else sums
         total.samples += expected.samples

@@ -104,9 +104,12 @@ def compile_for(variant: Variant, batch: Batch) -> Job:
     if parts > _STREAMS or (parts > 1 and not variant.splits):
         job = _on_streams(variant, math.ceil(len(batch) / (parts + -parts % _STREAMS)))
     else:
-        job = Job([], variant.runner.settings, batch_size=len(batch) if variant.splits else 0)
-    if variant.splits or parts > 1:
-        _compile(variant.runner, job, batch)
+        job = Job(
+            [],
+            variant.runner.settings._replace(pinning=False),
+            batch_size=len(batch) if variant.splits else 0,
+        )
+    _compile(variant.runner, job, batch)
     return job
 
 

@@ -172,17 +172,18 @@ class Dataset:
                 raise RunError(
                     f"Only some batches have labels: batch {number} differs from the first.", code="labels"
                 )
+            count = len(batch)
             if labels is not None:
                 if labelled:
                     raise RunError("The batches hold labels already, and more were given.", code="labels")
-                if seen + len(batch) > len(labels):
+                if seen + count > len(labels):
                     reason = f"The labels do not fit: there are more samples than the {len(labels):,} labels."
                     raise RunError(reason, code="labels")
-                batch = batch.with_labels(labels[seen : seen + len(batch)])
-            seen += len(batch)
+                batch = batch.with_labels(labels[seen : seen + count])
+            seen += count
             if self._size:
                 yield from batch.split(self._size)
-            elif len(batch):
+            elif count:
                 yield batch
         if labels is not None and 0 < seen < len(labels):
             counts = f"{plural(len(labels), 'label')} for {plural(seen, 'sample')}"

@@ -41,7 +41,7 @@ class Binding:
     def infer(self) -> None:
         """Raises if an output has another shape than its array."""
         if len(self._requests) == 1:
-            self._requests[0].infer(share_outputs=True)
+            super(ov.InferRequest, self._requests[0]).infer({}, True, False)
         else:
             with ExitStack() as waits:
                 for request in self._requests:

@@ -4,7 +4,6 @@ import atexit
 import contextlib
 import itertools
 import os
-import select
 import shutil
 import signal
 import subprocess
@@ -13,6 +12,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ from graphlab.runtime.worker.shared_arrays import (
 _SMALL, _BUFFER_BYTES = 128 << 10, 64 << 20
 """Inputs between these sizes go through a file. The pipe is as quick for less, and the file never shrinks."""
 
-_WAIT_MILLISECONDS = 50
+_WINDOWS = sys.platform == "win32"
 
 _numbers = itertools.count()
 
@@ -140,25 +140,17 @@ class Worker:
 
 
 def _receiver(pipe: Any) -> Callable[[], Any]:
-    """A function that returns the next message. It waits in short steps, so that an interrupt arrives."""
-    if hasattr(select, "poll"):
-        readable = select.poll()
-        readable.register(pipe, select.POLLIN)
+    """A function that returns the next message, and that an interrupt ends."""
+    if not _WINDOWS:
+        return partial(ipc.receive, pipe)
+    thread = ThreadPoolExecutor(1, "graphlab-worker")
 
-        def receive() -> Any:
-            while not readable.poll(_WAIT_MILLISECONDS):
-                pass
-            return ipc.receive(pipe)
-
-    else:
-        # On Windows, a read from a pipe has no timeout.
-        thread = ThreadPoolExecutor(1, "graphlab-worker")
-
-        def receive() -> Any:
-            message = thread.submit(ipc.receive, pipe)
-            while not wait([message], _WAIT_MILLISECONDS / 1000).done:
-                pass
-            return message.result()
+    def receive() -> Any:
+        message = thread.submit(ipc.receive, pipe)
+        # Windows delivers an interrupt only between waits.
+        while not wait([message], 0.05).done:
+            pass
+        return message.result()
 
     return receive
 
