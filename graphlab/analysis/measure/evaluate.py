@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from statistics import median
 
 from graphlab.analysis.measure.bound import BoundVariant
-from graphlab.analysis.measure.metrics import Metric
+from graphlab.analysis.measure.metrics import Metric, function_sums
 from graphlab.analysis.measure.schedule import Schedule, Step
-from graphlab.analysis.measure.scorer import Expected, Options, Scorer, Total, headline
+from graphlab.analysis.measure.scorer import Options, Scorer, Total, headline
 from graphlab.analysis.measure.variant import Variant
 from graphlab.analysis.summary import summarize
 from graphlab.analysis.tables import Report, Table
@@ -198,15 +198,22 @@ class _Passes:
 
     def _score_in_turn(self, models: list[RunnableModel], batches: Iterable[Batch]) -> None:
         """Each batch is scored before the next is read. The metric is a function, so there is no reference."""
-        bound = {model: BoundVariant(self.variants[model], streams=self.schedule.streams) for model in models}
+        function, streams = self._scorer.options.metric, self.schedule.streams
+        running = [(m, self.totals[m], BoundVariant(self.variants[m], streams=streams)) for m in models]
         for batch in batches:
-            expected = Expected(len(batch), batch.labels, None)
-            for model, each in bound.items():
-                if total := self.totals.get(model):
-                    try:
-                        self._scorer.add(total, each.variant, expected, each.tensors(batch))
-                    except RunError as error:
-                        self._fail(model, error)
+            samples = len(batch)
+            for model, total, bound in running:
+                try:
+                    tensors, variant = bound.tensors(batch), bound.variant
+                    outputs = dict(zip(variant.names, tensors))  # noqa: B905
+                    total.add(
+                        function_sums(function, outputs, batch.labels, samples),
+                        samples,
+                        tensors[variant.scored],
+                    )
+                except RunError as error:
+                    self._fail(model, error)
+                    running = [each for each in running if each[0] is not model]
 
     def _score(
         self, models: list[RunnableModel], references: list[RunnableModel], batches: Iterable[Batch]

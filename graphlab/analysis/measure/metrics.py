@@ -57,11 +57,17 @@ def _ratio(total: float, count: float) -> float:
 
 
 def _custom(function: Callable[..., Any], batch: Prediction) -> tuple[float, float]:
+    return function_sums(function, batch.outputs, batch.labels, batch.samples)
+
+
+def function_sums(
+    function: Callable[..., Any], outputs: dict[str, np.ndarray], labels: Any, samples: int
+) -> tuple[float, float]:
     # The function may change the labels, and the next model needs them too.
-    value = function(batch.outputs, copy_labels(batch.labels))
+    value = function(outputs, copy_labels(labels))
     try:
         number = value if isinstance(value, float) else np.asarray(value, float).item()
-        return float(number) * batch.samples, batch.samples
+        return float(number) * samples, samples
     except (TypeError, ValueError) as error:
         got = f"a value of shape {list(value.shape)}" if hasattr(value, "shape") else repr(value)[:40]
         raise TypeError(

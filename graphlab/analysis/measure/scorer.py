@@ -58,6 +58,14 @@ class Total:
     nan: bool = False
     classes: int = 0
 
+    def add(self, sums: Sequence[float], samples: int, output: np.ndarray) -> None:
+        self.sums = [*map(operator.add, self.sums, sums)] if self.sums else sums
+        self.samples += samples
+        self.classes = output.size // samples
+        # `argmax` finds the first NaN, and is quicker than `max` on a small array.
+        if output.size and output.dtype.kind == "f" and math.isnan(output.item(output.argmax())):
+            self.nan = True
+
 
 class Scorer:
     """The inputs are for the model as loaded. If it cannot take them, they are for the current model."""
@@ -179,13 +187,7 @@ class Scorer:
     def add(self, total: Total, variant: Variant, expected: Expected, tensors: Sequence[np.ndarray]) -> None:
         output = tensors[variant.scored]
         prediction = Prediction(dict(zip(variant.names, tensors, strict=False)), output, *expected)
-        sums = self.metric.sums(prediction)
-        total.sums = list(map(operator.add, total.sums, sums)) if total.sums else sums
-        total.samples += expected.samples
-        if output.dtype.kind == "f" and output.size:
-            # `argmax` finds the first NaN, and is quicker than `max` on a small array.
-            total.nan |= math.isnan(output.item(output.argmax()))
-        total.classes = output.size // expected.samples
+        total.add(self.metric.sums(prediction), expected.samples, output)
 
     def score(self, total: Total) -> float:
         return float(self.metric.score(*np.array(total.sums, float)))

@@ -69,7 +69,7 @@ class Batch:
         return (self[start : start + size] for start in range(0, len(self), size))
 
 
-def _to_numpy(value: Any) -> Any:
+def to_numpy(value: Any) -> Any:
     if isinstance(value, ov.Tensor):
         return value.data
     return value.detach().cpu().numpy() if hasattr(value, "detach") else value
@@ -80,9 +80,9 @@ def as_labels(labels: Any) -> Any:
     if isinstance(labels, StoredArray):
         return labels
     try:
-        return np.atleast_1d(_to_numpy(labels))
+        return np.atleast_1d(to_numpy(labels))
     except ValueError:
-        return [_to_numpy(label) for label in labels]
+        return [to_numpy(label) for label in labels]
     except TypeError as error:
         raise RunError(f"Cannot convert the labels to a NumPy array: {error}.", code="labels") from error
 
@@ -111,7 +111,7 @@ def _as_samples(port: Port, value: Any) -> Any:
     if may_be_images and (images := as_images(value)) is not None:
         return images
     try:
-        array = value if isinstance(value, StoredArray) else np.asarray(_to_numpy(value))
+        array = value if isinstance(value, StoredArray) else np.asarray(to_numpy(value))
     except (ValueError, TypeError, RuntimeError) as error:
         kind = type(value).__name__
         raise port.error(

@@ -1,7 +1,7 @@
 """`Dataset`: every kind of `inputs`, as batches."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -14,7 +14,7 @@ from graphlab.errors import RunError
 from graphlab.graph.graph import Graph
 from graphlab.graph.names import interface
 from graphlab.runtime.datasets import array_file
-from graphlab.runtime.datasets.batch import Batch, as_labels, batch_size
+from graphlab.runtime.datasets.batch import Batch, as_labels, batch_size, to_numpy
 from graphlab.runtime.datasets.preprocessed import for_preprocessing
 from graphlab.runtime.datasets.spool import Spool
 from graphlab.runtime.datasets.text import texts_of, tokenize
@@ -112,22 +112,13 @@ class Dataset:
         return min(1.0, batches / self._count) if self._count else batches / (batches + 100)
 
     def _batches(self, *, peek: bool) -> Iterator[Batch]:
-        for batch in self._given_batches(peek=peek):
-            parts = for_preprocessing(batch, self.model, self.source.variants)
-            if self._count and len(parts) > 1 and self.images:
-                self._count = len(self.images)
-            yield from parts
-
-    def _given_batches(self, *, peek: bool) -> Iterator[Batch]:
         graph, inputs, labels = self.model.graph, self.source.inputs, self.source.labels
         if self.texts is not None:
             self._count = len(self.texts)
-            yield from self._stream(tokenize(self.model, self.texts), labels)
-        elif isinstance(inputs, str | os.PathLike) and Path(inputs).suffix.lower() in array_file.SUFFIXES:
-            with array_file.open_arrays(Path(inputs).expanduser()) as arrays:
-                values, stored = _assign_arrays(graph, arrays, Path(inputs))
-                yield from self._split(Batch.of(graph, values, stored if labels is None else labels))
-        elif _is_stream(graph, inputs):
+            return self._stream(tokenize(self.model, self.texts), labels)
+        if isinstance(inputs, str | os.PathLike) and Path(inputs).suffix.lower() in array_file.SUFFIXES:
+            return self._file(Path(inputs), labels)
+        if _is_stream(graph, inputs):
             if labels is not None and "Random" in type(getattr(inputs, "sampler", None)).__name__:
                 raise RunError(
                     "The DataLoader shuffles its samples, so separate labels would not match them. "
@@ -137,9 +128,13 @@ class Dataset:
             # The DataLoader of an IterableDataset has `__len__`, and it raises.
             with suppress(TypeError):
                 self._count = len(inputs)
-            yield from self._stream(self.source.items(peek=peek), labels)
-        else:
-            yield from self._split(self._whole(inputs, labels))
+            return self._stream(self.source.items(peek=peek), labels)
+        return self._split(self._whole(inputs, labels))
+
+    def _file(self, path: Path, labels: Any) -> Iterator[Batch]:
+        with array_file.open_arrays(path.expanduser()) as arrays:
+            values, stored = _assign_arrays(self.model.graph, arrays, path)
+            yield from self._split(Batch.of(self.model.graph, values, stored if labels is None else labels))
 
     def _whole(self, inputs: Any, labels: Any) -> Batch:
         if self.images is not None:
@@ -161,13 +156,26 @@ class Dataset:
     def _split(self, whole: Batch) -> Iterator[Batch]:
         size = self._size or batch_size(self.model.graph, whole)
         self._count = -(-len(whole) // size)
-        return whole.split(size)
+        return self._preprocessed(whole.split(size))
+
+    def _preprocessed(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        for batch in batches:
+            parts = for_preprocessing(batch, self.model, self.source.variants)
+            if self._count and len(parts) > 1 and self.images:
+                self._count = len(self.images)
+            yield from parts
 
     def _stream(self, items: Iterable[Any], labels: Any) -> Iterator[Batch]:
         labels, seen, number = None if labels is None else as_labels(labels), 0, 0
-        for number, batch in enumerate(_as_batches(self.model.graph, items), 1):
+        pair: Callable[[Any], Batch | None] | None = None
+        for number, item in enumerate(items, 1):
+            if pair and (batch := pair(item)) is not None:
+                yield batch
+                continue
+            batch = Batch.of(self.model.graph, *_separate_labels(self.model.graph, item))
             if number == 1:
                 labelled = batch.labels is not None
+                pair = None if self._size else _pairs_like(item, batch)
             if labelled != (batch.labels is not None):
                 raise RunError(
                     f"Only some batches have labels: batch {number} differs from the first.", code="labels"
@@ -181,26 +189,39 @@ class Dataset:
                     raise RunError(reason, code="labels")
                 batch = batch.with_labels(labels[seen : seen + count])
             seen += count
-            if self._size:
-                yield from batch.split(self._size)
-            elif count:
-                yield batch
+            if count:
+                yield from self._preprocessed(batch.split(self._size) if self._size else [batch])
         if labels is not None and 0 < seen < len(labels):
             counts = f"{plural(len(labels), 'label')} for {plural(seen, 'sample')}"
             raise RunError(f"The labels do not fit: got {counts}.", code="labels")
 
 
-def _as_batches(graph: Graph, items: Iterable[Any]) -> Iterator[Batch]:
-    known = ports(graph)
-    rank = len(known[0].bounds or ()) if len(known) == 1 else 0
-    for item in items:
-        # The usual pair needs none of the other checks, which take as long as a quick model.
-        if rank and type(item) in (tuple, list) and len(item) == 2:
+def _pairs_like(first: Any, batch: Batch) -> Callable[[Any], Batch | None] | None:
+    """If `first` is a pair of arrays, a function that makes a batch of each pair with its types and shapes.
+
+    It leaves out the other checks, which take as long as the inference of a small model.
+    """
+    if type(first) not in (tuple, list) or len(first) != 2 or not all(map(_is_array, first)):
+        return None
+    if batch.labels is None or len(batch.samples) != 1 or not len(batch):
+        return None
+    ((name, array),) = batch.samples.items()
+    sequence, kind, shape, label_shape = type(first), type(first[0]), first[0].shape, first[1].shape
+    if (array.shape, batch.labels.shape) != (shape, label_shape):
+        return None
+
+    def pair(item: Any) -> Batch | None:
+        if type(item) is sequence and len(item) == 2:
             x, y = item
-            if type(x) is type(y) is np.ndarray and x.ndim == rank and y.ndim and len(x) == len(y):
-                yield Batch({known[0].parameter: x}, {}, y)
-                continue
-        yield Batch.of(graph, *_separate_labels(graph, item))
+            if type(x) is type(y) is kind and x.shape == shape and y.shape == label_shape:
+                return (
+                    Batch({name: x}, {}, y)
+                    if kind is np.ndarray
+                    else Batch({name: to_numpy(x)}, {}, to_numpy(y))
+                )
+        return None
+
+    return pair
 
 
 def _is_array(value: Any) -> bool:

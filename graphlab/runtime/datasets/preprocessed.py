@@ -16,9 +16,9 @@ def for_preprocessing(batch: Batch, model: RunnableModel, variants: Sequence[Ses
 
     A model that resizes needs each image in its own size, so then each is a batch.
     """
-    if Images not in map(type, batch.samples.values()):
-        return [batch]
     images = {name: value for name, value in batch.samples.items() if isinstance(value, Images)}
+    if not images:
+        return [batch]
     resizes = any(_takes_any_size(each) for each in (model, *variants))
     for variant in (each for each in reversed(variants) if each.edited):
         for origin in preprocessed(variant.original, variant.origins).values():
