@@ -1,7 +1,7 @@
 """Running one batch at a time, with little work for each.
 
-If a metric function is called before the next batch is read, nothing hides the time of a request to the worker.
-So the inputs and outputs of the first batch get a place in a shared file, which later batches use again.
+If a metric function is called before the next batch is read, the worker waits while the kernel works. So the
+inputs and outputs of the first batch get a place in a shared file, which later batches use again.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -37,7 +37,7 @@ class BoundVariant:
     def tensors(self, batch: Batch) -> list[np.ndarray]:
         if self._infer and (self._fill(batch.samples) if self._unconverted else self._convert(batch)):
             if self._infer():
-                return list(map(np.ndarray.copy, self._outputs))
+                return [*map(np.ndarray.copy, self._outputs)]
             self._infer = None
         return self._first(batch) if self._form is None else self.variant.tensors([batch])[0]
 

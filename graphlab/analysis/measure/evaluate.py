@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from statistics import median
 
@@ -178,11 +178,11 @@ class _Passes:
         if len(groups) > 1:
             self._scorer.dataset.make_repeatable()
         for number, group in enumerate(groups):
-            batches = self._batches(part_of(progress, number / len(groups), (number + 1) / len(groups)))
+            part = part_of(progress, number / len(groups), (number + 1) / len(groups))
             if self.schedule.reads_ahead:
-                self._score(group, shared, batches)
+                self._score(group, shared, part)
             else:
-                self._score_in_turn(group, batches)
+                self._score_in_turn(group, part)
             self._time([model for model in group if model in self.totals])
 
     def _groups(self, models: list[RunnableModel]) -> list[list[RunnableModel]]:
@@ -196,12 +196,16 @@ class _Passes:
             groups[-1].append(model)
         return groups
 
-    def _score_in_turn(self, models: list[RunnableModel], batches: Iterable[Batch]) -> None:
-        """Each batch is scored before the next is read. The metric is a function, so there is no reference."""
+    def _score_in_turn(self, models: list[RunnableModel], progress: Progress) -> None:
+        """Each batch is scored before the next is read. A metric function needs no reference."""
         function, streams = self._scorer.options.metric, self.schedule.streams
         running = [(m, self.totals[m], BoundVariant(self.variants[m], streams=streams)) for m in models]
-        for batch in batches:
-            samples = len(batch)
+        read, due = 0, 0.0
+        for number, batch in enumerate(self._scorer.dataset):
+            if (now := time.monotonic()) >= due:
+                self._report(progress, number, read)
+                due = now + _PROGRESS_SECONDS
+            read += (samples := len(batch))
             for model, total, bound in running:
                 try:
                     tensors, variant = bound.tensors(batch), bound.variant
@@ -216,7 +220,7 @@ class _Passes:
                     running = [each for each in running if each[0] is not model]
 
     def _score(
-        self, models: list[RunnableModel], references: list[RunnableModel], batches: Iterable[Batch]
+        self, models: list[RunnableModel], references: list[RunnableModel], progress: Progress
     ) -> None:
         scorer = self._scorer
 
@@ -224,7 +228,7 @@ class _Passes:
             scored = (self.variants[m] for m in models if m in self.totals and m not in references)
             return [*filter(None, [scorer.reference]), *scored]
 
-        for step in self.schedule.steps(batches, running):
+        for step in self.schedule.steps(self._batches(progress), running):
             self._score_step(step, models, references)
 
     def _score_step(self, step: Step, models: list[RunnableModel], references: list[RunnableModel]) -> None:
@@ -252,13 +256,14 @@ class _Passes:
         del self.totals[model]
 
     def _batches(self, progress: Progress) -> Iterator[Batch]:
-        dataset, samples, due = self._scorer.dataset, 0, 0.0
-        for number, batch in enumerate(dataset):
-            if (now := time.monotonic()) >= due:
-                progress(dataset.fraction(number), f"Evaluating: {plural(samples, 'sample')} read")
-                due = now + _PROGRESS_SECONDS
+        samples = 0
+        for number, batch in enumerate(self._scorer.dataset):
+            self._report(progress, number, samples)
             samples += len(batch)
             yield batch
+
+    def _report(self, progress: Progress, batches: int, samples: int) -> None:
+        progress(self._scorer.dataset.fraction(batches), f"Evaluating: {plural(samples, 'sample')} read")
 
     def _time(self, models: list[RunnableModel]) -> None:
         runners = {model: self.variants[model].runner for model in models}

@@ -32,6 +32,9 @@ _MAX_BYTES, _FEW_SAMPLES = 128 << 20, 256
 _BYTES_PER_CORE, _SAMPLES_PER_CORE = 3 << 20, 16
 """A run is split only if it has more than both."""
 
+_FEW_PARTS = 4
+"""Streams sleep between batches that come one at a time. With fewer parts, they are no quicker."""
+
 _ORDERED = RANDOM | STATE
 """Their results depend on the inferences before, and those of an extension may."""
 
@@ -100,15 +103,14 @@ def _compile(runner: Runner, job: Job, first: Batch) -> None:
 
 def compile_for(variant: Variant, batch: Batch) -> Job:
     """The job, without inputs, that is quickest for one such batch at a time. The variant must join."""
-    parts = _parts(variant, batch)
-    if parts > _STREAMS or (parts > 1 and not variant.splits):
+    usual, parts = variant.runner.settings, _parts(variant, batch)
+    if parts >= (_FEW_PARTS if variant.splits else _STREAMS):
         job = _on_streams(variant, math.ceil(len(batch) / (parts + -parts % _STREAMS)))
+    elif variant.splits:
+        job = Job([], usual, batch_size=len(batch))
     else:
-        job = Job(
-            [],
-            variant.runner.settings._replace(pinning=False),
-            batch_size=len(batch) if variant.splits else 0,
-        )
+        # Pinning the threads again for each inference takes several microseconds.
+        job = Job([], usual._replace(pinning=False))
     _compile(variant.runner, job, batch)
     return job
 

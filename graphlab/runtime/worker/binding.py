@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 
 import numpy as np
 import openvino as ov
+from openvino._pyopenvino import InferRequest as NativeRequest
 
 from graphlab.runtime.worker.compiled import Compiled
-from graphlab.runtime.worker.tensors import to_array, to_tensor
+from graphlab.runtime.worker.tensors import to_array
 
 
 class Binding:
@@ -21,6 +23,9 @@ class Binding:
         self._copied: list[tuple[ov.InferRequest, int, np.ndarray]] = []
         for part in zip(*(np.split(array, parts) for array in (*inputs, *outputs)), strict=True):
             self._add(next(models).request.get_compiled_model(), part[: len(inputs)], part[len(inputs) :])
+
+        # The Python class adds conversions, which take several microseconds.
+        self._infer_one = partial(NativeRequest.infer, self._requests[0], {}, True, False)
 
     def _add(
         self, model: ov.CompiledModel, inputs: Sequence[np.ndarray], outputs: Sequence[np.ndarray]
@@ -41,7 +46,7 @@ class Binding:
     def infer(self) -> None:
         """Raises if an output has another shape than its array."""
         if len(self._requests) == 1:
-            super(ov.InferRequest, self._requests[0]).infer({}, True, False)
+            self._infer_one()
         else:
             with ExitStack() as waits:
                 for request in self._requests:

@@ -132,13 +132,13 @@ class Engine:
         arrays = list(map(np.asarray, outputs))
         self._bindings[key] = Binding(self._in_turn(cached, job), job.inputs, arrays, parts)
 
-    def infer_bound(self, key: int) -> int | None:
-        """Returns the key, or None after an error. The kernel then asks for `infer`, which gives the reason."""
+    def infer_bound(self, key: int) -> bool:
+        """Whether it succeeded. After a failure the kernel asks for `infer`, which gives the reason."""
         try:
             self._bindings[key].infer()
         except Exception:
-            return None
-        return key
+            return False
+        return True
 
     def infer(self, cached: _CachedModel, *jobs: Job) -> list[list[Any]]:
         """For each job, the outputs, or `job.tensors`. The jobs differ only in their inputs."""

@@ -1,7 +1,4 @@
-"""Messages over an unbuffered pipe. Arrays are sent as out-of-band pickle buffers, to avoid a copy.
-
-A message starts with its length. An integer of 0 or more is sent as a negative length alone, which is quicker.
-"""
+"""Messages over an unbuffered pipe. Arrays are sent as out-of-band pickle buffers, to avoid a copy."""
 
 import pickle
 import struct
@@ -12,10 +9,12 @@ import numpy as np
 _LENGTH = struct.Struct("<q")
 
 
+def short(number: int) -> bytes:
+    """A whole message, which is received as this integer of 0 or more. It is only a negative length."""
+    return _LENGTH.pack(~number)
+
+
 def send(pipe: Any, message: object) -> None:
-    if type(message) is int and message >= 0:
-        pipe.write(_LENGTH.pack(~message))
-        return
     buffers: list[pickle.PickleBuffer] = []
     body = pickle.dumps(message, protocol=5, buffer_callback=buffers.append)
     head = pickle.dumps((body, [buffer.raw().nbytes for buffer in buffers]))

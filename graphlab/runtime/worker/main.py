@@ -46,7 +46,9 @@ def main(folder: str, kernel: int) -> None:
     try:
         while True:
             request = ipc.receive(requests)
-            reply = engine.infer_bound(request) if isinstance(request, int) else engine.answer(*request)
-            ipc.send(replies, reply)
+            if isinstance(request, int):
+                replies.write(ipc.short(engine.infer_bound(request)))
+            else:
+                ipc.send(replies, engine.answer(*request))
     except BaseException as error:
         shut_down(kernel_ended=isinstance(error, EOFError | BrokenPipeError))

@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import itertools
 import os
+import select
 import shutil
 import signal
 import subprocess
@@ -12,7 +13,6 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ from graphlab.runtime.worker.shared_arrays import (
 _SMALL, _BUFFER_BYTES = 128 << 10, 64 << 20
 """Inputs between these sizes go through a file. The pipe is as quick for less, and the file never shrinks."""
 
-_WINDOWS = sys.platform == "win32"
+_WAIT_SECONDS = 0.05
 
 _numbers = itertools.count()
 
@@ -74,10 +74,8 @@ class Worker:
     def ask(self, request: object) -> Any:
         """Send a request and return the reply. An interrupt or error during the wait stops the process."""
         try:
-            try:
+            with contextlib.suppress(OSError):  # Receiving reports a dead process.
                 ipc.send(self.process.stdin, request)
-            except OSError:
-                pass  # Receiving reports a dead process.
             try:
                 return self._receive()
             except EOFError:
@@ -85,6 +83,32 @@ class Worker:
         except BaseException:
             self.stop()
             raise
+
+    def bound(self, key: int) -> Callable[[], bool]:
+        """A function that runs the `Binding` with this key, and returns whether it succeeded.
+
+        It does far less than `ask`, and needs no `worker()` block. An interrupt stops the process.
+        """
+        requests, replies = self.process.stdin, self.process.stdout
+        assert requests and replies
+        message, done = ipc.short(key), ipc.short(True)
+
+        def infer() -> bool:
+            with _lock:
+                if requests.closed:
+                    return False
+                reply = b""
+                try:
+                    requests.write(message)
+                    reply = replies.read(len(done))
+                except OSError:
+                    pass
+                finally:
+                    if not reply:
+                        self.stop()
+                return reply == done
+
+        return infer
 
     def _exit_reason(self) -> str:
         code = self.process.wait()
@@ -140,17 +164,25 @@ class Worker:
 
 
 def _receiver(pipe: Any) -> Callable[[], Any]:
-    """A function that returns the next message, and that an interrupt ends."""
-    if not _WINDOWS:
-        return partial(ipc.receive, pipe)
-    thread = ThreadPoolExecutor(1, "graphlab-worker")
+    """A function that returns the next message. It waits in steps, since some interrupts end no wait."""
+    if hasattr(select, "poll"):
+        readable = select.poll()
+        readable.register(pipe, select.POLLIN)
 
-    def receive() -> Any:
-        message = thread.submit(ipc.receive, pipe)
-        # Windows delivers an interrupt only between waits.
-        while not wait([message], 0.05).done:
-            pass
-        return message.result()
+        def receive() -> Any:
+            while not readable.poll(_WAIT_SECONDS * 1000):
+                pass
+            return ipc.receive(pipe)
+
+    else:
+        # On Windows, a read from a pipe has no timeout.
+        thread = ThreadPoolExecutor(1, "graphlab-worker")
+
+        def receive() -> Any:
+            message = thread.submit(ipc.receive, pipe)
+            while not wait([message], _WAIT_SECONDS).done:
+                pass
+            return message.result()
 
     return receive
 
@@ -178,15 +210,6 @@ def worker() -> Iterator[Worker]:
             stop()
             _worker = Worker()
         yield _worker
-
-
-def ask_running(request: object) -> Any:
-    """The reply of the shared worker, or None if there is none. It is not started for this."""
-    with _lock:
-        try:
-            return _worker.ask(request) if _worker and _worker.process.returncode is None else None
-        except WorkerDied:
-            return None
 
 
 @atexit.register

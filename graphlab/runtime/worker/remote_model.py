@@ -18,7 +18,7 @@ from graphlab.runtime.worker.engine import Engine, Kernel
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops
 from graphlab.runtime.worker.generation import Generation
 from graphlab.runtime.worker.job import Job, Settings, with_inputs
-from graphlab.runtime.worker.process import WorkerDied, ask_running, worker
+from graphlab.runtime.worker.process import WorkerDied, worker
 from graphlab.runtime.worker.shared_arrays import location
 
 _ALIAS = re.compile(r"gl(\d+)op")
@@ -77,11 +77,10 @@ class RemoteModel:
         """
         key = next(_keys)
 
-        def infer() -> bool:
-            return bool(ask_running(key) == key)
-
-        weakref.finalize(infer, _dropped.append, key)
         self._call("bind", lambda: (key, job, list(map(location, outputs))), lasting=True)
+        with worker() as process:
+            infer = process.bound(key)
+        weakref.finalize(infer, _dropped.append, key)
         return infer
 
     def generate(self, job: Job, plan: Generation) -> list[int]:
