@@ -93,11 +93,11 @@ def accuracy(outputs: dict[str, np.ndarray], labels: np.ndarray) -> float:
     return (next(iter(outputs.values())).argmax(1).ravel() == labels).mean()
 
 
-def throughput(label: str, s: gl.Session, data: Data, rounds: int, **options: Any) -> None:
+def throughput(label: str, s: gl.Session, data: Data, rounds: int, metric: Any = None) -> None:
     def ours() -> float:
-        return s.copy().evaluate(data(), **options).score
+        return s.copy().evaluate(data(), metric=metric).score
 
-    plain = partial(plain_score, metric=options["metric"]) if options else plain_accuracy
+    plain = partial(plain_score, metric=metric) if metric else plain_accuracy
     race(f"evaluate, {label}", ours, lambda: plain(s.to_openvino(), data()), rounds)
 
 
@@ -143,17 +143,22 @@ def image_files() -> None:
         )
 
 
+def impure_accuracy(outputs: dict[str, np.ndarray], labels: np.ndarray) -> float:
+    """It names a function of this module, so `evaluate` calls it before the next batch is read."""
+    return accuracy(outputs, labels)
+
+
 def functions() -> None:
-    """A metric function with a generator."""
+    """A metric function with a generator. The plain loop calls the same function."""
     s, images, labels = resnet()
-    example = partial(batches, *gl.example_data(1000), 20_000, 100)
-    cases = {
-        "ResNet-50, 500 samples": (s, partial(batches, images, labels, 500, 1), 3),
-        "the example, 20,000 samples in batches of 100": (gl.example(), example, 15),
-        "landmarks, 10,000 samples": (*deployed(SHARED / LANDMARKS, 10_000), 5),
-    }
-    for (label, case), prefetch in product(cases.items(), (True, False)):
-        throughput(f"a function, {prefetch=}, {label}", *case, metric=accuracy, prefetch=prefetch)
+    cases = {"ResNet-50, 500 samples": (s, partial(batches, images, labels, 500, 1), 3)}
+    for size in (100, 25, 1):
+        data = partial(batches, *gl.example_data(1000), 20_000, size)
+        cases[f"the example, 20,000 samples in batches of {size}"] = gl.example(), data, 15
+    for file, (count, rounds) in DEPLOYED.items():
+        cases[f"{Path(file).stem}, {count:,} samples"] = *deployed(SHARED / file, count), rounds
+    for (label, case), metric in product(cases.items(), (accuracy, impure_accuracy)):
+        throughput(f"{metric.__name__}(), {label}", *case, metric=metric)
 
 
 def plain_perplexity(model: ov.Model, tokens: np.ndarray) -> float:

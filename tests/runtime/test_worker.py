@@ -24,9 +24,9 @@ def worker_pid():
         return worker.process.pid
 
 
-def endless():
+def endless(shape=()):
     """A loop that runs for as many iterations as its input says."""
-    iterations, inner = ops.parameter([], np.int64), ops.parameter([1], np.float32)
+    iterations, inner = ops.parameter(list(shape), np.int64), ops.parameter([1], np.float32)
     body = ov.Model([ops.result(ops.constant(True)), ops.result(ops.sin(inner))], [inner])
     loop = ops.loop(iterations.output(0), ops.constant(True).output(0))
     loop.set_function(body)
@@ -88,19 +88,35 @@ def test_a_crash_is_a_run_error_and_the_next_run_works():
 
 def interrupt_a_run():
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    s = gl.load(endless())
-    expected, pid = s.run(3), worker_pid()
-    once_busy(pid, lambda: os.kill(os.getpid(), signal.SIGINT))
-    with pytest.raises(KeyboardInterrupt):
-        s.run(2**31 - 1)
-    assert not psutil.pid_exists(pid)
-    assert s.run(3) == expected
+    s, batches = gl.load(endless([1])), np.array([[3], [3], [2**31 - 1]])
+    expected = s.run([3])
+    for waiting, work in {
+        "receive": lambda: s.run(batches[-1]),
+        "infer": lambda: s.evaluate(iter(batches), metric=lambda *_: len(batches)),
+    }.items():
+        once_busy(pid := worker_pid(), lambda: os.kill(os.getpid(), signal.SIGINT))
+        with pytest.raises(KeyboardInterrupt) as caught:
+            work()
+        assert caught.traceback[-1].name == waiting
+        assert not psutil.pid_exists(pid)
+        assert s.run([3]) == expected
 
 
 def test_an_interrupt_stops_the_work_and_the_next_run_works():
     # In a process of its own, since a stray interrupt would end pytest's.
     program = "from tests.runtime.test_worker import interrupt_a_run; interrupt_a_run()"
     subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2], check=True, timeout=120)
+
+
+def test_without_poll_a_thread_waits_for_replies(s, monkeypatch):
+    """As on Windows."""
+    expected = s.run()["probabilities"]
+    process.stop()
+    monkeypatch.setattr(process, "select", None)
+    try:
+        np.testing.assert_array_equal(s.run()["probabilities"], expected)
+    finally:
+        process.stop()
 
 
 def test_a_busy_worker_dies_with_a_killed_kernel_and_leaves_no_files(tmp_path):

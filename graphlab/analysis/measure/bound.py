@@ -19,7 +19,7 @@ from graphlab.runtime.model import Feed
 from graphlab.runtime.worker.job import Job
 from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile, can_share
 
-_MAX_BYTES = 32 << 20
+_MAX_BYTES, _MAX_REQUESTS = 32 << 20, 512
 
 
 class BoundVariant:
@@ -62,17 +62,15 @@ class BoundVariant:
         return False
 
     def _first(self, batch: Batch) -> list[np.ndarray]:
-        variant, runner = self.variant, self.variant.runner
+        variant, runner, graph = self.variant, self.variant.runner, self.variant.runner.model.graph
         self._form, job = _form(batch), None
         if self._streams and variant.joins and (feed := runner.whole_feed(batch)):
             with suppress(RunError):
-                job = compile_for(variant, batch)._replace(
-                    inputs=[feed[name] for name in runner.model.graph.parameters]
-                )
+                job = compile_for(variant, batch)._replace(inputs=[feed[name] for name in graph.parameters])
         runs = variant.runs(batch)
         (tensors,) = runner.tensors_of([runs], variant.refs)
         if job is None and len(runs) == 1 and runs[0].size == len(batch) and is_independent(variant):
-            job = job_for(runner.model.graph, runs[0].feed, runner.settings)
+            job = job_for(graph, runs[0].feed, runner.settings)
         if job is not None:
             with suppress(RunError, OSError):
                 self._bind(job, tensors)
@@ -82,6 +80,8 @@ class BoundVariant:
     def _bind(self, job: Job, tensors: Sequence[np.ndarray]) -> None:
         arrays, count = [*job.inputs, *tensors], len(job.inputs)
         if not all(can_share(each) and each.dtype.kind in "biuf" for each in arrays):
+            return
+        if job.batch_size and len(arrays[0]) > job.batch_size * _MAX_REQUESTS:
             return
         # Repeated samples fill the last part.
         filled = [np.resize(x, (len(x) + -len(x) % (job.batch_size or 1), *x.shape[1:])) for x in arrays]

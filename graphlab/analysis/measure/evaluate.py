@@ -8,6 +8,7 @@ from statistics import median
 
 from graphlab.analysis.measure.bound import BoundVariant
 from graphlab.analysis.measure.metrics import Metric, function_sums
+from graphlab.analysis.measure.pure_function import is_pure
 from graphlab.analysis.measure.schedule import Schedule, Step
 from graphlab.analysis.measure.scorer import Options, Scorer, Total, headline
 from graphlab.analysis.measure.variant import Variant
@@ -19,6 +20,7 @@ from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.dataset import Source
 from graphlab.runtime.model import RunnableModel, SessionRuntime
 from graphlab.runtime.progress import Progress, part_of
+from graphlab.runtime.worker.shared_arrays import can_share
 from graphlab.text import format_bytes, format_count, format_time, plural, unique_name
 
 _MODELS_PER_PASS = 4
@@ -147,6 +149,11 @@ def evaluate(
     return Evaluation(rows, scorer.metric, samples, verdict, notes)
 
 
+def _can_prefetch(metric: object, first: Batch) -> bool:
+    """Whether the metric cannot see the iterable's state. Labels that are objects could lead to it."""
+    return is_pure(metric) and (first.labels is None or can_share(first.labels))
+
+
 class _Passes:
     """Each batch goes through all models of a pass, so that a shuffled data set needs no stored outputs."""
 
@@ -164,9 +171,8 @@ class _Passes:
                 self.errors[model] = str(error)
         variants = [*self.variants.values(), *filter(None, [scorer.reference])]
         named, sized = bool(scorer.metric.needs), bool(scorer.options.batch_size)
-        self.schedule = Schedule(
-            variants, scorer.dataset, named=named, sized=sized, prefetch=scorer.options.prefetch
-        )
+        prefetch = scorer.options.prefetch or _can_prefetch(scorer.options.metric, scorer.dataset.first)
+        self.schedule = Schedule(variants, scorer.dataset, named=named, sized=sized, prefetch=prefetch)
 
     def run(self, progress: Progress) -> None:
         reference = self._scorer.reference

@@ -35,6 +35,9 @@ _BYTES_PER_CORE, _SAMPLES_PER_CORE = 3 << 20, 16
 _FEW_PARTS = 4
 """Streams sleep between batches that come one at a time. With fewer parts, they are no quicker."""
 
+_FEW_MULTIPLY_ADDS = 30e6
+"""For such a model, it pays to compile it again without pinning, which takes microseconds in each run."""
+
 _ORDERED = RANDOM | STATE
 """Their results depend on the inferences before, and those of an extension may."""
 
@@ -108,9 +111,10 @@ def compile_for(variant: Variant, batch: Batch) -> Job:
         job = _on_streams(variant, math.ceil(len(batch) / (parts + -parts % _STREAMS)))
     elif variant.splits:
         job = Job([], usual, batch_size=len(batch))
-    else:
-        # Pinning the threads again for each inference takes several microseconds.
+    elif summarize(variant.runner.model.graph).multiply_adds <= _FEW_MULTIPLY_ADDS:
         job = Job([], usual._replace(pinning=False))
+    else:
+        return Job([], usual)
     _compile(variant.runner, job, batch)
     return job
 

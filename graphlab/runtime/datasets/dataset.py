@@ -214,11 +214,9 @@ def _pairs_like(first: Any, batch: Batch) -> Callable[[Any], Batch | None] | Non
         if type(item) is sequence and len(item) == 2:
             x, y = item
             if type(x) is type(y) is kind and x.shape == shape and y.shape == label_shape:
-                return (
-                    Batch({name: x}, {}, y)
-                    if kind is np.ndarray
-                    else Batch({name: to_numpy(x)}, {}, to_numpy(y))
-                )
+                if kind is not np.ndarray:
+                    x, y = np.asarray(to_numpy(x)), to_numpy(y)
+                return Batch({name: x}, {}, y)
         return None
 
     return pair
