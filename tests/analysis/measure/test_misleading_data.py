@@ -114,8 +114,9 @@ def test_a_note_says_when_a_metric_function_cannot_use_the_state_of_an_iterator(
         s.replace(name, "Gelu")
         s.checkpoint(name)
     for checkpoints, noted in ((["relu1", "relu2"], False), (["relu1", "relu2", "relu3"], True)):
-        notes = s.evaluate(iter([data[0][:2]]), metric=lambda *_: 0, checkpoints=checkpoints).notes
+        notes = s.evaluate(iter([data[0][:2]]), metric=lambda *_: len(data), checkpoints=checkpoints).notes
         assert any("read to its end first" in note for note in notes) == noted
+    assert not s.evaluate(iter([data[0][:2]]), metric=lambda *_: 0, checkpoints=True).notes
 
 
 def test_a_broken_link_to_a_class_is_named(s, folder):
