@@ -41,8 +41,8 @@ class MeasureMethods(LoadMethods):
         `adapt` they are converted for an edited input. `metric` is `"accuracy"` (the default with labels),
         `"top5"`, `"perplexity"`, or a function of one batch's `(outputs, labels)`. `"sqnr"` (the default
         without labels), `"cosine"` and `"agreement"` compare with the model as loaded, or with `other`.
-        With up to four models, a function is called before the next batch of a generator or a `DataLoader`
-        is read. `prefetch=True` lets graphlab read them in advance, which is quicker.
+        With up to four models, a function that may use the state of a generator or a `DataLoader` is called
+        before the next batch is read. `prefetch=True` reads in advance for it too, which is quicker.
 
         >>> s = gl.example()
         >>> s.remove("softmax")
