@@ -158,7 +158,7 @@ def ablate(
     except KeyboardInterrupt:
         with suppress(KeyboardInterrupt):
             sweep.finish_if_quick()
-    conditions = dict.fromkeys(scorer.conditions({"current": scorer.current}))
+    conditions = dict.fromkeys([*scorer.state_conditions(), *scorer.conditions({"current": scorer.current})])
     conditions |= {text: None for name in totals for text in converted.get(name, ())}
     baseline = scorer.score(sweep.baseline)
     subject = scorer.subject(sweep.baseline.samples)

@@ -8,7 +8,6 @@ from statistics import median
 
 from graphlab.analysis.measure.bound import BoundVariant
 from graphlab.analysis.measure.metrics import Metric, function_sums
-from graphlab.analysis.measure.pure_function import is_pure
 from graphlab.analysis.measure.schedule import Schedule, Step
 from graphlab.analysis.measure.scorer import Options, Scorer, Total, headline
 from graphlab.analysis.measure.variant import Variant
@@ -20,7 +19,6 @@ from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.dataset import Source
 from graphlab.runtime.model import RunnableModel, SessionRuntime
 from graphlab.runtime.progress import Progress, part_of
-from graphlab.runtime.worker.shared_arrays import can_share
 from graphlab.text import format_bytes, format_count, format_time, plural, unique_name
 
 _MODELS_PER_PASS = 4
@@ -132,26 +130,18 @@ def evaluate(
     if runtime.edited and "original" in totals and not (scorer.reference and not options.other):
         result += f", and was {text(scorer.score(totals['original']))} before the edits"
     shown = [name for name in totals if runtime.edited or name != "original"][::-1]
-    verdict = headline(
-        [*scorer.nan_conditions(totals), *scorer.conditions({n: sweep.variants[models[n]] for n in shown})],
-        f"{result}.",
-    )
+    conditions = [
+        *scorer.nan_conditions(totals),
+        *(scorer.state_conditions() if scorer.dataset.is_spooled else ()),
+        *scorer.conditions({name: sweep.variants[models[name]] for name in shown}),
+    ]
+    verdict = headline(conditions, f"{result}.")
     notes = [f"{name!r} has no score. {row.error}" for name, row in rows.items() if row.error]
     notes += scorer.notes(totals)
-    if scorer.dataset.is_spooled and not sweep.schedule.reads_ahead:
-        notes.append(
-            f"With more than {_MODELS_PER_PASS} models, the iterator was read to its end first. "
-            "So the scores are wrong if the metric function uses the iterator's state."
-        )
     if max(sweep.timed_sizes) > 1:
         notes.append("Latency and MACs are for a whole batch where the batch size is static.")
     progress(1.0, "Done")
     return Evaluation(rows, scorer.metric, samples, verdict, notes)
-
-
-def _can_prefetch(metric: object, first: Batch) -> bool:
-    """Whether the metric cannot see the iterable's state. Labels that are objects could lead to it."""
-    return is_pure(metric) and (first.labels is None or can_share(first.labels))
 
 
 class _Passes:
@@ -171,8 +161,7 @@ class _Passes:
                 self.errors[model] = str(error)
         variants = [*self.variants.values(), *filter(None, [scorer.reference])]
         named, sized = bool(scorer.metric.needs), bool(scorer.options.batch_size)
-        prefetch = scorer.options.prefetch or _can_prefetch(scorer.options.metric, scorer.dataset.first)
-        self.schedule = Schedule(variants, scorer.dataset, named=named, sized=sized, prefetch=prefetch)
+        self.schedule = Schedule(variants, scorer.dataset, named=named, sized=sized)
 
     def run(self, progress: Progress) -> None:
         reference = self._scorer.reference
@@ -185,10 +174,10 @@ class _Passes:
             self._scorer.dataset.make_repeatable()
         for number, group in enumerate(groups):
             part = part_of(progress, number / len(groups), (number + 1) / len(groups))
-            if self.schedule.reads_ahead:
-                self._score(group, shared, part)
-            else:
+            if self._scorer.may_use_state:
                 self._score_in_turn(group, part)
+            else:
+                self._score(group, shared, part)
             self._time([model for model in group if model in self.totals])
 
     def _groups(self, models: list[RunnableModel]) -> list[list[RunnableModel]]:
@@ -216,11 +205,8 @@ class _Passes:
                 try:
                     tensors, variant = bound.tensors(batch), bound.variant
                     outputs = dict(zip(variant.names, tensors))  # noqa: B905
-                    total.add(
-                        function_sums(function, outputs, batch.labels, samples),
-                        samples,
-                        tensors[variant.scored],
-                    )
+                    sums = function_sums(function, outputs, batch.labels, samples)
+                    total.add(sums, samples, tensors[variant.scored])
                 except RunError as error:
                     self._fail(model, error)
                     running = [each for each in running if each[0] is not model]

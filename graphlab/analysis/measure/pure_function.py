@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-_LIBRARIES = re.compile(r"(math|numpy|torch|sklearn\.metrics)($|\.)")
+_LIBRARIES = re.compile(r"(math|numpy|sklearn\.metrics)($|\.)")
+"""PyTorch is left out, since no name tells which of its functions draw random numbers."""
 
 _BUILTINS = frozenset(
     """abs all any bool dict enumerate filter float int isinstance iter len list map max min next pow range

@@ -50,13 +50,9 @@ class Step(NamedTuple):
 class Schedule:
     """One rule for all `variants`, so that they get the same batches."""
 
-    def __init__(
-        self, variants: Sequence[Variant], dataset: Dataset, *, named: bool, sized: bool, prefetch: bool
-    ) -> None:
+    def __init__(self, variants: Sequence[Variant], dataset: Dataset, *, named: bool, sized: bool) -> None:
         """`named` is whether the metric is one of graphlab's, and `sized` whether a batch size was given."""
         self._dataset, self._named = dataset, named
-        # A metric function may depend on the state of the user's iterable.
-        self.reads_ahead = named or prefetch or not dataset.is_lazy
         self.streams = suit_streams(variants, dataset)
         self._joins = not sized and all(variant.joins for variant in variants)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphlab.analysis.measure.metrics import Prediction, metric_for
+from graphlab.analysis.measure.pure_function import is_pure
 from graphlab.analysis.measure.schedule import Step
 from graphlab.analysis.measure.variant import Variant, matched_by_name, output_of, variant_of
 from graphlab.edits.provenance import Origin
@@ -28,6 +29,7 @@ from graphlab.runtime.model import RunnableModel, SessionRuntime
 from graphlab.runtime.run import named_outputs
 from graphlab.runtime.text.generate import predicts_next_token
 from graphlab.runtime.worker.job import Settings
+from graphlab.runtime.worker.shared_arrays import can_share
 from graphlab.text import join_names, plural
 
 
@@ -258,6 +260,20 @@ class Scorer:
             return False
         by_name = images.labels_in(labels_of(self.runtime.graph.model))
         return by_name is not None and bool((by_name != images.labels).any())
+
+    @cached_property
+    def may_use_state(self) -> bool:
+        """Whether the metric is a function that could depend on the state of the user's iterable."""
+        if self.metric.needs or self.options.prefetch or not self.dataset.is_lazy:
+            return False
+        # Labels that are objects could lead to that state.
+        labels = self.dataset.first.labels
+        return not (is_pure(self.options.metric) and (labels is None or can_share(labels)))
+
+    def state_conditions(self) -> Iterator[str]:
+        """For scores that were computed after all batches were read."""
+        if self.may_use_state:
+            yield "the iterable was read to its end first, so scores are wrong if the metric uses its state"
 
     def nan_conditions(self, totals: dict[str, Total]) -> Iterator[str]:
         if names := join_names(name for name, total in totals.items() if total.nan):

@@ -76,7 +76,6 @@ class RemoteModel:
         All these arrays must be in a `SharedBuffer`. The function returns False after any error.
         """
         key = next(_keys)
-
         self._call("bind", lambda: (key, job, list(map(location, outputs))), lasting=True)
         with worker() as process:
             infer = process.bound(key)

@@ -109,14 +109,20 @@ def test_labels_of_a_type_that_numpy_lacks_are_named(s, data):
         s.evaluate(data[0][:2], torch.zeros(2, dtype=torch.bfloat16))
 
 
-def test_a_note_says_when_a_metric_function_cannot_use_the_state_of_an_iterator(s, data):
+def test_the_verdict_says_when_a_metric_function_cannot_use_the_state_of_an_iterator(s, data):
     for name in ("relu1", "relu2", "relu3", "relu4"):
         s.replace(name, "Gelu")
         s.checkpoint(name)
-    for checkpoints, noted in ((["relu1", "relu2"], False), (["relu1", "relu2", "relu3"], True)):
-        notes = s.evaluate(iter([data[0][:2]]), metric=lambda *_: len(data), checkpoints=checkpoints).notes
-        assert any("read to its end first" in note for note in notes) == noted
-    assert not s.evaluate(iter([data[0][:2]]), metric=lambda *_: 0, checkpoints=True).notes
+    impure, pure, batches = (lambda *_: len(data)), (lambda *_: 0), [data[0][:2]]
+    for report, said in [
+        (s.evaluate(iter(batches), metric=impure, checkpoints=["relu1", "relu2"]), False),
+        (s.evaluate(iter(batches), metric=impure, checkpoints=True), True),
+        (s.evaluate(iter(batches), metric=pure, checkpoints=True), False),
+        (s.ablate("relu1", iter(batches), metric=impure), True),
+        (s.ablate("relu1", iter(batches), metric=pure), False),
+        (s.ablate("relu1", batches, metric=impure), False),
+    ]:
+        assert report.verdict.startswith("The iterable was read to its end first") == said
 
 
 def test_a_broken_link_to_a_class_is_named(s, folder):

@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -68,6 +69,7 @@ def test_impure(body):
 def test_a_name_of_a_library_or_a_built_in_function_may_have_another_value():
     assert not is_pure(function("return len(labels)", len=lambda _: 0))
     assert not is_pure(function("return np.mean(labels)", np=pytest))
+    assert not is_pure(function("return torch.empty(1).uniform_()", torch=ModuleType("torch")))
     assert not is_pure(function("return normal()", normal=np.random.normal))
 
 

@@ -1,0 +1,136 @@
+"""Telling the inputs from the labels, in what a user gave and in each item of an iterable."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openvino as ov
+
+from graphlab.errors import RunError
+from graphlab.graph.graph import Graph
+from graphlab.graph.names import interface
+from graphlab.runtime.datasets.batch import Batch, to_numpy
+from graphlab.runtime.inputs.images import Images, as_images
+from graphlab.runtime.inputs.validate import ports
+from graphlab.text import join_names
+
+_LABEL_KEYS = ("labels", "label", "y", "targets", "target")
+
+
+def pairs_like(first: Any, batch: Batch) -> Callable[[Any], Batch | None] | None:
+    """If `first` is a pair of arrays, a function that makes a batch of each pair with its types and shapes.
+
+    It leaves out the other checks, which take as long as the inference of a small model.
+    """
+    if type(first) not in (tuple, list) or len(first) != 2 or not all(map(_is_array, first)):
+        return None
+    if batch.labels is None or len(batch.samples) != 1 or not len(batch):
+        return None
+    ((name, array),) = batch.samples.items()
+    sequence, kind, shape, label_shape = type(first), type(first[0]), first[0].shape, first[1].shape
+    if (array.shape, batch.labels.shape) != (shape, label_shape):
+        return None
+
+    def pair(item: Any) -> Batch | None:
+        if type(item) is sequence and len(item) == 2:
+            x, y = item
+            if type(x) is type(y) is kind and x.shape == shape and y.shape == label_shape:
+                if kind is not np.ndarray:
+                    x, y = np.asarray(to_numpy(x)), to_numpy(y)
+                return Batch({name: x}, {}, y)
+        return None
+
+    return pair
+
+
+def _is_array(value: Any) -> bool:
+    return isinstance(value, (np.ndarray, ov.Tensor)) or hasattr(value, "detach")
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether this is a number or a string, or nested lists of them."""
+    while isinstance(value, list | tuple) and value:
+        value = value[0]
+    return bool(np.isscalar(value))
+
+
+def is_stream(graph: Graph, inputs: Any) -> bool:
+    """Whether `inputs` is an iterable of batches, and not the values of the inputs."""
+    if _is_array(inputs) or isinstance(inputs, Mapping | str | os.PathLike | Images | np.generic):
+        return False
+    if not isinstance(inputs, list | tuple):
+        # A map-style torch Dataset has no `__iter__`.
+        return isinstance(inputs, Iterable) or (isinstance(inputs, Sized) and hasattr(inputs, "__getitem__"))
+    if not inputs:
+        return True
+    first, count = inputs[0], len(ports(graph))
+    if isinstance(first, Mapping) or (isinstance(first, list | tuple) and not _is_plain(first)):
+        return not (isinstance(inputs, tuple) and len(inputs) == 2 and _is_array(inputs[1]))
+    if isinstance(first, tuple) and first and isinstance(first[0], str):
+        return True
+    if not _is_array(first):
+        return False
+    if count > 1:
+        return len(inputs) not in (count, count + isinstance(inputs, tuple))
+    return not (len(inputs) == 2 and len(first.shape) != _rank(inputs[1]))
+
+
+def _rank(value: Any) -> int:
+    return len(value.shape) if _is_array(value) else 1
+
+
+def separate_labels(graph: Graph, item: Any) -> tuple[Any, Any]:
+    """(inputs, labels or None), from a pair, a dict with labels, or the inputs followed by the labels."""
+    count = len(ports(graph))
+    if isinstance(item, Mapping):
+        key = next((key for key in _LABEL_KEYS if key in item and key not in interface(graph)), None)
+        return _first_input(graph, {k: v for k, v in item.items() if k != key}), item[key] if key else None
+    if isinstance(item, list | tuple) and len(item) > 1 and not _is_one_value(item):
+        if len(item) == count + 1:
+            return (item[0] if count == 1 else list(item[:-1])), item[-1]
+        nested = isinstance(item[0], Mapping | list | tuple) and not _is_plain(item[0])
+        if len(item) == 2 and (count > 2 or nested):
+            return _first_input(graph, item[0]), item[1]
+    return _first_input(graph, item), None
+
+
+def _is_one_value(item: Sequence[Any]) -> bool:
+    """Whether this is a list of images or strings, or an array written as nested lists."""
+    if any(map(_is_array, item)):
+        return False
+    if all(isinstance(each, str) for each in item) or all(np.isscalar(each) for each in item):
+        return True
+    if isinstance(item, list) and all(isinstance(each, list) and _is_plain(each) for each in item):
+        return True
+    return not _is_plain(item[-1]) and as_images(item) is not None
+
+
+def _first_input(graph: Graph, value: Any) -> Any:
+    """A lone array goes to `input_ids`, or else to the first input. The other inputs get their defaults."""
+    known = ports(graph)
+    if len(known) > 1 and not isinstance(value, Mapping | list | tuple):
+        return {next((n for n, port in enumerate(known) if port.name == "input_ids"), 0): value}
+    return value
+
+
+def assign_arrays(graph: Graph, arrays: dict[str, Any], path: Path) -> tuple[dict[Any, Any], Any]:
+    """The inputs and labels of a file. Arrays go by name, or in order if no array has an input's name."""
+    known, names = ports(graph), interface(graph)
+    inputs = {port.parameter for port in known}
+    named = {key for key in arrays if key in names and names[key].node in inputs}
+    label_key = next((k for k in (*_LABEL_KEYS, f"arr_{len(known)}") if k in arrays and k not in named), None)
+    rest = [key for key in arrays if key != label_key]
+    labels = arrays[label_key] if label_key else None
+    if named:
+        return {key: arrays[key] for key in named}, labels
+    if len(rest) == 1:
+        return _first_input(graph, arrays[rest[0]]), labels
+    if rest and rest == [f"arr_{number}" for number in range(len(known))]:
+        return dict(enumerate(arrays[key] for key in rest)), labels
+    raise RunError(
+        f"Cannot tell the inputs in '{path}', which holds {join_names(arrays, 8) or 'no arrays'}. Name the "
+        f"arrays after the model's inputs ({join_names(port.name for port in known)}), "
+        "and the labels 'labels'."
+    )
