@@ -32,7 +32,7 @@ DEPLOYED = {
     "opens/SampLeNet.v10.xml": (10_000, 15),
     LANDMARKS: (10_000, 15),
     "opens/person-reidentification-retail-0288.v11-fp16.xml": (2000, 5),
-    "more/person-reidentification-retail-0287.v11-int8.xml": (2000, 5),
+    "more/person-reidentification-retail-0287.v11-int8.xml": (2000, 10),
 }
 """The samples and rounds for each model. A short run needs more rounds to meet a quiet moment."""
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "models"
@@ -139,7 +139,7 @@ def image_files() -> None:
             "evaluate, the example, 10,000 PNG files",
             lambda: s.copy().evaluate(folder).score,
             lambda: plain_accuracy(s.to_openvino(), png_batches(folder)),
-            7,
+            15,
         )
 
 
