@@ -4,6 +4,7 @@ If a metric function is called before the next batch is read, the worker waits w
 inputs and outputs of the first batch get a place in a shared file, which later batches use again.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -66,7 +67,9 @@ class BoundVariant:
         self._form, job = _form(batch), None
         if self._streams and variant.joins and (feed := runner.whole_feed(batch)):
             with suppress(RunError):
-                job = compile_for(variant, batch)._replace(inputs=[feed[name] for name in graph.parameters])
+                job = compile_for(variant, batch)._replace(
+                    inputs=job_for(graph, feed, runner.settings).inputs
+                )
         runs = variant.runs(batch)
         (tensors,) = runner.tensors_of([runs], variant.refs)
         if job is None and len(runs) == 1 and runs[0].size == len(batch) and is_independent(variant):
@@ -83,15 +86,16 @@ class BoundVariant:
             return
         if job.batch_size and len(arrays[0]) > job.batch_size * _MAX_REQUESTS:
             return
-        # Repeated samples fill the last part.
-        filled = [np.resize(x, (len(x) + -len(x) % (job.batch_size or 1), *x.shape[1:])) for x in arrays]
-        if (size := sum(each.nbytes + ALIGNMENT for each in filled)) > _MAX_BYTES:
+        shapes = [(len(x) + -len(x) % (job.batch_size or 1), *x.shape[1:]) for x in arrays]
+        size = sum(math.prod(shape) * x.itemsize + ALIGNMENT for shape, x in zip(shapes, arrays, strict=True))
+        if size > _MAX_BYTES:
             return
         self._file = SharedFile()
         buffer = SharedBuffer.create(self._file.path, size)
-        shared = [buffer.empty(each.shape, each.dtype) for each in filled]
-        for place, array in zip(shared, filled, strict=True):
-            place[...] = array
+        shared = [buffer.empty(shape, x.dtype) for shape, x in zip(shapes, arrays, strict=True)]
+        for place, array in zip(shared, arrays, strict=True):
+            # Repeated samples fill the last part.
+            place[...] = np.resize(array, place.shape)
         model = self.variant.runner.model
         self._infer = model.remote().bind(job._replace(inputs=shared[:count]), shared[count:])
         used = [place[: len(array)] for place, array in zip(shared, arrays, strict=True)]

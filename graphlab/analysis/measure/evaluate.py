@@ -161,7 +161,7 @@ class _Passes:
                 self.errors[model] = str(error)
         variants = [*self.variants.values(), *filter(None, [scorer.reference])]
         named, sized = bool(scorer.metric.needs), bool(scorer.options.batch_size)
-        self.schedule = Schedule(variants, scorer.dataset, named=named, sized=sized)
+        self._schedule = Schedule(variants, scorer.dataset, named=named, sized=sized)
 
     def run(self, progress: Progress) -> None:
         reference = self._scorer.reference
@@ -193,7 +193,7 @@ class _Passes:
 
     def _score_in_turn(self, models: list[RunnableModel], progress: Progress) -> None:
         """Each batch is scored before the next is read. A metric function needs no reference."""
-        function, streams = self._scorer.options.metric, self.schedule.streams
+        function, streams = self._scorer.options.metric, self._schedule.streams
         running = [(m, self.totals[m], BoundVariant(self.variants[m], streams=streams)) for m in models]
         read, due = 0, 0.0
         for number, batch in enumerate(self._scorer.dataset):
@@ -220,7 +220,7 @@ class _Passes:
             scored = (self.variants[m] for m in models if m in self.totals and m not in references)
             return [*filter(None, [scorer.reference]), *scored]
 
-        for step in self.schedule.steps(self._batches(progress), running):
+        for step in self._schedule.steps(self._batches(progress), running):
             self._score_step(step, models, references)
 
     def _score_step(self, step: Step, models: list[RunnableModel], references: list[RunnableModel]) -> None:
