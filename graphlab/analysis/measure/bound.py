@@ -16,7 +16,6 @@ from graphlab.analysis.measure.variant import Variant
 from graphlab.errors import RunError
 from graphlab.runtime.compute import job_for
 from graphlab.runtime.datasets.batch import Batch
-from graphlab.runtime.model import Feed
 from graphlab.runtime.worker.job import Job
 from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile, can_share
 
@@ -27,26 +26,30 @@ class BoundVariant:
     """A batch of other shapes than the first runs in the usual way. So do all batches after an error."""
 
     def __init__(self, variant: Variant, *, streams: bool) -> None:
-        """`streams` is whether the parts of a batch may run two at a time."""
+        """`streams` is whether the model may be compiled again, with other streams or threads."""
         self.variant, self._streams = variant, streams
         self._form: list[Any] | None = None
         self._infer: Callable[[], bool] | None = None
         self._unconverted = False
-        self._inputs: Feed = {}
-        self._outputs: list[np.ndarray] = []
+        self._inputs: list[tuple[str, np.ndarray, tuple[int, ...], np.dtype]] = []
+        self._outputs: list[tuple[str, np.ndarray]] = []
+        self._scored = ""
 
-    def tensors(self, batch: Batch) -> list[np.ndarray]:
+    def outputs(self, batch: Batch) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        """The outputs by name, and the tensor that is scored."""
         if self._infer and (self._fill(batch.samples) if self._unconverted else self._convert(batch)):
             if self._infer():
-                return [*map(np.ndarray.copy, self._outputs)]
+                outputs = {name: place.copy() for name, place in self._outputs}
+                return outputs, outputs[self._scored]
             self._infer = None
-        return self._first(batch) if self._form is None else self.variant.tensors([batch])[0]
+        tensors = self._first(batch) if self._form is None else self.variant.tensors([batch])[0]
+        return dict(zip(self.variant.names, tensors, strict=False)), tensors[self.variant.scored]
 
     def _fill(self, feed: Mapping[str, Any]) -> bool:
         """Copy the inputs to their places, if they fit."""
-        for name, place in self._inputs.items():
+        for name, place, shape, dtype in self._inputs:
             array = feed.get(name)
-            if type(array) is not np.ndarray or array.shape != place.shape or array.dtype != place.dtype:
+            if type(array) is not np.ndarray or array.shape != shape or array.dtype != dtype:
                 return False
             place[...] = array
         return True
@@ -64,16 +67,14 @@ class BoundVariant:
 
     def _first(self, batch: Batch) -> list[np.ndarray]:
         variant, runner, graph = self.variant, self.variant.runner, self.variant.runner.model.graph
-        self._form, job = _form(batch), None
-        if self._streams and variant.joins and (feed := runner.whole_feed(batch)):
+        self._form, runs, job = _form(batch), variant.runs(batch), None
+        single = runs[0].feed if len(runs) == 1 and runs[0].size == len(batch) else None
+        if self._streams and (feed := runner.whole_feed(batch) if variant.joins else single):
             with suppress(RunError):
-                job = compile_for(variant, batch)._replace(
-                    inputs=job_for(graph, feed, runner.settings).inputs
-                )
-        runs = variant.runs(batch)
+                job = compile_for(variant, batch, feed)
         (tensors,) = runner.tensors_of([runs], variant.refs)
-        if job is None and len(runs) == 1 and runs[0].size == len(batch) and is_independent(variant):
-            job = job_for(graph, runs[0].feed, runner.settings)
+        if job is None and single and is_independent(variant):
+            job = job_for(graph, single, runner.settings)
         if job is not None:
             with suppress(RunError, OSError):
                 self._bind(job, tensors)
@@ -99,7 +100,9 @@ class BoundVariant:
         model = self.variant.runner.model
         self._infer = model.remote().bind(job._replace(inputs=shared[:count]), shared[count:])
         used = [place[: len(array)] for place, array in zip(shared, arrays, strict=True)]
-        self._inputs, self._outputs = dict(zip(model.graph.parameters, used, strict=False)), used[count:]
+        inputs, names = zip(model.graph.parameters, used, strict=False), self.variant.names
+        self._inputs = [(name, place, place.shape, place.dtype) for name, place in inputs]
+        self._outputs, self._scored = list(zip(names, used[count:], strict=True)), names[self.variant.scored]
 
 
 def _form(batch: Batch) -> list[Any]:

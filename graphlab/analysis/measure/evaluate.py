@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from statistics import median
 
+import numpy as np
+
 from graphlab.analysis.measure.bound import BoundVariant
 from graphlab.analysis.measure.metrics import Metric, function_sums
 from graphlab.analysis.measure.schedule import Schedule, Step
@@ -24,7 +26,7 @@ from graphlab.text import format_bytes, format_count, format_time, plural, uniqu
 _MODELS_PER_PASS = 4
 """The worker keeps this many models compiled."""
 
-_PROGRESS_SECONDS = 0.005
+_PROGRESS_SECONDS = 0.01
 """A report for each of some very quick batches would slow them down."""
 
 _ROUNDS, _ROUND_SECONDS, _ROUND_RUNS = 3, 0.02, 11
@@ -196,20 +198,29 @@ class _Passes:
         function, streams = self._scorer.options.metric, self._schedule.streams
         running = [(m, self.totals[m], BoundVariant(self.variants[m], streams=streams)) for m in models]
         read, due = 0, 0.0
+        # Just after an inference the caches are cold, so it is quicker to add some results together.
+        results: list[tuple[Total, tuple[float, float], int, np.ndarray]] = []
+
+        def add_results() -> None:
+            for total, sums, samples, output in results:
+                total.add(sums, samples, output)
+            results.clear()
+
         for number, batch in enumerate(self._scorer.dataset):
             if (now := time.monotonic()) >= due:
+                add_results()
                 self._report(progress, number, read)
                 due = now + _PROGRESS_SECONDS
             read += (samples := len(batch))
             for model, total, bound in running:
                 try:
-                    tensors, variant = bound.tensors(batch), bound.variant
-                    outputs = dict(zip(variant.names, tensors))  # noqa: B905
+                    outputs, scored = bound.outputs(batch)
                     sums = function_sums(function, outputs, batch.labels, samples)
-                    total.add(sums, samples, tensors[variant.scored])
+                    results.append((total, sums, samples, scored))
                 except RunError as error:
                     self._fail(model, error)
                     running = [each for each in running if each[0] is not model]
+        add_results()
 
     def _score(
         self, models: list[RunnableModel], references: list[RunnableModel], progress: Progress

@@ -16,9 +16,10 @@ from graphlab.errors import RunError
 from graphlab.graph.graph import Graph
 from graphlab.opset.traits import QUANTIZERS, RANDOM, STATE
 from graphlab.runtime.compute import job_for, output_refs
-from graphlab.runtime.datasets.batch import Batch, activation_bytes
+from graphlab.runtime.datasets.batch import Batch, activation_bytes, input_growth
 from graphlab.runtime.datasets.dataset import Dataset
 from graphlab.runtime.datasets.runner import Run, Runner, join
+from graphlab.runtime.model import Feed
 from graphlab.runtime.worker.job import Job
 
 _STREAMS = 2
@@ -32,11 +33,9 @@ _MAX_BYTES, _FEW_SAMPLES = 128 << 20, 256
 _BYTES_PER_CORE, _SAMPLES_PER_CORE = 3 << 20, 16
 """A run is split only if it has more than both."""
 
-_FEW_PARTS = 4
-"""Streams sleep between batches that come one at a time. With fewer parts, they are no quicker."""
-
-_FEW_MULTIPLY_ADDS = 30e6
-"""For such a model, it pays to compile it again without pinning, which takes microseconds in each run."""
+_TINY, _SMALL = 5e6, 30e6
+"""The MACs plus the bytes of activations of a run. Up to the first, one thread is quicker than several that
+wait for the kernel. Up to the second, pinning the threads takes a noticeable part of the run."""
 
 _ORDERED = RANDOM | STATE
 """Their results depend on the inferences before, and those of an extension may."""
@@ -99,24 +98,27 @@ def _on_streams(variant: Variant, size: int) -> Job:
 def _compile(runner: Runner, job: Job, first: Batch) -> None:
     # The usual model is needed for the latency too. Compiling takes one core, so both take little longer.
     usual = job_for(runner.model.graph, next(runner.runs(first[:1])).feed, runner.settings)
-    runner.model.remote().compile(
-        job._replace(inputs=usual.inputs, settings=job.alternate or job.settings), usual
-    )
+    own = job._replace(inputs=usual.inputs, settings=job.alternate or job.settings)
+    differs = own.batch_size or own.settings != usual.settings
+    runner.model.remote().compile(*[own] * bool(differs), usual)
 
 
-def compile_for(variant: Variant, batch: Batch) -> Job:
-    """The job, without inputs, that is quickest for one such batch at a time. The variant must join."""
-    usual, parts = variant.runner.settings, _parts(variant, batch)
-    if parts >= (_FEW_PARTS if variant.splits else _STREAMS):
-        job = _on_streams(variant, math.ceil(len(batch) / (parts + -parts % _STREAMS)))
-    elif variant.splits:
-        job = Job([], usual, batch_size=len(batch))
-    elif summarize(variant.runner.model.graph).multiply_adds <= _FEW_MULTIPLY_ADDS:
-        job = Job([], usual._replace(pinning=False))
+def compile_for(variant: Variant, batch: Batch, feed: Feed) -> Job:
+    """The job that is quickest for one such batch at a time. `feed` has the inputs for all its samples."""
+    graph, usual, count = variant.runner.model.graph, variant.runner.settings, len(batch)
+    summary, size = summarize(graph), count if variant.splits else 0
+    work = (summary.multiply_adds + summary.activation_bytes) * input_growth(graph, feed)
+    one_by_one = variant.joins and not variant.splits and count > 1
+    if work <= _TINY and not one_by_one and not _quantizes(graph):
+        job = Job([], usual._replace(threads=1, pinning=False), batch_size=size)
+    # An odd batch is filled with a repeated sample, which would be too much of a small one.
+    elif one_by_one or (variant.splits and (count % _STREAMS == 0 or count > _SAMPLES_PER_CORE)):
+        parts = _parts(variant, batch)
+        job = _on_streams(variant, math.ceil(count / (parts + -parts % _STREAMS)))
     else:
-        return Job([], usual)
+        job = Job([], usual._replace(pinning=work > _SMALL), batch_size=size)
     _compile(variant.runner, job, batch)
-    return job
+    return job._replace(inputs=job_for(graph, feed, usual).inputs)
 
 
 class Streams:

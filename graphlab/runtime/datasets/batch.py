@@ -154,9 +154,13 @@ def with_any_batch(port: Port, rank: int) -> Port:
 
 def activation_bytes(graph: Graph, feed: Mapping[str, Any]) -> float:
     """An estimate of the peak size of the activations in a run on these inputs."""
+    return peak_activations(graph)[0].bytes * input_growth(graph, feed)
+
+
+def input_growth(graph: Graph, feed: Mapping[str, Any]) -> float:
+    """How many times larger these inputs are than the model's, if each dynamic axis counts as 1."""
     sizes = ((math.prod(feed[port.parameter].shape), port.bounds or []) for port in ports(graph))
-    growth = max((size / _static_size(bounds) for size, bounds in sizes), default=1)
-    return peak_activations(graph)[0].bytes * growth
+    return max((size / _static_size(bounds) for size, bounds in sizes), default=1)
 
 
 def _static_size(bounds: Iterable[tuple[int, int | None]]) -> int:

@@ -1,7 +1,7 @@
 """`Binding`: inferences whose inputs and outputs stay in the same arrays, like ONNX Runtime's IOBinding."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import suppress
 
 import numpy as np
 import openvino as ov
@@ -20,7 +20,8 @@ class Binding:
     ) -> None:
         self._requests: list[ov.InferRequest] = []
         self._inputs: list[ov.Tensor] = []
-        self._outputs: list[tuple[ov.InferRequest, int, np.ndarray]] = []
+        self._static: list[tuple[np.ndarray, np.ndarray]] = []
+        self._dynamic: list[tuple[ov.InferRequest, int, np.ndarray]] = []
         for part in zip(*(np.split(array, parts) for array in (*inputs, *outputs)), strict=True):
             model = next(models).request.get_compiled_model()
             ports = (*model.inputs, *model.outputs)
@@ -30,20 +31,44 @@ class Binding:
             for index, array in enumerate(part[: len(inputs)]):
                 self._inputs.append(ov.Tensor(array, shared_memory=True))
                 request.set_input_tensor(index, self._inputs[-1])
-            self._outputs += [(request, *each) for each in enumerate(part[len(inputs) :])]
+            for index, array in enumerate(part[len(inputs) :]):
+                if model.output(index).get_partial_shape().is_static:
+                    self._static.append((_output(request, index, array), array))
+                else:
+                    self._dynamic.append((request, index, array))
+        # The method of the C++ class, without the conversions that the Python class adds.
+        self._infer = super(ov.InferRequest, request).infer if parts == 1 else None
 
     def infer(self) -> None:
         """Raises if an output has another shape than its array."""
-        if len(self._requests) == 1:
-            self._requests[0].infer(share_outputs=True)
+        if self._infer:
+            self._infer({}, True, False)
         else:
-            with ExitStack() as waits:
-                for request in self._requests:
-                    request.start_async()
-                    waits.callback(request.wait)
+            self._infer_parts()
         # With `set_output_tensor`, the CPU plugin would fill only one of two outputs of the same tensor.
-        for request, index, array in self._outputs:
-            output = request.get_output_tensor(index).data
-            if array.shape != output.shape and array.shape != (1, *output.shape):
-                raise ValueError("an output changed its shape")
+        for output, array in self._static:
             array[...] = output
+        for request, index, array in self._dynamic:
+            array[...] = _output(request, index, array)
+
+    def _infer_parts(self) -> None:
+        try:
+            for request in self._requests:
+                request.start_async()
+            # In this order, the thread wakes up only once.
+            for request in reversed(self._requests):
+                request.wait()
+        except RuntimeError:
+            # The inputs must not be freed while a request reads them.
+            for request in self._requests:
+                with suppress(RuntimeError):
+                    request.wait()
+            raise
+
+
+def _output(request: ov.InferRequest, index: int, array: np.ndarray) -> np.ndarray:
+    """The request's memory for an output, which must fit `array`. It moves only if the shape is dynamic."""
+    output = request.get_output_tensor(index).data
+    if array.shape != output.shape and array.shape != (1, *output.shape):
+        raise ValueError("an output changed its shape")
+    return output

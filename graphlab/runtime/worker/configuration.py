@@ -31,6 +31,8 @@ def configuration(core: ov.Core, settings: Settings) -> dict[str, Any]:
     wanted: dict[str, Any] = {"PERF_COUNT": settings.counters}
     if settings.streams > 1:
         wanted["NUM_STREAMS"] = str(settings.streams)
+    if settings.threads:
+        wanted["INFERENCE_NUM_THREADS"] = settings.threads
     if not settings.pinning:
         wanted["ENABLE_CPU_PINNING"] = False
     if settings.precision != "auto":

@@ -13,6 +13,8 @@ class Settings(NamedTuple):
     precision: str = "f32"
     counters: bool = False
     streams: int = 1
+    threads: int = 0
+    """0 leaves the number to the plugin."""
     pinning: bool = True
     """False turns off the CPU plugin's default, which binds each thread to a core."""
 
