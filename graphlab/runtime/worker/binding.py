@@ -20,7 +20,7 @@ class Binding:
     ) -> None:
         self._requests: list[ov.InferRequest] = []
         self._inputs: list[ov.Tensor] = []
-        self._static: list[tuple[np.ndarray, np.ndarray]] = []
+        self._static: list[tuple[memoryview, memoryview]] = []
         self._dynamic: list[tuple[ov.InferRequest, int, np.ndarray]] = []
         for part in zip(*(np.split(array, parts) for array in (*inputs, *outputs)), strict=True):
             model = next(models).request.get_compiled_model()
@@ -33,7 +33,7 @@ class Binding:
                 request.set_input_tensor(index, self._inputs[-1])
             for index, array in enumerate(part[len(inputs) :]):
                 if model.output(index).get_partial_shape().is_static:
-                    self._static.append((_output(request, index, array), array))
+                    self._static.append((_bytes(_output(request, index, array)), _bytes(array)))
                 else:
                     self._dynamic.append((request, index, array))
         # The method of the C++ class, without the conversions that the Python class adds.
@@ -46,8 +46,8 @@ class Binding:
         else:
             self._infer_parts()
         # With `set_output_tensor`, the CPU plugin would fill only one of two outputs of the same tensor.
-        for output, array in self._static:
-            array[...] = output
+        for output, place in self._static:
+            place[:] = output
         for request, index, array in self._dynamic:
             array[...] = _output(request, index, array)
 
@@ -64,6 +64,11 @@ class Binding:
                 with suppress(RuntimeError):
                     request.wait()
             raise
+
+
+def _bytes(array: np.ndarray) -> memoryview:
+    """A view of a contiguous array, which is quicker to copy than the array."""
+    return array.reshape(-1).view(np.uint8).data
 
 
 def _output(request: ov.InferRequest, index: int, array: np.ndarray) -> np.ndarray:

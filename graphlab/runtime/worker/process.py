@@ -91,6 +91,7 @@ class Worker:
         """
         requests, replies = self.process.stdin, self.process.stdout
         assert requests and replies
+        to_worker, from_worker = requests.fileno(), replies.fileno()
         message, done = ipc.short(key), ipc.short(True)
 
         def infer() -> bool:
@@ -99,8 +100,8 @@ class Worker:
                     return False
                 reply = b""
                 try:
-                    requests.write(message)
-                    reply = replies.read(len(done))
+                    os.write(to_worker, message)
+                    reply = os.read(from_worker, len(done))
                 except OSError:
                     pass
                 finally:
