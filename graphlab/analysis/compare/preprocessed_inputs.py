@@ -13,7 +13,7 @@ import openvino as ov
 from graphlab.edits.provenance import Origin
 from graphlab.errors import RunError
 from graphlab.runtime.inputs.adapt import fed_before, initial_of, shape_before
-from graphlab.runtime.inputs.convert import converted
+from graphlab.runtime.inputs.convert import InputConverter
 from graphlab.runtime.inputs.images import Images
 from graphlab.runtime.inputs.port import Port
 from graphlab.runtime.inputs.preprocessing import GRAY, preprocessings
@@ -62,7 +62,7 @@ def array_values(old: RunnableModel, new: RunnableModel, port: Port, origin: Ori
         was = resized
     try:
         array = as_array(old, was, given)
-        fed = as_array(new, port, converted(given, (), origin.converters, port, initial_of(old, origin)))
+        fed = as_array(new, port, InputConverter((), origin.converters, port, initial_of(old, origin))(given))
     except RunError:
         if not port.fits(given.shape):
             raise

@@ -16,6 +16,7 @@ from graphlab.analysis.measure.variant import Variant
 from graphlab.errors import RunError
 from graphlab.runtime.compute import job_for
 from graphlab.runtime.datasets.batch import Batch
+from graphlab.runtime.datasets.runner import InputSource
 from graphlab.runtime.worker.job import Job
 from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile, can_share
 
@@ -30,14 +31,15 @@ class BoundVariant:
         self.variant, self._streams = variant, streams
         self._form: list[Any] | None = None
         self._infer: Callable[[], bool] | None = None
-        self._unconverted = False
-        self._inputs: list[tuple[str, np.ndarray, tuple[int, ...], np.dtype]] = []
+        self._direct = False
+        """Whether `_inputs` names arrays of the batch, and not those of the model's feed."""
+        self._inputs: list[tuple[InputSource, np.ndarray]] = []
         self._outputs: list[tuple[str, np.ndarray]] = []
         self._scored = ""
 
     def outputs(self, batch: Batch) -> tuple[dict[str, np.ndarray], np.ndarray]:
         """The outputs by name, and the tensor that is scored."""
-        if self._infer and (self._fill(batch.samples) if self._unconverted else self._convert(batch)):
+        if self._infer and (self._fill(batch.samples) if self._direct else self._fill_from_feed(batch)):
             if self._infer():
                 outputs = {name: place.copy() for name, place in self._outputs}
                 return outputs, outputs[self._scored]
@@ -45,17 +47,19 @@ class BoundVariant:
         tensors = self._first(batch) if self._form is None else self.variant.tensors([batch])[0]
         return dict(zip(self.variant.names, tensors, strict=False)), tensors[self.variant.scored]
 
-    def _fill(self, feed: Mapping[str, Any]) -> bool:
+    def _fill(self, arrays: Mapping[str, Any]) -> bool:
         """Copy the inputs to their places, if they fit."""
-        for name, place, shape, dtype in self._inputs:
-            array = feed.get(name)
+        for (name, shape, dtype, steps), place in self._inputs:
+            array = arrays.get(name)
             if type(array) is not np.ndarray or array.shape != shape or array.dtype != dtype:
                 return False
+            for step in steps:
+                array = step(array)
             place[...] = array
         return True
 
-    def _convert(self, batch: Batch) -> bool:
-        """`_fill` with what the model gets for this batch."""
+    def _fill_from_feed(self, batch: Batch) -> bool:
+        """`_fill` with what the model gets for a batch of images, or for one that leaves inputs out."""
         if _form(batch) != self._form:
             return False
         runner = self.variant.runner
@@ -77,11 +81,10 @@ class BoundVariant:
             job = job_for(graph, single, runner.settings)
         if job is not None:
             with suppress(RunError, OSError):
-                self._bind(job, tensors)
-            self._unconverted = runner.takes_unconverted(batch)
+                self._bind(job, tensors, runner.sources(batch))
         return tensors
 
-    def _bind(self, job: Job, tensors: Sequence[np.ndarray]) -> None:
+    def _bind(self, job: Job, tensors: Sequence[np.ndarray], sources: list[InputSource] | None) -> None:
         arrays, count = [*job.inputs, *tensors], len(job.inputs)
         if not all(can_share(each) and each.dtype.kind in "biuf" for each in arrays):
             return
@@ -100,8 +103,11 @@ class BoundVariant:
         model = self.variant.runner.model
         self._infer = model.remote().bind(job._replace(inputs=shared[:count]), shared[count:])
         used = [place[: len(array)] for place, array in zip(shared, arrays, strict=True)]
-        inputs, names = zip(model.graph.parameters, used, strict=False), self.variant.names
-        self._inputs = [(name, place, place.shape, place.dtype) for name, place in inputs]
+        self._direct = bool(sources)
+        feed = zip(model.graph.parameters, job.inputs, strict=True)
+        sources = sources or [InputSource(name, x.shape, x.dtype) for name, x in feed]
+        self._inputs = list(zip(sources, used[:count], strict=True))
+        names = self.variant.names
         self._outputs, self._scored = list(zip(names, used[count:], strict=True)), names[self.variant.scored]
 
 

@@ -1,4 +1,4 @@
-"""Running two inferences of a small model at a time, since one cannot keep all cores busy.
+"""The streams and threads for a small model, of which one inference cannot keep all cores busy.
 
 A float model gets two of OpenVINO's streams. Each has half of the threads, which changes the FP32 rounding.
 A quantized model would turn that into whole steps, so it is compiled twice with one stream and all threads.
@@ -99,8 +99,8 @@ def _compile(runner: Runner, job: Job, first: Batch) -> None:
     # The usual model is needed for the latency too. Compiling takes one core, so both take little longer.
     usual = job_for(runner.model.graph, next(runner.runs(first[:1])).feed, runner.settings)
     own = job._replace(inputs=usual.inputs, settings=job.alternate or job.settings)
-    differs = own.batch_size or own.settings != usual.settings
-    runner.model.remote().compile(*[own] * bool(differs), usual)
+    is_usual = not own.batch_size and own.settings == usual.settings
+    runner.model.remote().compile(*([usual] if is_usual else [own, usual]))
 
 
 def compile_for(variant: Variant, batch: Batch, feed: Feed) -> Job:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,7 +85,7 @@ class Formula:
     view: tuple[int, ...] | None = None
     """For a flat input, the shape that the model gives it, from the channel axis on. `axis` refers to it."""
 
-    @property
+    @cached_property
     def order(self) -> tuple[int, ...] | None:
         """For each output channel, the input channel. None if the order is unchanged."""
         return None if self.selected == tuple(range(self.channels or 0)) else self.selected
@@ -158,7 +159,7 @@ class Formula:
         selected = tuple(index for each in branches for index in each.selected or range(each.width or 0))
         return replace(branches[0], selected=selected, stages=stages)
 
-    @property
+    @cached_property
     def working_dtype(self) -> np.dtype:
         return np.promote_types(self.dtype, np.float32)
 
@@ -166,6 +167,14 @@ class Formula:
         """Per-channel values in the shape that broadcasts over the input."""
         shape = () if values.size == 1 else (-1, *[1] * (-(self.axis or -1) - 1))
         return values.astype(self.working_dtype).reshape(shape)
+
+    @cached_property
+    def _shaped_stages(self) -> list[FormulaStage]:
+        return [type(stage)(*map(self.shaped, stage)) for stage in self.stages]
+
+    @cached_property
+    def _per_channel(self) -> bool:
+        return bool(self.order) or any(part.size > 1 for stage in self.stages for part in stage)
 
     def apply(self, data: Any) -> np.ndarray:
         return self._in_view(self._forward, _as_array(data).astype(self.working_dtype, copy=False))
@@ -182,12 +191,12 @@ class Formula:
     def _forward(self, x: np.ndarray) -> np.ndarray:
         self._check(x)
         if self.order:
-            x = np.take(x, self.order, axis=self.axis)
-        for stage in self.stages:
+            x = x.take(self.order, axis=self.axis)
+        for stage in self._shaped_stages:
             if isinstance(stage, Standardize):
-                x = (x - self.shaped(stage.mean)) / self.shaped(stage.std)
+                x = (x - stage.mean) / stage.std
             else:
-                low, high, new_low, new_high, steps = map(self.shaped, stage)
+                low, high, new_low, new_high, steps = stage
                 x = np.round((np.clip(x, low, high) - low) / (high - low) * steps)
                 x = x / steps * (new_high - new_low) + new_low
         return np.asarray(x, self.dtype, order="C")
@@ -202,8 +211,7 @@ class Formula:
         return np.take(x, np.argsort(self.order), axis=self.axis) if self.order else x
 
     def _check(self, x: np.ndarray) -> None:
-        per_channel = self.order or any(part.size > 1 for stage in self.stages for part in stage)
-        if per_channel and self.axis and (x.ndim < -self.axis or x.shape[self.axis] != self.channels):
+        if self._per_channel and self.axis and (x.ndim < -self.axis or x.shape[self.axis] != self.channels):
             raise _wrong_layout(x, f"axis {self.axis} must hold the {self.channels} channels")
 
     def __str__(self) -> str:

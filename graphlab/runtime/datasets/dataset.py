@@ -13,7 +13,7 @@ import openvino as ov
 from graphlab.errors import RunError
 from graphlab.runtime.datasets import array_file
 from graphlab.runtime.datasets.batch import Batch, as_labels, batch_size
-from graphlab.runtime.datasets.items import assign_arrays, is_stream, pairs_like, separate_labels
+from graphlab.runtime.datasets.items import assign_arrays, is_stream, items_like, separate_labels
 from graphlab.runtime.datasets.preprocessed import for_preprocessing
 from graphlab.runtime.datasets.spool import Spool
 from graphlab.runtime.datasets.text import texts_of, tokenize
@@ -164,15 +164,15 @@ class Dataset:
 
     def _stream(self, items: Iterable[Any], labels: Any) -> Iterator[Batch]:
         labels, seen, number = None if labels is None else as_labels(labels), 0, 0
-        pair: Callable[[Any], Batch | None] | None = None
+        like_first: Callable[[Any], Batch | None] | None = None
         for number, item in enumerate(items, 1):
-            if pair and (batch := pair(item)) is not None:
+            if like_first and (batch := like_first(item)) is not None:
                 yield batch
                 continue
             batch = Batch.of(self.model.graph, *separate_labels(self.model.graph, item))
             if number == 1:
                 labelled = batch.labels is not None
-                pair = None if self._size else pairs_like(item, batch)
+                like_first = None if self._size or labels is not None else items_like(self.model.graph, item)
             if labelled != (batch.labels is not None):
                 raise RunError(
                     f"Only some batches have labels: batch {number} differs from the first.", code="labels"

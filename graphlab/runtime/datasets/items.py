@@ -19,30 +19,42 @@ from graphlab.text import join_names
 _LABEL_KEYS = ("labels", "label", "y", "targets", "target")
 
 
-def pairs_like(first: Any, batch: Batch) -> Callable[[Any], Batch | None] | None:
-    """If `first` is a pair of arrays, a function that makes a batch of each pair with its types and shapes.
+def items_like(graph: Graph, first: Any) -> Callable[[Any], Batch | None] | None:
+    """If `first` holds only arrays, a function that makes a batch of each item with its types and shapes.
 
     It leaves out the other checks, which take as long as the inference of a small model.
     """
-    if type(first) not in (tuple, list) or len(first) != 2 or not all(map(_is_array, first)):
+    container, bare = type(first), _is_array(first)
+    if not bare and container not in (tuple, list, dict):
         return None
-    if batch.labels is None or len(batch.samples) != 1 or not len(batch):
+    given = first if container is dict else dict(enumerate([first] if bare else first))
+    if not all(map(_is_array, given.values())):
         return None
-    ((name, array),) = batch.samples.items()
-    sequence, kind, shape, label_shape = type(first), type(first[0]), first[0].shape, first[1].shape
-    if (array.shape, batch.labels.shape) != (shape, label_shape):
+    # Each view is a new object, so the batch shows where it went, even if one array was given twice.
+    views = {key: np.asarray(to_numpy(value)).view() for key, value in given.items()}
+    probe = views if container is dict else views[0] if bare else container(views.values())
+    batch = Batch.of(graph, *separate_labels(graph, probe))
+    keys = {id(view): key for key, view in views.items()}
+    targets: dict[Any, Any] = batch.samples | ({} if batch.labels is None else {None: batch.labels})
+    if batch.shared or not len(batch) or set(map(id, targets.values())) != set(keys):
         return None
+    sources = {name: keys[id(view)] for name, view in targets.items()}
+    fields = [(name, key, type(given[key]), given[key].shape) for name, key in sources.items()]
 
-    def pair(item: Any) -> Batch | None:
-        if type(item) is sequence and len(item) == 2:
-            x, y = item
-            if type(x) is type(y) is kind and x.shape == shape and y.shape == label_shape:
-                if kind is not np.ndarray:
-                    x, y = np.asarray(to_numpy(x)), to_numpy(y)
-                return Batch({name: x}, {}, y)
-        return None
+    def like_first(item: Any) -> Batch | None:
+        if bare:
+            item = (item,)
+        elif type(item) is not container or len(item) != len(fields):
+            return None
+        arrays = {}
+        for name, key, kind, shape in fields:
+            value = item.get(key) if container is dict else item[key]
+            if type(value) is not kind or value.shape != shape:
+                return None
+            arrays[name] = value if kind is np.ndarray else np.asarray(to_numpy(value))
+        return Batch(arrays, {}, arrays.pop(None, None))
 
-    return pair
+    return like_first
 
 
 def _is_array(value: Any) -> bool:

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphlab.edits.provenance import Origin
+from graphlab.edits.provenance import Converter, Origin
 from graphlab.errors import RunError
 from graphlab.graph.graph import TensorRef
 from graphlab.runtime.compute import compute_each
 from graphlab.runtime.datasets.batch import Batch, fixed_batch, with_any_batch
-from graphlab.runtime.inputs.convert import converted
+from graphlab.runtime.inputs.convert import InputConverter
 from graphlab.runtime.inputs.images import Images
 from graphlab.runtime.inputs.pixel_format import initial_format
-from graphlab.runtime.inputs.validate import as_array, complete_feed, ports, validate_array
+from graphlab.runtime.inputs.port import Port
+from graphlab.runtime.inputs.validate import as_array, cast, complete_feed, ports, validate_array
 from graphlab.runtime.model import Feed, RunnableModel
 from graphlab.runtime.worker.job import Settings
 
@@ -36,6 +38,16 @@ class Run(NamedTuple):
         return array[: self.samples] if array.shape[:1] == (self.size,) else None
 
 
+class InputSource(NamedTuple):
+    """The array that an input gets, after `steps`, from any batch where it has this shape and type."""
+
+    name: str
+    shape: tuple[int, ...]
+    dtype: np.dtype
+    steps: Sequence[Converter] = ()
+    """They leave out a cast to a floating-point type, which any copy can do."""
+
+
 class Runner:
     """Splits and fills batches to fit `model`. `preset` has values for inputs that a batch may lack."""
 
@@ -48,6 +60,7 @@ class Runner:
         self.model, self.settings, self._preset = model, settings, preset or {}
         self.origins: Mapping[str, Origin] = {name: Origin((name, 0)) for name in model.graph.parameters}
         self._source, self._same_pixels = self, False
+        self._converters: dict[str, InputConverter] = {}
         self._stateful = bool(model.graph.model.get_variables())
 
     def for_model(
@@ -107,14 +120,26 @@ class Runner:
         fit = all(p.parameter in samples and samples[p.parameter].ndim == len(p.bounds or ()) for p in known)
         return samples if fit else None
 
-    def takes_unconverted(self, batch: Batch) -> bool:
-        """Whether each input gets the batch's array of its own name, as it is."""
-        return all(
-            self.origins.get(port.parameter) == Origin((port.parameter, 0))
-            and isinstance(array := batch.samples.get(port.parameter), np.ndarray)
-            and (array.dtype, array.ndim) == (port.dtype, len(port.bounds or ()))
-            for port in ports(self.model.graph)
-        )
+    def sources(self, batch: Batch) -> list[InputSource] | None:
+        """How `whole_feed` makes each input from one array. None if it does more, such as reading images."""
+        sources = []
+        for port in ports(self.model.graph):
+            origin = self.origins.get(port.parameter)
+            array = batch.samples.get(origin.tensor[0]) if origin else None
+            if origin is None or type(array) is not np.ndarray:
+                return None
+            steps: list[Converter] = [self._converter(port)] if origin.converters else []
+            if port.dtype.kind != "f" and (steps or array.dtype != port.dtype):
+                steps.append(partial(cast, port))
+            sources.append(InputSource(origin.tensor[0], array.shape, array.dtype, steps))
+        return sources if self.whole_feed(batch) else None
+
+    def _converter(self, port: Port) -> InputConverter:
+        name = port.parameter
+        if name not in self._converters:
+            initial = initial_format(self.model, name)
+            self._converters[name] = InputConverter((), self.origins[name].converters, port, initial)
+        return self._converters[name]
 
     def _arrays(self, batch: Batch) -> tuple[Feed, Feed]:
         """The arrays with a batch axis, and those that all samples share."""
@@ -135,8 +160,7 @@ class Runner:
                 )
             elif value is not None:
                 if origin.converters:
-                    initial = initial_format(self.model, port.parameter)
-                    value = converted(value, (), origin.converters, port, initial)
+                    value = self._converter(port)(value)
                 if name in given and name not in batch.samples:
                     shared[port.parameter] = value
                 else:

@@ -13,7 +13,7 @@ from graphlab.errors import RunError
 from graphlab.graph.graph import TensorRef
 from graphlab.normalization.input.formula import Formula, InverseFormula
 from graphlab.runtime.compute import compute
-from graphlab.runtime.inputs.convert import converted
+from graphlab.runtime.inputs.convert import InputConverter
 from graphlab.runtime.inputs.images import Images
 from graphlab.runtime.inputs.pixel_format import PixelFormat, initial_format, pixel_format
 from graphlab.runtime.inputs.port import Port
@@ -55,9 +55,8 @@ def fed_before(
 ) -> np.ndarray:
     """The old input's equivalent of a value for the new input."""
     port = Port.of(old.graph, origin.tensor[0])
-    return converted(value, origin.converters, (), port, initial or initial_of(old, origin)).astype(
-        port.dtype
-    )
+    convert = InputConverter(origin.converters, (), port, initial or initial_of(old, origin))
+    return convert(value).astype(port.dtype)
 
 
 def preprocessed(old: RunnableModel, origins: Origins) -> dict[str, Origin]:
@@ -151,7 +150,7 @@ def adapted(
                 initial = initial_of(old, origin)
             try:
                 own = (given or {}).get(port.parameter)
-                own = converted(value, (), origin.converters, port, initial) if own is None else own
+                own = InputConverter((), origin.converters, port, initial)(value) if own is None else own
                 new_feed[port.parameter] = as_array(new, port, own)
             except RunError as error:
                 prefix = "The edited model cannot take the original's inputs. "

@@ -25,81 +25,82 @@ class Undo:
         return reduce(_undone, reversed(self.converters), values)
 
 
-def converted(
-    value: np.ndarray,
-    before: Sequence[Converter],
-    after: Sequence[Converter],
-    port: Port,
-    initial: PixelFormat | None = None,
-) -> np.ndarray:
-    """The equivalent, for an input with the converters `after`, of a value for one with `before`.
+class InputConverter:
+    """Gives the equivalent, for an input with the converters `after`, of a value for one with `before`.
 
     The exact equivalent cancels an added normalization, even a wrong one. With the input's `initial` format,
     an image stays the same image, in real pixels.
     """
-    if after and isinstance(after[0], Undo):
-        before, after = after[0].converters, after[1:]
-    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(before, after, strict=False))))
-    if preprocessings((*before[shared:], *after[shared:])):
-        return _rounded(_through_preprocessing(value, before, after, shared, port, initial), port)
-    added = any(isinstance(each, InverseFormula) for each in (*before[shared:], *after[shared:]))
-    if initial and added and (axis := port.channel_axis):
-        old, new = (reduce(PixelFormat.after, each, initial) for each in (before, after))
-        has_channels = (
-            value.ndim >= 3 and value.shape[axis] == len(old.order) and set(new.order) <= set(old.order)
-        )
-        if old.known and new.known and has_channels:
-            pixels = np.take(old.decode(value), [old.order.index(letter) for letter in new.order], axis)
-            return new.encode(pixels).round() if port.dtype.kind in "iu" else new.encode(pixels)
-    return _exactly(value, before[shared:], after[shared:], port)
 
+    def __init__(
+        self,
+        before: Sequence[Converter],
+        after: Sequence[Converter],
+        port: Port,
+        initial: PixelFormat | None = None,
+    ) -> None:
+        if after and isinstance(after[0], Undo):
+            before, after = after[0].converters, after[1:]
+        shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(before, after, strict=False))))
+        self._port, self._undone, self._done = port, before[shared:], after[shared:]
+        self._steps = preprocessings((*self._undone, *self._done))
+        self._axis = port.channel_axis if initial else None
+        added = any(isinstance(each, InverseFormula) for each in (*self._undone, *self._done))
+        start = initial or PixelFormat()
+        if self._steps:
+            start = implied(start, after if preprocessings(after) else before)
+        self._old = self._new = PixelFormat()
+        if self._steps or (added and self._axis):
+            self._old, self._new = (reduce(PixelFormat.after, each, start) for each in (before, after))
+        self._as_pixels = self._old.known and self._new.known
 
-def _exactly(
-    value: np.ndarray, undone: Sequence[Converter], done: Sequence[Converter], port: Port
-) -> np.ndarray:
-    if any(isinstance(each, Formula) and each.resized for each in undone):
-        raise port.error(f"The values for {port.name!r} no longer have the channels that it needs.")
-    value = Undo(tuple(undone))(value)
-    for converter in done:
-        value = converter(value)
-    return value
+    def __call__(self, value: np.ndarray) -> np.ndarray:
+        if self._steps:
+            return _rounded(self._through_preprocessing(np.asarray(value)), self._port)
+        if self._as_pixels and (axis := self._axis) and value.ndim >= 3:
+            old, new = self._old, self._new
+            if value.shape[axis] == len(old.order) and set(new.order) <= set(old.order):
+                pixels = np.take(old.decode(value), [old.order.index(letter) for letter in new.order], axis)
+                return new.encode(pixels).round() if self._port.dtype.kind in "iu" else new.encode(pixels)
+        return self._exactly(value)
+
+    def _exactly(self, value: np.ndarray) -> np.ndarray:
+        if self._undone:
+            if any(isinstance(each, Formula) and each.resized for each in self._undone):
+                port = self._port
+                raise port.error(f"The values for {port.name!r} no longer have the channels that it needs.")
+            value = Undo(tuple(self._undone))(value)
+        for converter in self._done:
+            value = converter(value)
+        return value
+
+    def _through_preprocessing(self, value: np.ndarray) -> np.ndarray:
+        port, old, new, axis = self._port, self._old, self._new, self._axis
+        if value.ndim < 3 and any(each.axis for each in self._steps):
+            raise port.error(f"The input {port.name!r} takes images, and got an array of rank {value.ndim}.")
+        done = preprocessings(self._done)
+        normalized = old.normalization if old.known else any(each.formula for each in done)
+        if normalized and not self._undone and value.dtype == port.dtype and value.dtype.kind in "iu":
+            raise port.error(
+                f"The original takes normalized values for {port.name!r}, and got {value.dtype}."
+            )
+        if not (self._as_pixels and axis and value.ndim >= 3):
+            return self._exactly(value)
+        pixels = old.decode(value)
+        for steps in reversed(preprocessings(self._undone)):
+            pixels = steps.to_model_shape(pixels)
+        for steps in done:
+            pixels = steps.to_fed_layout(pixels)
+        available = {*old.order, GRAY, *("RGB" if GRAY in old.order else "")}
+        if pixels.shape[axis] != len(old.order) or not available.issuperset(new.order):
+            return self._exactly(value)
+        return new.encode(recolored(pixels, old.order, new.order, axis))
 
 
 def _undone(value: np.ndarray, converter: Converter) -> np.ndarray:
     if isinstance(converter, Preprocessing):
         return converter.apply(value)
     return converter.undo(value) if isinstance(converter, Formula) else _added(converter).apply(value)
-
-
-def _through_preprocessing(
-    value: np.ndarray,
-    before: Sequence[Converter],
-    after: Sequence[Converter],
-    shared: int,
-    port: Port,
-    initial: PixelFormat | None,
-) -> np.ndarray:
-    undone, done = before[shared:], after[shared:]
-    value = np.asarray(value)
-    if value.ndim < 3 and any(each.axis for each in preprocessings((*undone, *done))):
-        raise port.error(f"The input {port.name!r} takes images, and got an array of rank {value.ndim}.")
-    implied_format = implied(initial or PixelFormat(), after if preprocessings(after) else before)
-    old, new = (reduce(PixelFormat.after, each, implied_format) for each in (before, after))
-    normalized = old.normalization if old.known else any(each.formula for each in preprocessings(done))
-    if normalized and not undone and value.dtype == port.dtype and value.dtype.kind in "iu":
-        raise port.error(f"The original takes normalized values for {port.name!r}, and got {value.dtype}.")
-    axis = port.channel_axis
-    if not (initial and axis and old.known and new.known and value.ndim >= 3):
-        return _exactly(value, undone, done, port)
-    pixels = old.decode(value)
-    for steps in reversed(preprocessings(undone)):
-        pixels = steps.to_model_shape(pixels)
-    for steps in preprocessings(done):
-        pixels = steps.to_fed_layout(pixels)
-    available = {*old.order, GRAY, *("RGB" if GRAY in old.order else "")}
-    if pixels.shape[axis] != len(old.order) or not available.issuperset(new.order):
-        return _exactly(value, undone, done, port)
-    return new.encode(recolored(pixels, old.order, new.order, axis))
 
 
 def _rounded(values: np.ndarray, port: Port) -> np.ndarray:

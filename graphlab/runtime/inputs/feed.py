@@ -9,7 +9,7 @@ import numpy as np
 from graphlab.edits.provenance import Origin
 from graphlab.errors import GraphlabError
 from graphlab.runtime.inputs.adapt import adapted, old_feed, shape_before
-from graphlab.runtime.inputs.convert import converted
+from graphlab.runtime.inputs.convert import InputConverter
 from graphlab.runtime.inputs.images import Images
 from graphlab.runtime.inputs.pixel_format import initial_format
 from graphlab.runtime.inputs.port import Port
@@ -114,8 +114,8 @@ def carried_value(runtime: SessionRuntime, port: Port, origin: Origin | None) ->
     is_input = origin.tensor[0] in runtime.original.graph.parameters
     initial = initial_format(runtime.original, origin.tensor[0]) if is_input else None
     if is_input and last.source is not None:
-        return converted(last.source[origin.tensor[0]], (), origin.converters, port, initial)
-    return converted(last.feed[name], last.origins[name].converters, origin.converters, port, initial)
+        return InputConverter((), origin.converters, port, initial)(last.source[origin.tensor[0]])
+    return InputConverter(last.origins[name].converters, origin.converters, port, initial)(last.feed[name])
 
 
 def feed_for_timing(runtime: SessionRuntime, feed: Feed) -> Feed:

@@ -1,6 +1,7 @@
 """Converting the `inputs` argument to one validated array for each Parameter."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -124,10 +125,7 @@ def as_array(model: RunnableModel, port: Port, value: Any) -> np.ndarray:
 
 def validate_array(port: Port, value: Any) -> np.ndarray:
     """Convert a value to the input's type. Raises if more than floating-point precision would be lost."""
-
-    def error(reason: str, *suggestions: Suggestion) -> RunError:
-        return port.error(f"The input {port.name!r} takes {port}, {reason}.", *suggestions)
-
+    error = partial(_error, port)
     try:
         array = np.asarray(value)
     except (ValueError, TypeError, RuntimeError) as cause:
@@ -140,14 +138,25 @@ def validate_array(port: Port, value: Any) -> np.ndarray:
     if not port.fits(array.shape):
         got = f"{array.dtype.name} {format_shape(array.shape)}"
         raise error(f"and got {got}", *_shape_suggestions(port, array))
+    return cast(port, array)
+
+
+def cast(port: Port, array: np.ndarray) -> np.ndarray:
+    """The last step of `validate_array`, and the only one that depends on the values."""
     if port.element.is_dynamic():
         return array.astype(np.float32) if array.dtype == np.float64 else array
+    if array.dtype == port.dtype:
+        return array
     with np.errstate(all="ignore"):
         converted = array.astype(port.dtype, copy=False)
-    if converted is not array and port.dtype.kind in "biu" and not np.array_equal(converted, array):
+    if port.dtype.kind in "biu" and not np.array_equal(converted, array):
         lost = array[converted != array].flat[0]
-        raise error(f"which cannot hold the {array.dtype.name} value {lost} that it got")
+        raise _error(port, f"which cannot hold the {array.dtype.name} value {lost} that it got")
     return converted
+
+
+def _error(port: Port, reason: str, *suggestions: Suggestion) -> RunError:
+    return port.error(f"The input {port.name!r} takes {port}, {reason}.", *suggestions)
 
 
 def _shape_suggestions(port: Port, array: np.ndarray) -> list[Suggestion]:

@@ -37,7 +37,7 @@ class Binding:
                 else:
                     self._dynamic.append((request, index, array))
         # The method of the C++ class, without the conversions that the Python class adds.
-        self._infer = super(ov.InferRequest, request).infer if parts == 1 else None
+        self._infer = super(ov.InferRequest, request).infer if parts == 1 else None  # type: ignore[misc]
 
     def infer(self) -> None:
         """Raises if an output has another shape than its array."""

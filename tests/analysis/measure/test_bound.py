@@ -14,6 +14,7 @@ import graphlab as gl
 from graphlab.analysis.measure import bound, streams
 from graphlab.analysis.measure.variant import Variant
 from graphlab.runtime.worker import process
+from graphlab.runtime.worker.remote_model import RemoteModel
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
 
@@ -30,6 +31,14 @@ def unbound(monkeypatch):
     sizes, tensors = [], Variant.tensors
     monkeypatch.setattr(Variant, "tensors", lambda self, b: sizes.extend(map(len, b)) or tensors(self, b))
     return sizes
+
+
+@pytest.fixture
+def jobs(monkeypatch):
+    """Those that were bound."""
+    found, bind = [], RemoteModel.bind
+    monkeypatch.setattr(RemoteModel, "bind", lambda *given: found.append(given[1]) or bind(*given))
+    return found
 
 
 def outputs_of(s, batches):
@@ -198,3 +207,50 @@ def test_a_later_batch_is_checked_like_the_first(build):
             s.evaluate(iter([good, good, bad]), metric=lambda *_: len(good))
     nan = np.float32([[1, np.nan]]), y
     assert "holds NaN" in s.evaluate(iter([good, nan, good]), metric=lambda *_: len(good)).verdict
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64, np.uint8])
+@pytest.mark.parametrize("edit", ["remove", "remove and add", "preprocess"])
+def test_each_batch_is_converted_for_an_edited_input(s, data, exported, unbound, edit, dtype):
+    images = data[0][:6].round().astype(np.float32)
+    fed = images.transpose(0, 2, 3, 1).astype(np.uint8)
+    if edit == "preprocess":
+        s.add_preprocessing(dtype="u8", layout="NHWC")
+    else:
+        norm = s.remove_normalization()
+        fed = norm.apply(images)
+    if edit == "remove and add":
+        s.add_normalization(norm.mean, norm.std)
+        fed = images[:, ::-1]
+    calls = outputs_of(s, np.split(images.astype(dtype), 3))
+    np.testing.assert_allclose(np.concatenate([each for (each,) in calls[::2]]), exported(s, fed), atol=1e-5)
+    assert not unbound
+
+
+def test_a_later_value_that_an_integer_input_cannot_hold():
+    x = ops.parameter([1, 1], np.uint8)
+    s = gl.load(ov.Model([ops.convert(x, "f32")], [x]))
+    assert [each.item() for (each,) in outputs_of(s, np.array([[[1]], [[255]]]))] == [1, 255]
+    with pytest.raises(gl.RunError, match="cannot hold the int64 value 256"):
+        outputs_of(s, np.array([[[1]], [[255]], [[256]]], np.int64))
+
+
+@pytest.mark.parametrize(
+    ("batch", "size", "expected"),
+    [(-1, 2, (1, 1)), (1, 1, (1, 1)), (2, 2, (1, 1)), (1, 2, (2, 0)), (-1, 4, (2, 0)), (-1, 5, (1, 0))],
+)
+def test_the_streams_and_threads_suit_the_batch(s, data, exported, jobs, monkeypatch, batch, size, expected):
+    monkeypatch.setattr(streams, "_SAMPLES_PER_CORE", 16)
+    images = data[0][: 2 * size]
+    s.reshape([batch, 3, 32, 32])
+    loaded = gl.load(s.to_openvino())
+    calls = outputs_of(loaded, np.split(images, 2))
+    assert [(job.settings.streams, job.settings.threads) for job in jobs] == [expected]
+    s.reshape([-1, 3, 32, 32])
+    np.testing.assert_allclose(np.concatenate([each for (each,) in calls]), exported(s, images), atol=1e-5)
+
+
+def test_a_tiny_quantized_model_keeps_all_threads(quantized, jobs):
+    s, x = quantized
+    outputs_of(s, np.split(x, 6))
+    assert [(job.settings.streams, job.settings.threads) for job in jobs] == [(1, 0)]

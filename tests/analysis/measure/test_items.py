@@ -1,0 +1,62 @@
+"""The later items of an iterable, which skip some checks, reach the same inputs as the first."""
+
+import numpy as np
+import openvino as ov
+import openvino.opset13 as ops
+import pytest
+
+import graphlab as gl
+
+FORMS = {
+    "tuple": lambda a, b, y: (a, b, y),
+    "list": lambda a, b, y: [a, b, y],
+    "dict": lambda a, b, y: {"labels": y, "b": b, "a": a},
+    "nested": lambda a, b, y: ((a, b), y),
+    "tensors": lambda *arrays: tuple(map(ov.Tensor, arrays)),
+}
+
+
+@pytest.fixture
+def subtract(build):
+    return build(lambda a, b: ops.subtract(a, b), a=[-1, 1], b=[-1, 1])
+
+
+def seen(s, items, *labels):
+    calls = []
+
+    def metric(outputs, labels):
+        calls.append((*(each.item() for each in outputs.values()), None if labels is None else labels.item()))
+        return 0
+
+    s.evaluate(iter(items), *labels, metric=metric)
+    return calls
+
+
+def arrays(*numbers):
+    return [np.float32([[number]]) for number in numbers]
+
+
+@pytest.mark.parametrize("first", FORMS)
+def test_items_of_any_form_may_follow_one_that_repeats_an_array(subtract, first):
+    items = [FORMS[first](*arrays(7) * 3), *(form(*arrays(5, 2, 9)) for form in FORMS.values())]
+    assert seen(subtract, items) == [(0, 7), *[(3, 9)] * len(FORMS)]
+
+
+def test_a_dict_may_change_its_keys(subtract):
+    a, b, y = arrays(5, 2, 9)
+    first = {"a": a, "b": b, "labels": y}
+    assert seen(subtract, [first, {"y": a, "b": y, "a": b}]) == [(3, 9), (-7, 5)]
+    with pytest.raises(gl.RunError, match="no input 'c'"):
+        seen(subtract, [first, {"a": a, "c": b, "labels": y}])
+
+
+def test_bare_arrays_with_and_without_separate_labels(build):
+    s, items = build(ops.negative, x=[-1, 1]), arrays(1, 2, 3)
+    assert seen(s, items) == [(-1, None), (-2, None), (-3, None)]
+    assert seen(s, items, [7, 8, 9]) == [(-1, 7), (-2, 8), (-3, 9)]
+
+
+def test_a_scalar_input_may_change(build):
+    s = build(lambda x, scale: ops.multiply(x, scale), x=[-1, 1], scale=[])
+    items = [{"x": np.float32([[2]]), "scale": np.array(scale, np.float32)} for scale in (1, 2, 3)]
+    assert seen(s, items) == [(2, None), (4, None), (6, None)]
