@@ -1,9 +1,9 @@
 """`evaluate` and `ablate` against the loops that users write by hand, and the memory of `evaluate`.
 
-Ours and the peer alternate, and each time is the best of some rounds. Both sides start from a loaded model,
+Ours and the peer alternate for some rounds. The times are medians, and the ratio is the median of the rounds'
+ratios, since the speed of a shared machine changes from round to round. Both sides start from a loaded model,
 so both times include compiling. The targets: `evaluate` has 0.9 of the plain loop's throughput, its memory
 does not grow with the number of samples, and `ablate` is 1.5 times as fast as copy, edit, compile and run.
-On a busy machine, only the ratio of processor times is meaningful.
 """
 
 import sys
@@ -29,12 +29,12 @@ F32 = {"INFERENCE_PRECISION_HINT": "f32"}
 CORE = ov.Core()
 LANDMARKS = "opens/landmarks-regression-retail-0009.v11-fp32.xml"
 DEPLOYED = {
-    "opens/SampLeNet.v10.xml": (10_000, 15),
-    LANDMARKS: (10_000, 15),
+    "opens/SampLeNet.v10.xml": (10_000, 9),
+    LANDMARKS: (10_000, 9),
     "opens/person-reidentification-retail-0288.v11-fp16.xml": (2000, 5),
-    "more/person-reidentification-retail-0287.v11-int8.xml": (2000, 10),
+    "more/person-reidentification-retail-0287.v11-int8.xml": (2000, 3),
 }
-"""The samples and rounds for each model. A short run needs more rounds to meet a quiet moment."""
+"""The samples and rounds for each model."""
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "models"
 
 Data = Callable[[], Iterator[tuple]]
@@ -55,9 +55,9 @@ def race(label: str, ours: Callable[[], Any], peer: Callable[[], Any], rounds: i
             scores.append(work())
             times[number, side] = clocks() - start
         assert scores[0] == approx(scores[1], rel=1e-3), scores
-    best = times.min(axis=0)
-    wall, processor = best[1] / best[0]
-    print(f"| {label} | {best[0, 0]:.2f} s | {best[1, 0]:.2f} s | {wall:.2f} | {processor:.2f} |", flush=True)
+    ours_time, peer_time = np.median(times[:, :, 0], axis=0)
+    wall, processor = np.median(times[:, 1] / times[:, 0], axis=0)
+    print(f"| {label} | {ours_time:.2f} s | {peer_time:.2f} s | {wall:.2f} | {processor:.2f} |", flush=True)
 
 
 def batches(images: np.ndarray, labels: np.ndarray, count: int, size: int) -> Iterator[tuple]:
@@ -93,10 +93,12 @@ def accuracy(outputs: dict[str, np.ndarray], labels: np.ndarray) -> float:
     return (next(iter(outputs.values())).argmax(1).ravel() == labels).mean()
 
 
-def throughput(label: str, s: gl.Session, data: Data, rounds: int, metric: Any = None) -> None:
-    def ours() -> float:
-        return s.copy().evaluate(data(), metric=metric).score
+def evaluated(s: gl.Session, data: Data, metric: Any) -> float:
+    return s.copy().evaluate(data(), metric=metric).score
 
+
+def throughput(label: str, s: gl.Session, data: Data, rounds: int, metric: Any = None) -> None:
+    ours = partial(evaluated, s, data, metric)
     plain = partial(plain_score, metric=metric) if metric else plain_accuracy
     race(f"evaluate, {label}", ours, lambda: plain(s.to_openvino(), data()), rounds)
 
@@ -106,7 +108,7 @@ def evaluating() -> None:
     throughput("ResNet-50, 500 samples", s, partial(batches, images, labels, 500, 1), 3)
     for size in (250, 100, 25, 1):
         data = partial(batches, *gl.example_data(1000), 20_000, size)
-        throughput(f"the example, 20,000 samples in batches of {size}", gl.example(), data, 15)
+        throughput(f"the example, 20,000 samples in batches of {size}", gl.example(), data, 9)
     for file, (count, rounds) in DEPLOYED.items():
         throughput(f"{Path(file).stem}, {count:,} samples", *deployed(SHARED / file, count), rounds)
     image_files()
@@ -139,7 +141,7 @@ def image_files() -> None:
             "evaluate, the example, 10,000 PNG files",
             lambda: s.copy().evaluate(folder).score,
             lambda: plain_accuracy(s.to_openvino(), png_batches(folder)),
-            15,
+            9,
         )
 
 
@@ -152,13 +154,38 @@ def functions() -> None:
     """A metric function with a generator. The plain loop calls the same function."""
     s, images, labels = resnet()
     cases = {"ResNet-50, 500 samples": (s, partial(batches, images, labels, 500, 1), 3)}
-    for size in (100, 25, 1):
+    for size in (100, 25, 4, 1):
         data = partial(batches, *gl.example_data(1000), 20_000, size)
-        cases[f"the example, 20,000 samples in batches of {size}"] = gl.example(), data, 15
+        cases[f"the example, 20,000 samples in batches of {size}"] = gl.example(), data, 9
     for file, (count, rounds) in DEPLOYED.items():
         cases[f"{Path(file).stem}, {count:,} samples"] = *deployed(SHARED / file, count), rounds
     for (label, case), metric in product(cases.items(), (accuracy, impure_accuracy)):
         throughput(f"{metric.__name__}(), {label}", *case, metric=metric)
+
+
+def edited() -> None:
+    """Two models, before and after the normalization is removed. The edited one needs converted inputs."""
+    data = partial(batches, *gl.example_data(1000), 20_000, 25)
+    cases = {"the example, 20,000 samples in batches of 25": (gl.example(), data)}
+    cases[f"{Path(LANDMARKS).stem}, 10,000 samples"] = deployed(SHARED / LANDMARKS, 10_000)
+    for label, (s, data) in cases.items():
+        before, scope = s.to_openvino(), {}
+        exec(s.normalizations[0].code(), scope)
+        s.remove_normalization()
+        plain = partial(plain_before_and_after, before, s.to_openvino(), scope["normalize"], data)
+        for metric in (None, impure_accuracy):
+            name = f"{metric.__name__}()" if metric else "accuracy"
+            race(f"evaluate, two models, {name}, {label}", partial(evaluated, s, data, metric), plain, 7)
+
+
+def plain_before_and_after(before: ov.Model, after: ov.Model, normalize: Callable, data: Data) -> float:
+    old, new = (CORE.compile_model(model, "CPU", F32) for model in (before, after))
+    old_total, new_total, samples = 0.0, 0.0, 0
+    for images, labels in data():
+        old_total += impure_accuracy({"output": old(images)[0]}, labels) * len(labels)
+        new_total += impure_accuracy({"output": new(normalize(images))[0]}, labels) * len(labels)
+        samples += len(labels)
+    return new_total / samples
 
 
 def plain_perplexity(model: ov.Model, tokens: np.ndarray) -> float:
@@ -232,7 +259,7 @@ def memory() -> None:
 
 def main() -> None:
     print("| What | graphlab | Peer | Ratio | By processor time |\n|---|---|---|---|---|")
-    for part in (memory, evaluating, functions, ablating):
+    for part in (memory, evaluating, functions, edited, ablating):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             part()
 
