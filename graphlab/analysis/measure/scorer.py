@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from graphlab.analysis.measure.input_conditions import formula_of, input_conditions
 from graphlab.analysis.measure.metrics import Prediction, metric_for
 from graphlab.analysis.measure.pure_function import is_pure
 from graphlab.analysis.measure.schedule import Step
@@ -23,7 +24,6 @@ from graphlab.runtime.datasets.dataset import Dataset, Source
 from graphlab.runtime.datasets.runner import Runner
 from graphlab.runtime.inputs.adapt import old_feed
 from graphlab.runtime.inputs.feed import default_feed
-from graphlab.runtime.inputs.images import Images
 from graphlab.runtime.inputs.validate import ports
 from graphlab.runtime.model import RunnableModel, SessionRuntime
 from graphlab.runtime.run import named_outputs
@@ -146,7 +146,9 @@ class Scorer:
         return (
             model.edited
             and ports(model.original.graph) == ports(ours.graph)
-            and all(_formula(model.original, name) == _formula(ours, name) for name in ours.graph.parameters)
+            and all(
+                formula_of(model.original, name) == formula_of(ours, name) for name in ours.graph.parameters
+            )
             and all(origin.tensor[0] in ours.graph.parameters for origin in model.origins.values())
         )
 
@@ -227,31 +229,7 @@ class Scorer:
             variants = variants | {"other" if self.options.other else "original": self.reference}
         if source not in (self._loaded, self.runtime) and "original" in variants:
             yield "the model as loaded was reshaped to take them"
-        images = {k: value for k, value in self.dataset.first.samples.items() if isinstance(value, Images)}
-        formats: dict[str, list[str]] = {}
-        converted, cut, unconverted = [], [], []
-        for name, variant in variants.items():
-            runner = variant.runner
-            for parameter, origin in runner.origins.items():
-                given = origin.tensor[0]
-                if given not in source.graph.parameters:
-                    cut.append(name)
-                elif given in images:
-                    formats.setdefault(str(runner.images(images[given], parameter).format), []).append(name)
-                elif origin.converters:
-                    converted.append(name)
-                elif runner.model is self.options.other and _formula(source, given) != _formula(
-                    runner.model, parameter
-                ):
-                    unconverted.append(name)
-        for text, names in formats.items():
-            yield f"the images were read as {text}" + (f" for {_names(names)}" if len(formats) > 1 else "")
-        if converted:
-            yield f"the inputs were converted for {_names(converted)}, to suit the edited input"
-        if cut:
-            yield f"the inputs of {_names(cut)} are the original's tensors at the cut"
-        if unconverted:
-            yield "the other model has a different input normalization, and got the same inputs"
+        yield from input_conditions(source, self.dataset.first, variants, self.options.other)
 
     @cached_property
     def _misnumbered(self) -> bool:
@@ -300,15 +278,6 @@ def _may_be_quantized_dynamically(model: RunnableModel) -> bool:
     weights = (records[each.sources[1][0]] for each in records.values() if each.type == "MatMul")
     stored = (stored_constant(each.op).get_element_type() for each in weights if each.type == "Constant")
     return not model.quantized and any(element.is_integral() for element in stored)
-
-
-def _names(names: list[str]) -> str:
-    return join_names(dict.fromkeys(names))
-
-
-def _formula(model: RunnableModel, parameter: str) -> str | None:
-    found = model.normalization(parameter)
-    return str(found._chain.formula) if found and found._chain else None
 
 
 def headline(conditions: Sequence[str], result: str) -> str:

@@ -16,7 +16,14 @@ from graphlab.runtime.inputs.convert import InputConverter
 from graphlab.runtime.inputs.images import Images
 from graphlab.runtime.inputs.pixel_format import initial_format
 from graphlab.runtime.inputs.port import Port
-from graphlab.runtime.inputs.validate import as_array, cast, complete_feed, ports, validate_array
+from graphlab.runtime.inputs.validate import (
+    as_array,
+    cast,
+    complete_feed,
+    ports,
+    validate_array,
+    without_default,
+)
 from graphlab.runtime.model import Feed, RunnableModel
 from graphlab.runtime.worker.job import Settings
 
@@ -61,6 +68,8 @@ class Runner:
         self.origins: Mapping[str, Origin] = {name: Origin((name, 0)) for name in model.graph.parameters}
         self._source, self._same_pixels = self, False
         self._converters: dict[str, InputConverter] = {}
+        self.random: dict[str, None] = {}
+        """The names of the inputs that got random values so far."""
         self._stateful = bool(model.graph.model.get_variables())
 
     def for_model(
@@ -94,6 +103,8 @@ class Runner:
     def runs(self, batch: Batch) -> Iterator[Run]:
         known = ports(self.model.graph)
         samples, shared = self._arrays(batch)
+        missing = (port for port in known if port.parameter not in samples and port.parameter not in shared)
+        self.random |= {port.name: None for port in without_default(self.model, missing)}
         count, stacked = next(map(len, samples.values()), 1), set()
         limits: list[tuple[int, int | None]] = []
         for port in (port for port in known if port.parameter in samples and port.bounds is not None):
@@ -128,13 +139,13 @@ class Runner:
             array = batch.samples.get(origin.tensor[0]) if origin else None
             if origin is None or type(array) is not np.ndarray:
                 return None
-            steps: list[Converter] = [self._converter(port)] if origin.converters else []
+            steps: list[Converter] = [self.converter(port)] if origin.converters else []
             if port.dtype.kind != "f" and (steps or array.dtype != port.dtype):
                 steps.append(partial(cast, port))
             sources.append(InputSource(origin.tensor[0], array.shape, array.dtype, steps))
         return sources if self.whole_feed(batch) else None
 
-    def _converter(self, port: Port) -> InputConverter:
+    def converter(self, port: Port) -> InputConverter:
         name = port.parameter
         if name not in self._converters:
             initial = initial_format(self.model, name)
@@ -160,7 +171,7 @@ class Runner:
                 )
             elif value is not None:
                 if origin.converters:
-                    value = self._converter(port)(value)
+                    value = self.converter(port)(value)
                 if name in given and name not in batch.samples:
                     shared[port.parameter] = value
                 else:

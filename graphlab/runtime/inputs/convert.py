@@ -57,12 +57,18 @@ class InputConverter:
     def __call__(self, value: np.ndarray) -> np.ndarray:
         if self._steps:
             return _rounded(self._through_preprocessing(np.asarray(value)), self._port)
-        if self._as_pixels and (axis := self._axis) and value.ndim >= 3:
-            old, new = self._old, self._new
-            if value.shape[axis] == len(old.order) and set(new.order) <= set(old.order):
-                pixels = np.take(old.decode(value), [old.order.index(letter) for letter in new.order], axis)
-                return new.encode(pixels).round() if self._port.dtype.kind in "iu" else new.encode(pixels)
+        if (new := self.image_format(value.shape)) and (axis := self._axis):
+            old = self._old
+            pixels = np.take(old.decode(value), [old.order.index(letter) for letter in new.order], axis)
+            return new.encode(pixels).round() if self._port.dtype.kind in "iu" else new.encode(pixels)
         return self._exactly(value)
+
+    def image_format(self, shape: tuple[int, ...]) -> PixelFormat | None:
+        """The result's format, if values of this shape stay real pixels despite an added normalization."""
+        if self._steps or not (self._as_pixels and self._axis and len(shape) >= 3):
+            return None
+        old, new = self._old, self._new
+        return new if shape[self._axis] == len(old.order) and set(new.order) <= set(old.order) else None
 
     def _exactly(self, value: np.ndarray) -> np.ndarray:
         if self._undone:

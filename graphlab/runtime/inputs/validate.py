@@ -90,7 +90,7 @@ def complete_feed(model: RunnableModel, values: Mapping[str, Any], known: list[P
     feed = {p.parameter: as_array(model, p, values[p.parameter]) for p in known if p.parameter in values}
     if not (missing := [port for port in known if port.parameter not in feed]):
         return feed
-    guessed = [port for port in missing if not port.auxiliary and stored_value(model, port) is None]
+    guessed = without_default(model, missing)
     if guessed and not feed:
         reason = f"No value was given for the input {guessed[0].name!r}. {_describe_inputs(known)}"
         raise guessed[0].error(reason)
@@ -103,6 +103,11 @@ def complete_feed(model: RunnableModel, values: Mapping[str, Any], known: list[P
     if guessed:
         warn(f"No value was given for {join_names(p.name for p in guessed)}, so random values were used.")
     return {port.parameter: (feed | defaults)[port.parameter] for port in known}
+
+
+def without_default(model: RunnableModel, missing: Iterable[Port]) -> list[Port]:
+    """The inputs that get random values if they are left out."""
+    return [port for port in missing if not port.auxiliary and stored_value(model, port) is None]
 
 
 def _positions(mask: np.ndarray, default: np.ndarray) -> np.ndarray:
