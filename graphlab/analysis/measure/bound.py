@@ -18,7 +18,7 @@ from graphlab.runtime.compute import job_for
 from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.runner import InputSource
 from graphlab.runtime.worker.job import Job
-from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile, can_share
+from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile
 
 _MAX_BYTES, _MAX_REQUESTS = 32 << 20, 512
 
@@ -39,7 +39,8 @@ class BoundVariant:
 
     def outputs(self, batch: Batch) -> tuple[dict[str, np.ndarray], np.ndarray]:
         """The outputs by name, and the tensor that is scored."""
-        if self._infer and (self._fill(batch.samples) if self._direct else self._fill_from_feed(batch)):
+        arrays = batch.shared | batch.samples if batch.shared else batch.samples
+        if self._infer and (self._fill(arrays) if self._direct else self._fill_from_feed(batch)):
             if self._infer():
                 outputs = {name: place.copy() for name, place in self._outputs}
                 return outputs, outputs[self._scored]
@@ -86,11 +87,11 @@ class BoundVariant:
 
     def _bind(self, job: Job, tensors: Sequence[np.ndarray], sources: list[InputSource] | None) -> None:
         arrays, count = [*job.inputs, *tensors], len(job.inputs)
-        if not all(can_share(each) and each.dtype.kind in "biuf" for each in arrays):
+        if not all(each.size and each.dtype.kind in "biuf" for each in arrays):
             return
-        if job.batch_size and len(arrays[0]) > job.batch_size * _MAX_REQUESTS:
+        if (part := job.batch_size) and len(arrays[0]) > part * _MAX_REQUESTS:
             return
-        shapes = [(len(x) + -len(x) % (job.batch_size or 1), *x.shape[1:]) for x in arrays]
+        shapes = [(len(x) + -len(x) % part, *x.shape[1:]) if part else x.shape for x in arrays]
         size = sum(math.prod(shape) * x.itemsize + ALIGNMENT for shape, x in zip(shapes, arrays, strict=True))
         if size > _MAX_BYTES:
             return
@@ -102,7 +103,7 @@ class BoundVariant:
             place[...] = np.resize(array, place.shape)
         model = self.variant.runner.model
         self._infer = model.remote().bind(job._replace(inputs=shared[:count]), shared[count:])
-        used = [place[: len(array)] for place, array in zip(shared, arrays, strict=True)]
+        used = [place[: len(array)] if part else place for place, array in zip(shared, arrays, strict=True)]
         self._direct = bool(sources)
         feed = zip(model.graph.parameters, job.inputs, strict=True)
         sources = sources or [InputSource(name, x.shape, x.dtype) for name, x in feed]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ _LABEL_KEYS = ("labels", "label", "y", "targets", "target")
 
 
 def items_like(graph: Graph, first: Any) -> Callable[[Any], Batch | None] | None:
-    """If `first` holds only arrays, a function that makes a batch of each item with its types and shapes.
+    """If `first` holds only arrays and numbers, a function that makes a batch of each item like it.
 
     It leaves out the other checks, which take as long as the inference of a small model.
     """
@@ -28,18 +29,21 @@ def items_like(graph: Graph, first: Any) -> Callable[[Any], Batch | None] | None
     if not bare and container not in (tuple, list, dict):
         return None
     given = first if container is dict else dict(enumerate([first] if bare else first))
-    if not all(map(_is_array, given.values())):
+    shapes = {key: value.shape for key, value in given.items() if _is_array(value)}
+    if not shapes or not all(key in shapes or isinstance(given[key], Real) for key in given):
         return None
     # Each view is a new object, so the batch shows where it went, even if one array was given twice.
     views = {key: np.asarray(to_numpy(value)).view() for key, value in given.items()}
     probe = views if container is dict else views[0] if bare else container(views.values())
     batch = Batch.of(graph, *separate_labels(graph, probe))
     keys = {id(view): key for key, view in views.items()}
-    targets: dict[Any, Any] = batch.samples | ({} if batch.labels is None else {None: batch.labels})
-    if batch.shared or not len(batch) or set(map(id, targets.values())) != set(keys):
+    labels: dict[Any, Any] = {} if batch.labels is None else {None: batch.labels}
+    targets = batch.samples | batch.shared | labels
+    if not len(batch) or set(map(id, targets.values())) != set(keys):
         return None
     sources = {name: keys[id(view)] for name, view in targets.items()}
-    fields = [(name, key, type(given[key]), given[key].shape) for name, key in sources.items()]
+    fields = [(name, key, type(given[key]), shapes.get(key)) for name, key in sources.items()]
+    shared = list(batch.shared)
 
     def like_first(item: Any) -> Batch | None:
         if bare:
@@ -49,10 +53,11 @@ def items_like(graph: Graph, first: Any) -> Callable[[Any], Batch | None] | None
         arrays = {}
         for name, key, kind, shape in fields:
             value = item.get(key) if container is dict else item[key]
-            if type(value) is not kind or value.shape != shape:
+            if type(value) is not kind or (shape is not None and value.shape != shape):
                 return None
             arrays[name] = value if kind is np.ndarray else np.asarray(to_numpy(value))
-        return Batch(arrays, {}, arrays.pop(None, None))
+        same_for_all = {name: arrays.pop(name) for name in shared} if shared else {}
+        return Batch(arrays, same_for_all, arrays.pop(None, None))
 
     return like_first
 

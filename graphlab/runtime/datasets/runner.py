@@ -132,18 +132,18 @@ class Runner:
         return samples if fit else None
 
     def sources(self, batch: Batch) -> list[InputSource] | None:
-        """How `whole_feed` makes each input from one array. None if it does more, such as reading images."""
-        sources = []
+        """The array of the batch for each input. None if one needs more, such as reading images."""
+        sources, given = [], batch.shared | batch.samples
         for port in ports(self.model.graph):
             origin = self.origins.get(port.parameter)
-            array = batch.samples.get(origin.tensor[0]) if origin else None
-            if origin is None or type(array) is not np.ndarray:
+            array = given.get(origin.tensor[0]) if origin else None
+            if origin is None or type(array) is not np.ndarray or array.ndim != len(port.bounds or ()):
                 return None
             steps: list[Converter] = [self.converter(port)] if origin.converters else []
             if port.dtype.kind != "f" and (steps or array.dtype != port.dtype):
                 steps.append(partial(cast, port))
             sources.append(InputSource(origin.tensor[0], array.shape, array.dtype, steps))
-        return sources if self.whole_feed(batch) else None
+        return sources
 
     def converter(self, port: Port) -> InputConverter:
         name = port.parameter

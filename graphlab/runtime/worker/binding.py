@@ -22,7 +22,9 @@ class Binding:
         self._inputs: list[ov.Tensor] = []
         self._static: list[tuple[memoryview, memoryview]] = []
         self._dynamic: list[tuple[ov.InferRequest, int, np.ndarray]] = []
-        for part in zip(*(np.split(array, parts) for array in (*inputs, *outputs)), strict=True):
+        for part in zip(
+            *(np.split(array, parts) if parts > 1 else [array] for array in (*inputs, *outputs)), strict=True
+        ):
             model = next(models).request.get_compiled_model()
             ports = (*model.inputs, *model.outputs)
             if [port.element_type for port in ports] != [ov.Type(array.dtype) for array in part]:

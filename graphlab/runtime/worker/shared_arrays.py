@@ -104,7 +104,7 @@ def location(value: Any) -> Any:
         owner = owner.base
     if not isinstance(owner, SharedBuffer):
         return value
-    offset = offset_in(np.frombuffer(owner, np.uint8), value)
+    offset = offset_in(np.frombuffer(owner, np.uint8), np.atleast_1d(value))
     return value if offset is None else SharedArray(owner.path, offset, value.shape, value.dtype, True)
 
 

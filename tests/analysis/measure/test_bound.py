@@ -139,6 +139,15 @@ def test_an_input_that_is_left_out_gets_its_default(build, unbound):
     assert unbound == [2]
 
 
+def test_inputs_without_a_batch_axis_may_change(build, unbound):
+    s = build(
+        lambda x, scale, table: ops.matmul(x * scale, table, False, False), x=[-1, 2], scale=[], table=[2, 1]
+    )
+    batches = [{"x": np.ones((3, 2)), "scale": n, "table": np.full((2, 1), n)} for n in (1.0, 2.0, 3.0)]
+    assert [each.tolist() for (each,) in outputs_of(s, batches)] == [[[2 * n * n]] * 3 for n in (1, 2, 3)]
+    assert not unbound
+
+
 def test_images_of_several_sizes(build, unbound):
     s = build(lambda x: ops.reduce_sum(x, [1, 2, 3]), x=[1, 3, -1, -1])
     images = [Image.new("RGB", (size, size), (51, 51, 51)) for size in (4, 4, 5, 4)]

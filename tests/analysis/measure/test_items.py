@@ -56,7 +56,8 @@ def test_bare_arrays_with_and_without_separate_labels(build):
     assert seen(s, items, [7, 8, 9]) == [(-1, 7), (-2, 8), (-3, 9)]
 
 
-def test_a_scalar_input_may_change(build):
+@pytest.mark.parametrize("kind", [int, float, np.float32, np.array])
+def test_a_scalar_input_may_change(build, kind):
     s = build(lambda x, scale: ops.multiply(x, scale), x=[-1, 1], scale=[])
-    items = [{"x": np.float32([[2]]), "scale": np.array(scale, np.float32)} for scale in (1, 2, 3)]
-    assert seen(s, items) == [(2, None), (4, None), (6, None)]
+    items = [(np.float32([[2]]), scale, np.array([7])) for scale in (*map(kind, (1, 2, 3)), 0.5)]
+    assert seen(s, items) == [(2, 7), (4, 7), (6, 7), (1, 7)]
