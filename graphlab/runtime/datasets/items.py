@@ -28,6 +28,8 @@ def items_like(graph: Graph, first: Any) -> Callable[[Any], Batch | None] | None
     container, bare = type(first), _is_array(first)
     if not bare and container not in (tuple, list, dict):
         return None
+    if container in (tuple, list) and len(first) == 2 and type(first[0]) in (tuple, list, dict):
+        return _pairs_like(graph, first)
     given = first if container is dict else dict(enumerate([first] if bare else first))
     shapes = {key: value.shape for key, value in given.items() if _is_array(value)}
     if not shapes or not all(key in shapes or isinstance(given[key], Real) for key in given):
@@ -60,6 +62,23 @@ def items_like(graph: Graph, first: Any) -> Callable[[Any], Batch | None] | None
         return Batch(arrays, same_for_all, arrays.pop(None, None))
 
     return like_first
+
+
+def _pairs_like(graph: Graph, first: Sequence[Any]) -> Callable[[Any], Batch | None] | None:
+    """`items_like` for a list or dict of inputs, followed by an array of labels."""
+    inputs_like, labels = items_like(graph, first[0]), first[1]
+    inputs = inputs_like and inputs_like(first[0])
+    if not (inputs_like and inputs and inputs.labels is None and _is_array(labels) and len(labels.shape)):
+        return None
+    container, kind, shape = type(first), type(labels), labels.shape
+
+    def like_first(item: Any) -> Batch | None:
+        fits = type(item) is container and len(item) == 2 and type(item[1]) is kind and item[1].shape == shape
+        if (batch := inputs_like(item[0]) if fits else None) is not None:
+            batch.labels = np.asarray(to_numpy(item[1]))
+        return batch
+
+    return like_first if separate_labels(graph, first)[1] is labels else None
 
 
 def _is_array(value: Any) -> bool:

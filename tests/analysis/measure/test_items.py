@@ -12,6 +12,7 @@ FORMS = {
     "list": lambda a, b, y: [a, b, y],
     "dict": lambda a, b, y: {"labels": y, "b": b, "a": a},
     "nested": lambda a, b, y: ((a, b), y),
+    "nested dict": lambda a, b, y: [{"b": b, "a": a}, y],
     "tensors": lambda *arrays: tuple(map(ov.Tensor, arrays)),
 }
 
@@ -48,6 +49,13 @@ def test_a_dict_may_change_its_keys(subtract):
     assert seen(subtract, [first, {"y": a, "b": y, "a": b}]) == [(3, 9), (-7, 5)]
     with pytest.raises(gl.RunError, match="no input 'c'"):
         seen(subtract, [first, {"a": a, "c": b, "labels": y}])
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_later_labels_are_counted(subtract, form):
+    a, b, y = arrays(5, 2, 9)
+    with pytest.raises(gl.RunError, match="2 labels for 1 sample"):
+        seen(subtract, [FORMS[form](a, b, each) for each in (y, y, np.zeros((2, 1)))])
 
 
 def test_bare_arrays_with_and_without_separate_labels(build):
