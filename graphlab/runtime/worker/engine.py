@@ -113,9 +113,13 @@ class Engine:
             each.result()
 
     def start_async(self, cached: _CachedModel, key: int, *jobs: Job) -> None:
-        self._started[key] = [
-            AsyncInference(self._stream_threads, self._in_turn(cached, job), job) for job in jobs
-        ]
+        started = []
+        # Finding the compiled model takes as long as a quick inference.
+        for _, group in groupby(jobs, _without_values):
+            similar = list(group)
+            models = self._in_turn(cached, similar[0])
+            started += [AsyncInference(self._stream_threads, models, job) for job in similar]
+        self._started[key] = started
 
     def _in_turn(self, cached: _CachedModel, job: Job) -> Iterator[Compiled]:
         settings = filter(None, (job.settings, job.alternate))
@@ -269,6 +273,10 @@ class Engine:
         self._compilations += 1
         types = [port.get_element_type() for port in compiled.inputs]
         return Compiled(compiled.create_infer_request(), types, in_branch, [], [])
+
+
+def _without_values(job: Job) -> Job:
+    return job._replace(inputs=[(array.shape, array.dtype) for array in job.inputs])
 
 
 def _port_changes(cached: _CachedModel, job: Job) -> Iterator[_PortChange]:
