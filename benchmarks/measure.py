@@ -30,6 +30,7 @@ CORE = ov.Core()
 LANDMARKS = "opens/landmarks-regression-retail-0009.v11-fp32.xml"
 DEPLOYED = {
     "opens/SampLeNet.v10.xml": (10_000, 9),
+    "opens/micro_speech_quantized.tflite": (10_000, 9),
     LANDMARKS: (10_000, 9),
     "opens/person-reidentification-retail-0288.v11-fp16.xml": (2000, 5),
     "more/person-reidentification-retail-0287.v11-int8.xml": (2000, 3),
@@ -118,6 +119,7 @@ def deployed(path: Path, count: int) -> tuple[gl.Session, Data]:
     """A model with a static batch size of 1. The labels are the places of its largest outputs."""
     s = gl.load(path)
     images = np.random.default_rng(0).random((32, *s.inputs[0].shape[1:]), np.float32) * 255
+    images = images.astype(np.uint8).astype(s.inputs[0].dtype)
     labels = np.array([next(iter(s.run(image[None]).values())).argmax() for image in images])
     return s, partial(batches, images, labels, count, 1)
 

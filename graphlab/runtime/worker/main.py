@@ -12,6 +12,7 @@ import psutil
 
 from graphlab.runtime.worker import ipc
 from graphlab.runtime.worker.engine import Engine
+from graphlab.runtime.worker.polling import poller
 from graphlab.runtime.worker.shared_arrays import remove_stale_folders
 
 
@@ -42,12 +43,15 @@ def main(folder: str, kernel: int) -> None:
         shut_down(kernel_ended=True)
 
     threading.Thread(target=watch, daemon=True).start()
-    engine = Engine()
+    engine, poll = Engine(), poller(requests)
     try:
         while True:
             request = ipc.receive(requests)
             if isinstance(request, int):
-                replies.write(ipc.short(engine.infer_bound(request)))
+                key, polls = divmod(request, 2)
+                replies.write(ipc.short(engine.infer_bound(key)))
+                if polls:
+                    poll()
             else:
                 ipc.send(replies, engine.answer(*request))
     except BaseException as error:
