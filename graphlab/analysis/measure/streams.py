@@ -34,9 +34,8 @@ _BYTES_PER_CORE, _SAMPLES_PER_CORE = 3 << 20, 16
 """A run is split only if it has more than both."""
 
 _TINY, _SMALL = 5e6, 30e6
-"""The MACs plus the bytes of activations of a run. Up to the first, waking the worker takes as long as the
-run: a float model leaves a core free for that, and a quantized one, which must keep its threads, polls.
-Up to the second, pinning the threads takes a noticeable part of the run."""
+"""The MACs plus the bytes of activations of a run. Up to the first, one thread is quicker than several that
+wait for the kernel. Up to the second, pinning the threads takes a noticeable part of the run."""
 
 _ORDERED = RANDOM | STATE
 """Their results depend on the inferences before, and those of an extension may."""
@@ -110,9 +109,8 @@ def compile_for(variant: Variant, batch: Batch, feed: Feed) -> Job:
     summary, size = summarize(graph), count if variant.splits else 0
     work = (summary.multiply_adds + summary.activation_bytes) * input_growth(graph, feed)
     one_by_one = variant.joins and not variant.splits and count > 1
-    if work <= _TINY and not one_by_one:
-        exact = _quantizes(graph)
-        job = Job([], usual._replace(threads=0 if exact else 1, pinning=False), batch_size=size, polls=exact)
+    if work <= _TINY and not one_by_one and not _quantizes(graph):
+        job = Job([], usual._replace(threads=1, pinning=False), batch_size=size)
     # An odd batch is filled with a repeated sample, which would be too much of a small one.
     elif one_by_one or (variant.splits and (count % _STREAMS == 0 or count > _SAMPLES_PER_CORE)):
         parts = _parts(variant, batch)

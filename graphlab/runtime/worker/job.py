@@ -35,8 +35,6 @@ class Job(NamedTuple):
     """If not 0, the model gets this static batch size, and `start_async` fits the inputs to it."""
     alternate: Settings | None = None
     """For `start_async`, the settings of a second compiled model, which takes turns with the first."""
-    polls: bool = False
-    """For `bind`, whether the kernel and the worker poll before they wait for each other."""
 
     def with_overrides(self, inputs: list[Any]) -> list[Any]:
         return [*inputs, *(array for _, array in self.overrides)]

@@ -12,7 +12,6 @@ import psutil
 
 from graphlab.runtime.worker import ipc
 from graphlab.runtime.worker.engine import Engine
-from graphlab.runtime.worker.polling import poller
 from graphlab.runtime.worker.shared_arrays import remove_stale_folders
 
 
@@ -43,15 +42,12 @@ def main(folder: str, kernel: int) -> None:
         shut_down(kernel_ended=True)
 
     threading.Thread(target=watch, daemon=True).start()
-    engine, poll = Engine(), poller(requests)
+    engine = Engine()
     try:
         while True:
             request = ipc.receive(requests)
             if isinstance(request, int):
-                key, polls = divmod(request, 2)
-                replies.write(ipc.short(engine.infer_bound(key)))
-                if polls:
-                    poll()
+                replies.write(ipc.short(engine.infer_bound(request)))
             else:
                 ipc.send(replies, engine.answer(*request))
     except BaseException as error:

@@ -18,7 +18,6 @@ from typing import Any
 
 from graphlab.runtime.worker import ipc
 from graphlab.runtime.worker.job import with_inputs
-from graphlab.runtime.worker.polling import poller
 from graphlab.runtime.worker.shared_arrays import (
     SharedBuffer,
     can_share,
@@ -85,17 +84,15 @@ class Worker:
             self.stop()
             raise
 
-    def bound(self, key: int, *, polls: bool) -> Callable[[], bool]:
+    def bound(self, key: int) -> Callable[[], bool]:
         """A function that runs the `Binding` with this key, and returns whether it succeeded.
 
         It does far less than `ask`, and needs no `worker()` block. An interrupt stops the process.
-        With `polls`, each process polls before it waits for the other.
         """
         requests, replies = self.process.stdin, self.process.stdout
         assert requests and replies
         to_worker, from_worker = requests.fileno(), replies.fileno()
-        message, done = ipc.short(2 * key + polls), ipc.short(True)
-        poll = poller(replies)
+        message, done = ipc.short(key), ipc.short(True)
 
         def infer() -> bool:
             with _lock:
@@ -104,8 +101,6 @@ class Worker:
                 reply = b""
                 try:
                     os.write(to_worker, message)
-                    if polls:
-                        poll()
                     reply = os.read(from_worker, len(done))
                 except OSError:
                     pass

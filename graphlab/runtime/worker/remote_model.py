@@ -78,7 +78,7 @@ class RemoteModel:
         key = next(_keys)
         self._call("bind", lambda: (key, job, list(map(location, outputs))), lasting=True)
         with worker() as process:
-            infer = process.bound(key, polls=job.polls)
+            infer = process.bound(key)
         weakref.finalize(infer, _dropped.append, key)
         return infer
 

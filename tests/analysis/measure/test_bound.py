@@ -262,4 +262,4 @@ def test_the_streams_and_threads_suit_the_batch(s, data, exported, jobs, monkeyp
 def test_a_tiny_quantized_model_keeps_all_threads(quantized, jobs):
     s, x = quantized
     outputs_of(s, np.split(x, 6))
-    assert [(job.settings.streams, job.settings.threads, job.polls) for job in jobs] == [(1, 0, True)]
+    assert [(job.settings.streams, job.settings.threads) for job in jobs] == [(1, 0)]
