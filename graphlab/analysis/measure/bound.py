@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from graphlab.analysis.measure.bound_dynamic import MAX_BYTES, DynamicVariant
 from graphlab.analysis.measure.streams import compile_for, is_independent
 from graphlab.analysis.measure.variant import Variant
 from graphlab.errors import RunError
@@ -20,15 +21,16 @@ from graphlab.runtime.datasets.runner import InputSource
 from graphlab.runtime.worker.job import Job
 from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile
 
-_MAX_BYTES, _MAX_REQUESTS = 32 << 20, 512
+_MAX_REQUESTS = 512
 
 
 class BoundVariant:
-    """A batch of other shapes than the first runs in the usual way. So do all batches after an error."""
+    """A `DynamicVariant` runs a batch of other shapes than the first, and all batches after an error."""
 
     def __init__(self, variant: Variant, *, streams: bool) -> None:
         """`streams` is whether the model may be compiled again, with other streams or threads."""
         self.variant, self._streams = variant, streams
+        self._dynamic = DynamicVariant(variant, streams=streams)
         self._form: list[Any] | None = None
         self._infer: Callable[[], bool] | None = None
         self._direct = False
@@ -45,7 +47,7 @@ class BoundVariant:
                 outputs = {name: place.copy() for name, place in self._outputs}
                 return outputs, outputs[self._scored]
             self._infer = None
-        tensors = self._first(batch) if self._form is None else self.variant.tensors([batch])[0]
+        tensors = self._first(batch) if self._form is None else self._dynamic.tensors(batch)
         return dict(zip(self.variant.names, tensors, strict=False)), tensors[self.variant.scored]
 
     def _fill(self, arrays: Mapping[str, Any]) -> bool:
@@ -93,7 +95,7 @@ class BoundVariant:
             return
         shapes = [(len(x) + -len(x) % part, *x.shape[1:]) if part else x.shape for x in arrays]
         size = sum(math.prod(shape) * x.itemsize + ALIGNMENT for shape, x in zip(shapes, arrays, strict=True))
-        if size > _MAX_BYTES:
+        if size > MAX_BYTES:
             return
         self._file = SharedFile()
         buffer = SharedBuffer.create(self._file.path, size)

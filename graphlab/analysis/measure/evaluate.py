@@ -9,6 +9,7 @@ from statistics import median
 import numpy as np
 
 from graphlab.analysis.measure.bound import BoundVariant
+from graphlab.analysis.measure.joined_outputs import JoinedOutputs
 from graphlab.analysis.measure.metrics import Metric, function_sums
 from graphlab.analysis.measure.schedule import Schedule, Step
 from graphlab.analysis.measure.scorer import Options, Scorer, Total, headline
@@ -162,8 +163,8 @@ class _Passes:
             except RunError as error:
                 self.errors[model] = str(error)
         variants = [*self.variants.values(), *filter(None, [scorer.reference])]
-        named, sized = bool(scorer.metric.needs), bool(scorer.options.batch_size)
-        self._schedule = Schedule(variants, scorer.dataset, named=named, sized=sized)
+        sized = bool(scorer.options.batch_size)
+        self._schedule = Schedule(variants, scorer.dataset, needs=scorer.metric.needs, sized=sized)
 
     def run(self, progress: Progress) -> None:
         reference = self._scorer.reference
@@ -234,7 +235,9 @@ class _Passes:
         for step in self._schedule.steps(self._batches(progress), running):
             self._score_step(step, models, references)
 
-    def _score_step(self, step: Step, models: list[RunnableModel], references: list[RunnableModel]) -> None:
+    def _score_step(
+        self, step: Step | JoinedOutputs, models: list[RunnableModel], references: list[RunnableModel]
+    ) -> None:
         """A metric function gets the batches in order, and the models in order for each."""
         scorer, outputs = self._scorer, {}
         batches = scorer.expected(step)
@@ -259,9 +262,11 @@ class _Passes:
         del self.totals[model]
 
     def _batches(self, progress: Progress) -> Iterator[Batch]:
-        samples = 0
+        samples, due = 0, 0.0
         for number, batch in enumerate(self._scorer.dataset):
-            self._report(progress, number, samples)
+            if (now := time.monotonic()) >= due:
+                self._report(progress, number, samples)
+                due = now + _PROGRESS_SECONDS
             samples += len(batch)
             yield batch
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphlab.analysis.measure.input_conditions import formula_of, input_conditions
+from graphlab.analysis.measure.joined_outputs import JoinedOutputs
 from graphlab.analysis.measure.metrics import Prediction, metric_for
 from graphlab.analysis.measure.pure_function import is_pure
 from graphlab.analysis.measure.schedule import Step
@@ -156,11 +157,11 @@ class Scorer:
         ref = output_of(model, self.runtime, self.output, related=model is not self.options.other)
         return variant_of(self.runner(model), ref)
 
-    def expected(self, step: Step) -> list[Expected]:
+    def expected(self, step: Step | JoinedOutputs) -> list[Expected]:
         pairs = zip(step.batches, self._references(step), strict=True)
         return [Expected(len(batch), batch.labels, reference) for batch, reference in pairs]
 
-    def _references(self, step: Step) -> list[Any]:
+    def _references(self, step: Step | JoinedOutputs) -> list[Any]:
         batches = step.batches
         if self.metric.needs == "tokens":
             return [self._tokens(batch) for batch in batches]

@@ -10,17 +10,18 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from graphlab.analysis.measure.rounding import quantizers, rounds_alike
 from graphlab.analysis.measure.variant import Variant
 from graphlab.analysis.summary import summarize
 from graphlab.errors import RunError
 from graphlab.graph.graph import Graph
-from graphlab.opset.traits import QUANTIZERS, RANDOM, STATE
+from graphlab.opset.traits import RANDOM
 from graphlab.runtime.compute import job_for, output_refs
 from graphlab.runtime.datasets.batch import Batch, activation_bytes, input_growth
 from graphlab.runtime.datasets.dataset import Dataset
 from graphlab.runtime.datasets.runner import Run, Runner, join
 from graphlab.runtime.model import Feed
-from graphlab.runtime.worker.job import Job
+from graphlab.runtime.worker.job import Job, Settings
 
 _STREAMS = 2
 """Two groups of batches run at a time, and each may be a single inference. More streams could be idle."""
@@ -34,14 +35,8 @@ _BYTES_PER_CORE, _SAMPLES_PER_CORE = 3 << 20, 16
 """A run is split only if it has more than both."""
 
 _TINY, _SMALL = 5e6, 30e6
-"""The MACs plus the bytes of activations of a run. Up to the first, one thread is quicker than several that
+"""Limits for the `work_of` a run. Up to the first, one thread is quicker than several that
 wait for the kernel. Up to the second, pinning the threads takes a noticeable part of the run."""
-
-_ORDERED = RANDOM | STATE
-"""Their results depend on the inferences before, and those of an extension may."""
-
-_ROUNDING = QUANTIZERS | {"Round"}
-"""Dynamic quantization from ONNX is arithmetic with a Round."""
 
 Tensors = list[list[np.ndarray]]
 """For each batch, the values of a variant's `refs`."""
@@ -60,7 +55,8 @@ def is_independent(variant: Variant) -> bool:
     # The worker keeps two compilations of a model, and a cut would need a third of the source model.
     if runner.settings.device != "CPU" or variant.refs != output_refs(graph) or len(runner.models) > 1:
         return False
-    return not runner.model.extensions and not any(each.type in _ORDERED for each in graph.records.values())
+    # The results of a random operator depend on the inferences before, and those of an extension may.
+    return not runner.model.extensions and not any(each.type in RANDOM for each in graph.records.values())
 
 
 def _suits(variant: Variant, batch: Batch) -> bool:
@@ -89,7 +85,7 @@ def _parts(variant: Variant, batch: Batch) -> int:
 def _on_streams(variant: Variant, size: int) -> Job:
     """A job without inputs, for two inferences at a time with this batch size. 0 leaves the size as it is."""
     usual = variant.runner.settings
-    if not variant.splits and _quantizes(variant.runner.model.graph):
+    if not variant.splits and quantizers(variant.runner.model.graph):
         # The threads of two pinned models would be bound to the same cores.
         return Job([], usual, batch_size=size, alternate=usual._replace(pinning=False))
     return Job([], usual._replace(streams=_STREAMS), batch_size=size)
@@ -103,14 +99,39 @@ def _compile(runner: Runner, job: Job, first: Batch) -> None:
     runner.model.remote().compile(*([usual] if is_usual else [own, usual]))
 
 
+def compile_on_streams(variant: Variant, first: Batch, size: int) -> Job:
+    _compile(variant.runner, job := _on_streams(variant, size), first)
+    return job
+
+
+def work_of(graph: Graph, feed: Feed) -> float:
+    """The MACs, and the bytes that a run reads. Most of an embedding table is not read."""
+    summary, growth = summarize(graph), input_growth(graph, feed)
+    weights = min(summary.weight_bytes, 4 * summary.multiply_adds)
+    return (summary.multiply_adds + summary.activation_bytes) * growth + weights
+
+
+def settings_for_any_shape(runner: Runner, feed: Feed) -> Settings:
+    """The quickest for one inference at a time, on inputs of up to twice the size of these."""
+    work = work_of(runner.model.graph, feed)
+    # `rounds_alike` holds only for the shapes that it was given.
+    if work <= _TINY and not quantizers(runner.model.graph):
+        return runner.settings._replace(threads=1, pinning=False)
+    return runner.settings._replace(pinning=work > _SMALL)
+
+
 def compile_for(variant: Variant, batch: Batch, feed: Feed) -> Job:
     """The job that is quickest for one such batch at a time. `feed` has the inputs for all its samples."""
     graph, usual, count = variant.runner.model.graph, variant.runner.settings, len(batch)
-    summary, size = summarize(graph), count if variant.splits else 0
-    work = (summary.multiply_adds + summary.activation_bytes) * input_growth(graph, feed)
+    work, size = work_of(graph, feed), count if variant.splits else 0
     one_by_one = variant.joins and not variant.splits and count > 1
-    if work <= _TINY and not one_by_one and not _quantizes(graph):
-        job = Job([], usual._replace(threads=1, pinning=False), batch_size=size)
+    alone = usual._replace(threads=1, pinning=False)
+    if (
+        work <= _TINY
+        and not one_by_one
+        and (not quantizers(graph) or rounds_alike(variant.runner.model, feed, usual, alone))
+    ):
+        job = Job([], alone, batch_size=size)
     # An odd batch is filled with a repeated sample, which would be too much of a small one.
     elif one_by_one or (variant.splits and (count % _STREAMS == 0 or count > _SAMPLES_PER_CORE)):
         parts = _parts(variant, batch)
@@ -127,8 +148,7 @@ class Streams:
     def __init__(self, variant: Variant, first: Batch) -> None:
         self._runner, self._graph = variant.runner, variant.runner.model.graph
         size = math.ceil(len(first) / _parts(variant, first)) if variant.joins else 0
-        self._whole = _on_streams(variant, size)
-        _compile(self._runner, self._whole, first)
+        self._whole = compile_on_streams(variant, first, size)
         # A variant that splits has a static batch size only on the streams.
         self._rest = Job([], self._runner.settings) if variant.splits else self._whole._replace(batch_size=0)
 
@@ -153,7 +173,3 @@ class Streams:
 
     def _fed(self, job: Job, run: Run) -> Job:
         return job._replace(inputs=job_for(self._graph, run.feed, job.settings).inputs)
-
-
-def _quantizes(graph: Graph) -> bool:
-    return any(each.type in _ROUNDING and not each.constant for each in graph.records.values())

@@ -59,7 +59,7 @@ class Batch:
     def __len__(self) -> int:
         for value in self.samples.values():
             return len(value)
-        return 1
+        return sum(self.lengths) or 1
 
     def __getitem__(self, rows: slice) -> Self:
         samples = {name: value[rows] for name, value in self.samples.items()}
@@ -168,8 +168,11 @@ def _static_size(bounds: Iterable[tuple[int, int | None]]) -> int:
     return max(1, math.prod(low for low, high in bounds if low == high))
 
 
-def batch_size(graph: Graph, batch: Batch) -> int:
-    """How many of these samples to run at a time, so that the activations take a few tens of megabytes."""
+def batch_size(graph: Graph, batch: Batch, *, stateful: bool = False) -> int:
+    """How many of these samples to run at a time, so that the activations take a few tens of megabytes.
+
+    With `stateful`, those of one inference.
+    """
     growth, fixed = 1.0, None
     for port in (port for port in ports(graph) if port.parameter in batch.samples):
         value, bounds = batch.samples[port.parameter], port.bounds or []
@@ -180,7 +183,7 @@ def batch_size(graph: Graph, batch: Batch) -> int:
         else:
             growth = max(growth, math.prod(value.shape[1:]) / _static_size(bounds[1:]))
         fixed = fixed or fixed_batch(port)
-    if graph.model.get_variables():
+    if stateful:
         return fixed or 1
     runs = _ACTIVATION_BYTES // max(peak_activations(graph)[0].bytes * growth, 1)
     return (fixed or 1) * int(max(1, min(runs, _MAX_SAMPLES // (fixed or 1))))

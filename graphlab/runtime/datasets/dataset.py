@@ -89,6 +89,11 @@ class Dataset:
         return None if self._count is None else self._count * len(self.first)
 
     @property
+    def is_stream(self) -> bool:
+        """Whether the batches are the items of an iterable, or texts. Their shapes may then differ."""
+        return self.texts is not None or is_stream(self.model.graph, self.source.inputs)
+
+    @property
     def is_lazy(self) -> bool:
         """Whether reading a batch runs the user's code, as a generator or a DataLoader does."""
         inputs = self.source.inputs
@@ -151,7 +156,8 @@ class Dataset:
         return batch.with_labels(labels)
 
     def _split(self, whole: Batch) -> Iterator[Batch]:
-        size = self._size or batch_size(self.model.graph, whole)
+        graph = self.model.graph
+        size = self._size or batch_size(graph, whole, stateful=bool(graph.model.get_variables()))
         self._count = -(-len(whole) // size)
         return self._preprocessed(whole.split(size))
 

@@ -23,20 +23,23 @@ _LABEL_KEYS = ("labels", "label", "y", "targets", "target")
 def items_like(graph: Graph, first: Any) -> Callable[[Any], Batch | None] | None:
     """If `first` holds only arrays and numbers, a function that makes a batch of each item like it.
 
-    It leaves out the other checks, which take as long as the inference of a small model.
+    It leaves out the other checks, which take as long as the inference of a small model. The samples of an
+    item may have other sizes, and their number may differ.
     """
-    container, bare = type(first), _is_array(first)
-    if not bare and container not in (tuple, list, dict):
+    container, bare, keyed = type(first), _is_array(first), isinstance(first, Mapping)
+    if not bare and not keyed and container not in (tuple, list):
         return None
-    if container in (tuple, list) and len(first) == 2 and type(first[0]) in (tuple, list, dict):
+    if container in (tuple, list) and len(first) == 2 and isinstance(first[0], tuple | list | Mapping):
         return _pairs_like(graph, first)
-    given = first if container is dict else dict(enumerate([first] if bare else first))
-    shapes = {key: value.shape for key, value in given.items() if _is_array(value)}
-    if not shapes or not all(key in shapes or isinstance(given[key], Real) for key in given):
+    given = first if keyed else dict(enumerate([first] if bare else first))
+    values = given.values()
+    if not any(map(_is_array, values)) or not all(
+        _is_array(each) or isinstance(each, Real) for each in values
+    ):
         return None
     # Each view is a new object, so the batch shows where it went, even if one array was given twice.
     views = {key: np.asarray(to_numpy(value)).view() for key, value in given.items()}
-    probe = views if container is dict else views[0] if bare else container(views.values())
+    probe = views if keyed else views[0] if bare else container(views.values())
     batch = Batch.of(graph, *separate_labels(graph, probe))
     keys = {id(view): key for key, view in views.items()}
     labels: dict[Any, Any] = {} if batch.labels is None else {None: batch.labels}
@@ -44,21 +47,28 @@ def items_like(graph: Graph, first: Any) -> Callable[[Any], Batch | None] | None
     if not len(batch) or set(map(id, targets.values())) != set(keys):
         return None
     sources = {name: keys[id(view)] for name, view in targets.items()}
-    fields = [(name, key, type(given[key]), shapes.get(key)) for name, key in sources.items()]
-    shared = list(batch.shared)
+    fields = [(name, key, type(given[key]), views[key].shape) for name, key in sources.items()]
+    # Whether such an array is the same for all samples can depend on their number.
+    shared, shared_arrays = list(batch.shared), any(each.ndim for each in batch.shared.values())
 
     def like_first(item: Any) -> Batch | None:
         if bare:
             item = (item,)
         elif type(item) is not container or len(item) != len(fields):
             return None
-        arrays = {}
+        arrays, resized = {}, False
         for name, key, kind, shape in fields:
-            value = item.get(key) if container is dict else item[key]
-            if type(value) is not kind or (shape is not None and value.shape != shape):
+            value = item.get(key) if keyed else item[key]
+            if type(value) is not kind:
                 return None
-            arrays[name] = value if kind is np.ndarray else np.asarray(to_numpy(value))
+            arrays[name] = array = value if kind is np.ndarray else np.asarray(to_numpy(value))
+            if array.shape != shape:
+                if array.ndim != len(shape) or shared_arrays:
+                    return None
+                resized = True
         same_for_all = {name: arrays.pop(name) for name in shared} if shared else {}
+        if resized and (len(counts := set(map(len, arrays.values()))) > 1 or 0 in counts):
+            return None
         return Batch(arrays, same_for_all, arrays.pop(None, None))
 
     return like_first
@@ -70,13 +80,14 @@ def _pairs_like(graph: Graph, first: Sequence[Any]) -> Callable[[Any], Batch | N
     inputs = inputs_like and inputs_like(first[0])
     if not (inputs_like and inputs and inputs.labels is None and _is_array(labels) and len(labels.shape)):
         return None
-    container, kind, shape = type(first), type(labels), labels.shape
+    container, kind = type(first), type(labels)
 
     def like_first(item: Any) -> Batch | None:
-        fits = type(item) is container and len(item) == 2 and type(item[1]) is kind and item[1].shape == shape
-        if (batch := inputs_like(item[0]) if fits else None) is not None:
-            batch.labels = np.asarray(to_numpy(item[1]))
-        return batch
+        fits = type(item) is container and len(item) == 2 and type(item[1]) is kind
+        if (batch := inputs_like(item[0]) if fits else None) is None:
+            return None
+        batch.labels = np.asarray(to_numpy(item[1]))
+        return batch if batch.labels.shape[:1] == (len(batch),) else None
 
     return like_first if separate_labels(graph, first)[1] is labels else None
 

@@ -70,7 +70,7 @@ class Runner:
         self._converters: dict[str, InputConverter] = {}
         self.random: dict[str, None] = {}
         """The names of the inputs that got random values so far."""
-        self._stateful = bool(model.graph.model.get_variables())
+        self.stateful = bool(model.graph.model.get_variables())
 
     def for_model(
         self, model: RunnableModel, origins: Mapping[str, Origin], *, same_pixels: bool
@@ -114,7 +114,7 @@ class Runner:
             else:
                 low, high = (port.bounds or [])[0]
                 # Each sample needs a state of its own, and not every state has a batch axis.
-                limits.append((low, high if fixed_batch(port) or not self._stateful else 1))
+                limits.append((low, high if fixed_batch(port) or not self.stateful else 1))
         fewest = max((low for low, _ in limits), default=1)
         most = max(1, min((high for _, high in limits if high), default=count))
         for start in range(0, count, most):
@@ -135,7 +135,7 @@ class Runner:
         """The array of the batch for each input. None if one needs more, such as reading images."""
         sources, given = [], batch.shared | batch.samples
         for port in ports(self.model.graph):
-            origin = self.origins.get(port.parameter)
+            origin = self._origin(port)
             array = given.get(origin.tensor[0]) if origin else None
             if origin is None or type(array) is not np.ndarray or array.ndim != len(port.bounds or ()):
                 return None
@@ -144,6 +144,10 @@ class Runner:
                 steps.append(partial(cast, port))
             sources.append(InputSource(origin.tensor[0], array.shape, array.dtype, steps))
         return sources
+
+    def _origin(self, port: Port) -> Origin | None:
+        """None if the input gets its default, whatever a batch holds."""
+        return None if self.stateful and port.name == "beam_idx" else self.origins.get(port.parameter)
 
     def converter(self, port: Port) -> InputConverter:
         name = port.parameter
@@ -160,8 +164,7 @@ class Runner:
         cuts = dict(zip(inner, at_cuts, strict=True))
         samples, shared = {}, {}
         for port in ports(self.model.graph):
-            origin = self.origins.get(port.parameter)
-            if origin is None or (self._stateful and port.name == "beam_idx"):
+            if (origin := self._origin(port)) is None:
                 continue
             name = origin.tensor[0]
             value = cuts.get(origin.tensor, given.get(name))

@@ -1,7 +1,7 @@
-"""`AsyncInference`: inferences that run while the worker takes other requests."""
+"""Inferences that run while the worker takes other requests."""
 
-from collections.abc import Iterator
-from concurrent.futures import Executor, Future
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from contextlib import ExitStack
 
 import numpy as np
@@ -15,23 +15,24 @@ _REQUESTS = 32
 Arrays = list[np.ndarray]
 
 
-class AsyncInference:
-    """Starts one inference for each part of a job. `models` gives the model for each few of them."""
+def start_each(
+    threads: Executor, models: Iterator[Compiled], feeds: list[Arrays]
+) -> Callable[[], list[Arrays]]:
+    """Returns a function that waits for the outputs of each. `models` gives the model for each few feeds."""
+    futures = [
+        threads.submit(_infer, next(models), feeds[start : start + _REQUESTS])
+        for start in range(0, len(feeds), _REQUESTS)
+    ]
+    return lambda: [each for future in futures for each in future.result()]
 
-    def __init__(self, threads: Executor, models: Iterator[Compiled], job: Job) -> None:
-        self._samples = len(job.inputs[0]) if job.batch_size else None
-        parts = _parts(job.inputs, job.batch_size) if job.batch_size else [job.inputs]
-        self._futures: list[Future[list[Arrays]]] = [
-            threads.submit(_infer, next(models), parts[start : start + _REQUESTS])
-            for start in range(0, len(parts), _REQUESTS)
-        ]
 
-    def result(self) -> Arrays:
-        """The outputs of the parts, concatenated."""
-        outputs = zip(*(each for future in self._futures for each in future.result()), strict=True)
-        if self._samples is None:
-            return [array for (array,) in outputs]
-        return [np.concatenate(each)[: self._samples] for each in outputs]
+def start_job(threads: Executor, models: Iterator[Compiled], job: Job) -> Callable[[], Arrays]:
+    """One inference for each part of the job. The function returns their outputs, concatenated."""
+    if not job.batch_size:
+        whole = start_each(threads, models, [job.inputs])
+        return lambda: whole()[0]
+    samples, parts = len(job.inputs[0]), start_each(threads, models, _parts(job.inputs, job.batch_size))
+    return lambda: [np.concatenate(each)[:samples] for each in zip(*parts(), strict=True)]
 
 
 def _parts(inputs: Arrays, size: int) -> list[Arrays]:
@@ -48,6 +49,7 @@ def _infer(compiled: Compiled, parts: list[Arrays]) -> list[Arrays]:
     with ExitStack() as waits:
         for each, inputs in zip(requests, parts, strict=True):
             each.set_inputs(each.tensors(inputs))
+            each.request.reset_state()
             each.request.start_async()
             waits.callback(each.request.wait)
     outputs = [each.outputs(copy=True) for each in requests]

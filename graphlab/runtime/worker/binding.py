@@ -1,7 +1,9 @@
 """`Binding`: inferences whose inputs and outputs stay in the same arrays, like ONNX Runtime's IOBinding."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
+from typing import Any
 
 import numpy as np
 import openvino as ov
@@ -10,10 +12,7 @@ from graphlab.runtime.worker.compiled import Compiled
 
 
 class Binding:
-    """One infer request for each of `parts` equal parts of the arrays. `models` gives the model of each.
-
-    It raises unless each array has the element type of its input or output.
-    """
+    """One infer request for each of `parts` equal parts of the arrays. `models` gives the model of each."""
 
     def __init__(
         self, models: Iterator[Compiled], inputs: list[np.ndarray], outputs: list[np.ndarray], parts: int
@@ -26,9 +25,7 @@ class Binding:
             *(np.split(array, parts) if parts > 1 else [array] for array in (*inputs, *outputs)), strict=True
         ):
             model = next(models).request.get_compiled_model()
-            ports = (*model.inputs, *model.outputs)
-            if [port.element_type for port in ports] != [ov.Type(array.dtype) for array in part]:
-                raise ValueError("an array needs a conversion")
+            require_types(model, [array.dtype for array in part])
             self._requests.append(request := model.create_infer_request())
             for index, array in enumerate(part[: len(inputs)]):
                 self._inputs.append(ov.Tensor(array, shared_memory=True))
@@ -38,13 +35,15 @@ class Binding:
                     self._static.append((_bytes(_output(request, index, array)), _bytes(array)))
                 else:
                     self._dynamic.append((request, index, array))
-        # The method of the C++ class, without the conversions that the Python class adds.
-        self._infer = super(ov.InferRequest, request).infer if parts == 1 else None  # type: ignore[misc]
+        self._infer = bare_infer(request) if parts == 1 else None
+        self._stateful = self._requests if request.query_state() else []
 
     def infer(self) -> None:
         """Raises if an output has another shape than its array."""
+        for request in self._stateful:
+            request.reset_state()
         if self._infer:
-            self._infer({}, True, False)
+            self._infer()
         else:
             self._infer_parts()
         # With `set_output_tensor`, the CPU plugin would fill only one of two outputs of the same tensor.
@@ -66,6 +65,17 @@ class Binding:
                 with suppress(RuntimeError):
                     request.wait()
             raise
+
+
+def require_types(model: ov.CompiledModel, dtypes: list[np.dtype]) -> None:
+    """Raises unless the inputs and then the outputs have these types."""
+    if [port.element_type for port in (*model.inputs, *model.outputs)] != list(map(ov.Type, dtypes)):
+        raise ValueError("an array needs a conversion")
+
+
+def bare_infer(request: ov.InferRequest) -> Callable[[], dict[Any, np.ndarray]]:
+    """The method of the C++ class, without the conversions that the Python class adds. It shares outputs."""
+    return partial(super(ov.InferRequest, request).infer, {}, True, False)
 
 
 def _bytes(array: np.ndarray) -> memoryview:

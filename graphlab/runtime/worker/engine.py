@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from itertools import count, groupby
@@ -13,11 +13,12 @@ import numpy as np
 import openvino as ov
 
 from graphlab.opset.dtypes import shape_of
-from graphlab.runtime.worker.async_inference import AsyncInference
+from graphlab.runtime.worker.async_inference import start_each, start_job
 from graphlab.runtime.worker.binding import Binding
 from graphlab.runtime.worker.compiled import Compiled
 from graphlab.runtime.worker.configuration import configuration, devices_of
 from graphlab.runtime.worker.device_support import unsupported
+from graphlab.runtime.worker.dynamic_binding import DynamicBinding, Slot
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops, with_outputs
 from graphlab.runtime.worker.generation import Generation, greedy
 from graphlab.runtime.worker.job import Job, Settings, with_inputs
@@ -57,8 +58,8 @@ class Engine:
     def __init__(self) -> None:
         self._cores: dict[tuple[Any, ...], ov.Core] = {}
         self._models: dict[int, _CachedModel] = {}
-        self._started: dict[int, list[AsyncInference]] = {}
-        self._bindings: dict[int, Binding] = {}
+        self._started: dict[int, Callable[[], list[list[Any]]]] = {}
+        self._bindings: dict[int, Binding | DynamicBinding] = {}
         self._compilations = 0
         self._threads = ThreadPoolExecutor(2)
         # Two for each stream, so that a stream has work while a thread copies outputs.
@@ -118,8 +119,12 @@ class Engine:
         for _, group in groupby(jobs, _without_values):
             similar = list(group)
             models = self._in_turn(cached, similar[0])
-            started += [AsyncInference(self._stream_threads, models, job) for job in similar]
-        self._started[key] = started
+            started += [start_job(self._stream_threads, models, job) for job in similar]
+        # In this order, the thread wakes up only once.
+        self._started[key] = lambda: [outputs() for outputs in reversed(started)][::-1]
+
+    def start_each(self, cached: _CachedModel, key: int, job: Job, feeds: list[list[np.ndarray]]) -> None:
+        self._started[key] = start_each(self._stream_threads, self._in_turn(cached, job), feeds)
 
     def _in_turn(self, cached: _CachedModel, job: Job) -> Iterator[Compiled]:
         settings = filter(None, (job.settings, job.alternate))
@@ -127,14 +132,19 @@ class Engine:
         return (models[turn % len(models)] for turn in cached.turns)
 
     def wait(self, cached: _CachedModel, key: int) -> list[list[Any]]:
-        """The outputs of the jobs that were started with this key."""
-        # In this order, the thread wakes up only once.
-        return [each.result() for each in reversed(self._started.pop(key))][::-1]
+        """The outputs of the jobs or feeds that were started with this key."""
+        return self._started.pop(key)()
 
     def bind(self, cached: _CachedModel, key: int, job: Job, outputs: list[Any]) -> None:
         parts = len(job.inputs[0]) // job.batch_size if job.batch_size else 1
         arrays = list(map(np.asarray, outputs))
         self._bindings[key] = Binding(self._in_turn(cached, job), job.inputs, arrays, parts)
+
+    def bind_dynamic(
+        self, cached: _CachedModel, key: int, job: Job, slots: list[tuple[Any, np.dtype]]
+    ) -> None:
+        mapped = [Slot(np.asarray(memory), dtype) for memory, dtype in slots]
+        self._bindings[key] = DynamicBinding(self._compiled(cached, job).request.get_compiled_model(), mapped)
 
     def infer_bound(self, key: int) -> bool:
         """Whether it succeeded. After a failure the kernel asks for `infer`, which gives the reason."""

@@ -1,4 +1,4 @@
-"""Messages over an unbuffered pipe. Arrays are sent as out-of-band pickle buffers, to avoid a copy."""
+"""Messages over an unbuffered pipe. Large arrays are sent as out-of-band pickle buffers, to avoid a copy."""
 
 import pickle
 import struct
@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 _LENGTH = struct.Struct("<q")
+_SMALL = 8 << 10
+"""Copying fewer bytes is quicker than a write and a read of their own."""
 
 
 def short(number: int) -> bytes:
@@ -16,7 +18,13 @@ def short(number: int) -> bytes:
 
 def send(pipe: Any, message: object) -> None:
     buffers: list[pickle.PickleBuffer] = []
-    body = pickle.dumps(message, protocol=5, buffer_callback=buffers.append)
+
+    def in_band(buffer: pickle.PickleBuffer) -> bool:
+        if not (small := buffer.raw().nbytes < _SMALL):
+            buffers.append(buffer)
+        return small
+
+    body = pickle.dumps(message, protocol=5, buffer_callback=in_band)
     head = pickle.dumps((body, [buffer.raw().nbytes for buffer in buffers]))
     for part in (memoryview(_LENGTH.pack(len(head)) + head), *(buffer.raw() for buffer in buffers)):
         while part.nbytes:

@@ -14,6 +14,7 @@ import openvino as ov
 
 from graphlab.errors import RunError, plain_reason
 from graphlab.graph.infinite_attributes import make_readable
+from graphlab.runtime.worker.dynamic_binding import Slot
 from graphlab.runtime.worker.engine import Engine, Kernel
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops
 from graphlab.runtime.worker.generation import Generation
@@ -54,20 +55,27 @@ class RemoteModel:
         self._call("start_compiling", lambda: (job,))
 
     def compile(self, *jobs: Job) -> None:
-        self._call("compile", lambda: jobs)
+        self._call("compile", lambda: tuple(map(self._aliased_job, jobs)))
 
     def start_async(self, *jobs: Job) -> Callable[[], list[list[Any]]]:
         """Start the jobs, and return a function that waits for their outputs.
 
         Inputs in a `SharedBuffer` must not change until then. The function fails if the worker was restarted.
         """
+        return self._start("start_async", *jobs)
+
+    def start_each(self, job: Job, feeds: list[list[Any]]) -> Callable[[], list[list[Any]]]:
+        """`start_async` with less work for each of many small feeds. The job's inputs are only an example."""
+        return self._start("start_each", job, feeds)
+
+    def _start(self, method: str, *arguments: Any) -> Callable[[], list[list[Any]]]:
         key = next(_keys)
 
         def wait() -> list[list[Any]]:
             return self._call("wait", lambda: (key,))
 
         weakref.finalize(wait, _dropped.append, key)
-        self._call("start_async", lambda: (key, *jobs), lasting=True)
+        self._call(method, lambda: (key, *arguments), lasting=True)
         return wait
 
     def bind(self, job: Job, outputs: list[Any]) -> Callable[[], bool]:
@@ -75,8 +83,15 @@ class RemoteModel:
 
         All these arrays must be in a `SharedBuffer`. The function returns False after any error.
         """
+        return self._bind("bind", job, list(map(location, outputs)))
+
+    def bind_dynamic(self, job: Job, slots: list[Slot]) -> Callable[[], bool]:
+        """`bind` with a slot for each input and then each output. The job's inputs are only an example."""
+        return self._bind("bind_dynamic", job, [(location(slot.memory), slot.dtype) for slot in slots])
+
+    def _bind(self, method: str, job: Job, places: list[Any]) -> Callable[[], bool]:
         key = next(_keys)
-        self._call("bind", lambda: (key, job, list(map(location, outputs))), lasting=True)
+        self._call(method, lambda: (key, job, places), lasting=True)
         with worker() as process:
             infer = process.bound(key)
         weakref.finalize(infer, _dropped.append, key)

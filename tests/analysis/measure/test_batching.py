@@ -6,7 +6,7 @@ import numpy as np
 import openvino.opset13 as ops
 import pytest
 
-from graphlab.analysis.measure import streams
+from graphlab.analysis.measure import quick_batches, streams
 from graphlab.analysis.measure.scorer import Scorer
 from graphlab.runtime.datasets import read_ahead, split
 
@@ -16,6 +16,7 @@ def eager(monkeypatch):
     monkeypatch.setattr(read_ahead, "_SECONDS", 1e6)
     monkeypatch.setattr(split, "_BYTES_PER_CORE", 1)
     monkeypatch.setattr(split, "_CORES", 1)
+    monkeypatch.setattr(quick_batches, "_QUICK_WORK", 0)
     monkeypatch.setattr(read_ahead, "_kept", deque(maxlen=1))
 
 

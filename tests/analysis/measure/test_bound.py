@@ -11,8 +11,7 @@ import pytest
 from PIL import Image
 
 import graphlab as gl
-from graphlab.analysis.measure import bound, streams
-from graphlab.analysis.measure.variant import Variant
+from graphlab.analysis.measure import bound, bound_dynamic, streams
 from graphlab.runtime.worker import process
 from graphlab.runtime.worker.remote_model import RemoteModel
 
@@ -27,9 +26,11 @@ def small_parts(monkeypatch):
 
 @pytest.fixture
 def unbound(monkeypatch):
-    """The number of samples of each batch after the first that ran in the usual way."""
-    sizes, tensors = [], Variant.tensors
-    monkeypatch.setattr(Variant, "tensors", lambda self, b: sizes.extend(map(len, b)) or tensors(self, b))
+    """The number of samples of each batch that did not run in the places of the first."""
+    sizes, tensors = [], bound_dynamic.DynamicVariant.tensors
+    monkeypatch.setattr(
+        bound_dynamic.DynamicVariant, "tensors", lambda v, b: sizes.append(len(b)) or tensors(v, b)
+    )
     return sizes
 
 
@@ -156,14 +157,7 @@ def test_images_of_several_sizes(build, unbound):
     assert unbound == [1, 1]
 
 
-def test_each_sample_of_a_stateful_model_starts_from_the_initial_state():
-    x = ops.parameter([1, 1], np.float32)
-    total = ops.add(ops.read_value(ops.constant(np.zeros((1, 1), np.float32)), "total"), x)
-    s = gl.load(ov.Model([ops.result(total)], [ops.assign(total, "total")], [x]))
-    assert [each.item() for (each,) in outputs_of(s, np.ones((3, 1, 1), np.float32))] == [1, 1, 1]
-
-
-@pytest.mark.parametrize("limit", ["_MAX_BYTES", "_MAX_REQUESTS"])
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "_MAX_REQUESTS"])
 def test_a_large_batch_is_not_bound(build, unbound, monkeypatch, limit):
     monkeypatch.setattr(bound, limit, 2)
     calls = outputs_of(build(ops.negative, x=[1, 2]), np.ones((2, 3, 2), np.float32))
@@ -259,7 +253,9 @@ def test_the_streams_and_threads_suit_the_batch(s, data, exported, jobs, monkeyp
     np.testing.assert_allclose(np.concatenate([each for (each,) in calls]), exported(s, images), atol=1e-5)
 
 
-def test_a_tiny_quantized_model_keeps_all_threads(quantized, jobs):
+def test_a_tiny_quantized_model_gets_one_thread_only_if_it_rounds_alike(quantized, jobs, monkeypatch):
     s, x = quantized
-    outputs_of(s, np.split(x, 6))
-    assert [(job.settings.streams, job.settings.threads) for job in jobs] == [(1, 0)]
+    for alike in (True, False):
+        monkeypatch.setattr(streams, "rounds_alike", lambda *_, alike=alike: alike)
+        outputs_of(s, np.split(x, 6))
+    assert [(job.settings.streams, job.settings.threads) for job in jobs] == [(1, 1), (1, 0)]

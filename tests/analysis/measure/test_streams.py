@@ -11,7 +11,7 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from graphlab.analysis.measure import streams
+from graphlab.analysis.measure import quick_batches, streams
 from graphlab.analysis.measure.variant import Variant
 from graphlab.runtime.datasets import read_ahead
 from graphlab.runtime.worker import process
@@ -24,6 +24,7 @@ def eager(monkeypatch):
     for name, value in {"_CORES_PER_STREAM": 1, "_FEW_SAMPLES": 0, "_BYTES_PER_CORE": 1}.items():
         monkeypatch.setattr(streams, name, value)
     monkeypatch.setattr(streams, "_SAMPLES_PER_CORE", 4)
+    monkeypatch.setattr(quick_batches, "_QUICK_WORK", 0)
     monkeypatch.setattr(read_ahead, "_MAX_BYTES", 100_000)
     monkeypatch.setattr(read_ahead, "_kept", deque(maxlen=1))
 
