@@ -37,6 +37,7 @@ DEPLOYED = {
 }
 """The samples and rounds for each model."""
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "models"
+HEADING = "| What | graphlab | Peer | Ratio | By processor time |\n|---|---|---|---|---|"
 
 Data = Callable[[], Iterator[tuple]]
 
@@ -260,7 +261,7 @@ def memory() -> None:
 
 
 def main() -> None:
-    print("| What | graphlab | Peer | Ratio | By processor time |\n|---|---|---|---|---|")
+    print(HEADING)
     for part in (memory, evaluating, functions, edited, ablating):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             part()
