@@ -14,7 +14,7 @@ from graphlab.graph.graph import Graph
 from graphlab.runtime.datasets.array_file import StoredArray
 from graphlab.runtime.inputs.images import Images, as_images
 from graphlab.runtime.inputs.port import Port
-from graphlab.runtime.inputs.validate import given_values, ports
+from graphlab.runtime.inputs.validate import given_values, ports, validate_array
 from graphlab.runtime.memory import peak_activations
 from graphlab.text import plural
 
@@ -120,6 +120,9 @@ def _as_samples(port: Port, value: Any) -> Any:
     one_axis_less = port.bounds and array.ndim == len(port.bounds) - 1
     if one_axis_less and with_any_batch(port, array.ndim + 1).fits((1, *array.shape)):
         return np.asarray(array)[None]
+    if 0 < array.ndim < len(port.bounds or ()):
+        # This raises. Otherwise the first axis would count the samples, and the labels would get the blame.
+        validate_array(port.any_batch, np.broadcast_to(np.zeros((), array.dtype), array.shape))
     return array
 
 

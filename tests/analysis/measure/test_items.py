@@ -69,3 +69,10 @@ def test_a_scalar_input_may_change(build, kind):
     s = build(lambda x, scale: ops.multiply(x, scale), x=[-1, 1], scale=[])
     items = [(np.float32([[2]]), scale, np.array([7])) for scale in (*map(kind, (1, 2, 3)), 0.5)]
     assert seen(s, items) == [(2, 7), (4, 7), (6, 7), (1, 7)]
+
+
+@pytest.mark.parametrize("good", [0, 2])
+def test_an_input_with_too_few_axes_is_not_blamed_on_the_labels(s, data, good):
+    images, labels = data[0][:1], data[1][:1]
+    with pytest.raises(gl.RunError, match=r"takes float32 \[\?, 3, 32, 32\], and got float32 \[32, 32\]"):
+        s.evaluate(iter([*[(images, labels)] * good, (images[0, 0], labels)]))
