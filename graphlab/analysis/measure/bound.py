@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from graphlab.analysis.measure.bound_dynamic import MAX_BYTES, DynamicVariant
-from graphlab.analysis.measure.streams import compile_for, is_independent
+from graphlab.analysis.measure.streams import MAX_REQUESTS, compile_for, is_independent
 from graphlab.analysis.measure.variant import Variant
 from graphlab.errors import RunError
 from graphlab.runtime.compute import job_for
@@ -20,8 +20,6 @@ from graphlab.runtime.datasets.batch import Batch
 from graphlab.runtime.datasets.runner import InputSource
 from graphlab.runtime.worker.job import Job
 from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile
-
-_MAX_REQUESTS = 512
 
 
 class BoundVariant:
@@ -91,7 +89,7 @@ class BoundVariant:
         arrays, count = [*job.inputs, *tensors], len(job.inputs)
         if not all(each.size and each.dtype.kind in "biuf" for each in arrays):
             return
-        if (part := job.batch_size) and len(arrays[0]) > part * _MAX_REQUESTS:
+        if (part := job.batch_size) and len(arrays[0]) > part * MAX_REQUESTS:
             return
         shapes = [(len(x) + -len(x) % part, *x.shape[1:]) if part else x.shape for x in arrays]
         size = sum(math.prod(shape) * x.itemsize + ALIGNMENT for shape, x in zip(shapes, arrays, strict=True))

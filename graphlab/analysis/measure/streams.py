@@ -31,6 +31,9 @@ _CORES_PER_STREAM = (os.cpu_count() or 1) // _STREAMS
 _MAX_BYTES, _FEW_SAMPLES = 128 << 20, 256
 """Either way needs a second compiled model, which takes memory and time."""
 
+MAX_REQUESTS = 512
+"""The most infer requests that a model gets."""
+
 _BYTES_PER_CORE, _SAMPLES_PER_CORE = 3 << 20, 16
 """A run is split only if it has more than both."""
 
@@ -69,7 +72,13 @@ def _suits(variant: Variant, batch: Batch) -> bool:
         return False
     most = _SAMPLES_PER_CORE if variant.splits else 1 if variant.joins else len(batch)
     activations = activation_bytes(graph, run.feed) * max(1, min(most, len(batch)) / run.size)
-    return summarize(graph).weight_bytes + activations <= _MAX_BYTES
+    return summarize(graph).weight_bytes + activations + _state_bytes(graph) * MAX_REQUESTS <= _MAX_BYTES
+
+
+def _state_bytes(graph: Graph) -> int:
+    """The least size of the state, of which each infer request has a copy."""
+    states = (graph.output(each.sources[0]) for each in graph.records.values() if each.type == "Assign")
+    return sum(math.prod(x.get_partial_shape().get_min_shape()) * x.element_type.size for x in states)
 
 
 def _parts(variant: Variant, batch: Batch) -> int:

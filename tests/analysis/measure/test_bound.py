@@ -157,7 +157,7 @@ def test_images_of_several_sizes(build, unbound):
     assert unbound == [1, 1]
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "_MAX_REQUESTS"])
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_REQUESTS"])
 def test_a_large_batch_is_not_bound(build, unbound, monkeypatch, limit):
     monkeypatch.setattr(bound, limit, 2)
     calls = outputs_of(build(ops.negative, x=[1, 2]), np.ones((2, 3, 2), np.float32))

@@ -7,6 +7,7 @@ from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
+import openvino as ov
 import openvino.opset13 as ops
 import pytest
 
@@ -216,3 +217,14 @@ def test_the_buffers_are_kept_but_never_shared():
     fourth._owner += 1
     with read_ahead.read_ahead() as in_forked_child:
         assert in_forked_child is not fourth
+
+
+@pytest.mark.parametrize(("size", "usual"), [(10, False), (100_000, True)])
+def test_a_large_state_is_not_copied_for_many_requests(in_turn, size, usual):
+    x = ops.parameter([1, 1], np.float32)
+    state = ops.read_value(ops.constant(np.ones((1, size), np.float32)), "state") + x
+    model = ov.Model([ops.result(ops.reduce_max(state, [1], True))], [ops.assign(state, "state")], [x])
+    score = (
+        gl.load(model).evaluate(np.float32([[1], [5]]), metric=lambda out, _: sum(out.values()).mean()).score
+    )
+    assert (score, bool(in_turn)) == (4, usual)
