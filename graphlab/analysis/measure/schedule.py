@@ -60,7 +60,7 @@ class Schedule:
 
     def __init__(self, variants: Sequence[Variant], dataset: Dataset, *, needs: str, sized: bool) -> None:
         """`needs` is that of the `Metric`, and `sized` whether a batch size was given."""
-        self._dataset, self._needs, self._named = dataset, needs, bool(needs)
+        self._dataset, self._needs = dataset, needs
         self.streams = suit_streams(variants, dataset)
         self._joins = not sized and all(variant.joins for variant in variants)
         sizes = (axis for port in ports(dataset.model.graph) for axis in (port.bounds or ())[1:])
@@ -81,11 +81,11 @@ class Schedule:
         else:
             with read_ahead() as reader:
                 # A model with large weights is slower on smaller batches, so they are split only to fit.
-                groups = reader.groups(batches, self._size, split=self._joins and self._named)
+                groups = reader.groups(batches, self._size, split=self._joins and bool(self._needs))
                 steps = (
                     _overlapped(groups, running) if self.streams else (Step(g.batches, {}) for g in groups)
                 )
-                yield from (step._replace(as_given=not self._named) for step in steps)
+                yield from (step._replace(as_given=not self._needs) for step in steps)
 
     def _size(self, batch: Batch) -> int:
         """How many samples to join, of batches like this."""

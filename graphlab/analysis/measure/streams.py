@@ -120,13 +120,21 @@ def work_of(graph: Graph, feed: Feed) -> float:
     return (summary.multiply_adds + summary.activation_bytes) * growth + weights
 
 
+def _in_one_thread(usual: Settings) -> Settings:
+    return usual._replace(threads=1, pinning=False)
+
+
+def _in_all_threads(usual: Settings, work: float) -> Settings:
+    return usual._replace(pinning=work > _SMALL)
+
+
 def settings_for_any_shape(runner: Runner, feed: Feed) -> Settings:
     """The quickest for one inference at a time, on inputs of up to twice the size of these."""
     work = work_of(runner.model.graph, feed)
     # `rounds_alike` holds only for the shapes that it was given.
     if work <= _TINY and not quantizers(runner.model.graph):
-        return runner.settings._replace(threads=1, pinning=False)
-    return runner.settings._replace(pinning=work > _SMALL)
+        return _in_one_thread(runner.settings)
+    return _in_all_threads(runner.settings, work)
 
 
 def compile_for(variant: Variant, batch: Batch, feed: Feed) -> Job:
@@ -134,7 +142,7 @@ def compile_for(variant: Variant, batch: Batch, feed: Feed) -> Job:
     graph, usual, count = variant.runner.model.graph, variant.runner.settings, len(batch)
     work, size = work_of(graph, feed), count if variant.splits else 0
     one_by_one = variant.joins and not variant.splits and count > 1
-    alone = usual._replace(threads=1, pinning=False)
+    alone = _in_one_thread(usual)
     if (
         work <= _TINY
         and not one_by_one
@@ -146,7 +154,7 @@ def compile_for(variant: Variant, batch: Batch, feed: Feed) -> Job:
         parts = _parts(variant, batch)
         job = _on_streams(variant, math.ceil(count / (parts + -parts % _STREAMS)))
     else:
-        job = Job([], usual._replace(pinning=work > _SMALL), batch_size=size)
+        job = Job([], _in_all_threads(usual, work), batch_size=size)
     _compile(variant.runner, job, batch)
     return job._replace(inputs=job_for(graph, feed, usual).inputs)
 
