@@ -215,9 +215,10 @@ class _Passes:
             read += (samples := len(batch))
             for model, total, bound in running:
                 try:
-                    outputs, scored = bound.outputs(batch)
+                    tensors, variant = bound.tensors(batch), bound.variant
+                    outputs = dict(zip(variant.names, tensors))  # noqa: B905
                     sums = function_sums(function, outputs, batch.labels, samples)
-                    results.append((total, sums, samples, scored))
+                    results.append((total, sums, samples, tensors[variant.scored]))
                 except RunError as error:
                     self._fail(model, error)
                     running = [each for each in running if each[0] is not model]

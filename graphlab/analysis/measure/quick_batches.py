@@ -11,7 +11,7 @@ from graphlab.analysis.measure.streams import Tensors, compile_on_streams, work_
 from graphlab.analysis.measure.variant import Variant
 from graphlab.errors import RunError
 from graphlab.runtime.datasets.batch import Batch, activation_bytes, copy_labels
-from graphlab.runtime.datasets.direct import DirectInputs
+from graphlab.runtime.datasets.direct import DirectInputs, form_of
 from graphlab.runtime.datasets.read_ahead import Group
 from graphlab.runtime.datasets.runner import Run, join
 from graphlab.runtime.inputs.validate import ports
@@ -66,7 +66,7 @@ class QuickStreams:
 
     def __init__(self, variant: Variant, first: Batch) -> None:
         self._variant, runs = variant, variant.runs(first)
-        self._direct = DirectInputs(variant.runner, first, runs)
+        self._direct = DirectInputs(variant.runner)
         self._job = compile_on_streams(variant, first, 0)._replace(inputs=list(runs[0].feed.values()))
 
     def start(self, batches: Sequence[Batch]) -> Callable[[], Tensors]:
@@ -74,18 +74,17 @@ class QuickStreams:
         feeds: list[list[np.ndarray]] = []
         runs: list[list[Run]] = []
         for batch in batches:
-            inputs = self._direct(batch)
-            runs.append([] if inputs else self._variant.runs(batch))
-            feeds += [inputs] if inputs else [list(run.feed.values()) for run in runs[-1]]
+            if direct := self._direct.known.get(form_of(arrays := batch.arrays)):
+                runs.append([each.run for each in direct])
+                feeds += [each.inputs(arrays) for each in direct]
+            else:
+                runs.append(usual := self._variant.runs(batch))
+                feeds += [list(run.feed.values()) for run in usual]
+                self._direct.learn(batch, usual)
         wait = self._variant.runner.model.remote().start_each(self._job, feeds)
 
         def tensors() -> Tensors:
             results = iter(wait())
-            return [
-                join([(run, next(results)) for run in each])
-                if each
-                else [x if x.ndim else x[None] for x in next(results)]
-                for each in runs
-            ]
+            return [join([(run, next(results)) for run in each]) for each in runs]
 
         return tensors

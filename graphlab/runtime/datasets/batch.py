@@ -56,6 +56,10 @@ class Batch:
             raise RunError(f"The labels do not fit: got {counts}.{advice}", code="labels")
         return type(self)(self.samples, self.shared, found)
 
+    @property
+    def arrays(self) -> dict[str, Any]:
+        return self.shared | self.samples if self.shared else self.samples
+
     def __len__(self) -> int:
         for value in self.samples.values():
             return len(value)

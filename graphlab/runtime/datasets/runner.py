@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from graphlab.edits.provenance import Converter, Origin
+from graphlab.edits.provenance import Origin
 from graphlab.errors import RunError
 from graphlab.graph.graph import TensorRef
 from graphlab.runtime.compute import compute_each
@@ -18,7 +17,6 @@ from graphlab.runtime.inputs.pixel_format import initial_format
 from graphlab.runtime.inputs.port import Port
 from graphlab.runtime.inputs.validate import (
     as_array,
-    cast,
     complete_feed,
     ports,
     validate_array,
@@ -45,14 +43,9 @@ class Run(NamedTuple):
         return array[: self.samples] if array.shape[:1] == (self.size,) else None
 
 
-class InputSource(NamedTuple):
-    """The array that an input gets, after `steps`, from any batch where it has this shape and type."""
-
-    name: str
-    shape: tuple[int, ...]
-    dtype: np.dtype
-    steps: Sequence[Converter] = ()
-    """They leave out a cast to a floating-point type, which any copy can do."""
+def rows_of(start: int, samples: int, size: int) -> slice | np.ndarray:
+    """The index of a run's rows in its batch. Repeated samples fill it."""
+    return slice(start, start + samples) if size == samples else start + np.arange(size) % samples
 
 
 class Runner:
@@ -120,7 +113,7 @@ class Runner:
         for start in range(0, count, most):
             used = min(most, count - start)
             size = max(used, fewest)
-            rows: Any = slice(start, start + used) if size == used else start + np.arange(size) % used
+            rows = rows_of(start, used, size)
             values = {name: array[start if name in stacked else rows] for name, array in samples.items()}
             yield Run(complete_feed(self.model, values | shared, known), used, size, bool(stacked))
 
@@ -131,21 +124,7 @@ class Runner:
         fit = all(p.parameter in samples and samples[p.parameter].ndim == len(p.bounds or ()) for p in known)
         return samples if fit else None
 
-    def sources(self, batch: Batch) -> list[InputSource] | None:
-        """The array of the batch for each input. None if one needs more, such as reading images."""
-        sources, given = [], batch.shared | batch.samples
-        for port in ports(self.model.graph):
-            origin = self._origin(port)
-            array = given.get(origin.tensor[0]) if origin else None
-            if origin is None or type(array) is not np.ndarray or array.ndim != len(port.bounds or ()):
-                return None
-            steps: list[Converter] = [self.converter(port)] if origin.converters else []
-            if port.dtype.kind != "f" and (steps or array.dtype != port.dtype):
-                steps.append(partial(cast, port))
-            sources.append(InputSource(origin.tensor[0], array.shape, array.dtype, steps))
-        return sources
-
-    def _origin(self, port: Port) -> Origin | None:
+    def origin(self, port: Port) -> Origin | None:
         """None if the input gets its default, whatever a batch holds."""
         return None if self.stateful and port.name == "beam_idx" else self.origins.get(port.parameter)
 
@@ -164,7 +143,7 @@ class Runner:
         cuts = dict(zip(inner, at_cuts, strict=True))
         samples, shared = {}, {}
         for port in ports(self.model.graph):
-            if (origin := self._origin(port)) is None:
+            if (origin := self.origin(port)) is None:
                 continue
             name = origin.tensor[0]
             value = cuts.get(origin.tensor, given.get(name))
@@ -192,6 +171,8 @@ class Runner:
 
 def join(results: Sequence[tuple[Run, Sequence[np.ndarray]]]) -> list[np.ndarray]:
     """The tensors of a batch, from those of its runs."""
+    if len(results) == 1 and (only := results[0][0]).samples == only.size and not only.stacked:
+        return [array if array.ndim else array[None] for array in results[0][1]]
     joined = []
     for arrays in zip(*(arrays for _, arrays in results), strict=True):
         parts = []

@@ -1,6 +1,6 @@
 """Converting the `inputs` argument to one validated array for each Parameter."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -96,10 +96,8 @@ def complete_feed(model: RunnableModel, values: Mapping[str, Any], known: list[P
         raise guessed[0].error(reason)
     shapes = default_shapes(model, known, {name: array.shape for name, array in feed.items()})
     defaults = random_feed(model, missing, shapes)
-    mask = next((feed[p.parameter] for p in known if "mask" in p.name.lower() and p.parameter in feed), None)
-    for port in missing:
-        if mask is not None and port.auxiliary and "position" in port.name.lower():
-            defaults[port.parameter] = _positions(mask, defaults[port.parameter])
+    for name, mask in masks_for_positions(known, feed).items():
+        defaults[name] = positions(feed[mask], defaults[name])
     if guessed:
         warn(f"No value was given for {join_names(p.name for p in guessed)}, so random values were used.")
     return {port.parameter: (feed | defaults)[port.parameter] for port in known}
@@ -110,7 +108,14 @@ def without_default(model: RunnableModel, missing: Iterable[Port]) -> list[Port]
     return [port for port in missing if not port.auxiliary and stored_value(model, port) is None]
 
 
-def _positions(mask: np.ndarray, default: np.ndarray) -> np.ndarray:
+def masks_for_positions(known: list[Port], given: Container[str]) -> dict[str, str]:
+    """The given mask that each left-out input of positions follows, by Parameter name."""
+    mask = next((p.parameter for p in known if "mask" in p.name.lower() and p.parameter in given), None)
+    missing = (p for p in known if p.parameter not in given and p.auxiliary and "position" in p.name.lower())
+    return {} if mask is None else {port.parameter: mask for port in missing}
+
+
+def positions(mask: np.ndarray, default: np.ndarray) -> np.ndarray:
     """Padding on the left does not count, and a mask that is longer than the input covers earlier tokens."""
     if mask.ndim != 2 or default.ndim != 2 or len(mask) != len(default) or mask.shape[1] < default.shape[1]:
         return default

@@ -2,76 +2,89 @@
 
 import marshal
 import math
+from collections.abc import Sequence
 from functools import lru_cache, partial
+from typing import Any, Self
 
 import numpy as np
 import openvino as ov
 
 from graphlab.runtime.worker.binding import bare_infer, require_types
+from graphlab.runtime.worker.shared_arrays import SharedBuffer, location
 
 SHAPE_BYTES = 128
+"""The room for the shape of each array."""
 
 _KNOWN_SHAPES = 256
 """Just after an inference the caches are cold, and making a view takes as long as filling it."""
 
-
-class Slot:
-    """Shared bytes for one array of any shape that fits: its shape, and from `SHAPE_BYTES` on its values."""
-
-    def __init__(self, memory: np.ndarray, dtype: np.dtype) -> None:
-        self.memory, self.dtype, self.shape = memory, dtype, memory.data[:SHAPE_BYTES]
-        self.view = lru_cache(_KNOWN_SHAPES)(partial(_view, memory, dtype))
-        """The values for the bytes of `shape`."""
-        self._place = lru_cache(_KNOWN_SHAPES)(partial(_place, memory, dtype))
-
-    def fits(self, array: np.ndarray) -> bool:
-        return self._place(array.shape) is not None
-
-    def write(self, array: np.ndarray) -> bool:
-        """Whether the array fits, and has the slot's type."""
-        place = self._place(array.shape)
-        if place is None or array.dtype != self.dtype:
-            return False
-        self.shape[:], values = place
-        values[...] = array
-        return True
-
-    def read(self) -> np.ndarray:
-        """A view, which the next `write` changes."""
-        return self.view(self.shape.tobytes())
+Shapes = tuple[tuple[int, ...], ...]
 
 
-def _view(memory: np.ndarray, dtype: np.dtype, shape: bytes) -> np.ndarray:
-    return np.ndarray(marshal.loads(shape), dtype, memory, SHAPE_BYTES)
+class Slots:
+    """Shared memory for some arrays of any shapes that fit. `header` holds their shapes."""
+
+    def __init__(self, header: np.ndarray, memory: Sequence[np.ndarray]) -> None:
+        """`memory` has a flat array for each."""
+        self._header_array, self.header, self.memory = header, header.data, memory
+        self.places = lru_cache(_KNOWN_SHAPES)(partial(_places, len(header), memory))
+        """For some `Shapes`, the header and a view of each array. None if they do not fit."""
+        self.views = lru_cache(_KNOWN_SHAPES)(partial(_views, memory))
+        """For the bytes of a header, a view of each array."""
+
+    @classmethod
+    def of(cls, buffer: SharedBuffer, arrays: Sequence[tuple[int, np.dtype]]) -> Self:
+        """`arrays` has the most values that each may have, and its type."""
+        header = buffer.empty((SHAPE_BYTES * len(arrays),), np.dtype(np.uint8))
+        return cls(header, [buffer.empty((size,), dtype) for size, dtype in arrays])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The other process gets the same memory."""
+        return _mapped, tuple(map(location, (self._header_array, *self.memory)))
 
 
-def _place(memory: np.ndarray, dtype: np.dtype, shape: tuple[int, ...]) -> tuple[bytes, np.ndarray] | None:
-    encoded = marshal.dumps(shape).ljust(SHAPE_BYTES)
-    fits = len(encoded) + math.prod(shape) * dtype.itemsize <= len(memory) and len(encoded) == SHAPE_BYTES
-    return (encoded, _view(memory, dtype, encoded)) if fits else None
+def _mapped(header: Any, *memory: Any) -> Slots:
+    return Slots(np.asarray(header), list(map(np.asarray, memory)))
+
+
+def _views(memory: Sequence[np.ndarray], header: bytes) -> list[np.ndarray]:
+    shapes = marshal.loads(header)
+    return [flat[: math.prod(shape)].reshape(shape) for flat, shape in zip(memory, shapes, strict=True)]
+
+
+def _places(room: int, memory: Sequence[np.ndarray], shapes: Shapes) -> tuple[bytes, list[np.ndarray]] | None:
+    header = marshal.dumps(shapes).ljust(room)
+    fit = all(math.prod(shape) <= len(flat) for flat, shape in zip(memory, shapes, strict=True))
+    return (header, _views(memory, header)) if fit and len(header) == room else None
 
 
 class DynamicBinding:
-    def __init__(self, model: ov.CompiledModel, slots: list[Slot]) -> None:
-        """`slots` are for the inputs and then the outputs."""
-        require_types(model, [slot.dtype for slot in slots])
-        self._inputs = [
-            (index, slot.shape, lru_cache(_KNOWN_SHAPES)(partial(_tensor, slot)))
-            for index, slot in enumerate(slots[: len(model.inputs)])
-        ]
-        self._outputs, self._request = slots[len(model.inputs) :], model.create_infer_request()
+    """The caller checks that the model takes the shapes of each inference. `first` has such shapes."""
+
+    def __init__(self, model: ov.CompiledModel, inputs: Slots, outputs: Slots, first: Shapes) -> None:
+        require_types(model, [flat.dtype for flat in (*inputs.memory, *outputs.memory)])
+        self._header, self._outputs, self._request = inputs.header, outputs, model.create_infer_request()
+        # Changing the shape of a tensor is quicker than setting another tensor.
+        tensors = [ov.Tensor(flat, shared_memory=True) for flat in inputs.memory]
+        self._shapes = lru_cache(_KNOWN_SHAPES)(partial(_with_shapes, tensors))
+        for index, (tensor, shape) in enumerate(zip(tensors, first, strict=True)):
+            tensor.set_shape(ov.Shape(list(shape)))
+            self._request.set_input_tensor(index, tensor)
         self._infer, self._stateful = bare_infer(self._request), bool(self._request.query_state())
 
     def infer(self) -> None:
-        """Raises if the model does not take the inputs' shapes, or if an output does not fit."""
+        """Raises if the outputs do not fit."""
         if self._stateful:
             self._request.reset_state()
-        for index, shape, tensor in self._inputs:
-            self._request.set_input_tensor(index, tensor(shape.tobytes()))
+        for tensor, shape in self._shapes(self._header.tobytes()):
+            tensor.set_shape(shape)
         outputs = self._infer().values()
-        if len(outputs) != len(self._outputs) or not all(map(Slot.write, self._outputs, outputs)):
+        if not (found := self._outputs.places(tuple([array.shape for array in outputs]))):
             raise ValueError("an output does not fit")
+        self._outputs.header[:], places = found
+        for place, array in zip(places, outputs):  # noqa: B905
+            place[...] = array
 
 
-def _tensor(slot: Slot, shape: bytes) -> ov.Tensor:
-    return ov.Tensor(slot.view(shape), shared_memory=True)
+def _with_shapes(tensors: list[ov.Tensor], header: bytes) -> list[tuple[ov.Tensor, ov.Shape]]:
+    return [(each, ov.Shape(list(shape))) for each, shape in zip(tensors, marshal.loads(header), strict=True)]

@@ -18,7 +18,7 @@ from graphlab.runtime.worker.binding import Binding
 from graphlab.runtime.worker.compiled import Compiled
 from graphlab.runtime.worker.configuration import configuration, devices_of
 from graphlab.runtime.worker.device_support import unsupported
-from graphlab.runtime.worker.dynamic_binding import DynamicBinding, Slot
+from graphlab.runtime.worker.dynamic_binding import DynamicBinding, Slots
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops, with_outputs
 from graphlab.runtime.worker.generation import Generation, greedy
 from graphlab.runtime.worker.job import Job, Settings, with_inputs
@@ -140,11 +140,12 @@ class Engine:
         arrays = list(map(np.asarray, outputs))
         self._bindings[key] = Binding(self._in_turn(cached, job), job.inputs, arrays, parts)
 
-    def bind_dynamic(
-        self, cached: _CachedModel, key: int, job: Job, slots: list[tuple[Any, np.dtype]]
-    ) -> None:
-        mapped = [Slot(np.asarray(memory), dtype) for memory, dtype in slots]
-        self._bindings[key] = DynamicBinding(self._compiled(cached, job).request.get_compiled_model(), mapped)
+    def bind_dynamic(self, cached: _CachedModel, key: int, job: Job, inputs: Slots, outputs: Slots) -> None:
+        model, shapes = (
+            self._compiled(cached, job).request.get_compiled_model(),
+            (x.shape for x in job.inputs),
+        )
+        self._bindings[key] = DynamicBinding(model, inputs, outputs, tuple(shapes))
 
     def infer_bound(self, key: int) -> bool:
         """Whether it succeeded. After a failure the kernel asks for `infer`, which gives the reason."""

@@ -14,7 +14,7 @@ import openvino as ov
 
 from graphlab.errors import RunError, plain_reason
 from graphlab.graph.infinite_attributes import make_readable
-from graphlab.runtime.worker.dynamic_binding import Slot
+from graphlab.runtime.worker.dynamic_binding import Slots
 from graphlab.runtime.worker.engine import Engine, Kernel
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops
 from graphlab.runtime.worker.generation import Generation
@@ -85,13 +85,13 @@ class RemoteModel:
         """
         return self._bind("bind", job, list(map(location, outputs)))
 
-    def bind_dynamic(self, job: Job, slots: list[Slot]) -> Callable[[], bool]:
-        """`bind` with a slot for each input and then each output. The job's inputs are only an example."""
-        return self._bind("bind_dynamic", job, [(location(slot.memory), slot.dtype) for slot in slots])
+    def bind_dynamic(self, job: Job, inputs: Slots, outputs: Slots) -> Callable[[], bool]:
+        """`bind` for the shapes that the slots hold. The job's inputs are only an example."""
+        return self._bind("bind_dynamic", job, inputs, outputs)
 
-    def _bind(self, method: str, job: Job, places: list[Any]) -> Callable[[], bool]:
+    def _bind(self, method: str, job: Job, *places: Any) -> Callable[[], bool]:
         key = next(_keys)
-        self._call(method, lambda: (key, job, places), lasting=True)
+        self._call(method, lambda: (key, job, *places), lasting=True)
         with worker() as process:
             infer = process.bound(key)
         weakref.finalize(infer, _dropped.append, key)
