@@ -92,7 +92,7 @@ def interrupt_a_run():
     expected = s.run([3])
     for waiting, work in {
         "receive": lambda: s.run(batches[-1]),
-        "infer": lambda: s.evaluate(iter(batches), metric=lambda *_: len(batches)),
+        "ask": lambda: s.evaluate(iter(batches), metric=lambda *_: len(batches)),
     }.items():
         once_busy(pid := worker_pid(), lambda: os.kill(os.getpid(), signal.SIGINT))
         with pytest.raises(KeyboardInterrupt) as caught:

@@ -16,8 +16,8 @@ from graphlab.analysis.measure.streams import MAX_REQUESTS, compile_for, is_inde
 from graphlab.analysis.measure.variant import Variant
 from graphlab.errors import RunError
 from graphlab.runtime.compute import job_for
-from graphlab.runtime.datasets.batch import Batch
-from graphlab.runtime.datasets.direct import Arrays, DirectInputs, Form, form_of
+from graphlab.runtime.datasets.batch import Batch, Form, form_of
+from graphlab.runtime.datasets.direct import Arrays, DirectInputs
 from graphlab.runtime.datasets.runner import Run
 from graphlab.runtime.worker.job import Job
 from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile
@@ -29,25 +29,27 @@ class BoundVariant:
     def __init__(self, variant: Variant, *, streams: bool) -> None:
         """`streams` is whether the model may be compiled again, with other streams or threads."""
         self.variant, self._streams = variant, streams
-        self._dynamic = DynamicVariant(variant, streams=streams)
+        self._known: dict[Form, Callable[[Arrays], Outputs]] = {}
+        """What runs a batch of arrays that is like an earlier one."""
+        self._dynamic = DynamicVariant(variant, self._known, streams=streams)
         self._form: Form | None = None
         self._places: Places | None = None
-        self._run: Callable[[Arrays], Outputs] | None = None
-        """A quicker way to use `_places`, if the batches hold only arrays."""
 
     def tensors(self, batch: Batch) -> list[np.ndarray]:
-        form = form_of(arrays := batch.arrays)
-        run = (form == self._form and self._run) or self._dynamic.known.get(form)
+        arrays = batch.shared | batch.samples if batch.shared else batch.samples
+        form = batch.form or form_of(arrays)
+        run = self._known.get(form)
         if run and (tensors := run(arrays)):
             return tensors
         if self._form is None:
             self._form = form
-            return self._first(batch)
-        if form == self._form:
-            if self._places and not run and (tensors := self._run_feed(self._places, batch)):
+            return self._first(batch, form)
+        if self._places and form == self._form:
+            if not run and (tensors := self._run_feed(self._places, batch)):
                 return tensors
-            self._places = self._run = None
-        return self._dynamic.tensors(batch)
+            self._places = None
+        self._known.pop(form, None)
+        return self._dynamic.tensors(batch, form)
 
     def _run_feed(self, places: Places, batch: Batch) -> Outputs:
         """None also if the images have other sizes than the first."""
@@ -56,7 +58,7 @@ class BoundVariant:
         fits = [array.shape for array in feed.values()] == [place.shape for place in places.inputs]
         return places.run(feed) if fits else None
 
-    def _first(self, batch: Batch) -> list[np.ndarray]:
+    def _first(self, batch: Batch, form: Form) -> list[np.ndarray]:
         variant, runner, count = self.variant, self.variant.runner, len(batch)
         runs, job = variant.runs(batch), None
         run = runs[0] if len(runs) == 1 and runs[0].size == count else None
@@ -70,7 +72,7 @@ class BoundVariant:
                     job or job_for(runner.model.graph, run.feed, runner.settings), tensors
                 )
             if self._places and (direct := DirectInputs(runner).learn(batch, [run])):
-                self._run = self._places.runner(direct[0].sources)
+                self._known[form] = self._places.runner(direct[0].sources)
         return tensors
 
     def _bind(self, job: Job, tensors: Sequence[np.ndarray]) -> Places | None:
@@ -89,7 +91,8 @@ class BoundVariant:
         for place, array in zip(shared, arrays, strict=True):
             # Repeated samples fill the last part.
             place[...] = np.resize(array, place.shape)
-        infer = self.variant.runner.model.remote().bind(job._replace(inputs=shared[:count]), shared[count:])
         used = [place[: len(array)] if part else place for place, array in zip(shared, arrays, strict=True)]
-        outputs = used[count:]
-        return Places(used[:count], lambda: [*map(np.ndarray.copy, outputs)] if infer() else None)
+        job = job._replace(inputs=shared[:count])
+        return Places(
+            used[:count], self.variant.runner.model.remote().bind(job, shared[count:], used[count:])
+        )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphlab.runtime.datasets.direct import Arrays, InputSource
-from graphlab.runtime.model import Feed
+from graphlab.runtime.worker.remote_model import Bound
 
 MAX_BYTES = 32 << 20
 """The largest file."""
@@ -17,17 +17,16 @@ Outputs = list[np.ndarray] | None
 
 class Places(NamedTuple):
     inputs: list[np.ndarray]
-    infer: Callable[[], Outputs]
+    bound: Bound
 
-    def run(self, feed: Feed) -> Outputs:
+    def run(self, feed: Arrays) -> Outputs:
         """The feed must have the shapes of `inputs`."""
-        for place, array in zip(self.inputs, feed.values(), strict=True):
-            place[...] = array
-        return self.infer()
+        return self.runner([InputSource(name, ()) for name in feed])(feed)
 
     def runner(self, sources: Sequence[InputSource]) -> Callable[[Arrays], Outputs]:
         """Like `run`, for the arrays of a batch."""
-        inputs, infer = [(*each, place) for each, place in zip(sources, self.inputs, strict=True)], self.infer
+        inputs = tuple((*each, place) for each, place in zip(sources, self.inputs, strict=True))
+        request, ask = self.bound.request(tuple(place.shape for place in self.inputs)), self.bound.ask
 
         def run(arrays: Arrays) -> Outputs:
             for name, steps, place in inputs:
@@ -35,6 +34,7 @@ class Places(NamedTuple):
                 for step in steps:
                     array = step(array)
                 place[...] = array
-            return infer()
+            outputs = ask(request)
+            return outputs and [each.copy() for each in outputs]
 
         return run

@@ -10,8 +10,8 @@ import numpy as np
 from graphlab.analysis.measure.streams import Tensors, compile_on_streams, work_of
 from graphlab.analysis.measure.variant import Variant
 from graphlab.errors import RunError
-from graphlab.runtime.datasets.batch import Batch, activation_bytes, copy_labels
-from graphlab.runtime.datasets.direct import DirectInputs, form_of
+from graphlab.runtime.datasets.batch import Batch, activation_bytes, copy_labels, form_of
+from graphlab.runtime.datasets.direct import DirectInputs
 from graphlab.runtime.datasets.read_ahead import Group
 from graphlab.runtime.datasets.runner import Run, join
 from graphlab.runtime.inputs.validate import ports
@@ -54,6 +54,7 @@ def quick_groups(batches: Iterable[Batch], first: Batch, variants: Sequence[Vari
                 lasting = False
         shared = {name: array.copy() for name, array in batch.shared.items()} if batch.shared else {}
         group.append(Batch(samples, shared, copy_labels(batch.labels)))
+        group[-1].form = batch.form
         if size >= enough or len(group) == _MAX_BATCHES or not lasting:
             yield Group(group, lasting)
             group, size = [], 0
@@ -74,7 +75,8 @@ class QuickStreams:
         feeds: list[list[np.ndarray]] = []
         runs: list[list[Run]] = []
         for batch in batches:
-            if direct := self._direct.known.get(form_of(arrays := batch.arrays)):
+            arrays = batch.arrays
+            if direct := self._direct.known.get(batch.form or form_of(arrays)):
                 runs.append([each.run for each in direct])
                 feeds += [each.inputs(arrays) for each in direct]
             else:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +20,9 @@ from graphlab.text import plural
 
 _ACTIVATION_BYTES, _MAX_SAMPLES = 32 << 20, 256
 
+Form = frozenset[tuple[Any, ...]]
+"""A frozenset keeps its hash, so it is quick to look up."""
+
 
 @dataclass(slots=True)
 class Batch:
@@ -30,6 +33,8 @@ class Batch:
     labels: Any = None
     lengths: Sequence[int] = ()
     """Those of the batches that were joined to make this one."""
+    form: Form | None = field(default=None, init=False)
+    """The `form_of` its arrays, if the reader has it at hand."""
 
     @classmethod
     def of(cls, graph: Graph, inputs: Any, labels: Any = None) -> Self:
@@ -54,7 +59,9 @@ class Batch:
             counts = f"{plural(len(found), 'label')} for {plural(len(self), 'sample')}"
             advice = " A dict counts as one label, so give a list of dicts." * isinstance(labels, Mapping)
             raise RunError(f"The labels do not fit: got {counts}.{advice}", code="labels")
-        return type(self)(self.samples, self.shared, found)
+        batch = type(self)(self.samples, self.shared, found)
+        batch.form = self.form
+        return batch
 
     @property
     def arrays(self) -> dict[str, Any]:
@@ -71,6 +78,13 @@ class Batch:
 
     def split(self, size: int) -> Iterator[Self]:
         return (self[start : start + size] for start in range(0, len(self), size))
+
+
+def form_of(arrays: Mapping[str, Any]) -> Form:
+    """The names, shapes and types. For images, it has their number."""
+    return frozenset(
+        [(name, x.shape, x.dtype) if type(x) is np.ndarray else (name, len(x)) for name, x in arrays.items()]
+    )
 
 
 def to_numpy(value: Any) -> Any:

@@ -172,13 +172,14 @@ class Dataset:
         labels, seen, number = None if labels is None else as_labels(labels), 0, 0
         like_first: Callable[[Any], Batch | None] | None = None
         for number, item in enumerate(items, 1):
-            if like_first and (batch := like_first(item)) is not None:
+            batch = like_first and like_first(item)
+            if batch is None:
+                batch = Batch.of(self.model.graph, *separate_labels(self.model.graph, item))
+            elif labels is None and not self._size:
                 yield batch
                 continue
-            batch = Batch.of(self.model.graph, *separate_labels(self.model.graph, item))
             if number == 1:
-                labelled = batch.labels is not None
-                like_first = None if self._size or labels is not None else items_like(self.model.graph, item)
+                labelled, like_first = batch.labels is not None, items_like(self.model.graph, item)
             if labelled != (batch.labels is not None):
                 raise RunError(
                     f"Only some batches have labels: batch {number} differs from the first.", code="labels"
@@ -192,8 +193,10 @@ class Dataset:
                     raise RunError(reason, code="labels")
                 batch = batch.with_labels(labels[seen : seen + count])
             seen += count
-            if count:
-                yield from self._preprocessed(batch.split(self._size) if self._size else [batch])
+            if self._size and count > self._size:
+                yield from self._preprocessed(batch.split(self._size))
+            elif count:
+                yield from [batch] if batch.form else self._preprocessed([batch])
         if labels is not None and 0 < seen < len(labels):
             counts = f"{plural(len(labels), 'label')} for {plural(seen, 'sample')}"
             raise RunError(f"The labels do not fit: got {counts}.", code="labels")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphlab.edits.provenance import Converter
-from graphlab.runtime.datasets.batch import Batch
+from graphlab.runtime.datasets.batch import Batch, Form, form_of
 from graphlab.runtime.datasets.runner import Run, Runner, rows_of
 from graphlab.runtime.inputs.port import Port
 from graphlab.runtime.inputs.validate import cast, masks_for_positions, ports, positions
@@ -17,7 +17,6 @@ _MAX_BYTES, _SOURCE_BYTES = 4 << 20, 1 << 10
 """The memory for the sources of one model, and about how much each takes besides its default."""
 
 Arrays = Mapping[str, Any]
-Form = tuple[tuple[Any, ...], ...]
 
 
 class InputSource(NamedTuple):
@@ -44,13 +43,6 @@ class DirectRun(NamedTuple):
         return inputs
 
 
-def form_of(arrays: Arrays) -> Form:
-    """The names, shapes and types. For images, it has their number."""
-    return tuple(
-        [(name, x.shape, x.dtype) if type(x) is np.ndarray else (name, len(x)) for name, x in arrays.items()]
-    )
-
-
 class DirectInputs:
     """For a model that has no cut. `known` has the runs for each form of batch, up to a limit on memory."""
 
@@ -61,7 +53,7 @@ class DirectInputs:
     def learn(self, batch: Batch, runs: Sequence[Run]) -> list[DirectRun] | None:
         """From the usual `runs` of a batch. None if it holds images, or if the memory is used up."""
         arrays = batch.arrays
-        if (form := form_of(arrays)) in self.known:
+        if (form := batch.form or form_of(arrays)) in self.known:
             return self.known[form]
         origins = ((port.parameter, self._runner.origin(port)) for port in self._ports)
         names = {name: each.tensor[0] for name, each in origins if each and each.tensor[0] in arrays}
@@ -77,7 +69,7 @@ class DirectInputs:
             for port in self._ports:
                 if name := names.get(port.parameter):
                     steps = [*rows * (name in batch.samples), *self._steps(port, arrays[name], run)]
-                    given[port.parameter] = InputSource(name, steps)
+                    given[port.parameter] = InputSource(name, tuple(steps))
             dtypes = [array.dtype for array in run.feed.values()]
             found.append(DirectRun(run._replace(feed={}), self._with_defaults(given, run), dtypes))
             start += run.samples

@@ -12,7 +12,8 @@ import openvino as ov
 from graphlab.errors import RunError
 from graphlab.graph.graph import Graph
 from graphlab.graph.names import interface
-from graphlab.runtime.datasets.batch import Batch, to_numpy
+from graphlab.runtime.caches import remember
+from graphlab.runtime.datasets.batch import Batch, Form, form_of, to_numpy
 from graphlab.runtime.inputs.images import Images, as_images
 from graphlab.runtime.inputs.validate import ports
 from graphlab.text import join_names
@@ -47,31 +48,48 @@ def items_like(graph: Graph, first: Any) -> Callable[[Any], Batch | None] | None
     if not len(batch) or set(map(id, targets.values())) != set(keys):
         return None
     sources = {name: keys[id(view)] for name, view in targets.items()}
-    fields = [(name, key, type(given[key]), views[key].shape) for name, key in sources.items()]
-    # Whether such an array is the same for all samples can depend on their number.
-    shared, shared_arrays = list(batch.shared), any(each.ndim for each in batch.shared.values())
+    fields = [(name, key, type(given[key])) for name, key in sources.items()]
+    shared, shapes = list(batch.shared), {name: view.shape for name, view in targets.items()}
+    forms: dict[tuple[Any, ...], Form] = {}
 
     def like_first(item: Any) -> Batch | None:
         if bare:
             item = (item,)
         elif type(item) is not container or len(item) != len(fields):
             return None
-        arrays, resized = {}, False
-        for name, key, kind, shape in fields:
+        arrays = {}
+        types: tuple[Any, ...] = ()
+        for name, key, kind in fields:
             value = item.get(key) if keyed else item[key]
             if type(value) is not kind:
                 return None
             arrays[name] = array = value if kind is np.ndarray else np.asarray(to_numpy(value))
-            if array.shape != shape:
-                if array.ndim != len(shape) or shared_arrays:
-                    return None
-                resized = True
+            types += (array.shape, array.dtype)
+        if not (form := forms.get(types)):
+            if not _splits_alike(shapes, arrays, shared):
+                return None
+            form = remember(
+                forms, types, form_of({name: x for name, x in arrays.items() if name is not None})
+            )
         same_for_all = {name: arrays.pop(name) for name in shared} if shared else {}
-        if resized and (len(counts := set(map(len, arrays.values()))) > 1 or 0 in counts):
-            return None
-        return Batch(arrays, same_for_all, arrays.pop(None, None))
+        batch = Batch(arrays, same_for_all, arrays.pop(None, None))
+        batch.form = form
+        return batch
 
     return like_first
+
+
+def _splits_alike(
+    first: dict[Any, tuple[int, ...]], arrays: dict[Any, np.ndarray], shared: list[str]
+) -> bool:
+    """Whether these arrays make a batch as those of the shapes `first` did, with the same ones `shared`."""
+    if all(array.shape == first[name] for name, array in arrays.items()):
+        return True
+    # Whether an array with an axis is the same for all samples can depend on their number.
+    if any(first[name] for name in shared) or any(x.ndim != len(first[name]) for name, x in arrays.items()):
+        return False
+    counts = {len(array) for name, array in arrays.items() if name not in shared}
+    return len(counts) == 1 and 0 not in counts
 
 
 def _pairs_like(graph: Graph, first: Sequence[Any]) -> Callable[[Any], Batch | None] | None:
@@ -80,14 +98,16 @@ def _pairs_like(graph: Graph, first: Sequence[Any]) -> Callable[[Any], Batch | N
     inputs = inputs_like and inputs_like(first[0])
     if not (inputs_like and inputs and inputs.labels is None and _is_array(labels) and len(labels.shape)):
         return None
+    if not (counted := next(iter(inputs.samples), None)):
+        return None
     container, kind = type(first), type(labels)
 
     def like_first(item: Any) -> Batch | None:
         fits = type(item) is container and len(item) == 2 and type(item[1]) is kind
         if (batch := inputs_like(item[0]) if fits else None) is None:
             return None
-        batch.labels = np.asarray(to_numpy(item[1]))
-        return batch if batch.labels.shape[:1] == (len(batch),) else None
+        batch.labels = labels = item[1] if kind is np.ndarray else np.asarray(to_numpy(item[1]))
+        return batch if labels.ndim and len(labels) == len(batch.samples[counted]) else None
 
     return like_first if separate_labels(graph, first)[1] is labels else None
 

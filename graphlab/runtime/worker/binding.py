@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
+from graphlab.runtime.worker import ipc
 from graphlab.runtime.worker.compiled import Compiled
+
+Shapes = tuple[tuple[int, ...], ...]
 
 
 class Binding:
@@ -37,8 +40,13 @@ class Binding:
                     self._dynamic.append((request, index, array))
         self._infer = bare_infer(request) if parts == 1 else None
         self._stateful = self._requests if request.query_state() else []
+        self._reply = ipc.encode(())
 
-    def infer(self) -> None:
+    def for_shapes(self, shapes: Shapes) -> Callable[[], bytes]:
+        """As for a `DynamicBinding`. The shapes are always the same, so the reply has none."""
+        return self._infer_all
+
+    def _infer_all(self) -> bytes:
         """Raises if an output has another shape than its array."""
         for request in self._stateful:
             request.reset_state()
@@ -51,6 +59,7 @@ class Binding:
             place[:] = output
         for request, index, array in self._dynamic:
             array[...] = _output(request, index, array)
+        return self._reply
 
     def _infer_parts(self) -> None:
         try:

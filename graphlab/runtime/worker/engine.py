@@ -15,10 +15,11 @@ import openvino as ov
 from graphlab.opset.dtypes import shape_of
 from graphlab.runtime.worker.async_inference import start_each, start_job
 from graphlab.runtime.worker.binding import Binding
+from graphlab.runtime.worker.bindings import Bindings
 from graphlab.runtime.worker.compiled import Compiled
 from graphlab.runtime.worker.configuration import configuration, devices_of
 from graphlab.runtime.worker.device_support import unsupported
-from graphlab.runtime.worker.dynamic_binding import DynamicBinding, Slots
+from graphlab.runtime.worker.dynamic_binding import DynamicBinding
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops, with_outputs
 from graphlab.runtime.worker.generation import Generation, greedy
 from graphlab.runtime.worker.job import Job, Settings, with_inputs
@@ -59,7 +60,7 @@ class Engine:
         self._cores: dict[tuple[Any, ...], ov.Core] = {}
         self._models: dict[int, _CachedModel] = {}
         self._started: dict[int, Callable[[], list[list[Any]]]] = {}
-        self._bindings: dict[int, Binding | DynamicBinding] = {}
+        self.bindings = Bindings()
         self._compilations = 0
         self._threads = ThreadPoolExecutor(2)
         # Two for each stream, so that a stream has work while a thread copies outputs.
@@ -70,7 +71,7 @@ class Engine:
         for old in drop:
             self._models.pop(old, None)
             self._started.pop(old, None)
-            self._bindings.pop(old, None)
+            self.bindings.drop(old)
         try:
             if method == "load":
                 self._load(key, *arguments)
@@ -138,22 +139,12 @@ class Engine:
     def bind(self, cached: _CachedModel, key: int, job: Job, outputs: list[Any]) -> None:
         parts = len(job.inputs[0]) // job.batch_size if job.batch_size else 1
         arrays = list(map(np.asarray, outputs))
-        self._bindings[key] = Binding(self._in_turn(cached, job), job.inputs, arrays, parts)
+        self.bindings.add(key, Binding(self._in_turn(cached, job), job.inputs, arrays, parts))
 
-    def bind_dynamic(self, cached: _CachedModel, key: int, job: Job, inputs: Slots, outputs: Slots) -> None:
-        model, shapes = (
-            self._compiled(cached, job).request.get_compiled_model(),
-            (x.shape for x in job.inputs),
-        )
-        self._bindings[key] = DynamicBinding(model, inputs, outputs, tuple(shapes))
-
-    def infer_bound(self, key: int) -> bool:
-        """Whether it succeeded. After a failure the kernel asks for `infer`, which gives the reason."""
-        try:
-            self._bindings[key].infer()
-        except Exception:
-            return False
-        return True
+    def bind_dynamic(self, cached: _CachedModel, key: int, job: Job, slots: list[Any]) -> None:
+        model, count = self._compiled(cached, job).request.get_compiled_model(), len(job.inputs)
+        arrays, shapes = list(map(np.asarray, slots)), tuple(array.shape for array in job.inputs)
+        self.bindings.add(key, DynamicBinding(model, arrays[:count], arrays[count:], shapes))
 
     def infer(self, cached: _CachedModel, *jobs: Job) -> list[list[Any]]:
         """For each job, the outputs, or `job.tensors`. The jobs differ only in their inputs."""

@@ -1,5 +1,6 @@
 """Messages over an unbuffered pipe. Large arrays are sent as out-of-band pickle buffers, to avoid a copy."""
 
+import io
 import pickle
 import struct
 from typing import Any
@@ -10,10 +11,19 @@ _LENGTH = struct.Struct("<q")
 _SMALL = 8 << 10
 """Copying fewer bytes is quicker than a write and a read of their own."""
 
+FIRST_READ = 448
+"""Enough for a short message, and so few bytes that Python allocates them itself."""
 
-def short(number: int) -> bytes:
-    """A whole message, which is received as this integer of 0 or more. It is only a negative length."""
-    return _LENGTH.pack(~number)
+
+def encode(message: object) -> bytes:
+    """What `send` writes."""
+    send(file := io.BytesIO(), message)
+    return file.getvalue()
+
+
+def is_whole(start: bytes) -> bool:
+    """Whether these first bytes of a message without large arrays are all of it."""
+    return len(start) > _LENGTH.size and _LENGTH.unpack_from(start) == (len(start) - _LENGTH.size,)
 
 
 def send(pipe: Any, message: object) -> None:
@@ -31,23 +41,19 @@ def send(pipe: Any, message: object) -> None:
             part = part[pipe.write(part) :]
 
 
-def receive(pipe: Any) -> Any:
-    """The next message. Raises `EOFError` once the other end is closed."""
-    start = pipe.read(_LENGTH.size)
-    if len(start) < _LENGTH.size:
-        start += _read(pipe, _LENGTH.size - len(start))
-    (length,) = _LENGTH.unpack(start)
-    if length < 0:
-        return ~length
-    body, sizes = pickle.loads(_read(pipe, length))
-    return pickle.loads(body, buffers=[_read(pipe, size) for size in sizes])
+def receive(pipe: Any, start: bytes = b"") -> Any:
+    """The next message, of which `start` was read before. Raises `EOFError` once the other end is closed."""
+    before = io.BytesIO(start)
 
+    def read(size: int) -> memoryview:
+        buffer = rest = np.empty(size, np.uint8).data
+        while rest.nbytes:
+            count = before.readinto(rest) or pipe.readinto(rest)
+            if not count:
+                raise EOFError
+            rest = rest[count:]
+        return buffer
 
-def _read(pipe: Any, size: int) -> memoryview:
-    buffer = rest = np.empty(size, np.uint8).data
-    while rest.nbytes:
-        count = pipe.readinto(rest)
-        if not count:
-            raise EOFError
-        rest = rest[count:]
-    return buffer
+    (length,) = _LENGTH.unpack(read(_LENGTH.size))
+    body, sizes = pickle.loads(read(length))
+    return pickle.loads(body, buffers=[read(size) for size in sizes])

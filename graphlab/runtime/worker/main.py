@@ -43,11 +43,14 @@ def main(folder: str, kernel: int) -> None:
 
     threading.Thread(target=watch, daemon=True).start()
     engine = Engine()
+    bindings = engine.bindings
     try:
         while True:
-            request = ipc.receive(requests)
-            if isinstance(request, int):
-                replies.write(ipc.short(engine.infer_bound(request)))
+            start = requests.read(ipc.FIRST_READ)
+            if start in bindings.known:
+                replies.write(bindings.answer(start))
+            elif isinstance((request := ipc.receive(requests, start))[0], int):
+                replies.write(bindings.answer(start, *request))
             else:
                 ipc.send(replies, engine.answer(*request))
     except BaseException as error:

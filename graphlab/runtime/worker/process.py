@@ -14,8 +14,9 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from graphlab.runtime.caches import remember
 from graphlab.runtime.worker import ipc
 from graphlab.runtime.worker.job import with_inputs
 from graphlab.runtime.worker.shared_arrays import (
@@ -25,6 +26,8 @@ from graphlab.runtime.worker.shared_arrays import (
     private_folder,
     remove_stale_folders,
 )
+
+T = TypeVar("T")
 
 _SMALL, _BUFFER_BYTES = 128 << 10, 64 << 20
 """Inputs between these sizes go through a file. The pipe is as quick for less, and the file never shrinks."""
@@ -84,32 +87,36 @@ class Worker:
             self.stop()
             raise
 
-    def bound(self, key: int) -> Callable[[], bool]:
-        """A function that runs the `Binding` with this key, and returns whether it succeeded.
+    def bound(self, meaning: Callable[[Any], T]) -> Callable[[bytes], T | None]:
+        """A function that sends an encoded request to run a binding, and returns the `meaning` of the reply.
 
-        It does far less than `ask`, and needs no `worker()` block. An interrupt stops the process.
+        It gives None after any error. It does far less than `ask`, and needs no `worker()` block.
+        An interrupt stops the process.
         """
         requests, replies = self.process.stdin, self.process.stdout
         assert requests and replies
-        to_worker, from_worker = requests.fileno(), replies.fileno()
-        message, done = ipc.short(key), ipc.short(True)
+        known: dict[bytes, T] = {}
 
-        def infer() -> bool:
+        def ask(request: bytes) -> T | None:
             with _lock:
                 if requests.closed:
-                    return False
-                reply = b""
+                    return None
                 try:
-                    os.write(to_worker, message)
-                    reply = os.read(from_worker, len(done))
-                except OSError:
-                    pass
-                finally:
-                    if not reply:
-                        self.stop()
-                return reply == done
+                    requests.write(request)
+                    start = replies.read(ipc.FIRST_READ)
+                    if start in known:
+                        return known[start]
+                    reply = ipc.receive(replies, start)
+                except BaseException as error:
+                    self.stop()
+                    if isinstance(error, OSError | EOFError):
+                        return None
+                    raise
+            if reply is None:
+                return None
+            return remember(known, start, meaning(reply)) if ipc.is_whole(start) else meaning(reply)
 
-        return infer
+        return ask
 
     def _exit_reason(self) -> str:
         code = self.process.wait()

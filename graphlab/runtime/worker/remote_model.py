@@ -7,14 +7,18 @@ import os
 import re
 import weakref
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import openvino as ov
 
 from graphlab.errors import RunError, plain_reason
 from graphlab.graph.infinite_attributes import make_readable
-from graphlab.runtime.worker.dynamic_binding import Slots
+from graphlab.runtime.worker import ipc
+from graphlab.runtime.worker.binding import Shapes
+from graphlab.runtime.worker.dynamic_binding import views
 from graphlab.runtime.worker.engine import Engine, Kernel
 from graphlab.runtime.worker.extra_outputs import TensorId, all_ops
 from graphlab.runtime.worker.generation import Generation
@@ -25,6 +29,17 @@ from graphlab.runtime.worker.shared_arrays import location
 _ALIAS = re.compile(r"gl(\d+)op")
 _keys = itertools.count()
 _dropped: collections.deque[int] = collections.deque()
+
+
+class Bound(NamedTuple):
+    """A binding in the worker, which lasts as long as `ask`."""
+
+    key: int
+    ask: Callable[[bytes], list[np.ndarray] | None]
+    """Runs a `request` on what the inputs hold. Returns views of the outputs, or None after any error."""
+
+    def request(self, shapes: Shapes) -> bytes:
+        return ipc.encode((self.key, shapes))
 
 
 class RemoteModel:
@@ -78,24 +93,23 @@ class RemoteModel:
         self._call(method, lambda: (key, *arguments), lasting=True)
         return wait
 
-    def bind(self, job: Job, outputs: list[Any]) -> Callable[[], bool]:
-        """A function that runs the job on what its inputs hold then, and fills `outputs`.
+    def bind(self, job: Job, outputs: list[np.ndarray], used: list[np.ndarray]) -> Bound:
+        """Binds the job's inputs and `outputs`, which must be in a `SharedBuffer`. A run returns `used`."""
+        return self._bind("bind", job, outputs, lambda _: used)
 
-        All these arrays must be in a `SharedBuffer`. The function returns False after any error.
-        """
-        return self._bind("bind", job, list(map(location, outputs)))
+    def bind_dynamic(self, job: Job, slots: list[np.ndarray]) -> Bound:
+        """`bind` with a flat array for each input, then each output. The job's inputs are an example."""
+        return self._bind("bind_dynamic", job, slots, partial(views, slots[len(job.inputs) :]))
 
-    def bind_dynamic(self, job: Job, inputs: Slots, outputs: Slots) -> Callable[[], bool]:
-        """`bind` for the shapes that the slots hold. The job's inputs are only an example."""
-        return self._bind("bind_dynamic", job, inputs, outputs)
-
-    def _bind(self, method: str, job: Job, *places: Any) -> Callable[[], bool]:
+    def _bind(
+        self, method: str, job: Job, arrays: list[np.ndarray], outputs: Callable[[Shapes], list[np.ndarray]]
+    ) -> Bound:
         key = next(_keys)
-        self._call(method, lambda: (key, job, *places), lasting=True)
+        self._call(method, lambda: (key, job, list(map(location, arrays))), lasting=True)
         with worker() as process:
-            infer = process.bound(key)
-        weakref.finalize(infer, _dropped.append, key)
-        return infer
+            ask = process.bound(outputs)
+        weakref.finalize(ask, _dropped.append, key)
+        return Bound(key, ask)
 
     def generate(self, job: Job, plan: Generation) -> list[int]:
         return self._call("generate", lambda: (job, plan))

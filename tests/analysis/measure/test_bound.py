@@ -29,7 +29,7 @@ def unbound(monkeypatch):
     """The number of samples of each batch that did not run in the places of the first."""
     sizes, tensors = [], bound_dynamic.DynamicVariant.tensors
     monkeypatch.setattr(
-        bound_dynamic.DynamicVariant, "tensors", lambda v, b: sizes.append(len(b)) or tensors(v, b)
+        bound_dynamic.DynamicVariant, "tensors", lambda v, b, f: sizes.append(len(b)) or tensors(v, b, f)
     )
     return sizes
 

@@ -81,7 +81,7 @@ def test_an_output_may_outgrow_its_room_alone(build, prefetch):
 
 
 def test_batches_that_need_too_much_room_run_in_the_usual_way(build, usual, monkeypatch):
-    monkeypatch.setattr(bound_dynamic, "MAX_BYTES", 200)
+    monkeypatch.setattr(bound_dynamic, "MAX_BYTES", 300)
     assert outputs_of(build(ops.negative, x=[-1, -1]), arrays(), False) == [[(-x).tolist()] for x in arrays()]
     assert usual == [(1, 4), (2, 3), (1, 5), (3, 9), (2, 1), (3, 8)]
 
