@@ -6,13 +6,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from statistics import median
 
-import numpy as np
-
 from graphlab.analysis.measure.bound import BoundVariant
 from graphlab.analysis.measure.joined_outputs import JoinedOutputs
 from graphlab.analysis.measure.metrics import Metric, function_sums
 from graphlab.analysis.measure.schedule import Schedule, Step
-from graphlab.analysis.measure.scorer import Options, Scorer, Total, headline
+from graphlab.analysis.measure.scorer import Options, Result, Scorer, Total, headline
 from graphlab.analysis.measure.variant import Variant
 from graphlab.analysis.summary import summarize
 from graphlab.analysis.tables import Report, Table
@@ -197,15 +195,18 @@ class _Passes:
     def _score_in_turn(self, models: list[RunnableModel], progress: Progress) -> None:
         """Each batch is scored before the next is read. A metric function needs no reference."""
         function, streams = self._scorer.options.metric, self._schedule.streams
-        running = [(m, self.totals[m], BoundVariant(self.variants[m], streams=streams)) for m in models]
+        # Just after an inference the caches are cold. Plain loops are then quicker than calls such as `zip`,
+        # and it is quicker to add some results together.
+        running = [
+            (model, BoundVariant(variant, streams=streams), [*enumerate(variant.names)], list[Result]())
+            for model, variant in ((each, self.variants[each]) for each in models)
+        ]
         read, due = 0, 0.0
-        # Just after an inference the caches are cold, so it is quicker to add some results together.
-        results: list[tuple[Total, tuple[float, float], int, np.ndarray]] = []
 
         def add_results() -> None:
-            for total, sums, samples, output in results:
-                total.add(sums, samples, output)
-            results.clear()
+            for model, _, _, results in running:
+                self.totals[model].add_all(results)
+                results.clear()
 
         for number, batch in enumerate(self._scorer.dataset):
             if (now := time.monotonic()) >= due:
@@ -213,12 +214,13 @@ class _Passes:
                 self._report(progress, number, read)
                 due = now + _PROGRESS_SECONDS
             read += (samples := len(batch))
-            for model, total, bound in running:
+            for model, bound, names, results in running:
                 try:
-                    tensors, variant = bound.tensors(batch), bound.variant
-                    outputs = dict(zip(variant.names, tensors))  # noqa: B905
+                    tensors, outputs = bound.tensors(batch), {}
+                    for index, name in names:
+                        outputs[name] = tensors[index]
                     sums = function_sums(function, outputs, batch.labels, samples)
-                    results.append((total, sums, samples, tensors[variant.scored]))
+                    results.append((sums, samples, tensors[bound.variant.scored]))
                 except RunError as error:
                     self._fail(model, error)
                     running = [each for each in running if each[0] is not model]

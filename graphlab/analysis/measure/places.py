@@ -34,7 +34,12 @@ class Places(NamedTuple):
                 for step in steps:
                     array = step(array)
                 place[...] = array
-            outputs = ask(request)
-            return outputs and [each.copy() for each in outputs]
+            if (views := ask(request)) is None:
+                return None
+            # In Python 3.11 a comprehension is a call, which is slow just after an inference.
+            outputs = []
+            for view in views:
+                outputs.append(view.copy())
+            return outputs
 
         return run

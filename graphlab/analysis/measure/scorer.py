@@ -52,6 +52,10 @@ class Expected(NamedTuple):
     reference: Any
 
 
+Result = tuple[Sequence[float], int, np.ndarray]
+"""The arguments of `Total.add`."""
+
+
 @dataclass
 class Total:
     """The sums of a metric over the batches so far."""
@@ -68,6 +72,14 @@ class Total:
         # `argmax` finds the first NaN, and is quicker than `max` on a small array.
         if output.size and output.dtype.kind == "f" and math.isnan(output.item(output.argmax())):
             self.nan = True
+
+    def add_all(self, results: Sequence[Result]) -> None:
+        """It copies the outputs, which should be small if there are several."""
+        if len(results) > 1:
+            sums, samples, outputs = zip(*results, strict=True)
+            self.add([*map(sum, zip(*sums, strict=True))], sum(samples), np.concatenate(outputs, axis=None))
+        elif results:
+            self.add(*results[0])
 
 
 class Scorer:

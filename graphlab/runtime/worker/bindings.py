@@ -5,6 +5,7 @@ decodes a request or a reply that it has seen before: it looks up the bytes.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 from graphlab.runtime.caches import remember
 from graphlab.runtime.worker import ipc
@@ -18,7 +19,7 @@ _FAILED = ipc.encode(None)
 class Bindings:
     def __init__(self) -> None:
         self._bindings: dict[int, Binding | DynamicBinding] = {}
-        self.known: dict[bytes, Callable[[], bytes]] = {}
+        self._known: dict[bytes, Callable[[], bytes]] = {}
         """For the bytes of a request, the function that runs it."""
 
     def add(self, key: int, binding: Binding | DynamicBinding) -> None:
@@ -26,15 +27,22 @@ class Bindings:
 
     def drop(self, key: int) -> None:
         if self._bindings.pop(key, None):
-            self.known.clear()
+            self._known.clear()
 
-    def answer(self, start: bytes, key: int = 0, shapes: Shapes = ()) -> bytes:
-        """The reply to a request that starts with these bytes. If it is `known`, they are enough."""
-        try:
-            if not (infer := self.known.get(start)):
-                infer = self._bindings[key].for_shapes(shapes)
-                if ipc.is_whole(start):
-                    remember(self.known, start, infer)
-            return infer()
-        except Exception:
-            return _FAILED
+    def serve(self, requests: Any, replies: Any) -> Any:
+        """Answers the requests to run a binding, and returns the first other one."""
+        while True:
+            start = requests.read(ipc.FIRST_READ)
+            if not (infer := self._known.get(start)):
+                request = ipc.receive(requests, start)
+                if not isinstance(request[0], int):
+                    return request
+            try:
+                reply = infer() if infer else self._function(start, *request)()
+            except Exception:
+                reply = _FAILED
+            replies.write(reply)
+
+    def _function(self, start: bytes, key: int, shapes: Shapes) -> Callable[[], bytes]:
+        infer = self._bindings[key].for_shapes(shapes)
+        return remember(self._known, start, infer) if ipc.is_whole(start) else infer

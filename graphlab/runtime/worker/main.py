@@ -43,15 +43,8 @@ def main(folder: str, kernel: int) -> None:
 
     threading.Thread(target=watch, daemon=True).start()
     engine = Engine()
-    bindings = engine.bindings
     try:
         while True:
-            start = requests.read(ipc.FIRST_READ)
-            if start in bindings.known:
-                replies.write(bindings.answer(start))
-            elif isinstance((request := ipc.receive(requests, start))[0], int):
-                replies.write(bindings.answer(start, *request))
-            else:
-                ipc.send(replies, engine.answer(*request))
+            ipc.send(replies, engine.answer(*engine.bindings.serve(requests, replies)))
     except BaseException as error:
         shut_down(kernel_ended=isinstance(error, EOFError | BrokenPipeError))
