@@ -49,6 +49,20 @@ def text_classifier(width: int) -> tuple[gl.Session, Items]:
     return gl.load(ov.Model([linear(mean, width, 10)], [x])), items
 
 
+def masked_classifier(width: int, given: str) -> tuple[gl.Session, Items]:
+    """With a mask, and a static batch size of 1. A batch has one text without its mask, or two texts."""
+    ids, mask = (ops.parameter([1, -1], np.int64, name=name) for name in ("input_ids", "attention_mask"))
+    tokens = ops.gather(RANDOM.standard_normal((1000, width), np.float32), ids, np.int64(0))
+    kept = ops.relu(linear(tokens, width, width)) * ops.unsqueeze(ops.convert(mask, "f32"), np.int64([2]))
+    s = gl.load(ov.Model([linear(ops.reduce_mean(kept, np.int64([1])), width, 10)], [ids, mask]))
+    if given == "no mask":
+        return s, [({"input_ids": each}, RANDOM.integers(10, size=1)) for each in texts(10_000)]
+    pairs = (np.concatenate([each, each[:, ::-1]]) for each in texts(5000))
+    return s, [
+        ({"input_ids": x, "attention_mask": np.ones_like(x)}, RANDOM.integers(10, size=2)) for x in pairs
+    ]
+
+
 def example() -> tuple[gl.Session, Items]:
     s, (images, labels) = gl.example(), gl.example_data(7)
     return s, [({s.inputs[0].name: images[:n]}, labels[:n]) for n in RANDOM.integers(1, 8, 5000)]
@@ -79,10 +93,18 @@ def impure_token_accuracy(outputs: dict[str, np.ndarray], labels: np.ndarray) ->
 def plain(model: ov.Model, items: Items, metric: Callable[..., float] | None) -> float:
     request, total, count = CORE.compile_model(model, "CPU", F32).create_infer_request(), 0.0, 0
     stateful = bool(model.get_variables())
+    masks = len(items[0][0]) < len(model.inputs)
+    splits = not model.input(0).get_partial_shape()[0].compatible(ov.Dimension(len(items[0][1])))
     for inputs, labels in items:
         if stateful:
             request.reset_state()
-        output = request.infer(inputs, share_inputs=True)[0]
+        if masks:
+            inputs = inputs | {"attention_mask": np.ones_like(inputs["input_ids"])}
+        if splits:
+            rows = ({name: x[row : row + 1] for name, x in inputs.items()} for row in range(len(labels)))
+            output = np.concatenate([request.infer(each, share_inputs=True)[0] for each in rows])
+        else:
+            output = request.infer(inputs, share_inputs=True)[0]
         if metric:
             total, count = total + metric({"output": output}, labels) * len(labels), count + len(labels)
         else:
@@ -94,8 +116,14 @@ CASES = {
     "an RNN cell with state, 128 wide": partial(recurrent, 128),
     "an RNN cell with state, 1,024 wide": partial(recurrent, 1024),
     "a text classifier, 64 wide": partial(text_classifier, 64),
+    "a text classifier, 320 wide": partial(text_classifier, 320),
+    "a text classifier, 384 wide": partial(text_classifier, 384),
     "a text classifier, 512 wide": partial(text_classifier, 512),
     "a text classifier, 1,024 wide": partial(text_classifier, 1024),
+    "a classifier with the mask left out, 64 wide": partial(masked_classifier, 64, "no mask"),
+    "a classifier with the mask left out, 384 wide": partial(masked_classifier, 384, "no mask"),
+    "a classifier with two inferences for a batch, 64 wide": partial(masked_classifier, 64, "two texts"),
+    "a classifier with two inferences for a batch, 384 wide": partial(masked_classifier, 384, "two texts"),
     "the example in batches of 1 to 7": example,
     "a Llama of 8 layers": partial(transformer, "thousand", 2000),
     "a Llama of 24 layers with state": partial(transformer, "kvcache", 1000),

@@ -5,7 +5,7 @@ from typing import TypeVar
 K = TypeVar("K")
 V = TypeVar("V")
 
-_MAX_ENTRIES = 1024
+_MAX_ENTRIES = 4096
 
 
 def remember(cache: dict[K, V], key: K, value: V) -> V:

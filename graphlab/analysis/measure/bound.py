@@ -17,7 +17,7 @@ from graphlab.analysis.measure.variant import Variant
 from graphlab.errors import RunError
 from graphlab.runtime.compute import job_for
 from graphlab.runtime.datasets.batch import Batch, Form, form_of
-from graphlab.runtime.datasets.direct import Arrays, DirectInputs
+from graphlab.runtime.datasets.direct import Arrays, input_sources, only_arrays
 from graphlab.runtime.datasets.runner import Run
 from graphlab.runtime.worker.job import Job
 from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile
@@ -71,8 +71,8 @@ class BoundVariant:
                 self._places = self._bind(
                     job or job_for(runner.model.graph, run.feed, runner.settings), tensors
                 )
-            if self._places and (direct := DirectInputs(runner).learn(batch, [run])):
-                self._known[form] = self._places.runner(direct[0].sources)
+            if self._places and only_arrays(batch.arrays):
+                self._known[form] = self._places.runner(input_sources(runner, batch, run))
         return tensors
 
     def _bind(self, job: Job, tensors: Sequence[np.ndarray]) -> Places | None:

@@ -1,24 +1,29 @@
 """Running one batch at a time, with little work for each, when the batches differ in shape."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from operator import is_not, le
+from operator import le
+from statistics import fmean
 
 import numpy as np
 
 from graphlab.analysis.measure.places import MAX_BYTES, Outputs, Places
-from graphlab.analysis.measure.streams import is_independent, settings_for_any_shape
+from graphlab.analysis.measure.streams import is_independent, settings_for_any_shape, work_of
 from graphlab.analysis.measure.variant import Variant
 from graphlab.errors import RunError
+from graphlab.opset.dtypes import shape_of
 from graphlab.runtime.compute import job_for
 from graphlab.runtime.datasets.batch import Batch, Form
 from graphlab.runtime.datasets.direct import Arrays, DirectInputs, DirectRun
 from graphlab.runtime.datasets.runner import Run, Runner, join
-from graphlab.runtime.model import Feed
 from graphlab.runtime.worker.dynamic_binding import views
 from graphlab.runtime.worker.job import Job
 from graphlab.runtime.worker.shared_arrays import ALIGNMENT, SharedBuffer, SharedFile
+
+_RECENT = 32
+"""The threads are chosen for the mean size of this many batches, since one that needs more room is large."""
 
 
 class DynamicVariant:
@@ -29,24 +34,28 @@ class DynamicVariant:
     ) -> None:
         """It adds to `known` what runs a batch like an earlier one. `streams` is as for a `BoundVariant`."""
         self._variant, self._known, self._streams = variant, known, streams
-        self._direct, self._added = DirectInputs(variant.runner), set[Form]()
+        self._direct, self._added = DirectInputs(variant.runner, variant.runs), set[Form]()
         self._binds, self._first = is_independent(variant), True
         self._slots: _Slots | None = None
         self._room: list[int] = []
         """How many values each input and then each output may have."""
+        self._sizes: deque[int] = deque(maxlen=_RECENT)
+        outputs = (variant.runner.model.graph.output(ref) for ref in variant.refs)
+        self._no_scalars = all(shape_of(each.get_partial_shape()) for each in outputs)
 
     def tensors(self, batch: Batch, form: Form) -> list[np.ndarray]:
-        variant, runs = self._variant, self._variant.runs(batch)
-        places = [each for run in runs if (each := self._slots and self._slots.places(run.feed))]
-        if len(places) == len(runs):
-            outputs = [each.run(run.feed) for each, run in zip(places, runs, strict=True)]
-            if tensors := _joined(runs, outputs):
-                if direct := self._direct.learn(batch, runs):
-                    joins = any(map(is_not, tensors, outputs[0] or ()))
-                    self._known[form] = (
-                        _runner(direct, places) if joins else places[0].runner(direct[0].sources)
-                    )
-                    self._added.add(form)
+        variant, runs = (
+            self._variant,
+            (self._direct.runs(batch, form) if self._slots else self._variant.runs(batch)),
+        )
+        self._sizes.append(sum([array.size for array in runs[0].feed.values()]))
+        if self._slots and (places := self._slots.places(runs)):
+            if direct := self._direct.known.get(form):
+                self._added.add(form)
+                tensors = self._known.setdefault(form, self._runner(direct, places))(batch.arrays)
+            else:
+                tensors = _joined(runs, [each.run(run.feed) for each, run in zip(places, runs, strict=True)])
+            if tensors:
                 return tensors
         (tensors,) = variant.runner.tensors_of([runs], variant.refs)
         # Often only the last batch differs.
@@ -60,6 +69,13 @@ class DynamicVariant:
         self._first = False
         return tensors
 
+    def _runner(self, direct: list[DirectRun], places: list[Places]) -> Callable[[Arrays], Outputs]:
+        runs = [each.run for each in direct]
+        parts = [each.runner(run.sources) for each, run in zip(places, direct, strict=True)]
+        if len(runs) == 1 and runs[0].is_plain and self._no_scalars:
+            return parts[0]
+        return lambda arrays: _joined(runs, [part(arrays) for part in parts])
+
     def _bind(self, runs: list[Run], tensors: Sequence[np.ndarray]) -> None:
         runner, feed, share = self._variant.runner, runs[0].feed, runs[0].size / sum(r.samples for r in runs)
         dtypes = [each.dtype for each in (*feed.values(), *tensors)]
@@ -69,7 +85,8 @@ class DynamicVariant:
         if all(map(le, sizes, before)) or any(each.kind not in "biuf" for each in dtypes):
             return
         self._room = [max(1, 2 * size, old) for size, old in zip(sizes, before, strict=True)]
-        settings = settings_for_any_shape(runner, feed) if self._streams else runner.settings
+        work = work_of(runner.model.graph, feed) * fmean(self._sizes) / max(1, self._sizes[-1])
+        settings = settings_for_any_shape(runner, work) if self._streams else runner.settings
         slots = list(zip(self._room, dtypes, strict=True))
         if (total := sum(size * dtype.itemsize + ALIGNMENT for size, dtype in slots)) <= MAX_BYTES:
             self._slots = _Slots(runner, job_for(runner.model.graph, feed, settings), slots, total)
@@ -84,19 +101,15 @@ class _Slots:
         arrays = [buffer.empty((size,), dtype) for size, dtype in slots]
         self._inputs, self._bound = arrays[: len(job.inputs)], runner.model.remote().bind_dynamic(job, arrays)
 
-    def places(self, feed: Feed) -> Places | None:
-        """None if the feed does not fit."""
-        for array, rank, slot in zip(feed.values(), self._ranks, self._inputs, strict=True):
-            if array.ndim != rank or array.dtype != slot.dtype or array.size > slot.size:
-                return None
-        return Places(views(self._inputs, tuple(array.shape for array in feed.values())), self._bound)
-
-
-def _runner(direct: list[DirectRun], places: list[Places]) -> Callable[[Arrays], Outputs]:
-    """For a batch whose outputs are joined or trimmed."""
-    runs = [each.run for each in direct]
-    parts = [each.runner(run.sources) for each, run in zip(places, direct, strict=True)]
-    return lambda arrays: _joined(runs, [part(arrays) for part in parts])
+    def places(self, runs: list[Run]) -> list[Places] | None:
+        """None if the inputs of a run do not fit."""
+        places = []
+        for run in runs:
+            for array, rank, slot in zip(run.feed.values(), self._ranks, self._inputs, strict=True):
+                if array.ndim != rank or array.dtype != slot.dtype or array.size > slot.size:
+                    return None
+            places.append(Places(views(self._inputs, [x.shape for x in run.feed.values()]), self._bound))
+        return places
 
 
 def _joined(runs: Sequence[Run], outputs: list[Outputs]) -> Outputs:

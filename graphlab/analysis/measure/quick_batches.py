@@ -67,7 +67,7 @@ class QuickStreams:
 
     def __init__(self, variant: Variant, first: Batch) -> None:
         self._variant, runs = variant, variant.runs(first)
-        self._direct = DirectInputs(variant.runner)
+        self._direct = DirectInputs(variant.runner, variant.runs)
         self._job = compile_on_streams(variant, first, 0)._replace(inputs=list(runs[0].feed.values()))
 
     def start(self, batches: Sequence[Batch]) -> Callable[[], Tensors]:
@@ -76,13 +76,12 @@ class QuickStreams:
         runs: list[list[Run]] = []
         for batch in batches:
             arrays = batch.arrays
-            if direct := self._direct.known.get(batch.form or form_of(arrays)):
+            if direct := self._direct.known.get(form := batch.form or form_of(arrays)):
                 runs.append([each.run for each in direct])
                 feeds += [each.inputs(arrays) for each in direct]
             else:
-                runs.append(usual := self._variant.runs(batch))
+                runs.append(usual := self._direct.runs(batch, form))
                 feeds += [list(run.feed.values()) for run in usual]
-                self._direct.learn(batch, usual)
         wait = self._variant.runner.model.remote().start_each(self._job, feeds)
 
         def tensors() -> Tensors:

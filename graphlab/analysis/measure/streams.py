@@ -128,9 +128,8 @@ def _in_all_threads(usual: Settings, work: float) -> Settings:
     return usual._replace(pinning=work > _SMALL)
 
 
-def settings_for_any_shape(runner: Runner, feed: Feed) -> Settings:
-    """The quickest for one inference at a time, on inputs of up to twice the size of these."""
-    work = work_of(runner.model.graph, feed)
+def settings_for_any_shape(runner: Runner, work: float) -> Settings:
+    """The quickest for one inference at a time, if this is their mean `work_of`."""
     # `rounds_alike` holds only for the shapes that it was given.
     if work <= _TINY and not quantizers(runner.model.graph):
         return _in_one_thread(runner.settings)

@@ -36,6 +36,11 @@ class Run(NamedTuple):
     stacked: bool = False
     """Whether the model has no batch axis, so that its outputs need one."""
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether `trim` changes only a scalar."""
+        return self.samples == self.size and not self.stacked
+
     def trim(self, array: np.ndarray) -> np.ndarray | None:
         """A tensor without the repeated samples, or None if its first axis is not the batch."""
         if self.samples == self.size:
@@ -57,7 +62,7 @@ class Runner:
         settings: Settings = Settings(),  # noqa: B008
         preset: Feed | None = None,
     ) -> None:
-        self.model, self.settings, self._preset = model, settings, preset or {}
+        self.model, self.settings, self.preset = model, settings, preset or {}
         self.origins: Mapping[str, Origin] = {name: Origin((name, 0)) for name in model.graph.parameters}
         self._source, self._same_pixels = self, False
         self._converters: dict[str, InputConverter] = {}
@@ -69,7 +74,7 @@ class Runner:
         self, model: RunnableModel, origins: Mapping[str, Origin], *, same_pixels: bool
     ) -> "Runner":
         """A runner that takes this one's batches. `origins` says which tensor each input of `model` gets."""
-        runner = Runner(model, self.settings, self._preset)
+        runner = Runner(model, self.settings, self.preset)
         runner.origins, runner._source, runner._same_pixels = origins, self, same_pixels
         return runner
 
@@ -124,7 +129,11 @@ class Runner:
         fit = all(p.parameter in samples and samples[p.parameter].ndim == len(p.bounds or ()) for p in known)
         return samples if fit else None
 
-    def origin(self, port: Port) -> Origin | None:
+    def source(self, port: Port) -> str | None:
+        """The name of the input's array in a batch, if the model has no cut."""
+        return origin.tensor[0] if (origin := self._origin(port)) else None
+
+    def _origin(self, port: Port) -> Origin | None:
         """None if the input gets its default, whatever a batch holds."""
         return None if self.stateful and port.name == "beam_idx" else self.origins.get(port.parameter)
 
@@ -137,13 +146,13 @@ class Runner:
 
     def _arrays(self, batch: Batch) -> tuple[Feed, Feed]:
         """The arrays with a batch axis, and those that all samples share."""
-        source, given = self._source, self._preset | batch.shared | batch.samples
+        source, given = self._source, self.preset | batch.shared | batch.samples
         inner = self._cuts
         at_cuts = source.tensors_of([list(source.runs(batch))], inner)[0] if inner else []
         cuts = dict(zip(inner, at_cuts, strict=True))
         samples, shared = {}, {}
         for port in ports(self.model.graph):
-            if (origin := self.origin(port)) is None:
+            if (origin := self._origin(port)) is None:
                 continue
             name = origin.tensor[0]
             value = cuts.get(origin.tensor, given.get(name))
@@ -171,7 +180,7 @@ class Runner:
 
 def join(results: Sequence[tuple[Run, Sequence[np.ndarray]]]) -> list[np.ndarray]:
     """The tensors of a batch, from those of its runs."""
-    if len(results) == 1 and (only := results[0][0]).samples == only.size and not only.stacked:
+    if len(results) == 1 and results[0][0].is_plain:
         return [array if array.ndim else array[None] for array in results[0][1]]
     joined = []
     for arrays in zip(*(arrays for _, arrays in results), strict=True):

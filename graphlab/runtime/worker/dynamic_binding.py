@@ -11,7 +11,7 @@ from graphlab.runtime.worker import ipc
 from graphlab.runtime.worker.binding import Shapes, bare_infer, require_types
 
 
-def views(slots: Sequence[np.ndarray], shapes: Shapes) -> list[np.ndarray]:
+def views(slots: Sequence[np.ndarray], shapes: Sequence[tuple[int, ...]]) -> list[np.ndarray]:
     """The start of each flat array, in its shape. Raises `ValueError` if one is too short."""
     return [slot[: math.prod(shape)].reshape(shape) for slot, shape in zip(slots, shapes, strict=True)]
 

@@ -16,9 +16,9 @@ FIRST_READ = 448
 
 
 def encode(message: object) -> bytes:
-    """What `send` writes."""
-    send(file := io.BytesIO(), message)
-    return file.getvalue()
+    """What `send` writes for a message without large arrays."""
+    head = pickle.dumps((pickle.dumps(message), ()))
+    return _LENGTH.pack(len(head)) + head
 
 
 def is_whole(start: bytes) -> bool:
@@ -43,6 +43,8 @@ def send(pipe: Any, message: object) -> None:
 
 def receive(pipe: Any, start: bytes = b"") -> Any:
     """The next message, of which `start` was read before. Raises `EOFError` once the other end is closed."""
+    if is_whole(start) and not (head := pickle.loads(start[_LENGTH.size :]))[1]:
+        return pickle.loads(head[0])
     before = io.BytesIO(start)
 
     def read(size: int) -> memoryview:
