@@ -37,7 +37,7 @@ MAX_REQUESTS = 512
 _BYTES_PER_CORE, _SAMPLES_PER_CORE = 3 << 20, 16
 """A run is split only if it has more than both."""
 
-_TINY, _SMALL = 5e6, 30e6
+_TINY, _SMALL = 8e6, 30e6
 """Limits for the `work_of` a run. Up to the first, one thread is quicker than several that
 wait for the kernel. Up to the second, pinning the threads takes a noticeable part of the run."""
 

@@ -15,15 +15,18 @@ from graphlab.runtime.worker.dynamic_binding import DynamicBinding
 _FAILED = ipc.encode(None)
 """The reply after any error. The kernel then asks for `infer`, which gives the reason."""
 
+_Function = tuple[Callable[[], bytes], bool]
+"""What runs a request and returns its reply, and whether to poll for the next request."""
+
 
 class Bindings:
     def __init__(self) -> None:
-        self._bindings: dict[int, Binding | DynamicBinding] = {}
-        self._known: dict[bytes, Callable[[], bytes]] = {}
-        """For the bytes of a request, the function that runs it."""
+        self._bindings: dict[int, tuple[Binding | DynamicBinding, bool]] = {}
+        self._known: dict[bytes, _Function] = {}
+        """By the bytes of the request."""
 
-    def add(self, key: int, binding: Binding | DynamicBinding) -> None:
-        self._bindings[key] = binding
+    def add(self, key: int, binding: Binding | DynamicBinding, *, polls: bool) -> None:
+        self._bindings[key] = binding, polls
 
     def drop(self, key: int) -> None:
         if self._bindings.pop(key, None):
@@ -31,18 +34,23 @@ class Bindings:
 
     def serve(self, requests: Any, replies: Any) -> Any:
         """Answers the requests to run a binding, and returns the first other one."""
+        poll = ipc.poller(requests)
         while True:
             start = requests.read(ipc.FIRST_READ)
-            if not (infer := self._known.get(start)):
+            if not (known := self._known.get(start)):
                 request = ipc.receive(requests, start)
                 if not isinstance(request[0], int):
                     return request
             try:
-                reply = infer() if infer else self._function(start, *request)()
+                infer, polls = known or self._function(start, *request)
+                reply = infer()
             except Exception:
-                reply = _FAILED
+                reply, polls = _FAILED, False
             replies.write(reply)
+            if polls and poll:
+                poll()
 
-    def _function(self, start: bytes, key: int, shapes: Shapes) -> Callable[[], bytes]:
-        infer = self._bindings[key].for_shapes(shapes)
-        return remember(self._known, start, infer) if ipc.is_whole(start) else infer
+    def _function(self, start: bytes, key: int, shapes: Shapes) -> _Function:
+        binding, polls = self._bindings[key]
+        function = binding.for_shapes(shapes), polls
+        return remember(self._known, start, function) if ipc.is_whole(start) else function

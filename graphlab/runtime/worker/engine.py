@@ -139,12 +139,14 @@ class Engine:
     def bind(self, cached: _CachedModel, key: int, job: Job, outputs: list[Any]) -> None:
         parts = len(job.inputs[0]) // job.batch_size if job.batch_size else 1
         arrays = list(map(np.asarray, outputs))
-        self.bindings.add(key, Binding(self._in_turn(cached, job), job.inputs, arrays, parts))
+        binding = Binding(self._in_turn(cached, job), job.inputs, arrays, parts)
+        self.bindings.add(key, binding, polls=job.settings.leaves_a_core)
 
     def bind_dynamic(self, cached: _CachedModel, key: int, job: Job, slots: list[Any]) -> None:
         model, count = self._compiled(cached, job).request.get_compiled_model(), len(job.inputs)
         arrays, shapes = list(map(np.asarray, slots)), tuple(array.shape for array in job.inputs)
-        self.bindings.add(key, DynamicBinding(model, arrays[:count], arrays[count:], shapes))
+        binding = DynamicBinding(model, arrays[:count], arrays[count:], shapes)
+        self.bindings.add(key, binding, polls=job.settings.leaves_a_core)
 
     def infer(self, cached: _CachedModel, *jobs: Job) -> list[list[Any]]:
         """For each job, the outputs, or `job.tensors`. The jobs differ only in their inputs."""

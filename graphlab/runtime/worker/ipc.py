@@ -1,8 +1,11 @@
 """Messages over an unbuffered pipe. Large arrays are sent as out-of-band pickle buffers, to avoid a copy."""
 
 import io
+import os
 import pickle
+import select
 import struct
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,6 +16,28 @@ _SMALL = 8 << 10
 
 FIRST_READ = 448
 """Enough for a short message, and so few bytes that Python allocates them itself."""
+
+_POLLS = 300
+"""They take about half a millisecond."""
+
+
+def poller(pipe: Any) -> Callable[[], None] | None:
+    """A function that waits a little for a message, without sleeping. None on Windows.
+
+    If both processes have a core, this is quicker than to wake one that sleeps.
+    """
+    if not hasattr(select, "poll"):
+        return None
+    readable = select.poll()
+    readable.register(pipe, select.POLLIN)
+
+    def poll() -> None:
+        for _ in range(_POLLS):
+            if readable.poll(0):
+                return
+            os.sched_yield()
+
+    return poll
 
 
 def encode(message: object) -> bytes:

@@ -18,6 +18,11 @@ class Settings(NamedTuple):
     pinning: bool = True
     """False turns off the CPU plugin's default, which binds each thread to a core."""
 
+    @property
+    def leaves_a_core(self) -> bool:
+        """Whether the kernel and the worker can both run during an inference."""
+        return self.threads == 1
+
 
 class Job(NamedTuple):
     """One inference. `tensors` replace the model outputs, and `overrides` give values for inner tensors."""

@@ -87,7 +87,7 @@ class Worker:
             self.stop()
             raise
 
-    def bound(self, meaning: Callable[[Any], T]) -> Callable[[bytes], T | None]:
+    def bound(self, meaning: Callable[[Any], T], *, polls: bool) -> Callable[[bytes], T | None]:
         """A function that sends an encoded request to run a binding, and returns the `meaning` of the reply.
 
         It gives None after any error. It does far less than `ask`, and needs no `worker()` block.
@@ -96,6 +96,7 @@ class Worker:
         requests, replies = self.process.stdin, self.process.stdout
         assert requests and replies
         known: dict[bytes, T] = {}
+        poll = ipc.poller(replies) if polls else None
 
         def ask(request: bytes) -> T | None:
             with _lock:
@@ -103,6 +104,8 @@ class Worker:
                     return None
                 try:
                     requests.write(request)
+                    if poll:
+                        poll()
                     start = replies.read(ipc.FIRST_READ)
                     if start in known:
                         return known[start]

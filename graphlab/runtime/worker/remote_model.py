@@ -107,7 +107,7 @@ class RemoteModel:
         key = next(_keys)
         self._call(method, lambda: (key, job, list(map(location, arrays))), lasting=True)
         with worker() as process:
-            ask = process.bound(outputs)
+            ask = process.bound(outputs, polls=job.settings.leaves_a_core)
         weakref.finalize(ask, _dropped.append, key)
         return Bound(key, ask)
 
