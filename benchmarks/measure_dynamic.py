@@ -49,6 +49,13 @@ def text_classifier(width: int) -> tuple[gl.Session, Items]:
     return gl.load(ov.Model([linear(mean, width, 10)], [x])), items
 
 
+def many_shapes(width: int) -> tuple[gl.Session, Items]:
+    """Batches of 1 to 16 texts of 8 to 127 tokens, so about one in five has a new shape."""
+    shapes = RANDOM.integers((1, 8), (17, 128), (10_000, 2))
+    items = [({"x": RANDOM.integers(1000, size=each)}, RANDOM.integers(10, size=each[0])) for each in shapes]
+    return text_classifier(width)[0], items
+
+
 def masked_classifier(width: int, given: str) -> tuple[gl.Session, Items]:
     """With a mask, and a static batch size of 1. A batch has one text without its mask, or two texts."""
     ids, mask = (ops.parameter([1, -1], np.int64, name=name) for name in ("input_ids", "attention_mask"))
@@ -117,13 +124,14 @@ CASES = {
     "an RNN cell with state, 1,024 wide": partial(recurrent, 1024),
     "a text classifier, 64 wide": partial(text_classifier, 64),
     "a text classifier, 320 wide": partial(text_classifier, 320),
-    "a text classifier, 384 wide": partial(text_classifier, 384),
+    "a text classifier, 448 wide": partial(text_classifier, 448),
     "a text classifier, 512 wide": partial(text_classifier, 512),
     "a text classifier, 1,024 wide": partial(text_classifier, 1024),
+    "a text classifier in batches of 1,900 shapes, 64 wide": partial(many_shapes, 64),
     "a classifier with the mask left out, 64 wide": partial(masked_classifier, 64, "no mask"),
-    "a classifier with the mask left out, 384 wide": partial(masked_classifier, 384, "no mask"),
+    "a classifier with the mask left out, 448 wide": partial(masked_classifier, 448, "no mask"),
     "a classifier with two inferences for a batch, 64 wide": partial(masked_classifier, 64, "two texts"),
-    "a classifier with two inferences for a batch, 384 wide": partial(masked_classifier, 384, "two texts"),
+    "a classifier with two inferences for a batch, 448 wide": partial(masked_classifier, 448, "two texts"),
     "the example in batches of 1 to 7": example,
     "a Llama of 8 layers": partial(transformer, "thousand", 2000),
     "a Llama of 24 layers with state": partial(transformer, "kvcache", 1000),

@@ -36,7 +36,7 @@ class BoundVariant:
         self._places: Places | None = None
 
     def tensors(self, batch: Batch) -> list[np.ndarray]:
-        arrays = batch.shared | batch.samples if batch.shared else batch.samples
+        arrays = batch.arrays if batch.shared else batch.samples
         form = batch.form or form_of(arrays)
         run = self._known.get(form)
         if run and (tensors := run(arrays)):
@@ -68,9 +68,8 @@ class BoundVariant:
         (tensors,) = runner.tensors_of([runs], variant.refs)
         if run and is_independent(variant):
             with suppress(RunError, OSError):
-                self._places = self._bind(
-                    job or job_for(runner.model.graph, run.feed, runner.settings), tensors
-                )
+                job = job or job_for(runner.model.graph, run.feed, runner.settings)
+                self._places = self._bind(job, tensors)
             if self._places and only_arrays(batch.arrays):
                 self._known[form] = self._places.runner(input_sources(runner, batch, run))
         return tensors
@@ -92,7 +91,5 @@ class BoundVariant:
             # Repeated samples fill the last part.
             place[...] = np.resize(array, place.shape)
         used = [place[: len(array)] if part else place for place, array in zip(shared, arrays, strict=True)]
-        job = job._replace(inputs=shared[:count])
-        return Places(
-            used[:count], self.variant.runner.model.remote().bind(job, shared[count:], used[count:])
-        )
+        job, remote = job._replace(inputs=shared[:count]), self.variant.runner.model.remote()
+        return Places(used[:count], remote.bind(job, shared[count:], used[count:]))

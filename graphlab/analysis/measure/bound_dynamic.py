@@ -40,19 +40,19 @@ class DynamicVariant:
         self._room: list[int] = []
         """How many values each input and then each output may have."""
         self._sizes: deque[int] = deque(maxlen=_RECENT)
+        """How many values the inputs of recent batches had."""
         outputs = (variant.runner.model.graph.output(ref) for ref in variant.refs)
         self._no_scalars = all(shape_of(each.get_partial_shape()) for each in outputs)
 
     def tensors(self, batch: Batch, form: Form) -> list[np.ndarray]:
-        variant, runs = (
-            self._variant,
-            (self._direct.runs(batch, form) if self._slots else self._variant.runs(batch)),
-        )
+        variant = self._variant
+        runs = self._direct.runs(batch, form) if self._slots else variant.runs(batch)
         self._sizes.append(sum([array.size for array in runs[0].feed.values()]))
         if self._slots and (places := self._slots.places(runs)):
             if direct := self._direct.known.get(form):
                 self._added.add(form)
-                tensors = self._known.setdefault(form, self._runner(direct, places))(batch.arrays)
+                self._known[form] = self._runner(direct, places)
+                tensors = self._known[form](batch.arrays)
             else:
                 tensors = _joined(runs, [each.run(run.feed) for each, run in zip(places, runs, strict=True)])
             if tensors:

@@ -66,7 +66,7 @@ def function_sums(
     # The function may change the labels, and the next model needs them too.
     value = function(outputs, copy_labels(labels))
     try:
-        number = value if isinstance(value, float) else np.asarray(value, float).item()
+        number = value if isinstance(value, float) else np.asarray(value).item()
         return float(number) * samples, samples
     except (TypeError, ValueError) as error:
         got = f"a value of shape {list(value.shape)}" if hasattr(value, "shape") else repr(value)[:40]

@@ -41,6 +41,8 @@ def test_a_function_gets_the_batches_and_is_weighted_by_their_size(s, data):
     assert seen == [(["probabilities"], 10), (["probabilities"], 30)]
     with pytest.raises(TypeError, match="one number"):
         s.evaluate(images, labels, metric=lambda outputs, labels: labels)
+    with pytest.raises(TypeError, match="returned None"):
+        s.evaluate(images, labels, metric=lambda outputs, labels: None)
 
 
 def test_rows_have_the_size_and_latency_of_each_checkpoint(s, data, exported):
