@@ -5,6 +5,8 @@ from typing import Any
 
 import openvino as ov
 
+from graphlab.opset.hidden_errors import NO_STREAM, hides_errors
+
 
 @cache
 def _core() -> ov.Core:
@@ -14,4 +16,5 @@ def _core() -> ov.Core:
 
 
 def compile_here(model: ov.Model, settings: dict[str, Any]) -> ov.CompiledModel:
-    return _core().compile_model(model, "CPU", settings)
+    compiled = _core().compile_model(model, "CPU", settings)
+    return _core().compile_model(model, "CPU", settings | NO_STREAM) if hides_errors(compiled) else compiled

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
+from graphlab.opset.hidden_errors import hides_errors
 from graphlab.runtime.worker import ipc
 from graphlab.runtime.worker.compiled import Compiled
 
@@ -84,7 +85,17 @@ def require_types(model: ov.CompiledModel, dtypes: list[np.dtype]) -> None:
 
 def bare_infer(request: ov.InferRequest) -> Callable[[], dict[Any, np.ndarray]]:
     """The method of the C++ class, without the conversions that the Python class adds. It shares outputs."""
-    return partial(super(ov.InferRequest, request).infer, {}, True, False)
+    model = request.get_compiled_model()
+    if not hides_errors(model):
+        return partial(super(ov.InferRequest, request).infer, {}, True, False)
+    outputs = range(len(model.outputs))
+
+    def infer() -> dict[Any, np.ndarray]:
+        request.start_async()
+        request.wait()
+        return {index: request.get_output_tensor(index).data for index in outputs}
+
+    return infer
 
 
 def _bytes(array: np.ndarray) -> memoryview:

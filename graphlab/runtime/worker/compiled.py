@@ -18,13 +18,21 @@ class Compiled(NamedTuple):
     """They own the memory that the request reads."""
     idle: list[ov.InferRequest]
     """More requests of the same compiled model, which are free."""
+    hides_errors: bool
+
+    def infer(self) -> None:
+        if self.hides_errors:
+            self.request.start_async()
+            self.request.wait()
+        else:
+            self.request.infer(share_outputs=True, decode_strings=False)
 
     def with_idle_request(self) -> "Compiled":
         try:
             request = self.idle.pop()
         except IndexError:
             request = self.request.get_compiled_model().create_infer_request()
-        return Compiled(request, self.input_types, self.in_branch, [], self.idle)
+        return Compiled(request, self.input_types, self.in_branch, [], self.idle, self.hides_errors)
 
     def tensors(self, arrays: Sequence[np.ndarray]) -> list[ov.Tensor]:
         return [to_tensor(*each) for each in zip(arrays, self.input_types, strict=True)]

@@ -5,6 +5,7 @@ from typing import Any
 
 import openvino as ov
 
+from graphlab.opset.hidden_errors import NO_STREAM
 from graphlab.runtime.worker.job import Settings
 
 _DELEGATING = ("AUTO", "HETERO", "MULTI", "BATCH")
@@ -33,6 +34,8 @@ def configuration(core: ov.Core, settings: Settings) -> dict[str, Any]:
         wanted["NUM_STREAMS"] = str(settings.streams)
     if settings.threads:
         wanted["INFERENCE_NUM_THREADS"] = settings.threads
+    if settings.threads == 1:
+        wanted |= NO_STREAM
     if not settings.pinning:
         wanted["ENABLE_CPU_PINNING"] = False
     if settings.precision != "auto":

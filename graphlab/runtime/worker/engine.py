@@ -13,6 +13,7 @@ import numpy as np
 import openvino as ov
 
 from graphlab.opset.dtypes import shape_of
+from graphlab.opset.hidden_errors import hides_errors
 from graphlab.runtime.worker.async_inference import start_each, start_job
 from graphlab.runtime.worker.binding import Binding
 from graphlab.runtime.worker.bindings import Bindings
@@ -85,6 +86,9 @@ class Engine:
             arguments = with_inputs(arguments, lambda inputs: list(map(np.asarray, inputs)))
             return "done", getattr(self, method)(cached, *arguments)
         except Exception as error:
+            # After its shape inference fails, a compiled model of the CPU plugin may refuse good inputs too.
+            if key in self._models:
+                self._models[key].compiled.clear()
             return "failed", str(error) or type(error).__name__
 
     def _load(self, key: int, source: str | ov.Model, extensions: tuple[Any, ...]) -> None:
@@ -155,23 +159,21 @@ class Engine:
         for _, group in groupby(jobs, lambda job: tuple(_port_changes(cached, job))):
             similar = list(group)
             compiled = self._compiled(cached, similar[0])
-            request = compiled.request
             steps = [
                 [compiled.tensors(job.with_overrides(each)) for each in (*job.earlier, job.inputs)]
                 for job in similar
             ]
             for feeds in steps:
-                request.reset_state()
+                compiled.request.reset_state()
                 for tensors in feeds:
                     compiled.set_inputs(tensors)
-                    request.infer(share_outputs=True, decode_strings=False)
+                    compiled.infer()
                 # The next job overwrites the request's memory.
                 results.append(compiled.outputs(copy=len(results) + 1 < len(jobs)))
         return results
 
     def generate(self, cached: _CachedModel, job: Job, plan: Generation) -> list[int]:
-        compiled = self._prepare(cached, job)
-        return greedy(compiled.request, job.inputs, lambda x: compiled.set_inputs(compiled.tensors(x)), plan)
+        return greedy(self._prepare(cached, job), job.inputs, plan)
 
     def latencies(self, cached: _CachedModel, job: Job, budget: float, runs: int) -> list[float]:
         """The time of each run, for up to `runs` runs that fit in `budget` seconds after one warm-up run.
@@ -180,22 +182,22 @@ class Engine:
         """
         before = [tensor.shape for each in cached.compiled.values() for tensor in each.inputs]
         compiled = self._prepare(cached, job)
-        request = compiled.request
-        if (first := _reset_and_infer(request)) > budget and before == [t.shape for t in compiled.inputs]:
+        if (first := _reset_and_infer(compiled)) > budget and before == [t.shape for t in compiled.inputs]:
             return [first]
-        times, end = [_reset_and_infer(request)], time.perf_counter() + budget
+        times, end = [_reset_and_infer(compiled)], time.perf_counter() + budget
         while time.perf_counter() + times[-1] < end and len(times) < runs:
-            times.append(_reset_and_infer(request))
+            times.append(_reset_and_infer(compiled))
         return times
 
     def kernels(self, cached: _CachedModel, job: Job, budget: float) -> list[Kernel]:
         """The compiled model's kernels in order, each with its median time."""
         settings = job.settings._replace(counters=True)
-        request = self._prepare(cached, job._replace(settings=settings, keep=False)).request
-        _reset_and_infer(request)
+        compiled = self._prepare(cached, job._replace(settings=settings, keep=False))
+        request = compiled.request
+        _reset_and_infer(compiled)
         runs, end = [_counters(request)], time.perf_counter() + budget
         while len(runs) < 4 or (time.perf_counter() < end and len(runs) < 50):
-            _reset_and_infer(request)
+            _reset_and_infer(compiled)
             runs.append(_counters(request))
         times = np.array([[run.get(name, 0.0) for name in runs[-1]] for run in runs])
         if "CPU" in str(request.get_compiled_model().get_property("EXECUTION_DEVICES")):
@@ -276,7 +278,7 @@ class Engine:
         compiled = cached.core.compile_model(model, settings.device, configuration(cached.core, settings))
         self._compilations += 1
         types = [port.get_element_type() for port in compiled.inputs]
-        return Compiled(compiled.create_infer_request(), types, in_branch, [], [])
+        return Compiled(compiled.create_infer_request(), types, in_branch, [], [], hides_errors(compiled))
 
 
 def _without_values(job: Job) -> Job:
@@ -304,10 +306,10 @@ def _with_shapes(model: ov.Model, shapes: Sequence[tuple[int, ...]]) -> ov.Model
     return copy
 
 
-def _reset_and_infer(request: ov.InferRequest) -> float:
-    request.reset_state()
+def _reset_and_infer(compiled: Compiled) -> float:
+    compiled.request.reset_state()
     start = time.perf_counter()
-    request.infer(share_outputs=True, decode_strings=False)
+    compiled.infer()
     return time.perf_counter() - start
 
 

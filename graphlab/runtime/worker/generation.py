@@ -1,11 +1,10 @@
 """The loop of greedy generation. It runs in the worker, so that only token ids cross between processes."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import openvino as ov
 
+from graphlab.runtime.worker.compiled import Compiled
 from graphlab.runtime.worker.tensors import to_array
 
 
@@ -23,18 +22,13 @@ class Generation(NamedTuple):
     stateful: bool
 
 
-def greedy(
-    request: ov.InferRequest,
-    inputs: list[np.ndarray],
-    set_inputs: Callable[[list[np.ndarray]], None],
-    plan: Generation,
-) -> list[int]:
+def greedy(compiled: Compiled, inputs: list[np.ndarray], plan: Generation) -> list[int]:
     """Up to `plan.most` new tokens. If an end token comes, it is the last."""
     tokens, inputs, rows = list(plan.tokens), list(inputs), len(inputs[plan.ids])
     first_shape = inputs[plan.ids].shape
     # Inputs such as token_type_ids have one value for each token.
     per_token = [number for number, array in enumerate(inputs) if array.shape == first_shape]
-    request.reset_state()
+    compiled.request.reset_state()
     cached = 0
     for _ in range(plan.most):
         pending = tokens[cached:]
@@ -47,9 +41,9 @@ def greedy(
         for number, row in values.items():
             if number is not None:
                 inputs[number] = np.array([row] * rows, inputs[number].dtype)
-        set_inputs(inputs)
-        request.infer(share_outputs=True, decode_strings=False)
-        logits = to_array(request.get_output_tensor(plan.logits))[0]
+        compiled.set_inputs(compiled.tensors(inputs))
+        compiled.infer()
+        logits = to_array(compiled.request.get_output_tensor(plan.logits))[0]
         if logits.ndim == 2:
             logits = logits[min(len(pending), len(logits)) - 1]
         if np.isnan(logits).any():
