@@ -21,6 +21,10 @@ def input_conditions(
     ]
     if scalars and len(source.graph.parameters) > 1 and first.labels is None:
         yield f"one value for each sample was taken as the scalar input {_names(scalars)}, not as labels"
+    preset = {name for variant in variants.values() for name in variant.runner.preset}
+    if fixed := [port.name for port in ports(source.graph) if port.parameter in preset & first.arrays.keys()]:
+        taken = f"values were taken as the input {_names(fixed)}{', not as labels' * (first.labels is None)}"
+        yield f"{taken}, although an edit has made it a constant"
     yield from _conversions(source, first, variants, other)
 
 

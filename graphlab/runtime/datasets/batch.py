@@ -138,8 +138,8 @@ def _as_samples(port: Port, value: Any) -> Any:
     one_axis_less = port.bounds and array.ndim == len(port.bounds) - 1
     if one_axis_less and with_any_batch(port, array.ndim + 1).fits((1, *array.shape)):
         return np.asarray(array)[None]
-    if 0 < array.ndim < len(port.bounds or ()):
-        # This raises. Otherwise the first axis would count the samples, and the labels would get the blame.
+    if array.ndim and port.bounds and array.ndim != len(port.bounds) and not port.fits(array.shape[1:]):
+        # This raises. A later error would blame the labels, or name the shape of a single sample.
         validate_array(port.any_batch, np.broadcast_to(np.zeros((), array.dtype), array.shape))
     return array
 

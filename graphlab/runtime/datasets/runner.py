@@ -193,6 +193,7 @@ def join(results: Sequence[tuple[Run, Sequence[np.ndarray]]]) -> list[np.ndarray
                 )
             parts.append(part)
         if len({part.shape[1:] for part in parts}) > 1:
-            raise RunError("The shape of an output differs from sample to sample. Use a batch size of 1.")
+            size = results[0][0].size
+            raise RunError(f"The shape of an output differs between inferences. Pass batch_size={size}.")
         joined.append(parts[0] if len(parts) == 1 else np.concatenate(parts))
     return joined

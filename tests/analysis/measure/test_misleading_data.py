@@ -1,4 +1,5 @@
 import numpy as np
+import openvino.opset13 as ops
 import pytest
 from PIL import Image
 
@@ -129,3 +130,25 @@ def test_a_broken_link_to_a_class_is_named(s, folder):
     (folder / "apple").symlink_to(folder / "gone")
     with pytest.warns(gl.GraphlabWarning, match="apple' was left out"):
         assert len(gl.images(folder)) == 16
+
+
+def test_the_verdict_says_when_labels_may_have_gone_to_a_fixed_input(build):
+    s = build(lambda a, b: ops.add(a, ops.unsqueeze(b, [1])), a=[-1, 2], b=[-1])
+    s.fix_input("b", np.float32([1]))
+    x, labels = np.eye(2, dtype=np.float32), np.arange(2)
+    assert s.evaluate(iter([(x, labels)])).verdict.startswith(
+        "Values were taken as the input 'b', not as labels, although an edit has made it a constant."
+    )
+    assert s.evaluate(iter([({"a": x}, labels)])).verdict.startswith("Accuracy on 2 samples is 100")
+
+
+def test_an_input_with_too_many_axes_is_named_with_its_own_shape(build):
+    with pytest.raises(gl.RunError, match=r"takes float32 \[\?, 6\], and got float32 \[4, 6, 1\]"):
+        build(ops.negative, x=[-1, 6]).evaluate(np.ones((4, 6, 1), np.float32))
+
+
+def test_the_batch_size_that_an_error_advises_works(build):
+    s, x = build(ops.non_zero, x=[4, 2]), np.eye(8, 2, dtype=np.float32)
+    with pytest.raises(gl.RunError, match="Pass batch_size=4"):
+        s.evaluate([x], metric=lambda *_: 1)
+    assert s.evaluate([x], metric=lambda *_: 1, batch_size=4).samples == 8
