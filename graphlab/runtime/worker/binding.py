@@ -84,7 +84,7 @@ def require_types(model: ov.CompiledModel, dtypes: list[np.dtype]) -> None:
 
 
 def bare_infer(request: ov.InferRequest) -> Callable[[], dict[Any, np.ndarray]]:
-    """The method of the C++ class, without the conversions that the Python class adds. It shares outputs."""
+    """An `infer` without the conversions of the Python class. It shares outputs, and hides no error."""
     model = request.get_compiled_model()
     if not hides_errors(model):
         return partial(super(ov.InferRequest, request).infer, {}, True, False)

@@ -41,7 +41,7 @@ def poller(pipe: Any) -> Callable[[], None] | None:
 
 
 def encode(message: object) -> bytes:
-    """What `send` writes for a message without large arrays."""
+    """The bytes of a message without large arrays, which `receive` can read."""
     head = pickle.dumps((pickle.dumps(message), ()))
     return _LENGTH.pack(len(head)) + head
 

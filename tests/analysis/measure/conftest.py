@@ -5,11 +5,18 @@ import pytest
 from PIL import Image
 
 import graphlab as gl
+from graphlab.analysis.measure import quick_batches, streams
 
 
 @pytest.fixture(scope="session")
 def data():
     return gl.example_data(44)
+
+
+@pytest.fixture
+def small_groups(monkeypatch):
+    monkeypatch.setattr(streams, "_CORES_PER_STREAM", 1)
+    monkeypatch.setattr(quick_batches, "_MAX_BATCHES", 4)
 
 
 @pytest.fixture

@@ -10,22 +10,19 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from graphlab.analysis.measure import bound_dynamic, quick_batches, streams
+from graphlab.analysis.measure import bound_dynamic
 from graphlab.analysis.measure.scorer import Scorer
 from graphlab.runtime.datasets.runner import Runner
 from graphlab.runtime.worker import process
 
-pytestmark = pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning")
+pytestmark = [
+    pytest.mark.usefixtures("small_groups"),
+    pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning"),
+]
 
 both_ways = pytest.mark.parametrize("prefetch", [False, True])
 
 SHAPES = [(1, 4), (2, 3), (1, 5), (1, 2), (2, 4), (3, 9), (1, 4), (2, 1), (3, 8)]
-
-
-@pytest.fixture(autouse=True)
-def small_groups(monkeypatch):
-    monkeypatch.setattr(streams, "_CORES_PER_STREAM", 1)
-    monkeypatch.setattr(quick_batches, "_MAX_BATCHES", 4)
 
 
 @pytest.fixture

@@ -6,23 +6,17 @@ import openvino.opset13 as ops
 import pytest
 
 import graphlab as gl
-from graphlab.analysis.measure import quick_batches, streams
 from graphlab.runtime import caches
 from graphlab.runtime.datasets import direct
 from graphlab.runtime.datasets.runner import Runner
 
 pytestmark = [
+    pytest.mark.usefixtures("small_groups"),
     pytest.mark.filterwarnings("ignore::graphlab.GraphlabWarning"),
     pytest.mark.parametrize("prefetch", [False, True]),
 ]
 
 NAMES = "input_ids", "attention_mask", "position_ids"
-
-
-@pytest.fixture(autouse=True)
-def small_groups(monkeypatch):
-    monkeypatch.setattr(streams, "_CORES_PER_STREAM", 1)
-    monkeypatch.setattr(quick_batches, "_MAX_BATCHES", 4)
 
 
 @pytest.fixture
